@@ -1,0 +1,38 @@
+import fs from 'node:fs';
+import { parseDocument } from 'yaml';
+import { errorCode } from './failure.js';
+import { MIB } from './files.js';
+import { UsageError } from './usage-error.js';
+import { isMapping, type Mapping } from './values.js';
+
+/** Reads one of the exporter's own files, as opposed to one of Hermes's. */
+export function readOperatorFile(path: string): string {
+  try {
+    if (fs.statSync(path).size > MIB) throw new UsageError(`${path} is over the limit of 1 MiB`);
+    return new TextDecoder('utf-8', { fatal: true }).decode(fs.readFileSync(path));
+  } catch (error) {
+    if (error instanceof UsageError) throw error;
+    if (error instanceof TypeError) throw new UsageError(`${path} is not UTF-8 text; save it as UTF-8`);
+    throw new UsageError(`cannot read ${path} (${errorCode(error) ?? 'unknown error'})`);
+  }
+}
+
+/** Every value stays text, so that a folder named 007 or a user named `no` is what was typed. */
+export function readOperatorYaml(path: string): Mapping {
+  const document = parseDocument(readOperatorFile(path), {
+    schema: 'failsafe',
+    customTags: ['null'],
+    merge: true,
+    logLevel: 'error',
+  });
+  const [error] = document.errors;
+  if (error) throw new UsageError(`${path} is not valid YAML: ${error.code} at line ${error.linePos?.[0].line ?? 1}`);
+  let value: unknown;
+  try {
+    value = document.toJS() ?? {};
+  } catch {
+    throw new UsageError(`${path} is not valid YAML: an alias leads nowhere, or expands too far`);
+  }
+  if (!isMapping(value)) throw new UsageError(`${path} must hold keys and values, such as "key: value"`);
+  return value;
+}

@@ -1,0 +1,29 @@
+export const MINUTE = 60;
+export const HOUR = 60 * MINUTE;
+export const DAY = 24 * HOUR;
+
+export function nowSeconds(): number {
+  return Date.now() / 1000;
+}
+
+/** The same clock in every process of the machine, so a deadline can travel to a child. */
+export function monotonicMs(): number {
+  const [seconds, nanoseconds] = process.hrtime();
+  return seconds * 1e3 + nanoseconds / 1e6;
+}
+
+const neverSignalled = new Int32Array(new SharedArrayBuffer(4));
+
+/** Blocks the thread, so it is only for sampling children. */
+export function sleepSync(milliseconds: number): void {
+  Atomics.wait(neverSignalled, 0, 0, milliseconds);
+}
+
+/** Waits for the work, or until the time is up. The work goes on either way. */
+export async function waitAtMost(work: Promise<unknown>, milliseconds: number): Promise<void> {
+  let timer: NodeJS.Timeout | undefined;
+  const timeUp = new Promise((resolve) => {
+    if (milliseconds !== Infinity) timer = setTimeout(resolve, milliseconds);
+  });
+  await Promise.race([work, timeUp]).finally(() => clearTimeout(timer));
+}

@@ -1,0 +1,64 @@
+import type { Dirent } from 'node:fs';
+import fs from 'node:fs';
+import { Failure, ifReadable } from './failure.js';
+import { statIfPresent } from './files.js';
+
+export const MAX_WALK_ENTRIES = 100_000;
+export const MAX_WALK_DEPTH = 32;
+
+export interface Folder {
+  path: string;
+  /** The names that lead from the top of the walk to here. */
+  trail: string[];
+  files: string[];
+  /** Remove a name to keep the walk out of it. */
+  folders: string[];
+}
+
+/** Visits each folder once, top down, so that a cycle of links ends. */
+export function* walk(top: string, { followLinks }: { followLinks: boolean }): Generator<Folder> {
+  const seen = new Set<string>();
+  const waiting = [{ path: top, trail: [] as string[] }];
+  let entries = 0;
+
+  for (const { path, trail } of waiting) {
+    const stats = statIfPresent(path);
+    if (!stats?.isDirectory() || seen.has(`${stats.dev}:${stats.ino}`)) continue;
+    seen.add(`${stats.dev}:${stats.ino}`);
+    if (trail.length > MAX_WALK_DEPTH) throw new Failure('too_large', `${top} is over ${MAX_WALK_DEPTH} folders deep`);
+
+    const folder: Folder = { path, trail, files: [], folders: [] };
+    for (const entry of readEntries(path)) {
+      if (++entries > MAX_WALK_ENTRIES) throw new Failure('too_large', `${top} has over ${MAX_WALK_ENTRIES} entries`);
+      const kind =
+        followLinks && entry.isSymbolicLink() ? ifReadable(() => fs.statSync(`${path}/${entry.name}`)) : entry;
+      if (kind?.isDirectory()) folder.folders.push(entry.name);
+      else if (kind?.isFile()) folder.files.push(entry.name);
+    }
+    yield folder;
+    for (const name of folder.folders.sort()) waiting.push({ path: `${path}/${name}`, trail: [...trail, name] });
+  }
+}
+
+/** Streams, so that a folder of millions is refused before it fills memory. */
+function* readEntries(path: string): Generator<Dirent> {
+  const folder = fs.opendirSync(path);
+  try {
+    for (let entry = folder.readSync(); entry; entry = folder.readSync()) yield entry;
+  } finally {
+    folder.closeSync();
+  }
+}
+
+export function filesSize({ path, files }: Folder): number {
+  return files.reduce((sum, name) => sum + (statIfPresent(`${path}/${name}`)?.size ?? 0), 0);
+}
+
+/** The size of a file, or of all files below a folder. */
+export function treeSize(path: string): number {
+  const stats = statIfPresent(path);
+  if (!stats?.isDirectory()) return stats?.size ?? 0;
+  let bytes = 0;
+  for (const folder of walk(path, { followLinks: false })) bytes += filesSize(folder);
+  return bytes;
+}
