@@ -1,0 +1,68 @@
+import { Lexer, parseDocument } from 'yaml';
+import { Failure } from '../system/failure.js';
+import { cachedReader, MIB } from '../system/files.js';
+import { isMapping, type Mapping } from '../system/values.js';
+
+export const MAX_YAML_BYTES = MIB;
+export const MAX_YAML_TOKENS = 100_000;
+export const MAX_YAML_DEPTH = 100;
+export const MAX_YAML_ALIASES = 1000;
+
+/** YAML as PyYAML reads it: version 1.1, and the last of two equal keys wins. Errors give a line, never its text. */
+export function parseYaml(text: string, path: string): unknown {
+  refuseManyTokens(text, path);
+  const document = parseDocument(text, { version: '1.1', uniqueKeys: false, logLevel: 'error' });
+  const [error] = document.errors;
+  if (error?.code === 'RESOURCE_EXHAUSTION') throw tooDeep(path);
+  if (error)
+    throw new Failure('invalid', `${path} is not valid YAML: ${error.code} at line ${error.linePos?.[0].line ?? 1}`);
+
+  let value: unknown;
+  try {
+    value = document.toJS({ maxAliasCount: MAX_YAML_ALIASES });
+  } catch (cause) {
+    if (cause instanceof RangeError) throw tooDeep(path);
+    if (String(cause).includes('Excessive alias count')) {
+      throw new Failure('too_large', `${path} expands over ${MAX_YAML_ALIASES} aliases`);
+    }
+    throw new Failure('invalid', `${path} is not valid YAML: an alias or a merge key leads nowhere`);
+  }
+  if (isDeeperThan(MAX_YAML_DEPTH, value)) throw tooDeep(path);
+  return value;
+}
+
+/** The parser takes about a kilobyte for each token, so a small dense file could still fill memory. */
+function refuseManyTokens(text: string, path: string): void {
+  const tokens = new Lexer().lex(text);
+  for (let count = 0; !tokens.next().done; count++) {
+    if (count > MAX_YAML_TOKENS) throw new Failure('too_large', `${path} has over ${MAX_YAML_TOKENS} YAML tokens`);
+  }
+}
+
+function tooDeep(path: string): Failure {
+  return new Failure('too_large', `${path} nests over ${MAX_YAML_DEPTH} levels`);
+}
+
+function isDeeperThan(levels: number, value: unknown): boolean {
+  if (typeof value !== 'object' || value === null) return false;
+  return levels === 0 || Object.values(value).some((child) => isDeeperThan(levels - 1, child));
+}
+
+export const readYamlMapping = cachedReader(MAX_YAML_BYTES, (text, path): Mapping => {
+  const value = parseYaml(text, path) ?? {};
+  if (!isMapping(value)) throw new Failure('invalid', `${path} does not hold a mapping of keys to values`);
+  return value;
+});
+
+export function parseJson(text: string, path: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    throw new Failure('invalid', `${path} is not valid JSON`);
+  }
+}
+
+/** An empty file counts as missing: Hermes rewrites some of these in place. */
+export const readJsonFile = cachedReader(MIB, (text, path, stats) =>
+  text.trim() ? { value: parseJson(text, path), writtenAt: stats.mtimeMs / 1000 } : undefined,
+);

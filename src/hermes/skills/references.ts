@@ -1,0 +1,64 @@
+import path from 'node:path';
+import { ifReadable } from '../../system/failure.js';
+import { statIfPresent } from '../../system/files.js';
+import type { CronJob } from '../cron.js';
+import { isInside } from '../home.js';
+import { searchSkills, type Match } from './search.js';
+import { slug, type SkillSettings } from './settings.js';
+import { SKILL_FILE } from './tree.js';
+
+export type Verdict = 'loads' | 'skipped' | 'undecided';
+
+const PLATFORM_NAMES: Partial<Record<string, string>> = { macos: 'darwin', windows: 'win32' };
+
+/** Says, for each skill that a job names, whether Hermes would load it or would silently go on without it. */
+export function judgeSkillReferences(jobs: CronJob[], settings: SkillSettings): Map<CronJob, Verdict[]> {
+  const bundles = new Map(settings.bundles);
+  const expand = (reference: string): string[] => bundles.get(slug(reference)) ?? [reference];
+  const lookupNames = jobs
+    .flatMap((job) => job.skills.flatMap(expand))
+    .flatMap((name) => lookupName(name, settings) ?? []);
+  const search = searchSkills(settings.roots, [...new Set(lookupNames)].sort());
+
+  function judge(reference: string, job: CronJob): Verdict {
+    const name = lookupName(reference, settings);
+    // An absolute path may be right where Hermes runs and lead nowhere in a container.
+    if (name === undefined)
+      return path.isAbsolute(reference) && mayLieElsewhere(reference, settings) ? 'undecided' : 'skipped';
+    const [match, ...others] = search.matches.get(name) ?? [];
+    if (match) return others.length === 0 ? judgeMatch(match, settings) : judgeAmbiguity(match, others);
+    const mayExistUnseen = !search.complete || settings.hasUnknownRoot || job.hasWorkdir || reference.includes(':');
+    return mayExistUnseen || isReachedDirectly(name, settings) ? 'undecided' : 'skipped';
+  }
+
+  return new Map(jobs.map((job) => [job, job.skills.flatMap(expand).map((reference) => judge(reference, job))]));
+}
+
+/** Undefined for a reference that Hermes refuses outright. */
+function lookupName(reference: string, { roots }: SkillSettings): string | undefined {
+  if (reference.split('/').includes('..')) return undefined;
+  if (!path.isAbsolute(reference)) return path.posix.normalize(reference.replace(':', '/')).replace(/\/$/, '');
+  const root = roots.find((candidate) => isInside(candidate, reference));
+  return root && path.relative(root, reference);
+}
+
+function mayLieElsewhere(reference: string, { hasUnknownRoot }: SkillSettings): boolean {
+  return hasUnknownRoot || reference.includes('/skills/');
+}
+
+/** Hermes also tries a name as a path, which finds a skill that the walk met under another link, or pruned. */
+function isReachedDirectly(name: string, { roots }: SkillSettings): boolean {
+  return roots.some((root) => ifReadable(() => statIfPresent(`${root}/${name}/${SKILL_FILE}`)));
+}
+
+function judgeMatch({ name, platforms }: Match, { disabled }: SkillSettings): Verdict {
+  // Newer versions do not let this one skill be disabled.
+  if (disabled.includes(name)) return name === 'hermes-agent' ? 'undecided' : 'skipped';
+  const supported = platforms.map((platform) => PLATFORM_NAMES[platform.toLowerCase()] ?? platform.toLowerCase());
+  return supported.length === 0 || supported.includes(process.platform) ? 'loads' : 'skipped';
+}
+
+/** Every version refuses two different skills in one root. On copies, and on ties across roots, versions differ. */
+function judgeAmbiguity(match: Match, others: Match[]): Verdict {
+  return others.some(({ root, head }) => root === match.root && head !== match.head) ? 'skipped' : 'undecided';
+}

@@ -1,0 +1,106 @@
+import type { Connection } from '../../sqlite/connect.js';
+import { DAY, nowSeconds } from '../../system/time.js';
+import { asMapping, asNumber } from '../../system/values.js';
+import type { IndexName, StoreSchema } from './schema.js';
+import { ID_CHECKSUM } from './tally.js';
+
+/** Anything may call itself a source, so only these become label values. */
+export const SESSION_SOURCES = (
+  'acp api_server batch bluebubbles cli cron desktop dingtalk discord email feishu homeassistant kanban matrix ' +
+  'mattermost qqbot signal slack sms subagent telegram tool tui webhook wecom weixin whatsapp other'
+).split(' ');
+
+export const SESSION_TIERS = { active: 7 * DAY, recent: 30 * DAY, archive: 90 * DAY, expired: Infinity };
+export const MAINTENANCE_KEYS = { prune: 'last_auto_prune', vacuum: 'last_vacuum', archive: 'last_auto_archive' };
+
+/** state_meta is a general store of keys and values, so nothing else is read from it. */
+const META_KEYS = [
+  'fts_stale',
+  'fts_cjk_stale',
+  'fts_rebuild_high_water',
+  'fts_cjk_rebuild_high_water',
+  'fts_rebuild_deferral',
+  ...Object.values(MAINTENANCE_KEYS),
+];
+
+/** What small tables and covering indexes tell about the whole store, with no message read. */
+export interface Overview {
+  rows: number;
+  inactive: number;
+  inactiveChecksum: number;
+  /** In the order of the schema's indexes. */
+  documents: number[];
+  version: number | undefined;
+  freeBytes: number;
+  sources: Record<string, number>;
+  /** Start times are kept, so that sessions age while the store lies unopened. Older ones are only counted. */
+  sessionStarts: number[];
+  expiredSessions: number;
+  meta: Record<string, number> | undefined;
+}
+
+export function readOverview(connection: Connection, { has, indexes }: StoreSchema): Overview {
+  const column = <T>(sql: string, ...values: unknown[]): T[] =>
+    connection.prepare<unknown[], T>(sql).pluck().all(values);
+  const pairs = <A, B>(sql: string): [A, B][] => connection.prepare<[], [A, B]>(sql).raw().all();
+  const number = (sql: string, ...values: unknown[]): number => column<number>(sql, ...values)[0] ?? 0;
+
+  const [[inactive, inactiveChecksum] = [0, 0]] = has.active
+    ? pairs<number, number>(`SELECT count(*), total(${ID_CHECKSUM}) FROM messages WHERE active = 0`)
+    : [];
+  const sources: Record<string, number> = {};
+  for (const [source, count] of has.source
+    ? pairs<string, number>('SELECT source, count(*) FROM sessions GROUP BY 1')
+    : []) {
+    const label = SESSION_SOURCES.includes(source) ? source : 'other';
+    sources[label] = (sources[label] ?? 0) + count;
+  }
+  const expiry = nowSeconds() - SESSION_TIERS.archive;
+  const startsSql = 'SELECT CAST(started_at AS INTEGER) FROM sessions WHERE started_at > ? AND started_at < 9e999';
+
+  return {
+    rows: number('SELECT count(*) FROM messages'),
+    inactive,
+    inactiveChecksum,
+    documents: indexes.map(({ table }) => number(`SELECT count(*) FROM ${table}_docsize`)),
+    version: has.version ? asNumber(column('SELECT max(version) FROM schema_version')[0]) : undefined,
+    freeBytes: number('PRAGMA freelist_count') * number('PRAGMA page_size'),
+    sources,
+    sessionStarts: has.startedAt ? column(startsSql, expiry) : [],
+    expiredSessions: has.startedAt ? number('SELECT count(*) FROM sessions WHERE started_at <= ?', expiry) : 0,
+    meta: has.meta
+      ? readMeta(pairs(`SELECT key, value FROM state_meta WHERE key IN ('${META_KEYS.join("', '")}')`))
+      : undefined,
+  };
+}
+
+/** Keeps numbers only. A value that is none still marks its key as set, with -1. */
+function readMeta(rows: [string, unknown][]): Record<string, number> {
+  const parse = (key: string, value: unknown): unknown => (key === 'fts_rebuild_deferral' ? attemptsIn(value) : value);
+  return Object.fromEntries(rows.map(([key, value]) => [key, asNumber(parse(key, value)) ?? -1]));
+}
+
+function attemptsIn(deferral: unknown): unknown {
+  try {
+    return asMapping(JSON.parse(String(deferral))).attempts;
+  } catch {
+    return undefined;
+  }
+}
+
+export function indexMarkers(meta: Record<string, number>, index: IndexName): { stale: boolean; rebuilding: boolean } {
+  const prefix = index === 'cjk' ? 'fts_cjk' : 'fts';
+  return { stale: Boolean(meta[`${prefix}_stale`]), rebuilding: `${prefix}_rebuild_high_water` in meta };
+}
+
+export function sessionsByTier({ sessionStarts, expiredSessions }: Overview, now: number): Record<string, number> {
+  const tiers = { active: 0, recent: 0, archive: 0, expired: expiredSessions };
+  for (const start of sessionStarts) {
+    const age = now - start;
+    if (age < SESSION_TIERS.active) tiers.active++;
+    else if (age < SESSION_TIERS.recent) tiers.recent++;
+    else if (age < SESSION_TIERS.archive) tiers.archive++;
+    else tiers.expired++;
+  }
+  return tiers;
+}

@@ -1,0 +1,75 @@
+import type { Connection } from '../../sqlite/connect.js';
+import { Failure } from '../../system/failure.js';
+
+export const INDEX_TABLES = { unicode: 'messages_fts', trigram: 'messages_fts_trigram', cjk: 'messages_fts_cjk' };
+export type IndexName = keyof typeof INDEX_TABLES;
+export const INDEX_NAMES = Object.keys(INDEX_TABLES) as IndexName[];
+
+export const FTS_LAYOUTS = ['none', 'inline', 'filtered', 'interactive'] as const;
+export type FtsLayout = (typeof FTS_LAYOUTS)[number];
+
+export interface SearchIndex {
+  name: IndexName;
+  table: string;
+  /** The SQL of the view that says which rows belong in the index. Without one, all do. */
+  view: string | undefined;
+  triggers: number;
+}
+
+/** What this store has. Hermes adds columns without a new schema version, and keeps old layouts under new ones. */
+export interface StoreSchema {
+  /** Rises with every change of schema, and with every VACUUM. */
+  cookie: number;
+  layout: FtsLayout;
+  indexes: SearchIndex[];
+  /** False after a conversion from JSONL, which leaves ids as text. */
+  idIsRowid: boolean;
+  has: Record<'active' | 'compacted' | 'timestamp' | 'source' | 'startedAt' | 'meta' | 'version', boolean>;
+}
+
+interface Column {
+  name: string;
+  type: string;
+  pk: number;
+}
+
+export function readSchema(connection: Connection): StoreSchema {
+  const rows = connection
+    .prepare<[], [string, string]>("SELECT type || ' ' || name, iif(type = 'view', sql, '') FROM sqlite_master")
+    .raw()
+    .all();
+  const objects = new Map(rows);
+  if (objects.size === 0) throw new Failure('empty', 'the store has no tables');
+  if (!objects.has('table messages')) throw new Failure('invalid', 'the store has no messages table');
+
+  const indexes = INDEX_NAMES.filter((name) => objects.has(`table ${INDEX_TABLES[name]}_docsize`)).map((name) => {
+    const table = INDEX_TABLES[name];
+    const triggers = ['insert', 'delete', 'update'].filter((event) => objects.has(`trigger ${table}_${event}`)).length;
+    return { name, table, view: objects.get(`view ${table}_src`), triggers };
+  });
+  const messages = connection.pragma('table_info(messages)') as Column[];
+  const sessions = connection.pragma('table_info(sessions)') as Column[];
+  const has = (columns: Column[], name: string): boolean => columns.some((column) => column.name === name);
+
+  return {
+    cookie: connection.pragma('schema_version', { simple: true }) as number,
+    layout: layoutOf(indexes.find((index) => index.name === 'trigram')),
+    indexes,
+    idIsRowid: messages.some(({ name, type, pk }) => name === 'id' && pk === 1 && type.toUpperCase() === 'INTEGER'),
+    has: {
+      active: has(messages, 'active'),
+      compacted: has(messages, 'compacted'),
+      timestamp: has(messages, 'timestamp'),
+      source: has(sessions, 'source'),
+      startedAt: has(sessions, 'started_at'),
+      meta: objects.has('table state_meta'),
+      version: objects.has('table schema_version'),
+    },
+  };
+}
+
+function layoutOf(trigram: SearchIndex | undefined): FtsLayout {
+  if (!trigram) return 'none';
+  if (trigram.view === undefined) return 'inline';
+  return /\bsessions\b/i.test(trigram.view) ? 'interactive' : 'filtered';
+}

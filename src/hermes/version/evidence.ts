@@ -1,0 +1,22 @@
+import { DAY } from '../../system/time.js';
+
+export const EVIDENCE_SOURCES = ['cache', 'git', 'upstream'] as const;
+/** Upstream moves daily, so older word of being up to date says nothing. An older count stands as a lower bound. */
+export const UP_TO_DATE_SECONDS = 7 * DAY;
+
+export interface Evidence {
+  source: (typeof EVIDENCE_SOURCES)[number];
+  checkedAt: number;
+  /** `some` is an update of unknown size. */
+  behind: number | 'some';
+}
+
+export function bestEvidence(all: Evidence[], now: number): Evidence | undefined {
+  const [freshest, ...older] = all
+    .filter(({ checkedAt }) => checkedAt < now + DAY)
+    .sort((a, b) => b.checkedAt - a.checkedAt);
+  if (freshest?.behind === 0 && now - freshest.checkedAt > UP_TO_DATE_SECONDS) return undefined;
+  if (freshest?.behind !== 'some') return freshest;
+  // Upstream was asked about this very commit, so its count agrees with a later "some", and says more.
+  return older.find(({ source, behind }) => source === 'upstream' && behind !== 0) ?? freshest;
+}

@@ -1,0 +1,92 @@
+import { ifReadable } from '../../system/failure.js';
+import { cachedReader, entryExists, listFolder, MIB, readSmallText, statIfPresent } from '../../system/files.js';
+import { asMapping, asNumber, asText, type Mapping } from '../../system/values.js';
+import { readJsonFile } from '../formats.js';
+import { asCommit, readCheckout, type Checkout } from './git.js';
+
+export const INSTALL_METHODS = ['git', 'docker', 'pip', 'nix', 'unknown'] as const;
+export type InstallMethod = (typeof INSTALL_METHODS)[number];
+
+const MAX_SOURCE_BYTES = 4 * MIB;
+const PACKAGE_FOLDERS = ['hermes_agent/hermes_cli', 'hermes_cli'];
+
+export interface Install {
+  version: string | undefined;
+  method: InstallMethod;
+  commit: string | undefined;
+  checkout: Checkout | undefined;
+}
+
+export function findInstallFolder(candidates: string[]): string | undefined {
+  return candidates.find((folder) => ifReadable(() => statIfPresent(folder))?.isDirectory());
+}
+
+export function readInstall(folder: string, root: string): Install {
+  const checkout = readCheckout(folder);
+  const stamp = readStamp(folder, checkout);
+  const dockerCommit = asCommit(readSmallText(`${folder}/.hermes_build_sha`));
+  const pipVersion = checkout ? undefined : readPipVersion(folder);
+  const methods = [
+    readSmallText(`${folder}/.install_method`)?.trim(),
+    stamp.distribution,
+    checkout && 'git',
+    dockerCommit && 'docker',
+    folder.startsWith('/nix/store/') && 'nix',
+    pipVersion && 'pip',
+    stamp.source,
+  ];
+  return {
+    version: asVersion(stamp.baseVersion) ?? findInSource(folder, ['__init__.py'], readVersionLiteral) ?? pipVersion,
+    method: methods.map(asMethod).find(Boolean) ?? methodNotedInHome(root),
+    commit: checkout?.head ?? asCommit(stamp.commit) ?? dockerCommit,
+    checkout,
+  };
+}
+
+/** Older installers left the word in the home. */
+export function methodNotedInHome(root: string): InstallMethod {
+  return asMethod(readSmallText(`${root}/.install_method`)?.trim()) ?? 'unknown';
+}
+
+function asMethod(word: unknown): InstallMethod | undefined {
+  return INSTALL_METHODS.find((method) => method !== 'unknown' && method === (word === 'nixos' ? 'nix' : word));
+}
+
+/** Leaves out Hermes's placeholders, `unknown` and `0.0.0`. */
+export function asVersion(value: unknown): string | undefined {
+  const text = asText(value);
+  return text && text !== '0.0.0' && /^\d[\w.+-]{0,63}$/.test(text) ? text : undefined;
+}
+
+/** Hermes ignores a stamp with no commit, and one that a checkout has moved on from. */
+function readStamp(folder: string, checkout: Checkout | undefined): Mapping {
+  const stamp = asMapping(readJsonFile(`${folder}/install-stamp.json`)?.value);
+  const commit = asCommit(stamp.commit);
+  return commit && (stamp.source !== 'git' || commit === (checkout?.head ?? commit)) ? stamp : {};
+}
+
+function readPipVersion(sitePackages: string): string | undefined {
+  const versions = listFolder(sitePackages).map(({ name }) => /^hermes_agent-(.+)\.dist-info$/.exec(name)?.[1]);
+  return asVersion(versions.find(Boolean));
+}
+
+const readVersionLiteral = cachedReader(MAX_SOURCE_BYTES, (text) =>
+  asVersion(/^__version__\b[^=\n]*=\s*["']([^"']+)/m.exec(text)?.[1]),
+);
+const readConfigVersionLiteral = cachedReader(MAX_SOURCE_BYTES, (text) =>
+  asNumber(/^[^#\n]*?["']_config_version["']\s*:\s*(\d+)/m.exec(text)?.[1]),
+);
+
+export function latestConfigVersion(folder: string): number | undefined {
+  return findInSource(folder, ['config_defaults.py', 'config.py'], readConfigVersionLiteral);
+}
+
+function findInSource<T>(folder: string, files: string[], read: (path: string) => T | undefined): T | undefined {
+  for (const packageFolder of PACKAGE_FOLDERS.filter((name) => entryExists(`${folder}/${name}`))) {
+    for (const file of files) {
+      const found = read(`${folder}/${packageFolder}/${file}`);
+      if (found !== undefined) return found;
+    }
+  }
+  return undefined;
+}
