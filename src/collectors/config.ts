@@ -1,0 +1,50 @@
+import { compressionEnabled, mainModel, modelUses, needsEnvironment, readConfig } from '../hermes/config.js';
+import { readJobs } from '../hermes/cron.js';
+import { findInstallFolder, latestConfigVersion } from '../hermes/version/install.js';
+import { asNumber } from '../system/values.js';
+import { defineCollector } from './collector.js';
+
+export const config = defineCollector({
+  name: 'config',
+  summary: 'A few keys of `config.yaml`. A value that holds `${NAME}` is unknown, since only Hermes can fill it in.',
+  enabledByDefault: true,
+  intervalSeconds: 0,
+  metrics: {
+    config_version: { help: 'The _config_version of config.yaml.' },
+    compression_enabled: { help: '1 if Hermes compacts long conversations.' },
+    model_info: {
+      help: "Always 1; the labels give the profile's main model.",
+      labels: { model: "the model's id", provider: "the provider's id, `auto` where none is set, or `unknown`" },
+    },
+    retired_model_references: {
+      help: 'Uses of a retired model in the config or in a cron job that will fire.',
+      labels: { model: 'each id given to `--retired-models`' },
+    },
+  },
+  hostMetrics: {
+    config_latest_version: { help: 'The config version that the installed Hermes writes.' },
+  },
+  collect({ profile: { home }, target: { managedConfig, retiredModels }, emit }) {
+    const settings = readConfig(home, managedConfig);
+    emit('config_version', asNumber(settings._config_version));
+    emit('compression_enabled', compressionEnabled(settings));
+    const { model, provider = 'auto' } = mainModel(settings);
+    if (model && !needsEnvironment(model))
+      emit('model_info', 1, { model, provider: needsEnvironment(provider) ? 'unknown' : provider });
+
+    if (retiredModels.length === 0) return;
+    const uses = [...modelUses(settings), ...readJobs(home).flatMap((job) => (job.willFire && job.model) || [])];
+    for (const retired of retiredModels) {
+      emit('retired_model_references', uses.filter((use) => isSameModel(use, retired)).length, { model: retired });
+    }
+  },
+  collectHost({ target, emit }) {
+    const folder = findInstallFolder(target.installFolders);
+    if (folder !== undefined) emit('config_latest_version', latestConfigVersion(folder));
+  },
+});
+
+/** A bare id on the list also matches that id behind a vendor's prefix. */
+function isSameModel(use: string, retired: string): boolean {
+  return `/${use.toLowerCase()}`.endsWith(`/${retired.toLowerCase()}`);
+}

@@ -1,0 +1,73 @@
+import { storePath } from '../hermes/profiles.js';
+import { surveyStore, type StoreObject } from '../hermes/store/parts.js';
+import { isSqliteError, quoteName, type Connection } from '../sqlite/connect.js';
+import { statDatabase } from '../sqlite/inspect.js';
+import type { Observation } from '../sqlite/observe.js';
+import { toFailure } from '../system/failure.js';
+import { DAY, MINUTE } from '../system/time.js';
+import { defineCollector } from './collector.js';
+import { refuseIfPaused } from './pause.js';
+
+/** So that a repair ends the page soon, and not a day later. */
+const RECHECK_DAMAGE_SECONDS = 15 * MINUTE;
+
+type Finding = 'ok' | 'damaged' | 'unchecked';
+
+export const integrity = defineCollector({
+  name: 'integrity',
+  summary: "SQLite's `integrity_check`, table by table, as of the last checkpoint. It takes no lock.",
+  enabledByDefault: false,
+  intervalSeconds: DAY,
+  heavy: true,
+  metrics: {
+    store_integrity_ok: {
+      help: '0 if two separate connections found damage: data is any b-tree, and fts is the content of a search index.',
+      labels: { part: ['data', 'fts'] },
+    },
+  },
+  collect({ profile, target, emit, runAgainIn }) {
+    const store = { path: storePath(profile), checkAllowed: () => refuseIfPaused(target) };
+    if (!statDatabase(store.path)) return;
+
+    const { data, fts } = checkStore(store);
+    emit('store_integrity_ok', data, { part: 'data' });
+    emit('store_integrity_ok', fts, { part: 'fts' });
+    if (!data || fts === false) runAgainIn(RECHECK_DAMAGE_SECONDS);
+  },
+});
+
+function checkStore(store: Pick<Observation, 'path' | 'checkAllowed'>): { data: boolean; fts: boolean | undefined } {
+  try {
+    const findings = surveyStore(store, check);
+    const suspects = findings.filter(([, finding]) => finding === 'damaged').map(([{ name }]) => name);
+    const confirmed =
+      suspects.length === 0
+        ? []
+        : surveyStore(
+            store,
+            (connection, object) => suspects.includes(object.name) && check(connection, object) === 'damaged',
+          );
+    const isSound = (kind: StoreObject['kind']): boolean =>
+      !confirmed.some(([object, damaged]) => damaged && object.kind === kind);
+    const hasCheckedIndex = findings.some(([{ kind }, finding]) => kind === 'virtual' && finding !== 'unchecked');
+    return { data: isSound('table'), fts: hasCheckedIndex ? isSound('virtual') : undefined };
+  } catch (error) {
+    // Too damaged to list its tables.
+    if (toFailure(error).reason === 'corrupt') return { data: false, fts: undefined };
+    throw error;
+  }
+}
+
+function check(connection: Connection, { name, kind }: StoreObject): Finding {
+  // A table's check covers its indexes. That of the schema table walks the free list.
+  if (kind === 'index') return 'unchecked';
+  try {
+    return connection.pragma(`integrity_check(${quoteName(name)})`, { simple: true }) === 'ok' ? 'ok' : 'damaged';
+  } catch (error) {
+    if (!isSqliteError(error)) throw error;
+    if (error.code.startsWith('SQLITE_CORRUPT')) return 'damaged';
+    // A tokenizer or function that only Hermes has.
+    if (error.code.startsWith('SQLITE_ERROR')) return 'unchecked';
+    throw error;
+  }
+}

@@ -1,0 +1,78 @@
+import { storePath } from '../hermes/profiles.js';
+import { PARTS, surveyStore, type Part, type StoreObject } from '../hermes/store/parts.js';
+import { INDEX_NAMES, INDEX_TABLES, type IndexName } from '../hermes/store/schema.js';
+import { quoteName, type Connection } from '../sqlite/connect.js';
+import { statDatabase } from '../sqlite/inspect.js';
+import { isSettled, signature } from '../system/files.js';
+import { HOUR } from '../system/time.js';
+import { sum } from '../system/values.js';
+import { defineCollector, type ProfileContext } from './collector.js';
+import { refuseIfPaused } from './pause.js';
+
+interface Usage {
+  /** Of the main file, which is all that is read. */
+  signature: string;
+  bytes: [Part, number][];
+  blocks: [IndexName, number][];
+}
+
+export const pages = defineCollector({
+  name: 'pages',
+  summary: 'Where the bytes of `state.db` go, as of its last checkpoint. It takes no lock.',
+  enabledByDefault: true,
+  intervalSeconds: HOUR,
+  heavy: true,
+  metrics: {
+    store_part_bytes: {
+      help: 'Bytes in use by a part of the store, with its b-tree indexes. Free pages are in no part.',
+      labels: { part: PARTS },
+    },
+    fts_blocks: {
+      help: 'Storage blocks of the search index. Merges change it, and it says nothing of coverage.',
+      labels: { index: INDEX_NAMES },
+    },
+  },
+  collect({ profile, target, memo, saveMemo, emit }: ProfileContext<'store_part_bytes' | 'fts_blocks', Usage>) {
+    const path = storePath(profile);
+    const files = statDatabase(path);
+    if (!files) return;
+
+    let usage = memo;
+    if (usage?.signature !== signature(files.database)) {
+      const before = isSettled(files.database) ? signature(files.database) : '';
+      usage = {
+        signature: before,
+        ...addUp(surveyStore({ path, checkAllowed: () => refuseIfPaused(target) }, measure)),
+      };
+      saveMemo(usage);
+    }
+    for (const [part, bytes] of usage.bytes) emit('store_part_bytes', bytes, { part });
+    for (const [index, blocks] of usage.blocks) emit('fts_blocks', blocks, { index });
+  },
+});
+
+function measure(connection: Connection, { name, kind }: StoreObject): { bytes: number; rows: number } {
+  if (kind === 'virtual') return { bytes: 0, rows: 0 };
+  const value = (sql: string, ...values: string[]): number =>
+    connection
+      .prepare<string[], number>(sql)
+      .pluck()
+      .get(...values) ?? 0;
+  return {
+    bytes: value('SELECT pgsize FROM dbstat WHERE name = ? AND aggregate = TRUE', name),
+    rows: kind === 'table' && name.endsWith('_data') ? value(`SELECT count(*) FROM ${quoteName(name)}`) : 0,
+  };
+}
+
+function addUp(measured: [StoreObject, { bytes: number; rows: number }][]): Omit<Usage, 'signature'> {
+  return {
+    bytes: PARTS.flatMap((part): Usage['bytes'] => {
+      const sizes = measured.filter(([object]) => object.part === part).map(([, { bytes }]) => bytes);
+      return sizes.length > 0 ? [[part, sum(sizes)]] : [];
+    }),
+    blocks: INDEX_NAMES.flatMap((index): Usage['blocks'] => {
+      const data = measured.find(([{ name }]) => name === `${INDEX_TABLES[index]}_data`);
+      return data ? [[index, data[1].rows]] : [];
+    }),
+  };
+}

@@ -1,0 +1,57 @@
+import type { Collector } from '../collectors/collector.js';
+import type { Sampler } from './sampler.js';
+import type { Snapshot } from './snapshot.js';
+
+const SLOW_CHECK_MS = 1000;
+
+const isFast = ({ intervalSeconds }: Collector): boolean => intervalSeconds === 0;
+const isSlow = (collector: Collector): boolean => !isFast(collector);
+
+/** Decides when a server samples: on each scrape or on an interval, with slow collectors always in the background. */
+export class Schedule {
+  isReady: boolean;
+  private readonly timers: NodeJS.Timeout[];
+
+  constructor(
+    private readonly sampler: Sampler,
+    private readonly intervalSeconds: number,
+  ) {
+    this.isReady = intervalSeconds === 0;
+    this.timers = [setInterval(() => this.startSlowWork(), SLOW_CHECK_MS)];
+    if (intervalSeconds === 0) return;
+    this.timers.push(setInterval(() => void this.sampleInBackground(), intervalSeconds * 1000));
+    void this.sampleInBackground();
+  }
+
+  get collectors(): Collector[] {
+    return this.sampler.collectors;
+  }
+
+  /** Answers within the limit, with whatever is ready by then. */
+  async scrape(collectors: Collector[], limitMs: number): Promise<Snapshot> {
+    if (this.intervalSeconds === 0) await this.sampler.sample(collectors.filter(isFast), limitMs);
+    return this.sampler.snapshot(collectors);
+  }
+
+  stop(): void {
+    for (const timer of this.timers) clearInterval(timer);
+  }
+
+  private async sampleInBackground(): Promise<void> {
+    await this.sampler.sample(this.collectors.filter(isFast));
+    this.isReady = true;
+  }
+
+  private startSlowWork(): void {
+    const slow = this.collectors.filter(isSlow);
+    if (this.sampler.hasWorkDue(slow)) void this.sampler.sample(slow, SLOW_CHECK_MS);
+  }
+}
+
+/** One sample of everything, for the commands that then exit. A collector runs after the one whose answer it uses. */
+export async function sampleOnce(sampler: Sampler): Promise<Snapshot> {
+  const waits = ({ uses }: Collector): boolean => sampler.collectors.some(({ name }) => name === uses);
+  await sampler.sample(sampler.collectors.filter((collector) => !waits(collector)));
+  if (sampler.collectors.some(waits)) await sampler.sample(sampler.collectors.filter(waits));
+  return sampler.snapshot();
+}
