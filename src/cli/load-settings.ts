@@ -1,0 +1,84 @@
+import path from 'node:path';
+import { z } from 'zod';
+import { readOperatorYaml } from '../system/operator-file.js';
+import { UsageError } from '../system/usage-error.js';
+import { isMapping, type Mapping } from '../system/values.js';
+import { ALL_SETTINGS, SETTINGS, VARIABLE_PREFIX, variableName, type Settings } from './settings.js';
+
+/** A value as typed, and where, for the error message. */
+type Layer = Map<string, { value: unknown; origin: string }>;
+
+const NAMES = Object.keys(ALL_SETTINGS);
+const schema = z.object(
+  Object.fromEntries(Object.entries(ALL_SETTINGS).map(([name, setting]) => [name, setting.schema])),
+);
+
+/** A flag beats a variable, which beats the config file. */
+export function loadSettings(flags: Mapping, env: NodeJS.ProcessEnv): Settings {
+  const typed = new Map([
+    ...layer((name) => env[variableName(name)]?.trim() || undefined, variableName),
+    ...layer(
+      (name) => flags[name],
+      (name) => `--${name}`,
+    ),
+  ]);
+  const file = SETTINGS['config.file'].schema.safeParse(typed.get('config.file')?.value).data;
+  const merged = new Map([
+    ...layer((name) => ALL_SETTINGS[name]?.default, String),
+    ...(file ? fileLayer(file) : []),
+    ...typed,
+  ]);
+
+  const parsed = schema.safeParse(Object.fromEntries([...merged].map(([name, { value }]) => [name, value])));
+  if (parsed.success) return parsed.data as Settings;
+  const problems = parsed.error.issues.map(({ path: [name], message }) => {
+    const given = merged.get(String(name));
+    return `${given?.origin ?? ''} is ${JSON.stringify(given?.value)}: ${message}`;
+  });
+  throw new UsageError(problems.join('; '));
+}
+
+/** These are only warned of, since Kubernetes sets such names for a service called hermes-exporter. */
+export function unknownVariables(env: NodeJS.ProcessEnv): string[] {
+  const known = NAMES.map(variableName);
+  return Object.keys(env).filter((name) => name.startsWith(VARIABLE_PREFIX) && !known.includes(name));
+}
+
+function layer(valueOf: (name: string) => unknown, originOf: (name: string) => string): Layer {
+  return new Map(
+    NAMES.filter((name) => valueOf(name) !== undefined).map((name) => [
+      name,
+      { value: valueOf(name), origin: originOf(name) },
+    ]),
+  );
+}
+
+/** Keys are the flags' names, nested at the dots or not, with `-` or `_`. Paths start from the file's folder. */
+function fileLayer(file: string): Layer {
+  const values: Layer = new Map();
+  const visit = (mapping: Mapping, prefix: string): void => {
+    for (const [key, value] of Object.entries(mapping)) {
+      const name = (prefix + key).replaceAll('_', '-');
+      const setting = NAMES.includes(name) && name !== 'config.file' ? ALL_SETTINGS[name] : undefined;
+      const isSection = NAMES.some((known) => known.startsWith(`${name}.`));
+      if (!setting && !isSection) throw new UsageError(`${file} has the unknown key ${JSON.stringify(prefix + key)}`);
+      if (values.has(name)) throw new UsageError(`${file} sets ${name} twice`);
+      if (value === null) continue;
+
+      if (setting) {
+        const isRelativePath =
+          ['DIR', 'FILE'].includes(setting.value ?? '') && typeof value === 'string' && /^[^~]/.test(value);
+        values.set(name, {
+          value: isRelativePath ? path.resolve(path.dirname(file), value) : value,
+          origin: `${name} in ${file}`,
+        });
+      } else if (isMapping(value)) {
+        visit(value, `${prefix}${key}.`);
+      } else {
+        throw new UsageError(`${name} in ${file} is a section, and must hold keys and values`);
+      }
+    }
+  };
+  visit(readOperatorYaml(file), '');
+  return values;
+}

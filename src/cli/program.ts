@@ -1,0 +1,102 @@
+import { Command, CommanderError, Option } from 'commander';
+import { SEVERITIES, type Severity } from '../output/findings/finding.js';
+import { UsageError } from '../system/usage-error.js';
+import { NAME, VERSION } from '../version.js';
+import { loadSettings, unknownVariables } from './load-settings.js';
+import { createLog } from './log.js';
+import { ALL_SETTINGS } from './settings.js';
+import type { Invocation } from './with-sampler.js';
+
+class Interrupted extends Error {}
+
+/** Runs the command line, and leaves the outcome in `process.exitCode`. */
+export async function main(args: string[]): Promise<void> {
+  // A reader that stops early, such as `head`, is no fault.
+  for (const stream of [process.stdout, process.stderr]) stream.on('error', () => undefined);
+  try {
+    await createProgram().parseAsync(args, { from: 'user' });
+  } catch (error) {
+    if (error instanceof UsageError) complain(error.message);
+    else if (!(error instanceof CommanderError || error instanceof Interrupted)) throw error;
+    process.exitCode = error instanceof CommanderError ? error.exitCode : 1;
+  }
+}
+
+function complain(message: string): void {
+  console.error(
+    `${NAME}: ${message
+      .replace(/^error: /, '')
+      .trim()
+      .replace(/\s*\n\s*/g, ' ')}`,
+  );
+}
+
+function createProgram(): Command {
+  const program = new Command(NAME)
+    .description('Prometheus exporter for a fleet of Hermes Agent profiles.')
+    .version(VERSION)
+    .exitOverride()
+    .configureOutput({ outputError: complain })
+    .configureHelp({ showGlobalOptions: true })
+    .addHelpText(
+      'after',
+      '\nTurn a collector off with --no-collector.NAME. Each flag also has a variable, such as\n' +
+        'HERMES_EXPORTER_WEB_LISTEN_ADDRESS, and a key in the config file.',
+    );
+  const readFlags = addSettingFlags(program);
+
+  function invocation(): Invocation {
+    const settings = loadSettings(readFlags(), process.env);
+    const log = createLog(settings);
+    for (const variable of unknownVariables(process.env)) log.warn({ variable }, 'Ignoring an unknown variable');
+    const interrupted = new Promise<never>((_resolve, reject) => {
+      for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => reject(new Interrupted()));
+    });
+    interrupted.catch(() => undefined);
+    return { settings, log, interrupted };
+  }
+
+  // Each command loads only what it needs, so that `once` does not pay for a web server.
+  program
+    .command('serve', { isDefault: true })
+    .description('Serve the metrics and a status page. This is the default.')
+    .allowExcessArguments()
+    .action(async (_options, { args: [stray] }: Command) => {
+      if (stray !== undefined)
+        throw new UsageError(`unknown command ${JSON.stringify(stray)}; the commands are serve, once and report`);
+      const given = invocation();
+      const { serve } = await import('./serve.js');
+      // For a server, a signal is the usual way to end.
+      await serve(given).catch((error: unknown) => {
+        if (!(error instanceof Interrupted)) throw error;
+      });
+    });
+  program
+    .command('once')
+    .description('Print one sample in the Prometheus text format.')
+    .option('--output <FILE>', "Replace this file instead, for node_exporter's textfile collector.")
+    .action(async (options: { output?: string }) => (await import('./once.js')).once(invocation(), options));
+  program
+    .command('report')
+    .description('Print the fleet table, and what needs attention.')
+    .option('--json', 'Print JSON.')
+    .addOption(
+      new Option('--fail-on <SEVERITY>', 'Exit with 2 if a finding is this severe, or worse.').choices(SEVERITIES),
+    )
+    .action(async (options: { json?: true; failOn?: Severity }) =>
+      (await import('./report.js')).report(invocation(), options),
+    );
+  return program;
+}
+
+/** Returns a function that gives the flags as typed, by the names of their settings. */
+function addSettingFlags(program: Command): () => Record<string, unknown> {
+  const attributes = Object.entries(ALL_SETTINGS).map(([name, { value, help, default: usual }]) => {
+    const option = new Option(value ? `--${name} <${value}>` : `--${name}`, usual ? `${help} Default: ${usual}` : help);
+    if (value === 'LIST') option.argParser((item: string, items: string[] | undefined) => [...(items ?? []), item]);
+    program.addOption(option);
+    if (!value) program.addOption(new Option(`--no-${name}`).hideHelp());
+    return [name, option.attributeName()] as const;
+  });
+  return () => Object.fromEntries(attributes.map(([name, attribute]) => [name, program.getOptionValue(attribute)]));
+}

@@ -1,0 +1,32 @@
+import { Schedule } from '../sampling/schedule.js';
+import { NAME, VERSION } from '../version.js';
+import { createApp } from '../web/app.js';
+import { createGuard } from '../web/guard.js';
+import { watchWebConfig } from '../web/live-config.js';
+import { listen } from '../web/server.js';
+import { OPEN_WEB_CONFIG } from '../web/web-config.js';
+import { withSampler, type Invocation } from './with-sampler.js';
+
+export async function serve(invocation: Invocation): Promise<void> {
+  const { settings, log, interrupted } = invocation;
+  const {
+    'web.config.file': webConfigFile,
+    'web.telemetry-path': metricsPath,
+    'sample.interval': intervalSeconds,
+  } = settings;
+  const currentConfig = webConfigFile === undefined ? () => OPEN_WEB_CONFIG : watchWebConfig(webConfigFile, log);
+
+  await withSampler(invocation, { oneShot: false }, async (sampler, home) => {
+    const schedule = new Schedule(sampler, intervalSeconds);
+    try {
+      const app = createApp({ schedule, metricsPath, guard: createGuard(currentConfig), log });
+      const { url, close } = await listen(settings['web.listen-address'], currentConfig, app);
+      const collectors = sampler.collectors.map(({ name }) => name).join();
+      log.info({ version: VERSION, home, collectors, url }, `Started ${NAME}`);
+      if (settings.demo) console.log(`Demo fleet at ${url}/ with its metrics at ${url}${metricsPath}`);
+      await interrupted.finally(close);
+    } finally {
+      schedule.stop();
+    }
+  });
+}

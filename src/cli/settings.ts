@@ -1,0 +1,148 @@
+import { homedir } from 'node:os';
+import path from 'node:path';
+import parseDuration from 'parse-duration';
+import { z } from 'zod';
+import { COLLECTORS } from '../collectors/index.js';
+import { upstream } from '../collectors/upstream.js';
+import { expandTilde } from '../hermes/home.js';
+import { DAY, HOUR } from '../system/time.js';
+
+/** Every setting, once. Its flag, its variable, its config key and its line of the docs all derive from here. */
+export interface Setting<T = unknown> {
+  /** The name of its value in `--help`. A switch has none. */
+  value?: 'DIR' | 'FILE' | 'DURATION' | 'ADDRESS' | 'PATH' | 'LEVEL' | 'FORMAT' | 'LIST' | 'URL';
+  help: string;
+  /** As an operator would type it. */
+  default?: string;
+  schema: z.ZodType<T>;
+}
+
+const text = z.string({ error: 'expected one value' }).trim().min(1, 'expected a value');
+const filePath = text.transform((typed) => path.resolve(expandTilde(typed, homedir()))).optional();
+const onOff = z.union([z.boolean(), text.pipe(z.stringbool())], { error: 'expected true or false' });
+const oneOf = <const T extends string[]>(...values: T): z.ZodType<T[number]> =>
+  text.toLowerCase().pipe(z.enum(values, { error: `expected one of ${values.join(', ')}` }));
+
+const seconds = text
+  .regex(/^(?:0|(?:\d+(?:\.\d+)? ?(?:ms|s|m|h|d) ?)+)$/, 'expected a duration with a unit, such as 30s, 5m or 1h30m')
+  .transform((typed) => parseDuration(typed, 's') ?? 0);
+
+const ADDRESS = /^(?:\[(?<ipv6>[\w:.%]+)\]|(?<name>[\w.-]+))?:(?<port>\d{1,5})$/;
+const address = text
+  .transform((typed) => ADDRESS.exec(typed)?.groups)
+  .transform((parts) => ({ host: parts?.ipv6 ?? parts?.name, port: Number(parts?.port) }))
+  .refine(({ port }) => port <= 65_535, 'expected host:port, :port or [::1]:port');
+
+const list = z
+  .union([z.string().transform((typed) => [typed]), z.array(z.string())], { error: 'expected a list of names' })
+  .transform((items) => [...new Set(items.flatMap((item) => item.split(/[\s,]+/)))].filter(Boolean));
+
+export const SETTINGS = {
+  'hermes.home': {
+    value: 'DIR',
+    help: 'The Hermes root. By default, where Hermes looks: HERMES_HOME, then ~/.hermes.',
+    schema: filePath,
+  },
+  'hermes.install-dir': {
+    value: 'DIR',
+    help: "Hermes's code. By default <home>/hermes-agent, then /usr/local/lib/hermes-agent.",
+    schema: filePath,
+  },
+  demo: {
+    help: 'Sample a generated fleet in a temporary folder, with every collector on.',
+    schema: onOff.default(false),
+  },
+  'sample.interval': {
+    value: 'DURATION',
+    help: 'Sample in the background this often, and serve scrapes from the cache. 0 samples on each scrape.',
+    default: '0',
+    schema: seconds.refine((value) => value === 0 || (value >= 0.05 && value <= DAY), 'expected 0, or from 50ms to 1d'),
+  },
+  'sample.timeout': {
+    value: 'DURATION',
+    help: 'Deadline for one collector on one profile. pages and integrity get 20 times this.',
+    default: '30s',
+    schema: seconds.refine((value) => value > 0 && value <= HOUR, 'expected more than 0, and 1h at most'),
+  },
+  'pause-file': {
+    value: 'FILE',
+    help: 'While this file exists, no store is opened. By default <home>/.exporter-pause.',
+    schema: filePath,
+  },
+  'retired-models': {
+    value: 'LIST',
+    help: 'Model ids, between commas, that no profile or job should still use.',
+    schema: list.default([]),
+  },
+  'openclaw.dir': {
+    value: 'DIR',
+    help: "OpenClaw's folder. By default OPENCLAW_STATE_DIR, then ~/.openclaw and its older names.",
+    schema: filePath,
+  },
+  'upstream.check': {
+    help: 'Ask GitHub for commits behind, every 6 hours. Nothing else uses the network.',
+    schema: onOff.default(false),
+  },
+  'upstream.url': {
+    value: 'URL',
+    help: 'The base URL of the GitHub API.',
+    default: 'https://api.github.com',
+    schema: z.url({ protocol: /^https?$/, error: 'expected an http or https URL' }),
+  },
+  'upstream.token-file': {
+    value: 'FILE',
+    help: 'A file that holds a GitHub token, for a higher rate limit.',
+    schema: filePath,
+  },
+  'web.listen-address': {
+    value: 'ADDRESS',
+    help: 'Where to listen: host:port, :port or [::1]:port.',
+    default: '127.0.0.1:19742',
+    schema: address,
+  },
+  'web.telemetry-path': {
+    value: 'PATH',
+    help: 'Where the metrics are served.',
+    default: '/metrics',
+    schema: text.regex(/^\/(?!-\/)[\w.~/:@+,=()*-]*$/, 'expected a path such as /metrics'),
+  },
+  'web.config.file': {
+    value: 'FILE',
+    help: "TLS and basic auth, in the format of Prometheus's exporter-toolkit.",
+    schema: filePath,
+  },
+  'log.level': {
+    value: 'LEVEL',
+    help: 'debug, info, warn or error.',
+    default: 'info',
+    schema: oneOf('debug', 'info', 'warn', 'error'),
+  },
+  'log.format': { value: 'FORMAT', help: 'logfmt or json.', default: 'logfmt', schema: oneOf('logfmt', 'json') },
+  'config.file': { value: 'FILE', help: 'A YAML file of these settings.', schema: filePath },
+} satisfies Record<string, Setting>;
+
+/** The upstream check has a flag of its own, so that nothing which turns collectors on can reach the network. */
+export const COLLECTOR_SWITCHES = Object.fromEntries(
+  COLLECTORS.filter((collector) => collector !== upstream).map(
+    ({ name, summary, enabledByDefault }): [string, Setting] => [
+      `collector.${name}`,
+      {
+        help: `${summary.replaceAll('`', '')} ${enabledByDefault ? 'On' : 'Off'} by default.`,
+        schema: onOff.optional(),
+      },
+    ],
+  ),
+);
+
+export const ALL_SETTINGS: Record<string, Setting> = { ...SETTINGS, ...COLLECTOR_SWITCHES };
+
+export type Settings = { [Name in keyof typeof SETTINGS]: z.output<(typeof SETTINGS)[Name]['schema']> } & Record<
+  `collector.${string}`,
+  boolean | undefined
+>;
+
+export const VARIABLE_PREFIX = 'HERMES_EXPORTER_';
+
+export function variableName(setting: string): string {
+  return VARIABLE_PREFIX + setting.toUpperCase().replace(/[.-]/g, '_');
+}

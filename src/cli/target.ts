@@ -1,0 +1,57 @@
+import { homedir } from 'node:os';
+import path from 'node:path';
+import type { Collector, Target } from '../collectors/collector.js';
+import { COLLECTORS } from '../collectors/index.js';
+import { upstream } from '../collectors/upstream.js';
+import { DEMO_OPENCLAW_FOLDER, DEMO_RETIRED_MODEL } from '../demo/launch.js';
+import { defaultRoot, expandTilde } from '../hermes/home.js';
+import { OPENCLAW_FOLDER_NAMES } from '../hermes/openclaw.js';
+import type { Settings } from './settings.js';
+
+/** Turns settings into places to look. A demo looks at nothing outside its own folder. */
+export function chooseTarget(settings: Settings, demoRoot: string | undefined): Target {
+  const root = demoRoot ?? settings['hermes.home'] ?? defaultRoot(process.env, homedir());
+  const { 'hermes.install-dir': installFolder, 'retired-models': retiredModels } = settings;
+  const ownInstall = path.join(root, 'hermes-agent');
+  const openclawFolder = settings['openclaw.dir'] ?? process.env.OPENCLAW_STATE_DIR?.trim();
+  const common = {
+    root,
+    pauseFile: settings['pause-file'] ?? path.join(root, '.exporter-pause'),
+    upstream: {
+      url: settings['upstream.url'],
+      tokenFile: settings['upstream.token-file'],
+      // Short of the deadline, so that a slow answer is told from a stuck process.
+      timeoutMs: Math.ceil(Math.min(10, settings['sample.timeout'] / 2) * 1000),
+    },
+  };
+  if (demoRoot) {
+    return {
+      ...common,
+      installFolders: [ownInstall],
+      openclawFolders: [path.join(root, DEMO_OPENCLAW_FOLDER)],
+      managedConfig: undefined,
+      retiredModels: retiredModels.length > 0 ? retiredModels : [DEMO_RETIRED_MODEL],
+    };
+  }
+  return {
+    ...common,
+    installFolders: installFolder ? [installFolder] : [ownInstall, '/usr/local/lib/hermes-agent'],
+    openclawFolders: openclawFolder
+      ? [expandTilde(openclawFolder, homedir())]
+      : OPENCLAW_FOLDER_NAMES.map((name) => path.join(homedir(), name)),
+    managedConfig: '/etc/hermes/config.yaml',
+    retiredModels,
+  };
+}
+
+/** A command that exits after one sample would pay for a heavy collector on every run, so there it must be named. */
+export function chooseCollectors(settings: Settings, { oneShot }: { oneShot: boolean }): Collector[] {
+  return COLLECTORS.filter((collector) => {
+    if (collector === upstream) return settings['upstream.check'];
+    const usually = settings.demo || collector.enabledByDefault;
+    return (
+      settings[`collector.${collector.name}`] ??
+      (usually && !(oneShot && collector.heavy && collector.enabledByDefault))
+    );
+  });
+}

@@ -1,0 +1,58 @@
+import fs from 'node:fs';
+import { nowSeconds } from '../system/time.js';
+import { CENSUS } from './census.js';
+import { buildCensusHome, cronJob, gatewayState, profileHome, skillText, writeFiles } from './home.js';
+import { addTroubles } from './troubles.js';
+import { Writer } from './writer.js';
+
+/** The entry point of the process that plays Hermes in a demo: it builds the fleet, and keeps it alive. */
+
+const TICK_MS = 2000;
+const BUSY_PROFILES = ['oak', 'pine'];
+const MAX_LIVE_ROWS = 20_000;
+
+const root = process.argv[2];
+if (!root) throw new Error('the exporter starts this process, and names its folder');
+process.title = 'hermes-demo';
+// Even if the exporter is killed outright, the folder goes.
+process.on('SIGINT', () => undefined);
+process.on('disconnect', () => {
+  fs.rmSync(root, { recursive: true, force: true });
+  process.exit();
+});
+
+buildCensusHome(root);
+const served = Object.keys(CENSUS).filter((name) => name !== 'larch');
+for (const [position, name] of Object.keys(CENSUS).entries()) {
+  const skills = ['disk-watch', 'inbox-digest', 'release-notes', 'web-search'].slice(0, 1 + (position % 4));
+  writeFiles(
+    profileHome(root, name),
+    Object.fromEntries(skills.map((skill) => [`skills/general/${skill}/SKILL.md`, skillText(skill)])),
+  );
+}
+writeFiles(root, { 'gateway_state.json': gatewayState(process.pid, { served_profiles: served }) });
+
+const troubled = addTroubles(root);
+const writers = BUSY_PROFILES.map((name) => new Writer(`${profileHome(root, name)}/state.db`));
+// A connection that is collected as garbage closes, and its trouble ends.
+process.on('exit', () => [...troubled, ...writers].forEach((writer) => writer.close()));
+
+let ticks = 0;
+const tick = (): void => {
+  ticks++;
+  for (const [position, writer] of writers.entries()) {
+    writer.append(2 + 2 * ((ticks + position) % 3));
+    if (ticks % 15 === 0) writer.compact(30);
+    if (4 * ticks > MAX_LIVE_ROWS && ticks % 150 === 0) writer.prune(600);
+  }
+  for (const name of ['default', ...BUSY_PROFILES]) {
+    writeFiles(profileHome(root, name), {
+      'cron/ticker_heartbeat': `${nowSeconds()} ${process.pid}`,
+      'cron/ticker_last_success': String(nowSeconds()),
+      'cron/jobs.json': { jobs: [cronJob('0a1b2c3d4e5f', { skills: ['disk-watch'] })] },
+    });
+  }
+};
+tick();
+setInterval(tick, TICK_MS);
+process.send?.('ready', () => undefined);

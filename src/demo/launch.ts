@@ -1,0 +1,41 @@
+import { fork } from 'node:child_process';
+import { once } from 'node:events';
+import fs from 'node:fs';
+import { tmpdir } from 'node:os';
+import path from 'node:path';
+import { errorCode } from '../system/failure.js';
+import { UsageError } from '../system/usage-error.js';
+
+export const DEMO_OPENCLAW_FOLDER = '.openclaw';
+export const DEMO_RETIRED_MODEL = 'example/alpha-1';
+
+export interface Demo {
+  root: string;
+  ready: Promise<unknown>;
+  stop: () => Promise<void>;
+}
+
+/** Starts a process that builds a fleet in a temporary folder, and then writes to it as Hermes would. */
+export function launchDemo(): Demo {
+  let root: string;
+  try {
+    root = fs.mkdtempSync(path.join(tmpdir(), 'hermes-fleet-demo-'));
+  } catch (error) {
+    throw new UsageError(`cannot make the demo's folder in ${tmpdir()} (${errorCode(error) ?? 'unknown error'})`);
+  }
+  const player = fork(new URL('demo-main.js', import.meta.url), [root], {
+    execArgv: [],
+    stdio: ['ignore', 'ignore', 'inherit', 'ipc'],
+  });
+  const exited = once(player, 'exit');
+  const failed = exited.then(() => Promise.reject(new UsageError(`could not build the demo fleet in ${root}`)));
+  return {
+    root,
+    ready: Promise.race([once(player, 'message'), failed]),
+    async stop() {
+      player.kill('SIGKILL');
+      await exited;
+      fs.rmSync(root, { recursive: true, force: true });
+    },
+  };
+}

@@ -1,0 +1,87 @@
+import { Registry, type Metric } from 'prom-client';
+import { always } from '../collectors/always.js';
+import type { Labels, MetricDefinition } from '../collectors/collector.js';
+import { COLLECTORS } from '../collectors/index.js';
+import type { Snapshot } from '../sampling/snapshot.js';
+
+export const PREFIX = 'hermes_fleet_';
+export const CONTENT_TYPE = Registry.PROMETHEUS_CONTENT_TYPE;
+
+export const DEFINITIONS = new Map<string, MetricDefinition>(
+  [always, ...COLLECTORS].flatMap(({ metrics, hostMetrics }) => Object.entries({ ...metrics, ...hostMetrics })),
+);
+
+interface Family {
+  name: string;
+  help: string;
+  type: 'gauge' | 'counter';
+  values: { value: number; labels: Labels }[];
+}
+
+/** `withProcess` is for a server. A textfile must not clash with node_exporter's own process series. */
+export async function renderExposition(snapshot: Snapshot, { withProcess }: { withProcess: boolean }): Promise<string> {
+  const registry = new Registry();
+  for (const family of [...(withProcess ? processFamilies() : []), ...fleetFamilies(snapshot)]) {
+    // Not a Gauge: that keys its series by joining their labels, which can merge two of them, and reports 0 when unset.
+    registry.registerMetric({ name: family.name, get: () => family } as unknown as Metric);
+  }
+  return registry.metrics();
+}
+
+function fleetFamilies({ build, discovery, intervals, results }: Snapshot): Family[] {
+  const series = new Map<string, Family['values']>([...DEFINITIONS.keys()].map((name) => [name, []]));
+  const add = (name: string, value: number, labels: Labels): void => void series.get(name)?.push({ value, labels });
+
+  add('exporter_build_info', 1, build);
+  for (const [collector, seconds] of intervals) add('collector_interval_seconds', seconds, { collector });
+  if (discovery) {
+    add('paused', Number(discovery.paused), {});
+    for (const { name } of discovery.profiles) add('profile_info', 1, { profile: name });
+    for (const [reason, count] of Object.entries(discovery.ignored)) add('ignored_directories', count, { reason });
+  }
+  for (const { collector, profile, samples, fault, seconds, succeededAt } of results) {
+    const owner: Labels = profile === undefined ? {} : { profile };
+    const job = { ...owner, collector };
+    add('collector_success', fault ? 0 : 1, job);
+    add('collector_duration_seconds', Math.round(seconds * 1e6) / 1e6, job);
+    if (fault) add('collector_error', 1, { ...job, reason: fault.reason });
+    if (succeededAt !== undefined) add('collector_last_success_timestamp_seconds', succeededAt, job);
+    for (const { name, value, labels } of samples) add(name, value, labels ? { ...owner, ...labels } : owner);
+  }
+
+  return [...DEFINITIONS].flatMap(([name, { help }]) => {
+    const values = series.get(name);
+    return values?.length ? { name: PREFIX + name, help, type: 'gauge', values } : [];
+  });
+}
+
+/** prom-client's default set would wake the process a hundred times a second, to watch the event loop. */
+function processFamilies(): Family[] {
+  const { user, system } = process.cpuUsage();
+  const family = (name: string, type: Family['type'], help: string, value: number): Family => ({
+    name,
+    help,
+    type,
+    values: [{ value, labels: {} }],
+  });
+  return [
+    family(
+      'process_cpu_seconds_total',
+      'counter',
+      'CPU time of the server process, without its sampling children.',
+      (user + system) / 1e6,
+    ),
+    family(
+      'process_resident_memory_bytes',
+      'gauge',
+      'Resident memory of the server process.',
+      process.memoryUsage.rss(),
+    ),
+    family(
+      'process_start_time_seconds',
+      'gauge',
+      'When the server process started.',
+      Math.round(performance.timeOrigin / 1000),
+    ),
+  ];
+}

@@ -1,0 +1,35 @@
+import { DAY, HOUR, MINUTE } from '../system/time.js';
+
+/** Figures for people. Unknown is a dash, never 0. */
+
+export const UNKNOWN = '-';
+
+type Figure = number | null;
+
+export function formatCount(count: Figure): string {
+  return count === null || Number.isNaN(count) ? UNKNOWN : count.toLocaleString('en-US');
+}
+
+export function formatBytes(bytes: Figure): string {
+  if (bytes === null) return UNKNOWN;
+  const units = ['B', 'KiB', 'MiB', 'GiB', 'TiB'];
+  const power = Math.min(units.length - 1, Math.floor(Math.log2(Math.max(1, bytes)) / 10));
+  return `${(bytes / 1024 ** power).toFixed(power === 0 ? 0 : 1)} ${units[power] ?? ''}`;
+}
+
+/** Just short of whole never rounds up to 100%, which would hide a hole. */
+export function formatRatio(ratio: Figure): string {
+  if (ratio === null) return UNKNOWN;
+  const percent = ratio < 1 ? Math.min(99.9, 100 * ratio) : 100 * ratio;
+  return `${percent.toFixed(percent > 0 && percent < 10 ? 2 : 1)}%`;
+}
+
+export function formatAge(seconds: number): string {
+  const units = [
+    [DAY, 'd'],
+    [HOUR, 'h'],
+    [MINUTE, 'min'],
+  ] as const;
+  const [size, unit] = units.find(([length]) => seconds >= 2 * length) ?? [1, 's'];
+  return `${Math.floor(Math.max(0, seconds) / size)} ${unit}`;
+}

@@ -1,0 +1,21 @@
+/** The numbers in alerts/*.rules.yml, for the report, the status page and the dashboards. A test keeps them equal. */
+export const THRESHOLDS = {
+  coverageWithHole: 0.9,
+  coverageByDesignPage: 0.1,
+  coverageByDesignWarning: 0.5,
+  coverageMinContent: 1000,
+  completeness: 0.95,
+  syncTriggers: 3,
+  walPinnedBytes: 67_108_864,
+  walOversizedBytes: 536_870_912,
+  walStalledFrames: 4000,
+  storeLargeBytes: 314_572_800,
+  storeCriticalBytes: 524_288_000,
+  indexShare: 0.5,
+  freeShare: 0.25,
+  memoryPercent: 95,
+  commitsBehind: 100,
+  versionEvidenceSeconds: 172_800,
+  tickerStaleSeconds: 200,
+  jobOverdueSeconds: 900,
+} as const;

@@ -1,0 +1,89 @@
+import { X509Certificate } from 'node:crypto';
+import path from 'node:path';
+import { createSecureContext, type SecureContextOptions } from 'node:tls';
+import { z } from 'zod';
+import { errorCode } from '../system/failure.js';
+import { readOperatorFile, readOperatorYaml } from '../system/operator-file.js';
+import { UsageError } from '../system/usage-error.js';
+
+const TLS_VERSIONS = { TLS10: 'TLSv1', TLS11: 'TLSv1.1', TLS12: 'TLSv1.2', TLS13: 'TLSv1.3' } as const;
+const CLIENT_POLICIES = {
+  NoClientCert: { ask: false, require: false, verify: false },
+  RequestClientCert: { ask: true, require: false, verify: false },
+  RequireAnyClientCert: { ask: true, require: true, verify: false },
+  VerifyClientCertIfGiven: { ask: true, require: false, verify: true },
+  RequireAndVerifyClientCert: { ask: true, require: true, verify: true },
+};
+
+const keyOf = <Key extends string>(table: Record<Key, unknown>): z.ZodType<Key> => z.enum(Object.keys(table) as Key[]);
+
+/** exporter-toolkit's format. A key that is not implemented is refused, so nobody relies on it. */
+const fileSchema = z.strictObject({
+  tls_server_config: z
+    .strictObject({
+      cert_file: z.string(),
+      key_file: z.string(),
+      client_ca_file: z.string().optional(),
+      client_auth_type: keyOf(CLIENT_POLICIES).optional(),
+      min_version: keyOf(TLS_VERSIONS).optional(),
+    })
+    .optional(),
+  basic_auth_users: z
+    .record(z.string(), z.string().regex(/^\$2[aby]\$(0[4-9]|[12]\d|3[01])\$[./A-Za-z0-9]{53}$/, 'not a bcrypt hash'))
+    .optional(),
+});
+
+export interface WebConfig {
+  tls: SecureContextOptions | undefined;
+  clientCertificates: (typeof CLIENT_POLICIES)['NoClientCert'];
+  users: Map<string, string>;
+}
+
+export const OPEN_WEB_CONFIG: WebConfig = {
+  tls: undefined,
+  clientCertificates: CLIENT_POLICIES.NoClientCert,
+  users: new Map(),
+};
+
+/** `onFile` hears of each file before it is read, so that the caller knows what to watch even after a failure. */
+export function readWebConfig(file: string, onFile: (path: string) => void): WebConfig {
+  onFile(file);
+  const parsed = fileSchema.safeParse(readOperatorYaml(file));
+  if (!parsed.success) {
+    const problems = parsed.error.issues.map((issue) =>
+      [issue.path.join('.'), issue.message].filter(Boolean).join(': '),
+    );
+    throw new UsageError(`${file}: ${problems.join('; ')}`);
+  }
+  const { tls_server_config: section, basic_auth_users: users = {} } = parsed.data;
+  const config = { ...OPEN_WEB_CONFIG, users: new Map(Object.entries(users)) };
+  if (!section) return config;
+
+  const clientCertificates = CLIENT_POLICIES[section.client_auth_type ?? 'NoClientCert'];
+  if (clientCertificates.verify ? !section.client_ca_file : section.client_ca_file && !clientCertificates.ask) {
+    throw new UsageError(`${file}: client_ca_file and a client_auth_type that verifies go together`);
+  }
+  const read = (name: string): string => {
+    const resolved = path.resolve(path.dirname(file), name);
+    onFile(resolved);
+    return readOperatorFile(resolved);
+  };
+  const tls = {
+    cert: read(section.cert_file),
+    key: read(section.key_file),
+    ca: section.client_ca_file && read(section.client_ca_file),
+    minVersion: TLS_VERSIONS[section.min_version ?? 'TLS12'],
+  };
+  checkUsable(file, tls);
+  return { ...config, tls, clientCertificates };
+}
+
+/** Node takes an empty certificate, key or CA for none at all, and a CA of none trusts the public roots. */
+function checkUsable(file: string, tls: { cert: string; key: string; ca: string | undefined }): void {
+  try {
+    for (const certificate of [tls.cert, tls.ca ?? tls.cert]) new X509Certificate(certificate);
+    createSecureContext({ ...tls, key: tls.key || 'empty' });
+  } catch (error) {
+    throw new UsageError(`${file}: the certificate, key or CA cannot be used (${errorCode(error) ?? 'unknown error'})`);
+  }
+}
