@@ -32,8 +32,8 @@ export async function askUpstream(
 ): Promise<UpstreamAnswer> {
   const known = last?.commit === commit ? last : undefined;
   const token = options.tokenFile === undefined ? undefined : readToken(options.tokenFile);
-  // The list of changed files, which can run to megabytes, comes only with the first page.
-  const url = `${options.url.replace(/\/+$/, '')}/repos/${REPOSITORY}/compare/${commit}...main?per_page=1&page=2`;
+  // `ahead_by` counts them all, however few commits are listed.
+  const url = `${options.url.replace(/\/+$/, '')}/repos/${REPOSITORY}/compare/${commit}...main?per_page=1`;
   try {
     const response = await fetch(url, {
       headers: {

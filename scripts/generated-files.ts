@@ -1,0 +1,12 @@
+import { fleet } from '../dashboards/src/fleet.js';
+import { profile } from '../dashboards/src/profile.js';
+import { metricsPage } from './metrics-page.js';
+
+const json = (value: unknown): string => `${JSON.stringify(value, null, 2)}\n`;
+
+/** Committed, so that users need no build. A test fails when one is out of date. */
+export const GENERATED_FILES = {
+  'dashboards/fleet.json': json(fleet),
+  'dashboards/profile.json': json(profile),
+  'docs/metrics.md': metricsPage(),
+};

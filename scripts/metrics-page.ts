@@ -1,0 +1,56 @@
+import { always } from '../src/collectors/always.js';
+import type { Collector, MetricDefinition } from '../src/collectors/collector.js';
+import { COLLECTORS } from '../src/collectors/index.js';
+import { PREFIX } from '../src/output/exposition.js';
+import { formatAge } from '../src/output/format.js';
+import { REASONS } from '../src/system/failure.js';
+
+const code = (text: string): string => `\`${text}\``;
+
+function metricsTable({ metrics, hostMetrics = {} }: Pick<Collector, 'metrics' | 'hostMetrics'>): string {
+  const row =
+    (scope: string) =>
+    ([name, { help, labels = {} }]: [string, MetricDefinition]): string => {
+      const values = Object.entries(labels).map(
+        ([label, held]) => `${code(label)}: ${typeof held === 'string' ? held : held.map(code).join(', ')}`,
+      );
+      return `| ${code(PREFIX + name)}${scope} | ${help} | ${values.join('<br>')} |`;
+    };
+  const rows = [...Object.entries(metrics).map(row('')), ...Object.entries(hostMetrics).map(row(' *host*'))];
+  return rows.length === 0
+    ? 'It has no metrics of its own.'
+    : ['| Metric | Meaning | Labels |', '|---|---|---|', ...rows].join('\n');
+}
+
+function section(collector: Collector): string {
+  const { name, summary, enabledByDefault, intervalSeconds } = collector;
+  const pace = intervalSeconds === 0 ? 'with every sample' : `in the background, every ${formatAge(intervalSeconds)}`;
+  return `## ${code(name)}\n\n${summary} It is ${enabledByDefault ? 'on' : 'off'} by default, and runs ${pace}.\n\n${metricsTable(collector)}`;
+}
+
+export function metricsPage(): string {
+  return `# Metrics
+
+<!-- Made by "npm run generate" from src/collectors. Edit those. -->
+
+Every metric is a gauge, since pruning lowers every count. Each has a \`profile\` label unless it is marked *host*; the root's
+own profile is \`default\`. **Unknown is absent, never 0.** So is a feature that a store's schema lacks, and a ratio with nothing
+to divide by. [collectors.md](collectors.md) says how the figures are arrived at, and gives the limits.
+
+A server also publishes \`process_cpu_seconds_total\`, \`process_resident_memory_bytes\` and \`process_start_time_seconds\`.
+
+## Always
+
+The \`collector_*\` series of a host's collector have no \`profile\`.
+
+${metricsTable(always)}
+
+| Reason | Meaning |
+|---|---|
+${Object.entries(REASONS)
+  .map(([reason, meaning]) => `| ${code(reason)} | ${meaning} |`)
+  .join('\n')}
+
+${COLLECTORS.map(section).join('\n\n')}
+`;
+}
