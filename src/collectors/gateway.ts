@@ -1,5 +1,5 @@
-import { isGatewayUp, readMultiplexers } from '../hermes/gateway.js';
-import { defineCollector } from './collector.js';
+import { gatewayOf, readMultiplexers } from '../hermes/gateway.js';
+import { defineCollector, type ProfileContext } from './collector.js';
 
 export const gateway = defineCollector({
   name: 'gateway',
@@ -11,7 +11,12 @@ export const gateway = defineCollector({
       help: '1 if a live gateway serves the profile. Absent where there never was one, or it was stopped on purpose.',
     },
   },
-  collect({ profile, shared, emit }) {
-    emit('gateway_up', isGatewayUp(profile, shared(readMultiplexers)));
+  collect({ profile, shared, emit, memo: lastSeenRunning, saveMemo }: ProfileContext<'gateway_up', string>) {
+    const found = gatewayOf(profile, shared(readMultiplexers));
+    if (!found || found.status === 'stopped') return;
+    const { status, identity } = found;
+    if (status === 'running' && identity !== lastSeenRunning) saveMemo(identity);
+    // A process that we have seen is in our namespace. Once it is gone, its last heartbeat means nothing.
+    emit('gateway_up', status === 'running' || (status === 'beating' && identity !== lastSeenRunning));
   },
 });

@@ -17,8 +17,10 @@ export class Writer {
     this.store.pragma(`journal_size_limit = ${JOURNAL_SIZE_LIMIT}`);
   }
 
+  /** One write may hold others, and they then commit as one. */
   write(work: () => unknown): void {
     this.store.transaction(work).immediate();
+    if (this.store.inTransaction) return;
     if (++this.writes % WRITES_PER_CHECKPOINT === 0) this.store.pragma('wal_checkpoint(PASSIVE)');
   }
 

@@ -10,40 +10,34 @@ import type { Profile } from './profiles.js';
 export const HEARTBEAT_STALE_SECONDS = 150;
 
 export interface Gateway {
-  status: 'up' | 'down' | 'stopped';
+  /** `beating` has a fresh heartbeat and no process to be seen: it is in another PID namespace, or has only just died. */
+  status: 'running' | 'beating' | 'dead' | 'stopped';
+  /** Tells one process from the next. */
+  identity: string;
   /** When it last wrote of itself. */
   writtenAt: number;
   serves: string[];
 }
 
-/** Gateways that this process has seen running. Once one is gone, its last heartbeat means nothing. */
-const verified = new Map<string, string>();
-
-/** The gateway launched from this home, if there ever was one. gateway.lock is never opened: a probe can cost a starting gateway its claim. */
-export function readGateway(home: string): Gateway | undefined {
+/** The gateway launched from this home, if there ever was one. A probe of gateway.lock can cost a starting gateway its claim, so it is never opened. */
+function readGateway(home: string): Gateway | undefined {
   const [stateFile, pidFile] = [readJsonFile(`${home}/gateway_state.json`), readJsonFile(`${home}/gateway.pid`)];
   const heartbeatFile = ifReadable(() => readJsonFile(`${home}/state/gateway.heartbeat`));
-  if (!stateFile && !pidFile && !heartbeatFile) return undefined;
-
   const { gateway_state: state, served_profiles: served } = asMapping(stateFile?.value);
   const hasEnded = state === 'stopped' || state === 'startup_failed';
-  const records = [pidFile, asText(state) && !hasEnded ? stateFile : undefined].flatMap((file) =>
+  if (!pidFile && !heartbeatFile && !asText(state)) return undefined;
+
+  const records = [asText(state) && !hasEnded ? stateFile : undefined, pidFile].flatMap((file) =>
     file ? toRecord(file) : [],
   );
-  const identity = records.map(({ pid, startTicks }) => `${pid}:${startTicks ?? ''}`).at(-1) ?? '';
-  const gateway = { writtenAt: (stateFile ?? pidFile)?.writtenAt ?? 0, serves: asTexts(served) };
-
-  if (records.some(isRunning)) {
-    verified.set(home, identity);
-    return { ...gateway, status: 'up' };
-  }
-  if (hasEnded) return { ...gateway, status: state === 'stopped' ? 'stopped' : 'down' };
-
-  // A pid from another PID namespace means nothing here, and the heartbeat is all there is.
   const beatAt = heartbeatFile && (asTime(asMapping(heartbeatFile.value).updated_at) ?? heartbeatFile.writtenAt);
-  const isBeating = beatAt !== undefined && Math.abs(nowSeconds() - beatAt) < HEARTBEAT_STALE_SECONDS;
-  if (isBeating && verified.get(home) !== identity) return { ...gateway, status: 'up' };
-  return records.length > 0 || beatAt !== undefined ? { ...gateway, status: 'down' } : undefined;
+  let status: Gateway['status'] = 'dead';
+  if (records.some(isRunning)) status = 'running';
+  else if (state === 'stopped') status = 'stopped';
+  else if (!hasEnded && Math.abs(nowSeconds() - (beatAt ?? 0)) < HEARTBEAT_STALE_SECONDS) status = 'beating';
+
+  const identity = [home, records[0]?.pid, records[0]?.startTicks].join();
+  return { status, identity, writtenAt: (stateFile ?? pidFile)?.writtenAt ?? 0, serves: asTexts(served) };
 }
 
 /** The oldest pid files hold a bare number. */
@@ -59,15 +53,14 @@ export function readMultiplexers(profiles: Profile[]): Gateway[] {
     .filter(({ serves }) => serves.length > 0);
 }
 
-/** Undefined where the profile never had a gateway, or was stopped on purpose. */
-export function isGatewayUp({ name, home }: Profile, multiplexers: Gateway[]): boolean | undefined {
+/** The gateway that speaks for a profile: a live one or else, since files outlive a move to or from a multiplexer, the last to write. */
+export function gatewayOf({ name, home }: Profile, multiplexers: Gateway[]): Gateway | undefined {
   if (entryExists(`${home}/gateway.parked`)) return undefined;
   const serving = multiplexers.filter(({ serves }) => serves.includes(name));
-  if (serving.some(({ status }) => status === 'up')) return true;
-
-  const own = readGateway(home);
-  if (own?.status === 'up') return true;
-  // Files outlive a move to or from a multiplexer, so the newest word stands.
-  const [latest] = [...serving, ...(own ? [own] : [])].sort((a, b) => b.writtenAt - a.writtenAt);
-  return latest?.status === 'down' ? false : undefined;
+  // The profile's own files may be stale or broken, and do not matter while a multiplexer serves it.
+  const own = serving.some(({ status }) => status === 'running') ? undefined : readGateway(home);
+  const candidates = [...serving, ...(own ? [own] : [])].sort((a, b) => b.writtenAt - a.writtenAt);
+  const withStatus = (wanted: Gateway['status']): Gateway | undefined =>
+    candidates.find(({ status }) => status === wanted);
+  return withStatus('running') ?? withStatus('beating') ?? candidates[0];
 }

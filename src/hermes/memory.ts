@@ -34,7 +34,7 @@ function pythonStrip(text: string): string {
 
 /** Counts as Hermes does: code points of the distinct entries, and of the delimiters between them. */
 export function countMemory(text: string): MemoryCount {
-  const entries = new Set(text.replace(/\r\n?/g, '\n').split(DELIMITER).map(pythonStrip));
+  const entries = new Set(text.split(DELIMITER).map(pythonStrip));
   entries.delete('');
   const codePoints = [...entries].map((entry) => entry.replace(/[\u{10000}-\u{10ffff}]/gu, '_').length);
   return { entries: entries.size, characters: sum(codePoints) + DELIMITER.length * Math.max(0, entries.size - 1) };

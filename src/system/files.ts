@@ -47,12 +47,17 @@ export function isSettled({ mtimeMs, ctimeMs }: Stats): boolean {
 
 const utf8 = new TextDecoder('utf-8', { fatal: true });
 
+/** As Python reads text: strict UTF-8, with one BOM dropped and every line ending as LF. */
+export function decodeText(bytes: Uint8Array): string {
+  return utf8.decode(bytes).replace(/\r\n?/g, '\n');
+}
+
 function readText(path: string, stats: Stats, maxBytes: number): string {
   if (!stats.isFile()) throw new Failure('invalid', `${path} is not a regular file`);
   if (stats.size > maxBytes) throw new Failure('too_large', `${path} is over the limit of ${maxBytes / MIB} MiB`);
   const bytes = fs.readFileSync(path, { flag: fs.constants.O_RDONLY | fs.constants.O_NONBLOCK } as object);
   try {
-    return utf8.decode(bytes);
+    return decodeText(bytes);
   } catch {
     throw new Failure('invalid', `${path} is not UTF-8 text; save it as UTF-8`);
   }

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import { parseDocument } from 'yaml';
 import { errorCode } from './failure.js';
-import { MIB } from './files.js';
+import { decodeText, MIB } from './files.js';
 import { UsageError } from './usage-error.js';
 import { isMapping, type Mapping } from './values.js';
 
@@ -9,7 +9,7 @@ import { isMapping, type Mapping } from './values.js';
 export function readOperatorFile(path: string): string {
   try {
     if (fs.statSync(path).size > MIB) throw new UsageError(`${path} is over the limit of 1 MiB`);
-    return new TextDecoder('utf-8', { fatal: true }).decode(fs.readFileSync(path));
+    return decodeText(fs.readFileSync(path));
   } catch (error) {
     if (error instanceof UsageError) throw error;
     if (error instanceof TypeError) throw new UsageError(`${path} is not UTF-8 text; save it as UTF-8`);

@@ -1,0 +1,117 @@
+import { spawnSync } from 'node:child_process';
+import fs from 'node:fs';
+import { tmpdir } from 'node:os';
+import path from 'node:path';
+import { afterAll, beforeEach, expect, test } from 'vitest';
+import { describeTree, makeHome, only, tempFolder } from '../support/fixtures.js';
+import { needPrograms, needRoot } from '../support/needs.js';
+import { isSqliteOpen, serveTraced } from '../support/strace.js';
+
+const [OWNER, OTHER] = [61_001, 61_002];
+const asOwner = { env: { WRITER_UID: String(OWNER) } };
+const mountPoint = fs.mkdtempSync(path.join(tmpdir(), 'hermes-fleet-test-'));
+fs.chmodSync(mountPoint, 0o755);
+afterAll(() => fs.rmdirSync(mountPoint));
+
+beforeEach((context) => {
+  needRoot(context);
+  needPrograms(context, 'setpriv', 'unshare', 'strace');
+  context.skip(spawnSync('unshare', ['--mount', 'true']).status !== 0, 'needs a mount namespace');
+});
+
+/** In a mount namespace of its own, where the checkout and Node can be reached whoever's folders they lie in. */
+function as({ uid = 0, setpriv = [], readOnly }) {
+  const script = `mount -t tmpfs none "$0"; mkdir "$0/code"; touch "$0/node"; mount --bind "$PWD" "$0/code"; mount --bind "$2" "$0/node"
+    [ -z "$1" ] || mount --bind -o ro "$1" "$1"; cd /; shift 3
+    exec setpriv --reuid ${uid} --regid ${uid} --clear-groups ${setpriv.join(' ')} "$0/node" "$0/code/dist/main.js" "$@"`;
+  return { wrapper: ['unshare', '--mount', 'sh', '-ec', script, mountPoint, readOnly ?? ''] };
+}
+
+async function ownedHome(mode, root) {
+  const home = makeHome({ default: { store: { messages: 100 } }, live: { store: { messages: 100 } } }, root);
+  spawnSync('chown', ['-R', `${OWNER}:${OWNER}`, home.root]);
+  for (const profile of ['default', 'live']) fs.chmodSync(home.path(profile), mode);
+  return home;
+}
+
+const FIGURES = { default: 100, live: 104 };
+
+test.each([
+  ['the owner', 0o700, () => ({ uid: OWNER }), FIGURES],
+  ['root', 0o700, () => ({}), FIGURES],
+  ['root without CAP_CHOWN', 0o700, () => ({ setpriv: ['--bounding-set=-chown'] }), FIGURES],
+  [
+    'root that can neither chown nor change user',
+    0o700,
+    () => ({ setpriv: ['--bounding-set=-chown,-setuid'] }),
+    /could lock it out; run the exporter as the owner/,
+  ],
+  ['another user, who may not write to the folder', 0o755, () => ({ uid: OTHER }), FIGURES],
+  ['another user, who may', 0o777, () => ({ uid: OTHER }), /belongs to uid 61001, and uid 61002 could lock it out/],
+  ['another user, on a read-only mount', 0o777, (home) => ({ uid: OTHER, readOnly: home.root }), FIGURES],
+  ['the owner, on a read-only mount', 0o700, (home) => ({ uid: OWNER, readOnly: home.root }), FIGURES],
+  ['another user, who is shut out', 0o700, () => ({ uid: OTHER }), /EACCES\); run the exporter as its owner/],
+])('as %s, there are figures or advice, and Hermes can still write', async (_who, mode, identity, expected) => {
+  const home = await ownedHome(mode);
+  const writer = await home.writer('live', asOwner);
+  await writer.append(4);
+  const before = describeTree(home.root);
+
+  const metrics = await home.once(['--collector.pages'], as(identity(home)));
+
+  if (expected === FIGURES) {
+    expect([metrics.by('profile', 'messages'), metrics.failures]).toEqual([FIGURES, []]);
+  } else {
+    expect(metrics.log).toMatch(expected);
+    expect(new Set(metrics.all('collector_error').map(({ labels }) => labels.reason))).toEqual(new Set(['permission']));
+    expect([metrics.all('messages').length, metrics.all('store_size_bytes').length]).toEqual([
+      0,
+      mode === 0o700 && identity(home).uid ? 0 : 2,
+    ]);
+  }
+  expect(describeTree(home.root)).toEqual(before);
+  await writer.append(4);
+  await (await home.writer('default', asOwner)).append(4);
+});
+
+test("as root, a writer that closes between the look and the open leaves the empty WAL the owner's", async () => {
+  const home = await ownedHome(0o700);
+  const script = `
+    import fs from 'node:fs';
+    import { loadSqlite, withConnection } from './dist/sqlite/connect.js';
+    import { asHarmlessUser } from './dist/sqlite/identity.js';
+    import { statDatabase } from './dist/sqlite/inspect.js';
+    loadSqlite();
+    const files = statDatabase(process.argv[1]);
+    try {
+      asHarmlessUser(files, () => withConnection(files.path, 'locked', (connection) => connection.exec('SELECT * FROM messages')));
+    } catch {}
+    console.log(fs.statSync(files.path + '-wal').uid, process.geteuid());`;
+  const { stdout, stderr } = spawnSync(
+    'setpriv',
+    ['--bounding-set=-chown', process.execPath, '--input-type=module', '-e', script, home.store()],
+    { encoding: 'utf8' },
+  );
+  expect(stdout + stderr).toBe(`${OWNER} 0\n`);
+  await (await home.writer('default', asOwner)).append(4);
+});
+
+test('root reads a home that its owner could not reach by that path', async () => {
+  const home = await ownedHome(0o700, `${tempFolder()}/volume`);
+  const server = await serveTraced(home, only('store'));
+  expect((await server.scrape()).by('profile', 'messages')).toEqual({ default: 100, live: 100 });
+  expect(server.calls().filter(isSqliteOpen)).toHaveLength(2);
+});
+
+test('from a separate PID namespace, locks and holders are unknown, and never 0', async () => {
+  const home = makeHome();
+  const [writer, reader] = [await home.writer(), await home.writer()];
+  await reader.holdRead();
+  await writer.append(4);
+  const figures = (metrics) =>
+    ['messages', 'store_wal_blocking_readers', 'store_deleted_wal_holders'].map((name) => metrics.get(name));
+  expect(figures(await home.once())).toEqual([104, 1, 0]);
+  expect(
+    figures(await home.once([], { wrapper: ['unshare', '--pid', '--fork', '--kill-child', '--mount-proc'] })),
+  ).toEqual([104, undefined, undefined]);
+});
