@@ -1,4 +1,4 @@
-import { Lexer, parseDocument } from 'yaml';
+import { CST, Lexer, parseDocument } from 'yaml';
 import { Failure } from '../system/failure.js';
 import { cachedReader, MIB } from '../system/files.js';
 import { isMapping, type Mapping } from '../system/values.js';
@@ -22,21 +22,26 @@ export function parseYaml(text: string, path: string): unknown {
     value = document.toJS({ maxAliasCount: MAX_YAML_ALIASES });
   } catch (cause) {
     if (cause instanceof RangeError) throw tooDeep(path);
-    if (String(cause).includes('Excessive alias count')) {
-      throw new Failure('too_large', `${path} expands over ${MAX_YAML_ALIASES} aliases`);
-    }
+    if (String(cause).includes('Excessive alias count')) throw tooManyAliases(path);
     throw new Failure('invalid', `${path} is not valid YAML: an alias or a merge key leads nowhere`);
   }
   if (isDeeperThan(MAX_YAML_DEPTH, value)) throw tooDeep(path);
   return value;
 }
 
-/** The parser takes about a kilobyte for each token, so a small dense file could still fill memory. */
+/** The parser takes about a kilobyte for each token, and searches the whole document for each alias. */
 function refuseManyTokens(text: string, path: string): void {
-  const tokens = new Lexer().lex(text);
-  for (let count = 0; !tokens.next().done; count++) {
-    if (count > MAX_YAML_TOKENS) throw new Failure('too_large', `${path} has over ${MAX_YAML_TOKENS} YAML tokens`);
+  let [tokens, aliases, previous] = [0, 0, ''];
+  for (const token of new Lexer().lex(text)) {
+    if (++tokens > MAX_YAML_TOKENS) throw new Failure('too_large', `${path} has over ${MAX_YAML_TOKENS} YAML tokens`);
+    const isAlias = previous !== CST.SCALAR && CST.tokenType(token) === 'alias';
+    if (isAlias && ++aliases > MAX_YAML_ALIASES) throw tooManyAliases(path);
+    previous = token;
   }
+}
+
+function tooManyAliases(path: string): Failure {
+  return new Failure('too_large', `${path} expands over ${MAX_YAML_ALIASES} aliases`);
 }
 
 function tooDeep(path: string): Failure {

@@ -9,7 +9,7 @@ const CALLS = 'trace=%file,close,connect,fcntl,flock';
 export async function serveTraced(home, args = []) {
   const file = `${tempFolder()}/trace`;
   const tracer = await startServer([...home.flags, ...args], {
-    wrapper: ['strace', '-f', '-qq', '-y', '-s', '300', '-e', CALLS, '-o', file],
+    wrapper: ['strace', '-f', '--seccomp-bpf', '-qq', '-y', '-s', '300', '-e', CALLS, '-o', file],
   });
   const [pid] = childrenOf(tracer.pid);
   onTestFinished(() => (process.kill(pid, 'SIGTERM'), tracer.ended));
