@@ -67,7 +67,10 @@ export class Pool {
 
   private dispatch(): void {
     if (this.closed) return;
-    const idle = [...this.children].filter(({ state }) => state === 'idle');
+    // A spare child gets no work, so that it retires however often we are scraped.
+    const stalled = this.stalled(STALL_MS);
+    const crew = [...this.children].filter((child) => !stalled.includes(child)).slice(0, this.shape.size);
+    const idle = crew.filter(({ state }) => state === 'idle');
     for (const [position, child] of idle.entries()) {
       const batch = this.takeBatch(Math.ceil(this.queue.length / (idle.length - position)));
       if (batch) child.run(batch);

@@ -1,0 +1,112 @@
+import fs from 'node:fs';
+import { tmpdir } from 'node:os';
+import path from 'node:path';
+import { CENSUS, type CensusEntry } from '../src/demo/census.js';
+import { buildCensusHome, cronJob, profileHome, skillText, writeFiles } from '../src/demo/home.js';
+import { buildStore, type StoreSpec } from '../src/demo/store.js';
+import { discoverFleet, storePath } from '../src/hermes/profiles.js';
+import { MIB } from '../src/system/files.js';
+import { prose } from './text.js';
+
+/** The homes that the benchmark runs on. Each is built once, and kept. */
+
+export const BENCH_FOLDER = path.resolve(process.env.HERMES_BENCH_DIR || path.join(tmpdir(), 'hermes-fleet-bench'));
+
+const SKILL_FILES = 3064;
+const JOBS_PER_PROFILE = 4;
+const LARGEST_SEEN: CensusEntry = { mib: 1809, messages: 106_104, tool: 65_000 };
+const [TRIAL_MESSAGES, TRIAL_ROUNDS] = [2000, 3];
+
+const BUILDERS = {
+  field(root: string): void {
+    buildCensusHome(root, atFullSize);
+    addSkillsAndJobs(root);
+  },
+  largest(root: string): void {
+    buildStore(`${root}/state.db`, atFullSize(LARGEST_SEEN, 'the largest store'));
+  },
+  // These three have short text. What a scrape costs depends on rows, and ten times the field's bytes would be 21 GB.
+  short: buildCensusHome,
+  tenfold(root: string): void {
+    buildCensusHome(root, (entry) => scaleRows(entry, 10));
+  },
+  wide(root: string): void {
+    buildCensusHome(root);
+    for (const name of Object.keys(CENSUS)) {
+      for (let copy = 1; copy < 10; copy++) {
+        for (const entry of ['state.db', 'config.yaml', 'memories']) {
+          const from = path.join(profileHome(root, name), entry);
+          fs.cpSync(from, path.join(profileHome(root, `${name}-${copy}`), entry), { recursive: true });
+        }
+      }
+    }
+  },
+};
+
+export type Fleets = Record<keyof typeof BUILDERS, string>;
+
+export function prepareFleets(): Fleets {
+  const roots = Object.entries(BUILDERS).map(([name, build]) => {
+    const root = path.join(BENCH_FOLDER, name);
+    if (!fs.existsSync(root)) {
+      console.error(`Building ${root}`);
+      // Under another name until it is whole, so that an interrupted build is never measured.
+      const draft = `${root}.draft`;
+      fs.rmSync(draft, { recursive: true, force: true });
+      fs.mkdirSync(draft, { recursive: true });
+      build(draft);
+      fs.renameSync(draft, root);
+    }
+    return [name, root];
+  });
+  return Object.fromEntries(roots) as Fleets;
+}
+
+export function storesOf(root: string): string[] {
+  return discoverFleet(root).profiles.map(storePath);
+}
+
+function scaleRows(spec: StoreSpec, factor: number): StoreSpec {
+  const scaled = { ...spec };
+  for (const key of [
+    'messages',
+    'sessions',
+    'tool',
+    'content',
+    'compacted',
+    'interactive',
+    'trigramDocuments',
+  ] as const) {
+    if (spec[key] !== undefined) scaled[key] = Math.ceil(spec[key] * factor);
+  }
+  return scaled;
+}
+
+/** Small trial stores show how long the messages must be for this layout to reach the real size. */
+function atFullSize(entry: CensusEntry, name: string): StoreSpec {
+  console.error(`  ${name}: ${entry.messages} messages, ${entry.mib} MiB`);
+  const share = Math.min(1, TRIAL_MESSAGES / entry.messages);
+  const trial = path.join(BENCH_FOLDER, 'trial.db');
+  let meanLength = 500;
+  for (let round = 0; round < TRIAL_ROUNDS; round++) {
+    fs.rmSync(trial, { force: true });
+    buildStore(trial, { ...scaleRows(entry, share), text: prose(meanLength) });
+    meanLength *= (entry.mib * MIB * share) / fs.statSync(trial).size;
+  }
+  fs.rmSync(trial);
+  return { ...entry, text: prose(meanLength) };
+}
+
+function addSkillsAndJobs(root: string): void {
+  const homes = Object.keys(CENSUS).flatMap((name) => (name === 'default' ? [] : profileHome(root, name)));
+  const body = prose(4000);
+  for (const [position, home] of homes.entries()) {
+    const count = Math.floor((SKILL_FILES + position) / homes.length);
+    const skills = Array.from({ length: count }, (_, skill) => `skill-${skill}`);
+    for (const [skill, name] of skills.entries())
+      writeFiles(home, { [`skills/topic-${skill % 20}/${name}/SKILL.md`]: skillText(name) + body('user') });
+    if (position % 4 > 0) continue;
+    const jobs = skills.slice(0, JOBS_PER_PROFILE).map((name) => cronJob(`job-${name}`, { skills: [name] }));
+    writeFiles(home, { 'cron/jobs.json': { jobs }, 'cron/ticker_heartbeat': String(Date.now() / 1000) });
+  }
+}
