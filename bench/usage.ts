@@ -5,7 +5,7 @@ import { sum } from '../src/system/values.js';
 
 export interface Usage {
   cpuMs: number;
-  /** Every byte that a read call returned, from files, the page cache and pipes alike. */
+  /** Every byte read from a file, whether it came from the disk or the page cache. */
   readBytes: number;
 }
 

@@ -1,8 +1,8 @@
 import { Registry, type Metric } from 'prom-client';
 import { always } from '../collectors/always.js';
-import type { Labels, MetricDefinition } from '../collectors/collector.js';
+import type { Labels, MetricDefinition, Sample } from '../collectors/collector.js';
 import { COLLECTORS } from '../collectors/index.js';
-import type { Snapshot } from '../sampling/snapshot.js';
+import type { Result, Snapshot } from '../sampling/snapshot.js';
 
 export const PREFIX = 'hermes_fleet_';
 export const CONTENT_TYPE = Registry.PROMETHEUS_CONTENT_TYPE;
@@ -11,11 +11,17 @@ export const DEFINITIONS = new Map<string, MetricDefinition>(
   [always, ...COLLECTORS].flatMap(({ metrics, hostMetrics }) => Object.entries({ ...metrics, ...hostMetrics })),
 );
 
+/** prom-client formats `sharedLabels` once for each object, so a series that is kept costs little to render again. */
+interface Series {
+  value: number;
+  sharedLabels: Labels;
+}
+
 interface Family {
   name: string;
   help: string;
   type: 'gauge' | 'counter';
-  values: { value: number; labels: Labels }[];
+  values: Series[];
 }
 
 /** `withProcess` is for a server. A textfile must not clash with node_exporter's own process series. */
@@ -29,8 +35,9 @@ export async function renderExposition(snapshot: Snapshot, { withProcess }: { wi
 }
 
 function fleetFamilies({ build, discovery, intervals, results }: Snapshot): Family[] {
-  const series = new Map<string, Family['values']>([...DEFINITIONS.keys()].map((name) => [name, []]));
-  const add = (name: string, value: number, labels: Labels): void => void series.get(name)?.push({ value, labels });
+  const series = new Map<string, Series[]>([...DEFINITIONS.keys()].map((name) => [name, []]));
+  const add = (name: string, value: number, sharedLabels: Labels): void =>
+    void series.get(name)?.push({ value, sharedLabels });
 
   add('exporter_build_info', 1, build);
   for (const [collector, seconds] of intervals) add('collector_interval_seconds', seconds, { collector });
@@ -39,20 +46,44 @@ function fleetFamilies({ build, discovery, intervals, results }: Snapshot): Fami
     for (const { name } of discovery.profiles) add('profile_info', 1, { profile: name });
     for (const [reason, count] of Object.entries(discovery.ignored)) add('ignored_directories', count, { reason });
   }
-  for (const { collector, profile, samples, fault, seconds, succeededAt } of results) {
-    const owner: Labels = profile === undefined ? {} : { profile };
-    const job = { ...owner, collector };
+  for (const result of results) {
+    const { fault, seconds, succeededAt } = result;
+    const { job, own } = labelResult(result);
     add('collector_success', fault ? 0 : 1, job);
     add('collector_duration_seconds', Math.round(seconds * 1e6) / 1e6, job);
     if (fault) add('collector_error', 1, { ...job, reason: fault.reason });
     if (succeededAt !== undefined) add('collector_last_success_timestamp_seconds', succeededAt, job);
-    for (const { name, value, labels } of samples) add(name, value, labels ? { ...owner, ...labels } : owner);
+    for (const [name, one] of own) series.get(name)?.push(one);
   }
 
   return [...DEFINITIONS].flatMap(([name, { help }]) => {
     const values = series.get(name);
     return values?.length ? { name: PREFIX + name, help, type: 'gauge', values } : [];
   });
+}
+
+interface Labelled {
+  job: Labels;
+  own: [name: string, series: Series][];
+}
+
+/** A job hands over the same array for as long as its figures stay the same. */
+const labelled = new WeakMap<Sample[], Labelled>();
+
+function labelResult({ collector, profile, samples }: Result): Labelled {
+  let known = labelled.get(samples);
+  if (!known) {
+    const owner: Labels = profile === undefined ? {} : { profile };
+    known = {
+      job: { ...owner, collector },
+      own: samples.map(({ name, value, labels }) => [
+        name,
+        { value, sharedLabels: labels ? { ...owner, ...labels } : owner },
+      ]),
+    };
+    labelled.set(samples, known);
+  }
+  return known;
 }
 
 /** prom-client's default set would wake the process a hundred times a second, to watch the event loop. */
@@ -62,7 +93,7 @@ function processFamilies(): Family[] {
     name,
     help,
     type,
-    values: [{ value, labels: {} }],
+    values: [{ value, sharedLabels: {} }],
   });
   return [
     family(

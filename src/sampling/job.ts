@@ -38,7 +38,7 @@ export class Job {
   memo: string | undefined;
   isQuiet = false;
   private memoHolder = 0;
-  private good: { reading: Reading; at: number } | undefined;
+  private good: { json: string; reading: Reading; at: number } | undefined;
   private fault: Fault | undefined;
   private seconds = 0;
   private succeededAt: number | undefined;
@@ -76,14 +76,21 @@ export class Job {
     const { good, seconds, succeededAt } = this;
     if (!good && !this.fault) return undefined;
     const { collector, profile, periodSeconds } = this.spec;
-    const base = { collector, profile: profile?.name, seconds, succeededAt };
 
     const isLate = this.flight !== undefined && periodSeconds === 0;
     const heldBecause = this.fault ?? (isLate ? STILL_READING : undefined);
     const isExpired = good && now - good.at > HOLD_SECONDS + 2 * periodSeconds && (heldBecause ?? this.flight);
-    if (!good || isExpired)
-      return { ...base, samples: [], notes: {}, fault: heldBecause ?? STILL_READING, heldBecause: undefined };
-    return { ...base, samples: good.reading.samples, notes: good.reading.notes ?? {}, fault: undefined, heldBecause };
+    const reading = isExpired ? undefined : good?.reading;
+    return {
+      collector,
+      profile: profile?.name,
+      samples: reading?.samples ?? [],
+      notes: reading?.notes ?? {},
+      fault: reading ? undefined : (heldBecause ?? STILL_READING),
+      heldBecause: reading && heldBecause,
+      seconds,
+      succeededAt,
+    };
   }
 
   private submit(round: Request['round'], secondsSoFar: number, done: () => void): void {
@@ -114,7 +121,9 @@ export class Job {
     this.fault = 'fault' in outcome ? outcome.fault : undefined;
     if ('reading' in outcome) {
       this.succeededAt = nowSeconds();
-      this.good = { reading: outcome.reading, at: this.succeededAt };
+      const json = outcome.reading;
+      const reading = json === this.good?.json ? this.good.reading : (JSON.parse(json) as Reading);
+      this.good = { json, reading, at: this.succeededAt };
     } else if (!this.faultIsOneOf(PASSING)) {
       this.good = undefined;
     }

@@ -38,7 +38,8 @@ export interface Reading {
   discovery?: Discovery;
 }
 
-export type Outcome = ({ reading: Reading } | { fault: Fault } | { unfinished: true }) & {
+/** A reading travels as JSON, so that the server can see that it is the same as the last without parsing it. */
+export type Outcome = ({ reading: string } | { fault: Fault } | { unfinished: true }) & {
   seconds: number;
   /** JSON, only if it changed. */
   memo?: string;

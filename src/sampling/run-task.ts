@@ -57,7 +57,7 @@ export async function runTask(
     } else {
       await collector?.collectHost?.(context);
     }
-    result = asked.unfinished ? { unfinished: asked.unfinished } : { reading };
+    result = asked.unfinished ? { unfinished: asked.unfinished } : { reading: JSON.stringify(reading) };
   } catch (error) {
     const { reason, message } = toFailure(error);
     result = { fault: { reason, message } };

@@ -139,7 +139,7 @@ function scriptedJob(...outcomes) {
 
 test('last good figures expire, and the reason then shows', async () => {
   const samples = [{ name: 'messages', value: 1 }];
-  const job = scriptedJob({ reading: { samples } }, { fault: { reason: 'busy' } });
+  const job = scriptedJob({ reading: JSON.stringify({ samples }) }, { fault: { reason: 'busy' } });
   await job.run();
   await job.run();
   expect(job.result(now() + HOLD_SECONDS - 60)).toMatchObject({ samples, fault: undefined });

@@ -69,8 +69,9 @@ function walkRoots(roots: string[], names: string[]): RememberedSearch {
     const identity = signature(statIfPresent(file));
     if (seenFiles.has(identity)) return;
     seenFiles.add(identity);
-    watch(file);
-    for (const alias of new Set(mayRename ? [...aliases, name] : aliases)) {
+    const wanted = [...new Set(mayRename ? [...aliases, name] : aliases)].filter((alias) => search.matches.has(alias));
+    if (wanted.length > 0) watch(file);
+    for (const alias of wanted) {
       search.matches.get(alias)?.push({ root, name, platforms: asTexts(frontMatter.platforms), head });
     }
   }

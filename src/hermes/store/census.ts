@@ -107,25 +107,29 @@ function markWhatIsDue(census: Census, { database, fingerprint }: Inspection, sc
 
   // Time spent fully verified is no debt to catch up on.
   if (unverified(census).length === 0) census.auditedAt = nowSeconds();
-  if (fingerprint === undefined || fingerprint !== census.fingerprint) census.changedAt = census.clock;
+  const hasChanged = fingerprint === undefined || fingerprint !== census.fingerprint;
+  if (hasChanged) census.changedAt = census.clock;
   Object.assign(census, { file, schema, fingerprint });
 
-  if (!census.effort) markAudit(census);
+  if (!census.effort) markAudit(census, hasChanged);
   census.effort ??= { newestRanges: 1, fullRecounts: 0 };
   markNewest(census, 1);
 }
 
-/** Picks the ranges counted longest ago, as many as keep the whole pass within VERIFY_SECONDS. */
-function markAudit(census: Census): void {
-  const share = (nowSeconds() - census.auditedAt) / VERIFY_SECONDS;
+/**
+ * Picks the ranges counted longest ago, as many as keep the whole pass within VERIFY_SECONDS. A quiet store gets at
+ * least one, since the end of the pass means that it need not be opened again.
+ */
+function markAudit(census: Census, hasChanged: boolean): void {
+  const owed = (Math.abs(nowSeconds() - census.auditedAt) / VERIFY_SECONDS) * census.ranges.length;
   const candidates = unverified(census).sort((a, b) => a.countedAt - b.countedAt);
-  const slice = candidates.slice(0, Math.max(1, Math.ceil(share * census.ranges.length)));
+  const slice = candidates.slice(0, owed < 1 ? Number(!hasChanged) : Math.ceil(owed));
   // A rebuild that drops as many orphans as it fills holes moves no total, but it does change such a range.
   const withOrphans = candidates.find(({ tally }) =>
     tally?.indexes.some(({ documents, expected, missing }) => documents > expected - missing),
   );
   for (const range of withOrphans ? [withOrphans, ...slice] : slice) range.due ??= 'audit';
-  census.auditedAt = nowSeconds();
+  if (slice.length > 0) census.auditedAt = nowSeconds();
 }
 
 function markNewest({ ranges }: Census, howMany: number): void {

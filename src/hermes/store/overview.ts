@@ -56,7 +56,9 @@ export function readOverview(connection: Connection, { has, indexes }: StoreSche
     sources[label] = (sources[label] ?? 0) + count;
   }
   const expiry = nowSeconds() - SESSION_TIERS.archive;
-  const startsSql = 'SELECT CAST(started_at AS INTEGER) FROM sessions WHERE started_at > ? AND started_at < 9e999';
+  // As one text, since a row costs far more to fetch than a number does to parse.
+  const startsSql =
+    'SELECT json_group_array(CAST(started_at AS INTEGER)) FROM sessions WHERE started_at > ? AND started_at < 9e999';
 
   return {
     rows: number('SELECT count(*) FROM messages'),
@@ -66,7 +68,7 @@ export function readOverview(connection: Connection, { has, indexes }: StoreSche
     version: has.version ? asNumber(column('SELECT max(version) FROM schema_version')[0]) : undefined,
     freeBytes: number('PRAGMA freelist_count') * number('PRAGMA page_size'),
     sources,
-    sessionStarts: has.startedAt ? column(startsSql, expiry) : [],
+    sessionStarts: has.startedAt ? (JSON.parse(column<string>(startsSql, expiry).join()) as number[]) : [],
     expiredSessions: has.startedAt ? number('SELECT count(*) FROM sessions WHERE started_at <= ?', expiry) : 0,
     meta: has.meta
       ? readMeta(pairs(`SELECT key, value FROM state_meta WHERE key IN ('${META_KEYS.join("', '")}')`))
