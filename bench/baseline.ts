@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { Writer } from '../src/demo/writer.js';
 import { storesOf } from './fleets.js';
-import { medianOf, timed } from './timing.js';
+import type { Measure } from './timing.js';
 
 const AUDIT_SQL = [
   'sessions',
@@ -16,13 +16,17 @@ const AUDIT_SQL = [
   .map((rows) => `SELECT count(*) FROM ${rows};`)
   .join('');
 
-/** What operators do today: one `sqlite3 -readonly` for each store. The first run warms the cache. */
-export async function baselineMs(root: string): Promise<number> {
+/** What operators do today: one `sqlite3 -readonly` for each store. */
+export function baselineOn(root: string): Measure {
   const stores = storesOf(root);
-  const audit = (): void => stores.forEach((store) => execFileSync('sqlite3', ['-readonly', store, AUDIT_SQL]));
-  audit();
-  const milliseconds = await medianOf(9, () => timed(audit));
-  // The shell leaves sidecars behind, which only a writer's close removes.
-  for (const store of stores) new Writer(store).store.exec('SELECT 1 FROM sessions LIMIT 1').close();
-  return milliseconds;
+  return () => {
+    const start = performance.now();
+    for (const store of stores) execFileSync('sqlite3', ['-readonly', store, AUDIT_SQL]);
+    return Promise.resolve(performance.now() - start);
+  };
+}
+
+/** The shell leaves sidecars behind, which only a writer's close removes. */
+export function tidyAfterBaseline(root: string): void {
+  for (const store of storesOf(root)) new Writer(store).store.exec('SELECT 1 FROM sessions LIMIT 1').close();
 }

@@ -4,17 +4,18 @@ import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Writer } from '../src/demo/writer.js';
 import { sum } from '../src/system/values.js';
+import { baselineOn, tidyAfterBaseline } from './baseline.js';
 import { BENCH_FOLDER, storesOf } from './fleets.js';
 import { exporterCommand, settle, valuesOf, withServer, type Server } from './servers.js';
 import { prose } from './text.js';
-import { median, medianOf } from './timing.js';
+import { compare, median, type Measure, type Pair } from './timing.js';
 import { anonymousMib, usageOf, type Usage } from './usage.js';
 
 /** Each case runs the built command with its default collectors, and checks what it says as well as how fast. */
 
 const ROWS_PER_SCRAPE = 10;
 const BUSY_PROFILES = ['', 'profiles/fir', 'profiles/ginkgo'];
-const [WARM_UP, SCRAPES] = [50, 300];
+const [WARM_UP, SCRAPES, SCRAPES_PER_TURN] = [100, 300, 30];
 const [PACED_SCRAPES, PACE_MS] = [8, 15_000];
 const MEMORY_SCRAPES = 10_000;
 
@@ -35,6 +36,8 @@ async function withWriters<T>(root: string, use: (change: Change) => Promise<T>)
     return ROWS_PER_SCRAPE * writers.length;
   };
   try {
+    // An interrupted run leaves a WAL behind.
+    for (const { store } of writers) store.pragma('wal_checkpoint(TRUNCATE)');
     change();
     return await use(change);
   } finally {
@@ -46,6 +49,7 @@ function withSettledExporter<T>(root: string, use: (server: Server, change: Chan
   return withWriters(root, (change) =>
     withServer(exporterCommand(root), async (server) => {
       await settle(server);
+      await costOfScrapes(server, noChange, WARM_UP);
       return use(server, change);
     }),
   );
@@ -72,21 +76,43 @@ async function warmCost(server: Server, change: Change): Promise<Cost> {
   return costOfScrapes(server, change, SCRAPES);
 }
 
-export function backToBack(root: string): Promise<{ idle: Cost; busy: Cost; mib: number; series: number }> {
+function scrapeTime(server: Server, change: Change): Measure {
+  return async () => (await costOfScrapes(server, change, SCRAPES_PER_TURN)).milliseconds;
+}
+
+export async function againstBaseline(root: string): Promise<Record<'start' | 'idle' | 'busy', Pair>> {
+  const baseline = baselineOn(root);
+  await baseline();
+  const start = await compare(() => startUpMs(root), baseline);
+  const scrapes = await withSettledExporter(root, async (server, change) => ({
+    idle: await compare(scrapeTime(server, noChange), baseline),
+    busy: await compare(scrapeTime(server, change), baseline),
+  }));
+  tidyAfterBaseline(root);
+  return { start, ...scrapes };
+}
+
+export function againstSmaller(root: string, smallerRoot: string): Promise<Record<'idle' | 'busy' | 'mib', Pair>> {
+  return withSettledExporter(root, (server, change) =>
+    withSettledExporter(smallerRoot, async (smaller, changeSmaller) => ({
+      idle: await compare(scrapeTime(server, noChange), scrapeTime(smaller, noChange)),
+      busy: await compare(scrapeTime(server, change), scrapeTime(smaller, changeSmaller)),
+      mib: { measured: anonymousMib(server.pid), reference: anonymousMib(smaller.pid) },
+    })),
+  );
+}
+
+export function backToBack(root: string): Promise<{ idle: Cost; busy: Cost; series: number }> {
   return withSettledExporter(root, async (server, change) => ({
     idle: await warmCost(server, noChange),
     busy: await warmCost(server, change),
-    mib: anonymousMib(server.pid),
     series: (await server.scrape()).text().match(/^\w/gm)?.length ?? 0,
   }));
 }
 
 /** As in service: time passes, so the recount of old rows and the `holders` scan are paid for too. */
 export function paced(root: string): Promise<Cost> {
-  return withSettledExporter(root, async (server, change) => {
-    await costOfScrapes(server, change, WARM_UP);
-    return costOfScrapes(server, change, PACED_SCRAPES, PACE_MS);
-  });
+  return withSettledExporter(root, (server, change) => costOfScrapes(server, change, PACED_SCRAPES, PACE_MS));
 }
 
 export function idleSqliteOpens(root: string): Promise<number> {
@@ -105,15 +131,12 @@ export function idleSqliteOpens(root: string): Promise<number> {
   );
 }
 
-export function startUpMs(root: string): Promise<number> {
-  const stores = storesOf(root).length;
-  return medianOf(7, () => {
-    const start = performance.now();
-    return withServer(exporterCommand(root), async ({ scrape }) => {
-      if (valuesOf((await scrape()).text(), 'messages').length !== stores)
-        throw new Error('the first sample lacks a store');
-      return performance.now() - start;
-    });
+function startUpMs(root: string): Promise<number> {
+  const [stores, start] = [storesOf(root).length, performance.now()];
+  return withServer(exporterCommand(root), async ({ scrape }) => {
+    if (valuesOf((await scrape()).text(), 'messages').length !== stores)
+      throw new Error('the first sample lacks a store');
+    return performance.now() - start;
   });
 }
 
@@ -154,7 +177,7 @@ export async function cached(root: string): Promise<{ ours: Cost; nodeExporter: 
   return { ours, nodeExporter: await withServer(command, (server) => warmCost(server, noChange)) };
 }
 
-/** Each collector's own time for a first sample, summed over the profiles. The first run warms the cache. */
+/** Each collector's own time for a first sample, summed over the profiles. */
 export function firstSampleSeconds(root: string, collectors: string[]): number[] {
   const [program = '', ...args] = exporterCommand(root, 'once', ...collectors.map((name) => `--collector.${name}`));
   const text = execFileSync(program, args, { encoding: 'utf8' });

@@ -1,7 +1,6 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import http from 'node:http';
-import { buffer } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import { gunzipSync } from 'node:zlib';
@@ -9,7 +8,7 @@ import { familyOf } from './usage.js';
 
 const MAIN = fileURLToPath(new URL('../dist/main.js', import.meta.url));
 const LISTEN = '--web.listen-address=127.0.0.1:0';
-const RESIDENT_PROCESSES = 3;
+const RESIDENT_PROCESSES = 4;
 
 export interface Server {
   pid: number;
@@ -32,7 +31,7 @@ export async function withServer<T>(
   });
   const [ended, agent, pid = NaN] = [once(child, 'close'), new http.Agent({ keepAlive: true }), child.pid];
   // To its whole group, since a tracer passes no signal on.
-  const stop = (): void => void (child.exitCode === null && process.kill(-pid, 'SIGTERM'));
+  const stop = (): void => void ((child.exitCode ?? child.signalCode) === null && process.kill(-pid, 'SIGTERM'));
   process.once('exit', stop);
   try {
     const address = await new Promise<string>((resolve, reject) => {
@@ -59,7 +58,7 @@ async function scrape(url: string, agent: http.Agent): ReturnType<Server['scrape
     headers: { 'Accept-Encoding': 'gzip', 'X-Prometheus-Scrape-Timeout-Seconds': 60 },
   });
   const [response] = (await once(request, 'response')) as [http.IncomingMessage];
-  const body = await buffer(response);
+  const body = Buffer.concat((await response.toArray()) as Buffer[]);
   if (response.statusCode !== 200) throw new Error(`${url} gave status ${response.statusCode ?? 0}`);
   return { milliseconds: performance.now() - start, text: () => gunzipSync(body).toString() };
 }

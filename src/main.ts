@@ -1,4 +1,7 @@
 #!/usr/bin/env node
-import { main } from './cli/program.js';
+import { setFlagsFromString } from 'node:v8';
 
+// Left alone, V8 lets the heap grow to twice what we need. This has to come before the rest is loaded.
+setFlagsFromString('--semi-space-growth-factor=1 --heap-growing-percent=30');
+const { main } = await import('./cli/program.js');
 await main(process.argv.slice(2));

@@ -26,12 +26,26 @@ interface Family {
 
 /** `withProcess` is for a server. A textfile must not clash with node_exporter's own process series. */
 export async function renderExposition(snapshot: Snapshot, { withProcess }: { withProcess: boolean }): Promise<string> {
+  const families = [...(withProcess ? processFamilies() : []), ...fleetFamilies(snapshot)];
+  return (await Promise.all(families.map(renderFamily))).join('\n');
+}
+
+/** Most families are the same from one scrape to the next. */
+const rendered = new Map<string, { values: Series[]; text: Promise<string> }>();
+
+function renderFamily(family: Family): Promise<string> {
+  const { name, values } = family;
+  const last = rendered.get(name);
+  const isSame = ({ value, sharedLabels }: Series, position: number): boolean =>
+    last?.values[position]?.value === value && last.values[position].sharedLabels === sharedLabels;
+  if (last?.values.length === values.length && values.every(isSame)) return last.text;
+
   const registry = new Registry();
-  for (const family of [...(withProcess ? processFamilies() : []), ...fleetFamilies(snapshot)]) {
-    // Not a Gauge: that keys its series by joining their labels, which can merge two of them, and reports 0 when unset.
-    registry.registerMetric({ name: family.name, get: () => family } as unknown as Metric);
-  }
-  return registry.metrics();
+  // Not a Gauge: that keys its series by joining their labels, which can merge two of them, and reports 0 when unset.
+  registry.registerMetric({ name, get: () => family } as unknown as Metric);
+  const text = registry.metrics();
+  rendered.set(name, { values, text });
+  return text;
 }
 
 function fleetFamilies({ build, discovery, intervals, results }: Snapshot): Family[] {

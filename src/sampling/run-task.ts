@@ -72,10 +72,11 @@ function cleanLabels(labels: Labels): Labels {
   for (const [name, value] of Object.entries(labels)) {
     if (value.length > MAX_LABEL_LENGTH)
       throw new Failure('too_large', `a ${name} is over ${MAX_LABEL_LENGTH} characters long`);
-    clean[name] = value.replace(
-      /(?![\t\n])[\p{Cc}\p{Cs}]/gu,
-      (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`,
-    );
+    clean[name] = /[^ -~]/.test(value) ? value.replace(/(?![\t\n])[\p{Cc}\p{Cs}]/gu, spellOut) : value;
   }
   return clean;
+}
+
+function spellOut(unit: string): string {
+  return `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`;
 }

@@ -38,7 +38,8 @@ export class Sampler {
     const visiting = { resident: false, evicts: false, lowPriority: true };
     this.pools = {
       fast: new Pool(target, { size: 2, limit: 8, resident: true, evicts: true, lowPriority: false }),
-      background: new Pool(target, { ...visiting, size: 1, limit: 3 }),
+      // It has work every minute, and starting a child costs ten times what that work does.
+      background: new Pool(target, { ...visiting, size: 1, limit: 3, resident: true }),
       heavy: new Pool(target, { ...visiting, size: 1, limit: 1 }),
       quarantine: new Pool(target, { ...visiting, size: 1, limit: 4 }),
     };

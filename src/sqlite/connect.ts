@@ -8,8 +8,7 @@ export type Connection = Database.Database;
 export type OpenMode = 'immutable' | 'locked';
 
 const BUSY_TIMEOUT_MS = 100;
-/** Scans read each page once, and reusing a few buffers is three times faster than touching fresh memory. */
-const PAGE_CACHE_KIB = 128;
+const PAGE_CACHE_KIB = 2048;
 
 /** Loads the native module, which root may not be able to reach once it reads as a store's owner. */
 export function loadSqlite(): string {

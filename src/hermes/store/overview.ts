@@ -45,6 +45,8 @@ export function readOverview(connection: Connection, { has, indexes }: StoreSche
   const pairs = <A, B>(sql: string): [A, B][] => connection.prepare<[], [A, B]>(sql).raw().all();
   const number = (sql: string, ...values: unknown[]): number => column<number>(sql, ...values)[0] ?? 0;
 
+  // These scans read each page once, and reusing a few buffers is faster than touching fresh memory.
+  connection.pragma('cache_size = 32');
   const [[inactive, inactiveChecksum] = [0, 0]] = has.active
     ? pairs<number, number>(`SELECT count(*), total(${ID_CHECKSUM}) FROM messages WHERE active = 0`)
     : [];
