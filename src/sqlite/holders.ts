@@ -7,34 +7,40 @@ import type { DatabaseFiles } from './inspect.js';
 export interface HolderScan {
   /** Each deleted sidecar that is still open, by the path of its database as the holder sees it. */
   deleted: { pid: number; database: string }[];
-  /** Whether this is a container that shows no process but the exporter's. */
+  /** Whether a container or a sandbox hides every other process, or what they have open. */
   isolated: boolean;
 }
 
 const DELETED_SIDECAR = /^(.+)-(?:wal|shm) \(deleted\)$/s;
+const DENIED = '(denied)';
 
 /** Reads the links in /proc, and opens none of them. */
 export function scanHolders(): HolderScan {
-  const pids = visiblePids();
-  const deleted = pids.flatMap((pid) =>
-    (ifReadable(() => fs.readdirSync(`/proc/${pid}/fd`)) ?? []).flatMap((descriptor) => {
-      const database = DELETED_SIDECAR.exec(linkTarget(`/proc/${pid}/fd/${descriptor}`))?.[1];
+  const processes = visiblePids().map((pid) => ({ pid, links: openFiles(pid) }));
+  const deleted = processes.flatMap(({ pid, links }) =>
+    links.flatMap((link) => {
+      const database = DELETED_SIDECAR.exec(link)?.[1];
       return database === undefined ? [] : { pid, database };
     }),
   );
   // A parent of 0 marks a container's init and its health checks.
-  const isOurs = (pid: number): boolean =>
-    pid === process.ppid || [0, process.ppid].includes(processStat(pid)?.parent ?? 0);
-  return { deleted, isolated: pids.every(isOurs) };
+  const others = processes.filter(
+    ({ pid }) => pid !== process.ppid && ![0, process.ppid].includes(processStat(pid)?.parent ?? 0),
+  );
+  const links = others.flatMap((other) => other.links);
+  const allDenied = links.length > 0 && links.every((link) => link === DENIED);
+  return { deleted, isolated: others.length === 0 || allDenied };
 }
 
-function linkTarget(link: string): string {
-  try {
-    return fs.readlinkSync(link);
-  } catch (error) {
-    if (errorCode(error)) return '';
-    throw error;
-  }
+function openFiles(pid: number): string[] {
+  return (ifReadable(() => fs.readdirSync(`/proc/${pid}/fd`)) ?? []).flatMap((descriptor) => {
+    try {
+      return fs.readlinkSync(`/proc/${pid}/fd/${descriptor}`);
+    } catch (error) {
+      // AppArmor and user namespaces let the folder be listed, and no link in it be read.
+      return errorCode(error) === 'EACCES' ? DENIED : [];
+    }
+  });
 }
 
 /** Undefined where the processes of the database's owner cannot be seen, and none was found. */

@@ -115,3 +115,10 @@ test('from a separate PID namespace, locks and holders are unknown, and never 0'
     figures(await home.once([], { wrapper: ['unshare', '--pid', '--fork', '--kill-child', '--mount-proc'] })),
   ).toEqual([104, undefined, undefined]);
 });
+
+test("in a sandbox that hides other processes' files, holders are unknown, and never 0", async (context) => {
+  const sandbox = ['unshare', '--user', '--map-current-user'];
+  context.skip(spawnSync(sandbox[0], [...sandbox.slice(1), 'true']).status !== 0, 'needs a user namespace');
+  const metrics = await makeHome().once([], { wrapper: sandbox });
+  expect([metrics.get('messages'), metrics.get('store_deleted_wal_holders')]).toEqual([100, undefined]);
+});

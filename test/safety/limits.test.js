@@ -1,9 +1,12 @@
 import fs from 'node:fs';
-import { expect, test } from 'vitest';
+import { beforeEach, expect, test } from 'vitest';
 import { MAX_JOBS } from '../../dist/hermes/cron.js';
 import { MAX_PROFILES } from '../../dist/hermes/profiles.js';
 import { MAX_WALK_ENTRIES } from '../../dist/system/walk.js';
 import { makeHome } from '../support/fixtures.js';
+import { needPrograms } from '../support/needs.js';
+
+beforeEach((context) => needPrograms(context, 'prlimit'));
 
 /** A refusal that needed more than this would show as `crashed` or `timeout`. */
 const CAPS = [['--sample.timeout', '20s'], { wrapper: ['prlimit', `--data=${600 * 2 ** 20}`] }];

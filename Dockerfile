@@ -1,0 +1,27 @@
+# Any Debian image with Node 20 to 24, npm and a `node` user will do.
+ARG BASE=node:24.16.0-bookworm-slim
+
+FROM ${BASE} AS build
+# better-sqlite3 compiles from source wherever it cannot fetch a binary.
+RUN apt-get update && apt-get install -y --no-install-recommends g++ make python3
+WORKDIR /app
+COPY package.json package-lock.json ./
+RUN npm ci --ignore-scripts && npm rebuild better-sqlite3
+COPY tsconfig.json ./
+COPY src src
+RUN npm run build \
+  && npm prune --omit=dev --ignore-scripts \
+  && cd node_modules/better-sqlite3 \
+  && find build deps src -type f ! -path build/Release/better_sqlite3.node -delete
+
+FROM ${BASE}
+WORKDIR /app
+COPY package.json LICENSE deploy/health-check.mjs ./
+COPY --from=build /app/node_modules node_modules
+COPY --from=build /app/dist dist
+ENV HERMES_EXPORTER_HERMES_HOME=/hermes HERMES_EXPORTER_WEB_LISTEN_ADDRESS=:19742
+USER node
+EXPOSE 19742
+HEALTHCHECK --interval=30s --timeout=5s --start-period=30s CMD ["node", "/app/health-check.mjs"]
+# No shell in between, so SIGTERM reaches the exporter, which stops its own children.
+ENTRYPOINT ["node", "/app/dist/main.js"]
