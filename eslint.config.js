@@ -23,6 +23,8 @@ export default defineConfig(
       '@typescript-eslint/restrict-template-expressions': ['error', { allowNumber: true }],
     },
   },
+  // The SDK deprecates the classic dashboard model, which is the one that every Grafana can import.
+  { files: ['dashboards/src/frame.ts'], rules: { '@typescript-eslint/no-deprecated': 'off' } },
   forbid(['src/hermes/**'], upperLayers, "hermes/ says what Hermes's files mean, and knows no metrics."),
   forbid(['src/sqlite/**', 'src/system/**'], ['**/hermes/*', ...upperLayers], 'This layer knows nothing of Hermes.'),
 );

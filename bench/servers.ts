@@ -31,7 +31,9 @@ export async function withServer<T>(
   });
   const [ended, agent, pid = NaN] = [once(child, 'close'), new http.Agent({ keepAlive: true }), child.pid];
   // To its whole group, since a tracer passes no signal on.
-  const stop = (): void => void ((child.exitCode ?? child.signalCode) === null && process.kill(-pid, 'SIGTERM'));
+  const stop = (): void => {
+    if ((child.exitCode ?? child.signalCode) === null) process.kill(-pid, 'SIGTERM');
+  };
   process.once('exit', stop);
   try {
     const address = await new Promise<string>((resolve, reject) => {

@@ -1,5 +1,6 @@
 import { styleText } from 'node:util';
 import wrapAnsi from 'wrap-ansi';
+import type { Finding } from './findings/finding.js';
 import type { Report } from './report.js';
 import {
   describeFleet,
@@ -31,7 +32,7 @@ export function renderTerminal(report: Report, { columns, color }: Terminal): st
 
   const findings = report.findings.flatMap((finding) => [
     '',
-    `${paint(findingTone(finding), findingLabel(finding).toUpperCase())} ${paint('bold', finding.profile ?? 'host')} ${paint('dim', finding.alert)}`,
+    wrapAnsi(renderTitle(finding, paint), columns),
     wrap(finding.summary, '  '),
     paint('dim', wrap(`Next: ${finding.next_step}`, '  ')),
   ]);
@@ -43,6 +44,11 @@ export function renderTerminal(report: Report, { columns, color }: Terminal): st
   return [...renderTable(report, columns, paint), '', wrap(describeFleet(report)), wrap(heading), ...findings, ''].join(
     '\n',
   );
+}
+
+function renderTitle(finding: Finding, paint: Paint): string {
+  const label = paint(findingTone(finding), findingLabel(finding).toUpperCase());
+  return `${label} ${paint('bold', finding.profile ?? 'host')} ${paint('dim', finding.alert)}`;
 }
 
 function renderTable(report: Report, columns: number, paint: Paint): string[] {

@@ -15,10 +15,13 @@ function outputOf(program, args, env) {
 
 const readYaml = (file) => YAML.parse(fs.readFileSync(file, 'utf8'));
 
-test.for(['deploy/prometheus.yml', 'deploy/scrape-config.yml'])('promtool accepts %s, and finds the rules', (file, context) => {
-  needPrograms(context, 'promtool');
-  expect(outputOf('promtool', ['check', 'config', file])).toContain(`${RULE_FILES.length} rule files found`);
-});
+test.for(['deploy/prometheus.yml', 'deploy/scrape-config.yml'])(
+  'promtool accepts %s, and finds the rules',
+  (file, context) => {
+    needPrograms(context, 'promtool');
+    expect(outputOf('promtool', ['check', 'config', file])).toContain(`${RULE_FILES.length} rule files found`);
+  },
+);
 
 test('systemd accepts the unit with no complaint', (context) => {
   needPrograms(context, 'systemd-analyze');
@@ -43,7 +46,9 @@ test('the stack has pinned images, ports on loopback, and mounts that exist', ()
   const mounts = Object.fromEntries(all('volumes').map((volume) => volume.split(':')));
   expect(all('image').filter((image) => !/:v?\d+\.\d+\.\d+/.test(image))).toEqual([]);
   expect(all('ports').map((port) => port.split(':')[0])).toEqual(Array(4).fill('127.0.0.1'));
-  expect(Object.keys(mounts).filter((source) => source.startsWith('.') && !fs.existsSync(`deploy/${source}`))).toEqual([]);
+  expect(Object.keys(mounts).filter((source) => source.startsWith('.') && !fs.existsSync(`deploy/${source}`))).toEqual(
+    [],
+  );
   expect(readYaml('deploy/grafana/dashboards.yml').providers[0].options.path).toBe(mounts['../dashboards']);
 });
 
@@ -51,7 +56,11 @@ test("the stack's stand-in pager prints what is delivered, and survives what is 
   const address = await freeAddress();
   const pager = background([process.execPath, 'deploy/print-alerts.mjs', address.split(':')[1]]);
   await expect.poll(async () => (await fetch(`http://${address}/`)).status).toBe(400);
-  const alert = { status: 'firing', labels: { severity: 'page', alertname: 'HermesWalPinned' }, annotations: { description: 'It is 64MiB.' } };
+  const alert = {
+    status: 'firing',
+    labels: { severity: 'page', alertname: 'HermesWalPinned' },
+    annotations: { description: 'It is 64MiB.' },
+  };
   await fetch(`http://${address}/page`, { method: 'POST', body: JSON.stringify({ alerts: [alert] }) });
   await expect.poll(() => pager.stdout).toBe('page firing HermesWalPinned: It is 64MiB.\n');
 });
@@ -71,7 +80,9 @@ test('node_exporter serves every series of `once --output`, with no error', asyn
 
   const served = new Metrics(await (await fetch(`http://${address}/metrics`)).text());
   const written = new Metrics(fs.readFileSync(`${folder}/hermes.prom`, 'utf8'));
-  expect([served.get('node_textfile_scrape_error'), served.get('messages', { profile: 'default' })]).toEqual([0, 58_471]);
+  expect([served.get('node_textfile_scrape_error'), served.get('messages', { profile: 'default' })]).toEqual([
+    0, 58_471,
+  ]);
   expect(served.text.match(/^hermes_fleet_/gm)).toHaveLength(written.series.length);
   expect([fs.readdirSync(folder), nodeExporter.stderr.includes('level=error')]).toEqual([['hermes.prom'], false]);
 });

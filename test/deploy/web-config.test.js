@@ -50,7 +50,11 @@ test('a real Prometheus gets figures with the right credentials, and with no oth
     ca_file: `${folder}/ca.crt`,
     ...(client && { cert_file: `${folder}/${client}.crt`, key_file: `${folder}/${client}.key` }),
   });
-  const right = { scheme: 'https', tls_config: tls('client'), basic_auth: { username: 'prometheus', password: PASSWORD } };
+  const right = {
+    scheme: 'https',
+    tls_config: tls('client'),
+    basic_auth: { username: 'prometheus', password: PASSWORD },
+  };
   const jobs = {
     right,
     plain: { ...right, scheme: 'http' },
@@ -89,13 +93,19 @@ test.each([
 ])('%s answers no certificate, a strange one and a good one with %j', async (type, expected) => {
   const base = type.includes('Verify') ? MUTUAL : TLS;
   const { status } = await secured({ tls_server_config: { ...base, client_auth_type: type } });
-  expect(await Promise.all([undefined, 'stranger', 'client'].map((client) => status('/metrics', { client })))).toEqual(expected);
+  expect(await Promise.all([undefined, 'stranger', 'client'].map((client) => status('/metrics', { client })))).toEqual(
+    expected,
+  );
 });
 
 test('a resumed TLS session gains nothing', async () => {
   const { status } = await secured({ tls_server_config: MUTUAL });
   for (const maxVersion of ['TLSv1.2', 'TLSv1.3']) {
-    for (const [client, expected] of [[undefined, 403], ['stranger', 403], ['client', 200]]) {
+    for (const [client, expected] of [
+      [undefined, 403],
+      ['stranger', 403],
+      ['client', 200],
+    ]) {
       const options = { client, maxVersion, agent: new https.Agent({ keepAlive: false }) };
       expect([await status('/metrics', options), await status('/metrics', options)]).toEqual([expected, expected]);
     }
@@ -113,11 +123,15 @@ test('changed users, certificates and CAs apply without a restart', async () => 
   expect(await status('/metrics', keptOpen)).toBe(200);
 
   rewrite({ ...STRICT, basic_auth_users: usersWith('new') });
-  expect([await status('/metrics', keptOpen), await status('/metrics', { ...GOOD, auth: 'prometheus:new' })]).toEqual([401, 200]);
+  expect([await status('/metrics', keptOpen), await status('/metrics', { ...GOOD, auth: 'prometheus:new' })]).toEqual([
+    401, 200,
+  ]);
 
   rewrite({ ...STRICT, tls_server_config: { ...MUTUAL, client_ca_file: 'other-ca.crt' } });
   expect(await status('/metrics', keptOpen)).not.toBe(200);
-  expect([await status('/metrics', keptOpen), await status('/metrics', { ...GOOD, client: 'stranger' })]).toEqual([403, 200]);
+  expect([await status('/metrics', keptOpen), await status('/metrics', { ...GOOD, client: 'stranger' })]).toEqual([
+    403, 200,
+  ]);
 
   makeCertificate(folder, 'server', 'other-ca');
   expect([await status('/-/healthy'), await status('/-/healthy', { ca: 'other-ca' })]).toEqual(['refused', 200]);

@@ -59,7 +59,10 @@ test.each([
   [[size(300)], []],
   [[size(301)], ['warning HermesStoreLarge']],
   [[size(501)], ['critical HermesStoreLarge']],
-  [[size(400), ['store_free_bytes', 100 * MIB], ['store_part_bytes', 200 * MIB, { part: 'fts_trigram' }]], ['warning HermesStoreLarge']],
+  [
+    [size(400), ['store_free_bytes', 100 * MIB], ['store_part_bytes', 200 * MIB, { part: 'fts_trigram' }]],
+    ['warning HermesStoreLarge'],
+  ],
   [
     [size(400), ['store_free_bytes', 101 * MIB], ['store_part_bytes', 201 * MIB, { part: 'fts_trigram' }]],
     ['warning HermesStoreLarge', 'warning HermesIndexShareHigh', 'warning HermesFreePagesHigh'],
@@ -67,14 +70,28 @@ test.each([
   [[['store_wal_size_bytes', 64 * MIB - 1]], []],
   [[['store_wal_size_bytes', 513 * MIB]], ['page HermesWalOversized', 'page HermesWalPinned']],
   [[['fts_completeness_ratio', 0.9, { index: 'cjk' }]], ['warning HermesSearchIndexIncomplete']],
-  [[['fts_completeness_ratio', 1, { index: 'unicode' }], ['fts_sync_triggers', 2, { index: 'unicode' }]], ['page HermesSearchIndexStale']],
+  [
+    [
+      ['fts_completeness_ratio', 1, { index: 'unicode' }],
+      ['fts_sync_triggers', 2, { index: 'unicode' }],
+    ],
+    ['page HermesSearchIndexStale'],
+  ],
   [[['cron_jobs', 1, { state: 'error' }]], ['warning HermesCronScheduleBroken']],
-  [[['cron_heartbeat_timestamp_seconds', -10], ['cron_last_success_timestamp_seconds', -901]], ['warning HermesCronTickerFailing']],
+  [
+    [
+      ['cron_heartbeat_timestamp_seconds', -10],
+      ['cron_last_success_timestamp_seconds', -901],
+    ],
+    ['warning HermesCronTickerFailing'],
+  ],
   [[['cron_heartbeat_timestamp_seconds', -201]], []],
 ])('the figures %j, which the demo lacks, give %j', (figures, expected) => {
   const samples = figures.map(([name, value, labels]) => ({ name, value, labels }));
   const snapshot = { results: [{ collector: 'store', profile: 'ada', samples, notes: {} }] };
   const findings = findFindings([new Figures(snapshot, 'ada')], new Figures(snapshot, undefined), 0);
-  expect(findings.map(({ severity, critical, alert }) => `${critical ? 'critical' : severity} ${alert}`)).toEqual(expected);
+  expect(findings.map(({ severity, critical, alert }) => `${critical ? 'critical' : severity} ${alert}`)).toEqual(
+    expected,
+  );
   expect(findings.filter(({ alert }) => !ALERTS.some((rule) => rule.alert === alert))).toEqual([]);
 });

@@ -94,7 +94,9 @@ test('a stalled WAL names its reader, in the finding and in no label', async () 
 
   const stalled = (await json(home)).findings.filter(({ alert }) => alert === 'HermesWalCheckpointStalled');
   const command = fs.readFileSync(`/proc/${reader.pid}/comm`, 'utf8').trim();
-  expect(stalled).toMatchObject([{ profile: 'default', summary: expect.stringContaining(`pid ${reader.pid} (${command})`) }]);
+  expect(stalled).toMatchObject([
+    { profile: 'default', summary: expect.stringContaining(`pid ${reader.pid} (${command})`) },
+  ]);
   expect((await home.once()).series.flatMap(({ labels }) => Object.values(labels))).not.toContain(String(reader.pid));
 });
 

@@ -36,10 +36,27 @@ test('it shows the table, bars, findings and collectors, and links to the metric
   const { page, requests } = await openPage(url);
   const row = page.locator('#fleet tbody tr').first();
 
-  expect((await row.locator('th, td').allInnerTexts()).slice(2, 9)).toEqual(['0 B', '3,000', '0.0%', '13.3%', '13.3%', '0.0%', '98.4%']);
-  expect(await row.locator('.bar > span').evaluateAll((bars) => bars.map((bar) => bar.style.width))).toEqual(['13%', '0%', '98%']);
-  expect((await page.locator('li small').allInnerTexts()).slice(0, 2)).toEqual(['HermesStoreUnreadable', 'HermesTrigramCoverageLow']);
-  expect(await page.locator('#collectors tr', { hasText: /^\s*store/ }).innerText()).toMatch(/1 of 2 ok\s+\d+ s\s+ada: not_sqlite/);
+  expect((await row.locator('th, td').allInnerTexts()).slice(2, 9)).toEqual([
+    '0 B',
+    '3,000',
+    '0.0%',
+    '13.3%',
+    '13.3%',
+    '0.0%',
+    '98.4%',
+  ]);
+  expect(await row.locator('.bar > span').evaluateAll((bars) => bars.map((bar) => bar.style.width))).toEqual([
+    '13%',
+    '0%',
+    '98%',
+  ]);
+  expect((await page.locator('li small').allInnerTexts()).slice(0, 2)).toEqual([
+    'HermesStoreUnreadable',
+    'HermesTrigramCoverageLow',
+  ]);
+  expect(await page.locator('#collectors tr', { hasText: /^\s*store/ }).innerText()).toMatch(
+    /1 of 2 ok\s+\d+ s\s+ada: not_sqlite/,
+  );
   expect(requests, 'no outside asset').toEqual([`${url}/`]);
 
   await page.getByRole('link', { name: 'Metrics' }).click();
@@ -55,7 +72,10 @@ test('hostile text from disk stays text', async () => {
 });
 
 test('it follows light and dark, and on a phone only the tables scroll sideways', async () => {
-  const { page } = await openPage((await troubledServer()).url, { viewport: { width: 360, height: 740 }, isMobile: true });
+  const { page } = await openPage((await troubledServer()).url, {
+    viewport: { width: 360, height: 740 },
+    isMobile: true,
+  });
   const backgrounds = [];
   for (const colorScheme of ['light', 'dark']) {
     await page.emulateMedia({ colorScheme });

@@ -72,6 +72,17 @@ test.each(['SIGKILL', 'SIGBUS'])('%s costs only the task that the child held', a
   expect(server.stderr).toContain(signal);
 });
 
+test('a child started to cover for a stalled one retires, however often we are scraped', async () => {
+  const server = await makeHome().serve([...FAST_ONLY, '--sample.timeout', '1h']);
+  await server.scrape();
+  const crew = childrenOf(server.pid);
+  const childrenAfterScrape = async () => (await server.scrape('', within(1)), childrenOf(server.pid).length);
+  process.kill(crew[0], 'SIGSTOP');
+  await expect.poll(childrenAfterScrape).toBeGreaterThan(crew.length);
+  process.kill(crew[0], 'SIGCONT');
+  await expect.poll(childrenAfterScrape).toBe(crew.length);
+});
+
 test('children that are killed or frozen while idle are replaced', async () => {
   const server = await makeHome().serve([...FAST_ONLY, '--sample.timeout', '2s']);
   for (const signal of ['SIGKILL', 'SIGSTOP']) {
