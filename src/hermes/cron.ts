@@ -27,7 +27,7 @@ const FAILED_STATUSES = ['error', 'blocked_config'];
 const SOUND_STATUSES = ['ok', 'delivery_failed', 'delivery_queued', 'cancelled'];
 
 const readJobsFile = cachedReader(MAX_JOBS_BYTES, (text, path) => {
-  const records = jobRecords(parseJson(escapeControlCharacters(text), path), path);
+  const records = jobRecords(parseJson(text, path), path);
   if (records.length > MAX_JOBS) throw new Failure('too_large', `${path} has over ${MAX_JOBS} jobs`);
   const ids = new Set<string>();
   return records.map((record) => {
@@ -42,16 +42,6 @@ const readJobsFile = cachedReader(MAX_JOBS_BYTES, (text, path) => {
 
 export function readJobs(home: string): CronJob[] {
   return readJobsFile(`${home}/cron/jobs.json`) ?? [];
-}
-
-/** Hermes accepts raw control characters inside strings, and JSON.parse does not. */
-function escapeControlCharacters(json: string): string {
-  let inString = false;
-  // eslint-disable-next-line no-control-regex
-  return json.replace(/\\.|["\0-\x1f]/g, (token) => {
-    if (token === '"') inString = !inString;
-    return inString && token < ' ' ? JSON.stringify(token).slice(1, -1) : token;
-  });
 }
 
 function jobRecords(file: unknown, path: string): Mapping[] {

@@ -61,10 +61,21 @@ export const readYamlMapping = cachedReader(MAX_YAML_BYTES, (text, path): Mappin
 
 export function parseJson(text: string, path: string): unknown {
   try {
-    return JSON.parse(text);
+    return JSON.parse(toStrictJson(text));
   } catch {
     throw new Failure('invalid', `${path} is not valid JSON`);
   }
+}
+
+/** Hermes accepts raw control characters in a string, and NaN and Infinity as numbers. JSON.parse takes neither. */
+function toStrictJson(text: string): string {
+  let inString = false;
+  // eslint-disable-next-line no-control-regex
+  return text.replace(/\\.|["\0-\x1f]|NaN|-?Infinity/g, (token) => {
+    if (token === '"') inString = !inString;
+    if (inString) return token < ' ' ? JSON.stringify(token).slice(1, -1) : token;
+    return /^(?:NaN|-?Infinity)$/.test(token) ? 'null' : token;
+  });
 }
 
 /** An empty file counts as missing: Hermes rewrites some of these in place. */

@@ -30,6 +30,7 @@ export function renderStatusPage(report: Report, metricsPath: string): string {
         </header>
         <p>${describeFleet(report)} ${verdict}</p>
         ${fleetTable(report)}
+        <p class="soft narrow-only">Scroll the table sideways for coverage and memory.</p>
         <h2 id="findings">Findings</h2>
         ${
           findings.length > 0

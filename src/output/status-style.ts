@@ -29,5 +29,7 @@ tfoot { font-weight: 600; }
 ol { margin: 0; padding: 0; list-style: none; }
 li { display: grid; grid-template-columns: 5rem minmax(0, 1fr); padding: .45rem 0; border-bottom: 1px solid var(--line); }
 li > b { padding-top: .4rem; font-size: .75rem; letter-spacing: .04em; text-transform: uppercase; }
-@media (max-width: 36rem) { li { display: block; } .bar { width: 2rem; } }
+li strong::after { content: ':'; }
+.narrow-only { display: none; }
+@media (max-width: 36rem) { li, .narrow-only { display: block; } .bar { width: 2rem; } }
 `;

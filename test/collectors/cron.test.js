@@ -21,6 +21,7 @@ test('every shape of jobs.json that Hermes reads', () =>
         jobs('\ufeff[\r\n\t{"id": "a", "prompt": "one \\"two\\\\\n\tthree"}]'),
         ['a'],
       ],
+      "Python's NaN and Infinity": [jobs('[{"id": "NaN", "a": NaN, "b": [Infinity, -Infinity]}]'), ['NaN']],
       'one id twice': [jobs([cronJob('a'), cronJob('a')]), ['a', 'a#2']],
       'a trailing comma': [jobs('[{"id": "a"},]'), 'invalid'],
       empty: [jobs(''), 'invalid'],

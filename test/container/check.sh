@@ -23,7 +23,7 @@ read -ra health_check <<< "$(setting Healthcheck.Test | cut -d ' ' -f 2-)"
 
 expect 'it runs as a user other than root' "$(buildah run "$container" id -u)" 1000
 expect 'it has no compiler or development dependency' \
-  "$(buildah run "$container" sh -c 'command -v g++; ls node_modules | grep -xE "typescript|vitest|eslint"' || true)" ''
+  "$(buildah run "$container" sh -c 'command -v g++; ls node_modules | grep -xE "typescript|vitest|eslint"; echo none')" none
 expect 'the demo runs' "$(buildah run "$container" "${entrypoint[@]}" once --demo | grep -c '^hermes_fleet_messages{')" 15
 
 node --input-type=module -e "(await import('./dist/demo/home.js')).buildCensusHome(process.argv[1])" "$home"
