@@ -6,7 +6,7 @@ import { sampleOnce } from '../sampling/schedule.js';
 import type { Snapshot } from '../sampling/snapshot.js';
 import { withSampler, type Invocation } from './with-sampler.js';
 
-export const FINDINGS_EXIT_CODE = 2;
+const FINDINGS_EXIT_CODE = 2;
 const PROGRESS_MS = 1000;
 
 export async function report(

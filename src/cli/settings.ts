@@ -122,7 +122,7 @@ export const SETTINGS = {
 } satisfies Record<string, Setting>;
 
 /** The upstream check has a flag of its own, so that nothing which turns collectors on can reach the network. */
-export const COLLECTOR_SWITCHES = Object.fromEntries(
+const COLLECTOR_SWITCHES = Object.fromEntries(
   COLLECTORS.filter((collector) => collector !== upstream).map(
     ({ name, summary, enabledByDefault }): [string, Setting] => [
       `collector.${name}`,

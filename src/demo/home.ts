@@ -6,7 +6,7 @@ import type { Mapping } from '../system/values.js';
 import { CENSUS, COMMITS_BEHIND, HERMES_VERSION, type CensusEntry } from './census.js';
 import { buildStore, type StoreSpec } from './store.js';
 
-export const CONFIG_VERSION = 41;
+const CONFIG_VERSION = 41;
 
 export function profileHome(root: string, name: string): string {
   return name === 'default' ? root : path.join(root, 'profiles', name);

@@ -4,7 +4,7 @@ import { asNumber, asText, asTexts, asTime, isMapping, isTruthy, type Mapping } 
 import { parseJson } from './formats.js';
 
 export const MAX_JOBS = 2000;
-export const MAX_JOBS_BYTES = 8 * MIB;
+const MAX_JOBS_BYTES = 8 * MIB;
 export const JOB_STATES = ['scheduled', 'paused', 'completed', 'error'] as const;
 
 /** Holds no name, prompt or error text, so none can leak. */

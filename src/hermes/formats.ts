@@ -3,10 +3,10 @@ import { Failure } from '../system/failure.js';
 import { cachedReader, MIB } from '../system/files.js';
 import { isMapping, type Mapping } from '../system/values.js';
 
-export const MAX_YAML_BYTES = MIB;
-export const MAX_YAML_TOKENS = 100_000;
-export const MAX_YAML_DEPTH = 100;
-export const MAX_YAML_ALIASES = 1000;
+const MAX_YAML_BYTES = MIB;
+const MAX_YAML_TOKENS = 100_000;
+const MAX_YAML_DEPTH = 100;
+const MAX_YAML_ALIASES = 1000;
 
 /** YAML as PyYAML reads it: version 1.1, and the last of two equal keys wins. Errors give a line, never its text. */
 export function parseYaml(text: string, path: string): unknown {

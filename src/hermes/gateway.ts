@@ -7,7 +7,7 @@ import { readJsonFile } from './formats.js';
 import type { Profile } from './profiles.js';
 
 /** Hermes rewrites the heartbeat every 30 s, and calls it stale at this age. */
-export const HEARTBEAT_STALE_SECONDS = 150;
+const HEARTBEAT_STALE_SECONDS = 150;
 
 export interface Gateway {
   /** `beating` has a fresh heartbeat and no process to be seen: it is in another PID namespace, or has only just died. */

@@ -3,7 +3,7 @@ import { cachedReader, MIB } from '../system/files.js';
 import { asMapping, isTruthy, sum, type Mapping } from '../system/values.js';
 import { needsEnvironment } from './config.js';
 
-export const MAX_MEMORY_BYTES = 4 * MIB;
+const MAX_MEMORY_BYTES = 4 * MIB;
 
 const FILES = [
   { file: 'memory', name: 'MEMORY.md', switchKey: 'memory_enabled', limitKey: 'memory_char_limit', usualLimit: 2200 },

@@ -10,9 +10,9 @@ import type { Result } from './snapshot.js';
 /** Last good values outlive a missed sample by this, and by two of the collector's intervals. */
 export const HOLD_SECONDS = 10 * MINUTE;
 /** The longest wait after a collector has been kept from a store, and the longest back-off. */
-export const RETRY_SECONDS = MINUTE;
+const RETRY_SECONDS = MINUTE;
 /** A slow collector that failed for any other reason tries again within this time. */
-export const RETRY_FAILURE_SECONDS = 5 * MINUTE;
+const RETRY_FAILURE_SECONDS = 5 * MINUTE;
 
 const PASSING: Reason[] = ['busy', 'paused'];
 const FATAL: Reason[] = ['timeout', 'crashed'];

@@ -7,7 +7,7 @@ import { Failure, ifReadable, toFailure } from '../system/failure.js';
 import { monotonicMs } from '../system/time.js';
 import { DISCOVERY, taskKey, type Batch, type Outcome, type Reading, type Task } from './protocol.js';
 
-export const MAX_LABEL_LENGTH = 512;
+const MAX_LABEL_LENGTH = 512;
 
 /** The server keeps the master copy. This one saves sending it with every task. */
 const memos = new QuickLRU<string, unknown>({ maxSize: 4 * MAX_PROFILES });

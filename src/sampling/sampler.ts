@@ -10,7 +10,7 @@ import { DISCOVERY, taskKey, type Discovery, type Fault } from './protocol.js';
 import type { Snapshot } from './snapshot.js';
 
 /** A collector that reads whole stores gets this many deadlines. */
-export const HEAVY_TIMEOUT_FACTOR = 20;
+const HEAVY_TIMEOUT_FACTOR = 20;
 /** With the profiles known from last time, a hung folder need not hold up the rest for longer. */
 const DISCOVERY_WAIT_MS = 1000;
 const STOP_WAIT_MS = 2000;

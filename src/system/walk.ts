@@ -4,7 +4,7 @@ import { Failure, ifReadable } from './failure.js';
 import { statIfPresent } from './files.js';
 
 export const MAX_WALK_ENTRIES = 100_000;
-export const MAX_WALK_DEPTH = 32;
+const MAX_WALK_DEPTH = 32;
 
 export interface Folder {
   path: string;

@@ -8,7 +8,7 @@ import { frontMatterText, parseFrontMatter } from './front-matter.js';
 import { SKILL_FILE, walkSkills } from './tree.js';
 
 /** An edit that moves no watched folder or file, such as a new `name` in another skill, shows within this time. */
-export const SEARCH_MAX_AGE_SECONDS = 5 * MINUTE;
+const SEARCH_MAX_AGE_SECONDS = 5 * MINUTE;
 const HEAD_BYTES = 16_384;
 
 export interface Match {

@@ -9,7 +9,7 @@ import { addTallies, FIRST_ID, LAST_ID, rangeCounter, type RangeCounter, type Ta
 
 export const RANGE_ROWS = 512;
 /** A store of this many ranges is counted whole, in one snapshot, whenever it changes. */
-export const SMALL_STORE_RANGES = 8;
+const SMALL_STORE_RANGES = 8;
 /** After a change, every range is counted again within this time. */
 export const VERIFY_SECONDS = 10 * MINUTE;
 

@@ -2,7 +2,7 @@ import { DAY } from '../../system/time.js';
 
 export const EVIDENCE_SOURCES = ['cache', 'git', 'upstream'] as const;
 /** Upstream moves daily, so older word of being up to date says nothing. An older count stands as a lower bound. */
-export const UP_TO_DATE_SECONDS = 7 * DAY;
+const UP_TO_DATE_SECONDS = 7 * DAY;
 
 export interface Evidence {
   source: (typeof EVIDENCE_SOURCES)[number];
