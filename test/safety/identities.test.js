@@ -21,9 +21,9 @@ beforeEach((context) => {
 
 /** In a mount namespace of its own, where the checkout and Node can be reached whoever's folders they lie in. */
 function as({ uid = 0, setpriv = [], readOnly }) {
-  const script = `mount -t tmpfs none "$0"; mkdir "$0/code"; touch "$0/node"; mount --bind "$PWD" "$0/code"; mount --bind "$2" "$0/node"
+  const script = `mount -t tmpfs none "$0"; mkdir "$0/code" "$0/node"; mount --bind "$PWD" "$0/code"; mount --bind "\${2%/bin/node}" "$0/node"
     [ -z "$1" ] || mount --bind -o ro "$1" "$1"; cd /; shift 3
-    exec setpriv --reuid ${uid} --regid ${uid} --clear-groups ${setpriv.join(' ')} "$0/node" "$0/code/dist/main.js" "$@"`;
+    exec setpriv --reuid ${uid} --regid ${uid} --clear-groups ${setpriv.join(' ')} "$0/node/bin/node" "$0/code/dist/main.js" "$@"`;
   return { wrapper: ['unshare', '--mount', 'sh', '-ec', script, mountPoint, readOnly ?? ''] };
 }
 

@@ -1,3 +1,4 @@
+import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import { beforeEach, expect, test } from 'vitest';
 import { MAX_JOBS } from '../../dist/hermes/cron.js';
@@ -8,8 +9,13 @@ import { needPrograms } from '../support/needs.js';
 
 beforeEach((context) => needPrograms(context, 'prlimit'));
 
+// Node 24 reserves half a gigabyte for each thread's code, which counts against the cap though it is never touched.
+const IDLE_CHILD = `new worker_threads.Worker('setTimeout(() => {}, 500)', { eval: true })
+  .on('online', () => console.log(fs.readFileSync('/proc/self/status', 'utf8')))`;
+const reservedBytes = 1024 * /VmData:\s+(\d+)/.exec(execFileSync(process.execPath, ['-e', IDLE_CHILD]))[1];
+
 /** A refusal that needed more than this would show as `crashed` or `timeout`. */
-const CAPS = [['--sample.timeout', '20s'], { wrapper: ['prlimit', `--data=${600 * 2 ** 20}`] }];
+const CAPS = [['--sample.timeout', '20s'], { wrapper: ['prlimit', `--data=${reservedBytes + 512 * 2 ** 20}`] }];
 
 const aliasBomb = [
   'a0: &a0 [x, x]',
