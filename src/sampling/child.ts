@@ -17,6 +17,8 @@ export interface Request {
   round: Pick<Batch, 'round' | 'profiles'>;
   collector: string;
   timeoutMs: number;
+  /** What it took last time. */
+  expectedMs: number;
   /** Called on dispatch, since what a child needs to be told depends on which child it is. */
   task: (childId: number) => Task;
   settle: (outcome: Outcome, childId: number) => void;

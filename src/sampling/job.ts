@@ -99,6 +99,7 @@ export class Job {
       round,
       collector,
       timeoutMs,
+      expectedMs: this.seconds * 1000,
       task: (childId) => ({
         collector,
         profile,

@@ -15,6 +15,8 @@ export interface PoolShape {
   lowPriority: boolean;
 }
 
+/** Past this much work a round trip no longer matters, and the rest is better left for another child. */
+const FULL_BATCH_MS = 15;
 const STALL_MS = 300;
 const EVICT_MS = 1500;
 const RETIRE_MS = 2000;
@@ -89,7 +91,12 @@ export class Pool {
   private takeBatch(fairShare: number): [Request, ...Request[]] | undefined {
     const first = this.queue.shift();
     if (!first) return undefined;
-    const end = this.queue.findIndex(({ collector, round }) => collector !== first.collector || round !== first.round);
+    let workMs = first.expectedMs;
+    const end = this.queue.findIndex(({ collector, round, expectedMs }) => {
+      const isFull = workMs > FULL_BATCH_MS;
+      workMs += expectedMs;
+      return isFull || collector !== first.collector || round !== first.round;
+    });
     return [first, ...this.queue.splice(0, Math.min(end < 0 ? Infinity : end, fairShare - 1))];
   }
 
