@@ -108,3 +108,17 @@ test('a slow sample shows its progress on stderr, and leaves the JSON clean', as
   expect(stderr).toMatch(/^Sampling: \d+ of \d+ done$/m);
   expect([code, JSON.parse(stdout).findings[0].alert]).toEqual([0, 'HermesCollectorFailing']);
 });
+
+test('the next step for a hole follows its cause', async () => {
+  const holed = { store: { messages: 100, trigramDocuments: 5 } };
+  const home = makeHome({ default: holed, rebuilding: holed, stale: holed });
+  home.sql('rebuilding', "INSERT INTO state_meta VALUES ('fts_rebuild_high_water', '100')");
+  home.sql('stale', "INSERT INTO state_meta VALUES ('fts_stale', '1')");
+  const { findings } = JSON.parse((await run(['report', '--json', ...home.flags])).stdout);
+  const steps = (name) => [...new Set(findings.filter(({ profile }) => profile === name).map((one) => one.next_step))];
+  expect(['default', 'rebuilding', 'stale'].map(steps)).toEqual([
+    [expect.stringContaining('rebuild the index')],
+    [expect.stringContaining('under way')],
+    [expect.stringContaining('start Hermes again')],
+  ]);
+});

@@ -1,18 +1,30 @@
+import type { Labels } from '../../collectors/collector.js';
 import { formatCount, formatRatio } from '../format.js';
 import { THRESHOLDS } from '../thresholds.js';
 import type { Subject } from './finding.js';
 
-const REBUILD = 'Stop Hermes on this profile, back the store up, and rebuild the index as the runbook shows.';
-const WAIT = 'A rebuild is under way. Check that the missing documents are falling.';
+function isStale({ figures }: Subject, index: Labels): boolean {
+  return figures.get('fts_stale', index) === 1 || figures.get('fts_sync_triggers', index) < THRESHOLDS.syncTriggers;
+}
 
-export function checkCoverage({ figures, found }: Subject): void {
+/** A rebuild by hand would not last in a stale index, since new messages still would not reach it. */
+function remedy(subject: Subject, index: Labels): string {
+  if (isStale(subject, index))
+    return `Stop every process that "${subject.hermes} doctor" lists as holding the store, then start Hermes again.`;
+  return subject.figures.get('fts_rebuilding', index) === 1
+    ? 'A rebuild is under way. Check that the missing documents are falling.'
+    : 'Stop Hermes on this profile, back the store up, and rebuild the index as the runbook shows.';
+}
+
+export function checkCoverage(subject: Subject): void {
+  const { figures, found } = subject;
   const trigram = { index: 'trigram' };
   const [coverage, content] = [figures.get('trigram_coverage_ratio'), figures.get('content_messages')];
   const seen = `Substring search covers ${formatRatio(coverage)} of ${formatCount(content)} messages`;
 
   if (figures.get('fts_completeness_ratio', trigram) < THRESHOLDS.completeness) {
     const missing = formatCount(figures.get('fts_missing_documents', trigram));
-    const next = figures.get('fts_rebuilding', trigram) === 1 ? WAIT : REBUILD;
+    const next = remedy(subject, trigram);
     if (coverage < THRESHOLDS.coverageWithHole)
       found('HermesTrigramCoverageLow', 'page', `${seen}: ${missing} rows are missing from the index.`, next);
   } else if (coverage < THRESHOLDS.coverageByDesignWarning) {
@@ -26,7 +38,8 @@ export function checkCoverage({ figures, found }: Subject): void {
   }
 }
 
-export function checkIndexes({ figures, hermes, found }: Subject): void {
+export function checkIndexes(subject: Subject): void {
+  const { figures, hermes, found } = subject;
   for (const { value: completeness, labels } of figures.all('fts_completeness_ratio')) {
     const { index = '' } = labels;
     const severity = index === 'cjk' ? 'warning' : 'page';
@@ -34,20 +47,19 @@ export function checkIndexes({ figures, hermes, found }: Subject): void {
       const [missing, expected] = ['missing', 'expected'].map((kind) =>
         formatCount(figures.get(`fts_${kind}_documents`, labels)),
       );
-      const next = figures.get('fts_rebuilding', labels) === 1 ? WAIT : REBUILD;
       found(
         'HermesSearchIndexIncomplete',
         severity,
         `The ${index} index lacks ${missing ?? ''} of its ${expected ?? ''} documents.`,
-        next,
+        remedy(subject, labels),
       );
     }
-    if (figures.get('fts_stale', labels) === 1 || figures.get('fts_sync_triggers', labels) < THRESHOLDS.syncTriggers) {
+    if (isStale(subject, labels)) {
       found(
         'HermesSearchIndexStale',
         severity,
         `The ${index} index is marked stale or has lost its triggers, so new messages do not reach it.`,
-        `Stop every process that "${hermes} doctor" lists as holding the store, then start Hermes again.`,
+        remedy(subject, labels),
       );
     }
   }
