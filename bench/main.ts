@@ -92,7 +92,7 @@ printTable(
       mib,
     ),
     within('Stores ten times larger: an idle scrape', tenfold.idle, 1.2),
-    within('Stores ten times larger: a busy scrape', tenfold.busy, 5),
+    within('Stores ten times larger: a busy scrape', tenfold.busy, 4),
     within('150 profiles against 15: an idle scrape', wide.idle, 10),
     within('150 profiles against 15: a busy scrape', wide.busy, 10),
     within('150 profiles against 15: memory', wide.mib, 10, mib),
