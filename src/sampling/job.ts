@@ -38,7 +38,7 @@ export class Job {
   memo: string | undefined;
   isQuiet = false;
   private memoHolder = 0;
-  private good: { json: string; reading: Reading; at: number } | undefined;
+  private good: { json: string; reading: Reading } | undefined;
   private fault: Fault | undefined;
   private seconds = 0;
   private succeededAt: number | undefined;
@@ -79,7 +79,8 @@ export class Job {
 
     const isLate = this.flight !== undefined && periodSeconds === 0;
     const heldBecause = this.fault ?? (isLate ? STILL_READING : undefined);
-    const isExpired = good && now - good.at > HOLD_SECONDS + 2 * periodSeconds && (heldBecause ?? this.flight);
+    const isOld = succeededAt !== undefined && now - succeededAt > HOLD_SECONDS + 2 * periodSeconds;
+    const isExpired = isOld && (heldBecause ?? this.flight);
     const reading = isExpired ? undefined : good?.reading;
     return {
       collector,
@@ -124,7 +125,7 @@ export class Job {
       this.succeededAt = nowSeconds();
       const json = outcome.reading;
       const reading = json === this.good?.json ? this.good.reading : (JSON.parse(json) as Reading);
-      this.good = { json, reading, at: this.succeededAt };
+      this.good = { json, reading };
     } else if (!this.faultIsOneOf(PASSING)) {
       this.good = undefined;
     }

@@ -3,6 +3,7 @@ import { Figures } from '../../dist/output/figures.js';
 import { UNREADABLE_REASONS } from '../../dist/output/findings/health.js';
 import { findFindings } from '../../dist/output/findings/index.js';
 import { THRESHOLDS } from '../../dist/output/thresholds.js';
+import { MIB } from '../../dist/system/files.js';
 import { run, sampleOnce } from '../support/fixtures.js';
 import { ALERTS, RULES } from '../support/monitoring.js';
 import { needPrograms } from '../support/needs.js';
@@ -52,7 +53,6 @@ test("the demo's findings are the alerts that its sample fires", async (context)
   expect(found.sort()).toEqual(firing.map((alert) => alert.replace(/ (by_design|missing_rows)$/, '')).sort());
 });
 
-const MIB = 2 ** 20;
 const size = (mib) => ['store_size_bytes', mib * MIB];
 
 test.each([

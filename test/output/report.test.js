@@ -1,14 +1,14 @@
 import fs from 'node:fs';
 import { expect, test } from 'vitest';
 import { memoryText } from '../../dist/demo/home.js';
-import { makeHome, run } from '../support/fixtures.js';
+import { ENDLESS_VIEW, makeHome, now, replaceTrigramView, run } from '../support/fixtures.js';
 import { needPrograms } from '../support/needs.js';
 
 const small = { store: { messages: 100 } };
 const hole = { store: { messages: 3000, trigramDocuments: 200 } };
 const report = (home, args = [], options) => run(['report', ...home.flags, ...args], options);
 const json = async (home) => JSON.parse((await report(home, ['--json'])).stdout);
-const fresh = (behind) => ({ '.update_check': { ts: Date.now() / 1000, behind } });
+const fresh = (behind) => ({ '.update_check': { ts: now(), behind } });
 
 test('the table has a row for each profile, totals, and findings with the worst first', async () => {
   const home = makeHome({
@@ -102,8 +102,7 @@ test('a stalled WAL names its reader, in the finding and in no label', async () 
 
 test('a slow sample shows its progress on stderr, and leaves the JSON clean', async () => {
   const home = makeHome();
-  const endless = 'WITH RECURSIVE n(id) AS (SELECT 1 UNION ALL SELECT id + 1 FROM n) SELECT id, id AS content FROM n';
-  home.sql('default', `DROP VIEW messages_fts_trigram_src; CREATE VIEW messages_fts_trigram_src AS ${endless}`);
+  replaceTrigramView(home, 'default', ENDLESS_VIEW);
   const { code, stdout, stderr } = await report(home, ['--json', '--sample.timeout', '3s']);
   expect(stderr).toMatch(/^Sampling: \d+ of \d+ done$/m);
   expect([code, JSON.parse(stdout).findings[0].alert]).toEqual([0, 'HermesCollectorFailing']);
@@ -114,7 +113,7 @@ test('the next step for a hole follows its cause', async () => {
   const home = makeHome({ default: holed, rebuilding: holed, stale: holed });
   home.sql('rebuilding', "INSERT INTO state_meta VALUES ('fts_rebuild_high_water', '100')");
   home.sql('stale', "INSERT INTO state_meta VALUES ('fts_stale', '1')");
-  const { findings } = JSON.parse((await run(['report', '--json', ...home.flags])).stdout);
+  const { findings } = await json(home);
   const steps = (name) => [...new Set(findings.filter(({ profile }) => profile === name).map((one) => one.next_step))];
   expect(['default', 'rebuilding', 'stale'].map(steps)).toEqual([
     [expect.stringContaining('rebuild the index')],

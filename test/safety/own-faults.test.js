@@ -1,28 +1,20 @@
 import fs from 'node:fs';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { HOLD_SECONDS, Job } from '../../dist/sampling/job.js';
-import { makeHome, now } from '../support/fixtures.js';
+import { ENDLESS_VIEW, makeHome, now, replaceTrigramView } from '../support/fixtures.js';
 import { childrenOf, filesHeldBy, isAlive } from '../support/processes.js';
 
 const store = { messages: 100 };
 const FAST_ONLY = ['holders', 'skills', 'openclaw', 'pages'].map((name) => `--no-collector.${name}`);
 const within = (seconds) => ({ 'X-Prometheus-Scrape-Timeout-Seconds': String(seconds) });
-const useView = (home, profile, body) =>
-  home.sql(profile, `DROP VIEW messages_fts_trigram_src; CREATE VIEW messages_fts_trigram_src AS ${body}`);
 
-/** A view that never ends keeps SQLite in one native call, where nothing can interrupt it. */
 function stuckHome(...stuck) {
   const home = makeHome({
     ...Object.fromEntries(stuck.map((name) => [name, { store }])),
     default: { store },
     zed: { store },
   });
-  for (const name of stuck)
-    useView(
-      home,
-      name,
-      'WITH RECURSIVE n(id) AS (SELECT 1 UNION ALL SELECT id + 1 FROM n) SELECT id, id AS content FROM n',
-    );
+  for (const name of stuck) replaceTrigramView(home, name, ENDLESS_VIEW);
   return home;
 }
 
@@ -41,7 +33,7 @@ test('a stuck store times out alone, is killed, and recovers once mended', async
     { default: 100, zed: 100 },
   ]);
 
-  useView(home, 'stuck', 'SELECT id, content FROM messages');
+  replaceTrigramView(home, 'stuck', 'SELECT id, content FROM messages');
   await expect.poll(async () => (await server.scrape()).get('messages', { profile: 'stuck' })).toBe(100);
   expect(server.stderr.match(/Collector \w+ \w+/g)).toEqual(['Collector is failing', 'Collector has recovered']);
 });

@@ -91,5 +91,13 @@ export function damagePage(store, name) {
   fs.writeFileSync(store, bytes.fill(0xa5, (page - 1) * 4096, page * 4096));
 }
 
+export function replaceTrigramView(home, profile, body) {
+  home.sql(profile, `DROP VIEW messages_fts_trigram_src; CREATE VIEW messages_fts_trigram_src AS ${body}`);
+}
+
+/** A view that never ends keeps SQLite in one native call, where nothing can interrupt it. */
+export const ENDLESS_VIEW =
+  'WITH RECURSIVE n(id) AS (SELECT 1 UNION ALL SELECT id + 1 FROM n) SELECT id, id AS content FROM n';
+
 export const now = () => Date.now() / 1000;
 export const REBUILD_TRIGRAM = "INSERT INTO messages_fts_trigram (messages_fts_trigram) VALUES ('rebuild')";
