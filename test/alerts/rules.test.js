@@ -1,4 +1,4 @@
-import { execFileSync, spawnSync } from 'node:child_process';
+import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import { expect, test } from 'vitest';
 import YAML from 'yaml';
@@ -7,25 +7,20 @@ import { DEFINITIONS } from '../../dist/output/exposition.js';
 import { tempFolder } from '../support/fixtures.js';
 import { ALERTS, RULE_FILES, RULES } from '../support/monitoring.js';
 import { needPrograms } from '../support/needs.js';
+import { expectSuccess } from '../support/programs.js';
 
 const CASE_FILES = fs.readdirSync('test/alerts/cases').map((name) => `test/alerts/cases/${name}`);
 const runbooks = fs.readFileSync('docs/runbooks.md', 'utf8');
 
-function expectSuccess(program, ...args) {
-  const { status, stdout, stderr } = spawnSync(program, args, { encoding: 'utf8' });
-  expect(status, stdout + stderr).toBe(0);
-  return stdout.trim();
-}
-
 test('promtool and amtool accept the shipped files', (context) => {
   needPrograms(context, 'promtool', 'amtool');
-  expectSuccess('promtool', 'check', 'rules', '--lint-fatal', ...RULE_FILES);
-  expectSuccess('amtool', 'check-config', 'alerts/alertmanager.yml');
+  expectSuccess(['promtool', 'check', 'rules', '--lint-fatal', ...RULE_FILES]);
+  expectSuccess(['amtool', 'check-config', 'alerts/alertmanager.yml']);
 });
 
 test.for(CASE_FILES)('promtool test rules %s', (file, context) => {
   needPrograms(context, 'promtool');
-  expectSuccess('promtool', 'test', 'rules', file);
+  expectSuccess(['promtool', 'test', 'rules', file]);
 });
 
 test('every alert fires in some case, at each of its severities', () => {
@@ -66,14 +61,14 @@ test.for([
 ])('severity %s goes to %s', ([severity, receiver], context) => {
   needPrograms(context, 'amtool');
   expect(
-    expectSuccess(
+    expectSuccess([
       'amtool',
       'config',
       'routes',
       'test',
       '--config.file=alerts/alertmanager.yml',
       `severity=${severity}`,
-    ),
+    ]).stdout.trim(),
   ).toBe(receiver);
 });
 
@@ -84,7 +79,7 @@ test("the docs' PagerDuty and Slack receivers pass amtool", (context) => {
   writeFiles(folder, {
     'alertmanager.yml': { ...YAML.parse(fs.readFileSync('alerts/alertmanager.yml', 'utf8')), receivers },
   });
-  expectSuccess('amtool', 'check-config', `${folder}/alertmanager.yml`);
+  expectSuccess(['amtool', 'check-config', `${folder}/alertmanager.yml`]);
 });
 
 test("each of the runbooks' one-line edits demotes one page, and nothing else", () => {

@@ -1,4 +1,3 @@
-import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import { expect, test } from 'vitest';
 import YAML from 'yaml';
@@ -6,12 +5,7 @@ import { Metrics } from '../support/exposition.js';
 import { background, run, tempFolder } from '../support/fixtures.js';
 import { freeAddress, RULE_FILES, waitForUrl } from '../support/monitoring.js';
 import { needPrograms } from '../support/needs.js';
-
-function outputOf(program, args, env) {
-  const { status, stdout, stderr } = spawnSync(program, args, { encoding: 'utf8', env: { ...process.env, ...env } });
-  expect(status, stdout + stderr).toBe(0);
-  return stdout + stderr;
-}
+import { expectSuccess } from '../support/programs.js';
 
 const readYaml = (file) => YAML.parse(fs.readFileSync(file, 'utf8'));
 
@@ -19,19 +13,25 @@ test.for(['deploy/prometheus.yml', 'deploy/scrape-config.yml'])(
   'promtool accepts %s, and finds the rules',
   (file, context) => {
     needPrograms(context, 'promtool');
-    expect(outputOf('promtool', ['check', 'config', file])).toContain(`${RULE_FILES.length} rule files found`);
+    expect(expectSuccess(['promtool', 'check', 'config', file]).stdout).toContain(
+      `${RULE_FILES.length} rule files found`,
+    );
   },
 );
 
 test('systemd accepts the unit with no complaint', (context) => {
   needPrograms(context, 'systemd-analyze');
-  expect(outputOf('systemd-analyze', ['verify', 'deploy/hermes-fleet-exporter@.service'])).toBe('');
+  expect(expectSuccess(['systemd-analyze', 'verify', 'deploy/hermes-fleet-exporter@.service'])).toEqual({
+    stdout: '',
+    stderr: '',
+  });
 });
 
 test('docker-compose accepts the stack, for the demo and for a real home', (context) => {
   needPrograms(context, 'docker-compose');
   const exporter = (args, env) =>
-    YAML.parse(outputOf('docker-compose', ['-f', 'deploy/compose.yml', ...args, 'config'], env)).services.exporter;
+    YAML.parse(expectSuccess(['docker-compose', '-f', 'deploy/compose.yml', ...args, 'config'], env).stdout).services
+      .exporter;
   const root = tempFolder();
   expect(exporter([]).command).toEqual(['--demo']);
   expect(exporter(['-f', 'deploy/compose.home.yml'], { HERMES_ROOT: root, HERMES_OWNER: '1001:1001' })).toMatchObject({
