@@ -23,7 +23,7 @@ async function runBatch(batch: Batch, target: Target): Promise<void> {
     const outcome = await runTask(task, batch, target);
     const last = task === batch.tasks.at(-1) || monotonicMs() > batch.startBy;
     // The next task may hang, so this outcome has to be on its way before it starts.
-    await new Promise((resolve) => process.send?.({ outcome, last } satisfies FromChild, resolve));
+    await new Promise((resolve) => process.send?.({ id: task.id, outcome, last } satisfies FromChild, resolve));
     if (last) return;
   }
 }

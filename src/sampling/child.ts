@@ -34,6 +34,7 @@ export interface ChildEvents {
 }
 
 let lastId = 0;
+let lastTaskId = 0;
 
 /** The server's handle on one sampling process. */
 export class Child {
@@ -44,6 +45,7 @@ export class Child {
   activeAt = monotonicMs();
   private readonly process: ChildProcess;
   private held: Request[] = [];
+  private taskIds = new Map<Request, number>();
   private deadline: NodeJS.Timeout;
   private gone = false;
 
@@ -85,10 +87,11 @@ export class Child {
 
   run(requests: [Request, ...Request[]]): void {
     this.held = requests;
+    this.taskIds = new Map(requests.map((request) => [request, ++lastTaskId]));
     this.send({
       batch: {
         ...requests[0].round,
-        tasks: requests.map(({ task }) => task(this.id)),
+        tasks: [...this.taskIds].map(([{ task }, id]) => ({ ...task(this.id), id })),
         startBy: monotonicMs() + BATCH_MS,
       },
     });
@@ -125,7 +128,10 @@ export class Child {
     if ('sqlite' in message) {
       this.sqliteVersion = message.sqlite;
     } else {
-      const request = this.held.shift();
+      // The answer to a task that was taken back may already have been on its way.
+      const position = this.held.findIndex((request) => this.taskIds.get(request) === message.id);
+      if (position < 0) return;
+      const [request] = this.held.splice(position, 1);
       if (message.last) this.events.onReturn(this.held.splice(0));
       request?.settle(message.outcome, this.id);
     }

@@ -18,7 +18,7 @@ export interface Task {
 export interface Batch {
   round: number;
   profiles: Profile[];
-  tasks: Task[];
+  tasks: (Task & { id: number })[];
   /** On the monotonic clock. After this the child starts no further task, and the pool may give them to another. */
   startBy: number;
 }
@@ -47,7 +47,7 @@ export type Outcome = ({ reading: string } | { fault: Fault } | { unfinished: tr
 };
 
 export type ToChild = { target: Target } | { batch: Batch };
-export type FromChild = { sqlite: string } | { cannotStart: string } | { outcome: Outcome; last: boolean };
+export type FromChild = { sqlite: string } | { cannotStart: string } | { id: number; outcome: Outcome; last: boolean };
 
 export function taskKey({ collector, profile }: Task): string {
   return profile ? `${collector}/${profile.name}` : collector;
