@@ -45,8 +45,9 @@ export function tablePanel({ title, description, by, columns, rowLink }: TableSp
     .mappings(unknownAs('-'))
     .minWidth(90)
     .sortBy([new common.TableSortByFieldStateBuilder().displayName(heading(columns[0])).desc(true)])
-    .withTransformation({ id: 'filterFieldsByName', options: { exclude: { names: ['Time'] } } })
+    // An empty reply has only Time in common with the rest, and frames with nothing in common are not merged.
     .withTransformation({ id: 'merge', options: {} })
+    .withTransformation({ id: 'filterFieldsByName', options: { exclude: { names: ['Time'] } } })
     .withTransformation({
       id: 'organize',
       options: {
