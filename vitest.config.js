@@ -1,13 +1,18 @@
 import { defineConfig } from 'vitest/config';
 
+const suite = (name, test) => ({ extends: true, test: { name, include: [`test/${name}/**/*.test.js`], ...test } });
+
 export default defineConfig({
   test: {
-    include: ['test/**/*.test.js'],
     env: { SQLITE_USE_URI: '1' },
     // These only end a hung test. Speed is the benchmark's business.
     testTimeout: 180_000,
     hookTimeout: 180_000,
     expect: { poll: { timeout: 60_000, interval: 100 } },
-    server: { deps: { external: [/\/dist\//] } },
+    // Most tests wait on other processes, so every core can take a file.
+    maxWorkers: '100%',
+    // Files that share a worker load the source once.
+    isolate: false,
+    projects: [suite('unit'), suite('integration'), suite('slow')],
   },
 });

@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { fileURLToPath } from 'node:url';
 import Database from 'better-sqlite3';
-import { buildStore } from '../../dist/demo/store.js';
+import { buildStore } from '../../src/demo/store.js';
 import { plainCounts } from '../support/plain-sql.js';
 import { childrenOf, startProcess, startServer, storeFilesHeld } from '../support/processes.js';
 import { INITIAL_ROWS, totalsThatExisted } from './script.js';

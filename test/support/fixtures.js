@@ -3,8 +3,9 @@ import { tmpdir } from 'node:os';
 import path from 'node:path';
 import Database from 'better-sqlite3';
 import { onTestFinished } from 'vitest';
-import { profileHome, writeFiles } from '../../dist/demo/home.js';
-import { buildStore } from '../../dist/demo/store.js';
+import { ALL_SETTINGS } from '../../src/cli/settings.js';
+import { profileHome, writeFiles } from '../../src/demo/home.js';
+import { buildStore } from '../../src/demo/store.js';
 import { Metrics } from './exposition.js';
 import { startCommand, startProcess, startServer, startWriterProcess } from './processes.js';
 
@@ -70,7 +71,7 @@ export function background(command, options) {
 
 /** Flags that leave only these collectors on. */
 export function only(...names) {
-  const all = 'store files memory version config cron gateway holders skills openclaw pages integrity'.split(' ');
+  const all = Object.keys(ALL_SETTINGS).flatMap((name) => /^collector\.(.+)/.exec(name)?.[1] ?? []);
   return all.map((name) => (names.includes(name) ? `--collector.${name}` : `--no-collector.${name}`));
 }
 

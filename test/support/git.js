@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { writeFiles } from '../../dist/demo/home.js';
+import { writeFiles } from '../../src/demo/home.js';
 import { tempFolder } from './fixtures.js';
 import { cleanEnvironment } from './processes.js';
 

@@ -4,7 +4,7 @@ import http from 'node:http';
 import net from 'node:net';
 import { expect, onTestFinished } from 'vitest';
 import YAML from 'yaml';
-import { writeFiles } from '../../dist/demo/home.js';
+import { writeFiles } from '../../src/demo/home.js';
 import { background, tempFolder } from './fixtures.js';
 
 /** Real Prometheus and Alertmanager on 127.0.0.1, with the shipped files and only their durations shortened. */

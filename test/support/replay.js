@@ -1,5 +1,5 @@
 import { spawnSync } from 'node:child_process';
-import { writeFiles } from '../../dist/demo/home.js';
+import { writeFiles } from '../../src/demo/home.js';
 import { tempFolder } from './fixtures.js';
 import { RULE_FILES } from './monitoring.js';
 

@@ -1,0 +1,101 @@
+import { execFileSync } from 'node:child_process';
+import fs from 'node:fs';
+import { expect, test } from 'vitest';
+import YAML from 'yaml';
+import { writeFiles } from '../../../src/demo/home.js';
+import { DEFINITIONS } from '../../../src/output/exposition.js';
+import { tempFolder } from '../../support/fixtures.js';
+import { ALERTS, RULE_FILES, RULES } from '../../support/monitoring.js';
+import { needPrograms } from '../../support/needs.js';
+import { expectSuccess } from '../../support/programs.js';
+
+const CASE_FILES = fs
+  .readdirSync('test/integration/alerts/cases')
+  .map((name) => `test/integration/alerts/cases/${name}`);
+const runbooks = fs.readFileSync('docs/runbooks.md', 'utf8');
+
+test('promtool and amtool accept the shipped files', (context) => {
+  needPrograms(context, 'promtool', 'amtool');
+  expectSuccess(['promtool', 'check', 'rules', '--lint-fatal', ...RULE_FILES]);
+  expectSuccess(['amtool', 'check-config', 'alerts/alertmanager.yml']);
+});
+
+test.for(CASE_FILES)('promtool test rules %s', (file, context) => {
+  needPrograms(context, 'promtool');
+  expectSuccess(['promtool', 'test', 'rules', file]);
+});
+
+test('every alert fires in some case, at each of its severities', () => {
+  const checks = CASE_FILES.flatMap((file) =>
+    YAML.parse(fs.readFileSync(file, 'utf8')).tests.flatMap((one) => one.promql_expr_test),
+  );
+  const fires = ({ alert, labels }) =>
+    checks.some(
+      ({ expr, exp_samples: samples }) =>
+        expr.includes(`"${alert}", alertstate="firing"`) &&
+        samples.some((sample) => sample.labels.includes(`"${labels.severity}"`)),
+    );
+  expect(ALERTS.filter((alert) => !fires(alert))).toEqual([]);
+});
+
+test('every alert has a severity, a fixed summary, a description and a runbook', () => {
+  for (const { alert, labels, annotations } of ALERTS) {
+    expect(['page', 'warning', 'info'], alert).toContain(labels.severity);
+    expect(annotations.summary, alert).toMatch(/^[^{]+$/);
+    expect(annotations.description, alert).toContain('$labels.instance');
+    expect(annotations.runbook_url).toBe(`docs/runbooks.md#${alert.toLowerCase()}`);
+  }
+  expect(runbooks.match(/(?<=^### )Hermes\w+$/gm).sort()).toEqual(
+    [...new Set(ALERTS.map(({ alert }) => alert))].sort(),
+  );
+});
+
+test('rules name only metrics that exist, and only those on `up` name the job', () => {
+  const names = JSON.stringify(RULES).match(/(?<![:\w])hermes_fleet_\w+/g);
+  expect(names.filter((name) => !DEFINITIONS.has(name.replace('hermes_fleet_', '')))).toEqual([]);
+  expect(RULES.filter(({ expr }) => /(?<!\bup)\{[^}]*\bjob=/.test(expr))).toEqual([]);
+});
+
+test.for([
+  ['page', 'pager'],
+  ['warning', 'quiet'],
+  ['info', 'nowhere'],
+])('severity %s goes to %s', ([severity, receiver], context) => {
+  needPrograms(context, 'amtool');
+  expect(
+    expectSuccess([
+      'amtool',
+      'config',
+      'routes',
+      'test',
+      '--config.file=alerts/alertmanager.yml',
+      `severity=${severity}`,
+    ]).stdout.trim(),
+  ).toBe(receiver);
+});
+
+test("the docs' PagerDuty and Slack receivers pass amtool", (context) => {
+  needPrograms(context, 'amtool');
+  const { receivers } = YAML.parse(/```yaml\n(receivers:.*?)```/s.exec(fs.readFileSync('docs/alerting.md', 'utf8'))[1]);
+  const folder = tempFolder();
+  writeFiles(folder, {
+    'alertmanager.yml': { ...YAML.parse(fs.readFileSync('alerts/alertmanager.yml', 'utf8')), receivers },
+  });
+  expectSuccess(['amtool', 'check-config', `${folder}/alertmanager.yml`]);
+});
+
+test("each of the runbooks' one-line edits demotes one page, and nothing else", () => {
+  const folder = tempFolder();
+  fs.cpSync('alerts', `${folder}/alerts`, { recursive: true });
+  execFileSync('sh', ['-ec', runbooks.match(/^sed -i.*demote.*$/gm).join('\n')], { cwd: folder });
+  const edited = RULE_FILES.flatMap((file) =>
+    YAML.parse(fs.readFileSync(`${folder}/alerts/${file.split('/').at(-1)}`, 'utf8')).groups.flatMap(
+      ({ rules }) => rules,
+    ),
+  );
+  const changed = edited.filter((rule, position) => JSON.stringify(rule) !== JSON.stringify(RULES[position]));
+  expect(changed.map(({ alert, labels }) => [alert, labels])).toEqual([
+    ['HermesTrigramCoverageLow', { severity: 'warning', cause: 'by_design' }],
+    ['HermesWalPinned', { severity: 'warning' }],
+  ]);
+});

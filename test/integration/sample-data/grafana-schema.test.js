@@ -1,0 +1,13 @@
+import fs from 'node:fs';
+import Ajv from 'ajv';
+import { expect, test } from 'vitest';
+import { needSampleData } from '../../support/needs.js';
+
+const readJson = (file) => JSON.parse(fs.readFileSync(file, 'utf8'));
+
+test.for(['fleet', 'profile'])("the %s dashboard fits Grafana's JSON Schema", (name, context) => {
+  const schema = readJson(`${needSampleData(context)}/grafana-dashboard.schema.json`);
+  const validate = new Ajv({ strict: false, allErrors: true, validateFormats: false }).compile(schema);
+  validate(readJson(`dashboards/${name}.json`));
+  expect(validate.errors).toBeNull();
+});
