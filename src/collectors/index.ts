@@ -1,6 +1,7 @@
 import type { Collector } from './collector.js';
 import { config } from './config.js';
 import { cron } from './cron.js';
+import { disk } from './disk.js';
 import { files } from './files.js';
 import { gateway } from './gateway.js';
 import { holders } from './holders.js';
@@ -8,9 +9,11 @@ import { integrity } from './integrity.js';
 import { memory } from './memory.js';
 import { openclaw } from './openclaw.js';
 import { pages } from './pages.js';
+import { services } from './services.js';
 import { skills } from './skills.js';
 import { store } from './store.js';
 import { upstream } from './upstream.js';
+import { usage } from './usage.js';
 import { version } from './version.js';
 
 /** Flags, docs and the sampler all derive from this list. Work starts in this order. */
@@ -22,8 +25,11 @@ export const COLLECTORS: Collector[] = [
   config,
   cron,
   gateway,
+  usage,
+  services,
   holders,
   skills,
+  disk,
   openclaw,
   upstream,
   pages,

@@ -2,6 +2,9 @@ import fs from 'node:fs';
 import { nowSeconds } from '../system/time.js';
 import { CENSUS } from './census.js';
 import { buildCensusHome, cronJob, gatewayState, profileHome, skillText, writeFiles } from './home.js';
+import { addGateways } from './gateways.js';
+import { addJobs } from './jobs.js';
+import { addSpend } from './spend.js';
 import { addTroubles } from './troubles.js';
 import { Writer } from './writer.js';
 
@@ -32,7 +35,10 @@ for (const [position, name] of Object.keys(CENSUS).entries()) {
 }
 writeFiles(root, { 'gateway_state.json': gatewayState(process.pid, { served_profiles: served }) });
 
+addSpend(root);
 const troubled = addTroubles(root);
+addGateways(root);
+addJobs(root);
 const writers = BUSY_PROFILES.map((name) => new Writer(`${profileHome(root, name)}/state.db`));
 // A connection that is collected as garbage closes, and its trouble ends.
 process.on('exit', () => [...troubled, ...writers].forEach((writer) => writer.close()));

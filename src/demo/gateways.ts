@@ -1,0 +1,1 @@
+export const addGateways: (root: string) => void = () => undefined;

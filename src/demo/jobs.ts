@@ -1,0 +1,1 @@
+export const addJobs: (root: string) => void = () => undefined;

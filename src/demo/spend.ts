@@ -1,0 +1,1 @@
+export const addSpend: (root: string) => void = () => undefined;
