@@ -1,4 +1,4 @@
-import { processStat, readProc, visiblePids } from '../src/system/processes.js';
+import { processStat, readProc, visiblePids } from '../src/platform/linux/proc.js';
 import { sum } from '../src/system/values.js';
 
 /** What a process and its children use, from /proc. The kernel adds a child that has ended to its parent. */

@@ -1,6 +1,7 @@
 import { storePath } from '../hermes/profiles.js';
 import { inspect, statDatabase, type DatabaseFiles, type Inspection } from '../sqlite/inspect.js';
-import { blockingReaders, readLocks, type BlockingReader } from '../sqlite/locks.js';
+import { readLocks } from '../platform/locks.js';
+import { blockingReaders, type BlockingReader } from '../sqlite/locks.js';
 import { ifReadable } from '../system/failure.js';
 import { listFolder } from '../system/files.js';
 import { MINUTE, nowSeconds } from '../system/time.js';

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { processStat } from '../system/processes.js';
+import { startTimeOf } from '../platform/processes.js';
 import { HOUR, nowSeconds } from '../system/time.js';
 import type { Mapping } from '../system/values.js';
 import { CENSUS, COMMITS_BEHIND, HERMES_VERSION, type CensusEntry } from './census.js';
@@ -60,7 +60,7 @@ export function cronJob(id: string, fields: Mapping = {}): Mapping {
 
 /** A state file that says "running" and "connected", whether or not the process is. */
 export function gatewayState(pid: number, fields: Mapping = {}): Mapping {
-  const identity = { pid, kind: 'hermes-gateway', start_time: processStat(pid)?.startTicks ?? null };
+  const identity = { pid, kind: 'hermes-gateway', start_time: startTimeOf(pid) ?? null };
   return { ...identity, gateway_state: 'running', platforms: { telegram: { state: 'connected' } }, ...fields };
 }
 

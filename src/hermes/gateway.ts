@@ -1,6 +1,6 @@
 import { ifReadable } from '../system/failure.js';
 import { entryExists } from '../system/files.js';
-import { isRunning, type ProcessRecord } from '../system/processes.js';
+import { isRunning, type ProcessRecord } from '../platform/processes.js';
 import { nowSeconds } from '../system/time.js';
 import { asMapping, asNumber, asText, asTexts, asTime, isMapping } from '../system/values.js';
 import { readJsonFile } from './formats.js';
@@ -36,14 +36,14 @@ function readGateway(home: string): Gateway | undefined {
   else if (state === 'stopped') status = 'stopped';
   else if (!hasEnded && Math.abs(nowSeconds() - (beatAt ?? 0)) < HEARTBEAT_STALE_SECONDS) status = 'beating';
 
-  const identity = [home, records[0]?.pid, records[0]?.startTicks].join();
+  const identity = [home, records[0]?.pid, records[0]?.startTime].join();
   return { status, identity, writtenAt: (stateFile ?? pidFile)?.writtenAt ?? 0, serves: asTexts(served) };
 }
 
 /** The oldest pid files hold a bare number. */
 function toRecord({ value, writtenAt }: { value: unknown; writtenAt: number }): ProcessRecord {
   const { pid, start_time: startTime } = isMapping(value) ? value : { pid: value, start_time: undefined };
-  return { pid: asNumber(pid) ?? 0, startTicks: asNumber(startTime), writtenAt };
+  return { pid: asNumber(pid) ?? 0, startTime: asNumber(startTime), writtenAt };
 }
 
 /** Any profile may have launched the gateway that serves the others. */

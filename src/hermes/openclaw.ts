@@ -1,6 +1,6 @@
 import { ifReadable } from '../system/failure.js';
 import { entryExists, listFolder, statIfPresent } from '../system/files.js';
-import { isRunning } from '../system/processes.js';
+import { isRunning } from '../platform/processes.js';
 import { asMapping, asNumber, sum } from '../system/values.js';
 import { treeSize } from '../system/walk.js';
 import { readJsonFile } from './formats.js';
@@ -41,7 +41,7 @@ function hasLiveGateway(folder: string): boolean {
     const { pid, startTime, role = 'gateway' } = asMapping(file?.value);
     return (
       role === 'gateway' &&
-      isRunning({ pid: asNumber(pid) ?? 0, startTicks: asNumber(startTime), writtenAt: file?.writtenAt ?? 0 })
+      isRunning({ pid: asNumber(pid) ?? 0, startTime: asNumber(startTime), writtenAt: file?.writtenAt ?? 0 })
     );
   });
 }

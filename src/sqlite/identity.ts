@@ -1,14 +1,14 @@
 import fs from 'node:fs';
 import { dirname } from 'node:path';
+import { canChown } from '../platform/capabilities.js';
 import { Failure, ifReadable } from '../system/failure.js';
-import { readProc } from '../system/processes.js';
 import type { DatabaseFiles } from './inspect.js';
 
 /**
  * Runs `read` as a user who cannot lock the owner out. An open that loses a race with a closing writer creates an
  * empty WAL, and if that belongs to anyone else, the owner can no longer write.
  */
-export function asHarmlessUser<T>({ path, database }: DatabaseFiles, read: () => T): T {
+export function withSafeUid<T>({ path, database }: DatabaseFiles, read: () => T): T {
   const user = process.geteuid?.() ?? database.uid;
   if (user === database.uid || !isWritable(dirname(path))) return read();
 
@@ -42,9 +42,4 @@ function become(uid: number, gid: number): boolean {
   } catch {
     return false;
   }
-}
-
-/** CAP_CHOWN is the lowest bit. */
-function canChown(): boolean {
-  return /^CapEff:\s*[\da-f]*[13579bdf]$/m.test(readProc('self/status') ?? '');
 }

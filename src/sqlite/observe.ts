@@ -2,7 +2,7 @@ import { Failure } from '../system/failure.js';
 import { signature, statIfPresent } from '../system/files.js';
 import { monotonicMs, sleepSync } from '../system/time.js';
 import { sqliteFailure, withConnection, type Connection, type OpenMode } from './connect.js';
-import { asHarmlessUser } from './identity.js';
+import { withSafeUid } from './identity.js';
 import { inspect, statDatabase, type Inspection } from './inspect.js';
 import { chooseOpenMode } from './open-policy.js';
 
@@ -45,14 +45,14 @@ export function observe<T>(observation: Observation, use: (reader: Reader) => T)
     if (!files) throw new Failure('missing', `${path} is gone`);
     const seen = inspect(files);
     firstSignature ??= signature(seen.database);
-    const mode = chooseOpenMode(seen, { mayLock, restless: signature(seen.database) !== firstSignature });
+    const mode = chooseOpenMode(seen, { mayLock, sawCommit: signature(seen.database) !== firstSignature });
     if (typeof mode !== 'string') {
       if (mode.lasting || monotonicMs() > giveUpAt) throw mode.failure;
       continue;
     }
 
     try {
-      return asHarmlessUser(seen, () =>
+      return withSafeUid(seen, () =>
         withConnection(seen.path, mode, (connection) => {
           const peek = snapshotter(connection, mode, seen);
           return use({

@@ -1,9 +1,9 @@
 import type { Stats } from 'node:fs';
+import { hasWriteLock, readLocks } from '../platform/locks.js';
 import { Failure } from '../system/failure.js';
 import { isSettled } from '../system/files.js';
 import type { OpenMode } from './connect.js';
 import type { Inspection } from './inspect.js';
-import { hasWriteLock, readLocks } from './locks.js';
 
 /** A sidecar that has lain still for this long is no passing state of a writer. */
 const LASTING_MS = 1000;
@@ -17,11 +17,11 @@ export interface Obstacle {
 export interface Circumstances {
   mayLock: boolean;
   /** Whether a writer has committed while we waited or read. */
-  restless: boolean;
+  sawCommit: boolean;
 }
 
 /** The one place that decides how a database may be opened. */
-export function chooseOpenMode(seen: Inspection, { mayLock, restless }: Circumstances): OpenMode | Obstacle {
+export function chooseOpenMode(seen: Inspection, { mayLock, sawCommit }: Circumstances): OpenMode | Obstacle {
   const { path, wal, journal } = seen;
   const obstacle = (reason: 'busy' | 'needs_recovery', state: string, sidecar?: Stats): Obstacle => ({
     failure: new Failure(reason, `${path} ${state}`),
@@ -32,7 +32,7 @@ export function chooseOpenMode(seen: Inspection, { mayLock, restless }: Circumst
     if (!seen.shm) return obstacle('needs_recovery', 'has WAL frames and no -shm, until Hermes next opens it', wal);
     if (mayLock) return 'locked';
     if (!isWholeWithoutWal(seen)) return obstacle('busy', 'is part-way through a checkpoint', wal);
-  } else if (mayLock && restless && seen.header.journalMode === 'delete') {
+  } else if (mayLock && sawCommit && seen.header.journalMode === 'delete') {
     return 'locked';
   } else if (journal && hasWriteLock(seen.database, readLocks())) {
     return obstacle('busy', 'is in the middle of a write', journal);

@@ -79,12 +79,12 @@ test("as root, a writer that closes between the look and the open leaves the emp
   const script = `
     import fs from 'node:fs';
     import { loadSqlite, withConnection } from './dist/sqlite/connect.js';
-    import { asHarmlessUser } from './dist/sqlite/identity.js';
+    import { withSafeUid } from './dist/sqlite/identity.js';
     import { statDatabase } from './dist/sqlite/inspect.js';
     loadSqlite();
     const files = statDatabase(process.argv[1]);
     try {
-      asHarmlessUser(files, () => withConnection(files.path, 'locked', (connection) => connection.exec('SELECT * FROM messages')));
+      withSafeUid(files, () => withConnection(files.path, 'locked', (connection) => connection.exec('SELECT * FROM messages')));
     } catch {}
     console.log(fs.statSync(files.path + '-wal').uid, process.geteuid());`;
   const { stdout, stderr } = spawnSync(

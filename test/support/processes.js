@@ -2,7 +2,7 @@ import { fork, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import fs from 'node:fs';
 import { fileURLToPath } from 'node:url';
-import { processStat, visiblePids } from '../../src/system/processes.js';
+import { processStat, visiblePids } from '../../src/platform/linux/proc.js';
 import { Metrics } from './exposition.js';
 
 /** Real processes for the tests, the soak and the benchmark. Callers stop what they start. */

@@ -6,8 +6,8 @@ import { Writer } from '../../src/demo/writer.js';
 import { countMemory } from '../../src/hermes/memory.js';
 import { frontMatterText, parseFrontMatter } from '../../src/hermes/skills/front-matter.js';
 import { parseDatabaseHeader, parseWalHeader, parseWalIndex } from '../../src/sqlite/headers.js';
-import { parseLocks } from '../../src/sqlite/locks.js';
-import { parseProcessStat } from '../../src/system/processes.js';
+import { parseLocks } from '../../src/platform/locks.js';
+import { parseProcessStat } from '../../src/platform/linux/proc.js';
 import { makeHome } from '../support/fixtures.js';
 
 const seed = 20_260_918;

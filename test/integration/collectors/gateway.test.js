@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import { expect, test } from 'vitest';
 import { gatewayState, isoTime } from '../../../src/demo/home.js';
 import { DEAD_PID } from '../../../src/demo/troubles.js';
-import { processStat } from '../../../src/system/processes.js';
+import { processStat } from '../../../src/platform/linux/proc.js';
 import { expectForEachProfile } from '../../support/cases.js';
 import { background, makeHome } from '../../support/fixtures.js';
 

@@ -1,8 +1,7 @@
 import fs from 'node:fs';
 import { basename, dirname } from 'node:path';
 import { errorCode, ifReadable } from '../system/failure.js';
-import { processStat, visiblePids } from '../system/processes.js';
-import type { DatabaseFiles } from './inspect.js';
+import { processStat, visiblePids } from './linux/proc.js';
 
 export interface HolderScan {
   /** Each deleted sidecar that is still open, by the path of its database as the holder sees it. */
@@ -44,7 +43,10 @@ function openFiles(pid: number): string[] {
 }
 
 /** Undefined where the processes of the database's owner cannot be seen, and none was found. */
-export function countDeletedHolders({ path, database }: DatabaseFiles, scan: HolderScan): number | undefined {
+export function countDeletedHolders(
+  { path, database }: { path: string; database: fs.Stats },
+  scan: HolderScan,
+): number | undefined {
   const realPath = fs.realpathSync.native(path);
   const folder = fs.statSync(dirname(realPath));
   const isThisDatabase = ({ pid, database: held }: HolderScan['deleted'][number]): boolean => {

@@ -1,5 +1,5 @@
 import fs from 'node:fs';
-import { errorCode, ifReadable } from './failure.js';
+import { ifReadable } from '../../system/failure.js';
 
 export interface ProcessStat {
   command: string;
@@ -8,10 +8,6 @@ export interface ProcessStat {
   /** Clock ticks from boot to the start of the process. */
   startTicks: number;
 }
-
-const TICKS_PER_SECOND = 100;
-/** The boot time that /proc gives moves when the clock is set. */
-const CLOCK_SLACK_SECONDS = 60;
 
 /** A command may hold spaces and brackets, so the fields start after the last `)`. */
 export function parseProcessStat(line: string): ProcessStat | undefined {
@@ -32,30 +28,4 @@ export function processStat(pid: number): ProcessStat | undefined {
 
 export function visiblePids(): number[] {
   return (ifReadable(() => fs.readdirSync('/proc')) ?? []).map(Number).filter(Number.isInteger);
-}
-
-/** What a program wrote down about itself. */
-export interface ProcessRecord {
-  pid: number;
-  startTicks: number | undefined;
-  writtenAt: number;
-}
-
-/** Whether the recorded process still runs, and not another one that was given its pid. */
-export function isRunning({ pid, startTicks, writtenAt }: ProcessRecord): boolean {
-  if (!Number.isInteger(pid) || pid <= 0) return false;
-  const stat = processStat(pid);
-  if (!stat) return pidExists(pid);
-  if (stat.state === 'Z') return false;
-  if (startTicks !== undefined) return stat.startTicks === startTicks;
-  const bootedAt = Number(/^btime (\d+)/m.exec(readProc('stat') ?? '')?.[1] ?? 0);
-  return bootedAt + stat.startTicks / TICKS_PER_SECOND <= writtenAt + CLOCK_SLACK_SECONDS;
-}
-
-function pidExists(pid: number): boolean {
-  try {
-    return process.kill(pid, 0);
-  } catch (error) {
-    return errorCode(error) === 'EPERM';
-  }
 }
