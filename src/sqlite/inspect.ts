@@ -1,6 +1,7 @@
 import fs, { type Stats } from 'node:fs';
 import { errorCode, Failure } from '../system/failure.js';
 import { isSettled, readBytes, signature, statIfPresent } from '../system/files.js';
+import { restsOn } from '../system/watch.js';
 import * as headers from './headers.js';
 
 /** A database and its sidecars, as `stat` sees them. No holder scan can notice a `stat`. */
@@ -75,10 +76,17 @@ export function inspect(files: DatabaseFiles): Inspection {
 
 function readWalIndex(path: string): headers.WalIndex | undefined {
   for (let attempt = 0; attempt < TORN_READ_RETRIES; attempt++) {
-    const index = headers.parseWalIndex(readSidecar(path, headers.WAL_INDEX_HEADER_BYTES));
+    const bytes = readWalIndexHeader(path);
+    // Writers change the -shm through a mapping, which need not move its times.
+    restsOn('header', path, bytes.toString('latin1'));
+    const index = headers.parseWalIndex(bytes);
     if (index) return index;
   }
   return undefined;
+}
+
+export function readWalIndexHeader(path: string): Buffer {
+  return readSidecar(path, headers.WAL_INDEX_HEADER_BYTES);
 }
 
 /** A closing writer may delete a sidecar at any moment. */

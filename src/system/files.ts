@@ -1,26 +1,57 @@
 import fs, { type Dirent, type Stats } from 'node:fs';
+import { dirname } from 'node:path';
 import QuickLRU from 'quick-lru';
 import { errorCode, Failure } from './failure.js';
+import { holdsUntil, restsOn } from './watch.js';
 
 export const MIB = 1024 * 1024;
 
-/** Undefined only where nothing is there: a file that we may not see is an error. */
-export function statIfPresent(path: string, stat: fs.StatSyncFn = fs.statSync): Stats | undefined {
+/** Undefined only where nothing is there: a file that we may not see is an error. It records no watch. */
+export function look(path: string, stat: fs.StatSyncFn = fs.statSync): Stats | undefined {
   try {
     return stat(path, { throwIfNoEntry: false });
   } catch (error) {
     if (errorCode(error) === 'ENOTDIR') return undefined;
+    holdsUntil(0);
     throw error;
   }
 }
 
+/** Like `look`, and the reading then rests on that file. */
+export function statIfPresent(path: string, stat: fs.StatSyncFn = fs.statSync): Stats | undefined {
+  return watchStats(path, look(path, stat), stat === fs.lstatSync ? 'lstat' : 'stat');
+}
+
+function watchStats(path: string, stats: Stats | undefined, kind: 'stat' | 'lstat'): Stats | undefined {
+  restsOn(kind, path, signature(stats));
+  if (stats && !isSettled(stats)) holdsUntil(0);
+  return stats;
+}
+
+/** Like `statIfPresent`, but a dangling link on the way is an error: what cannot be reached may still exist. */
+export function statIfReachable(path: string): Stats | undefined {
+  const stats = look(path);
+  if (stats) return watchStats(path, stats, 'stat');
+
+  let [absent, nearest] = [path, path];
+  let entry;
+  while (!(entry = look(nearest, fs.lstatSync))) [absent, nearest] = [nearest, dirname(nearest)];
+  if (entry.isSymbolicLink() && !statIfPresent(nearest))
+    throw new Failure('missing', `${nearest} is a link to something that is gone`);
+  restsOn('exists', absent, 'false');
+  return undefined;
+}
+
 /** True for a dangling link too. */
 export function entryExists(path: string): boolean {
-  return statIfPresent(path, fs.lstatSync) !== undefined;
+  const exists = look(path, fs.lstatSync) !== undefined;
+  restsOn('exists', path, String(exists));
+  return exists;
 }
 
 export function listFolder(path: string): Dirent[] {
-  return statIfPresent(path)?.isDirectory() ? fs.readdirSync(path, { withFileTypes: true }) : [];
+  if (!statIfReachable(path)?.isDirectory()) return [];
+  return fs.readdirSync(path, { withFileTypes: true });
 }
 
 /** Up to `length` bytes from `position`. O_NONBLOCK keeps a FIFO or a leased file from hanging the open. */
@@ -36,6 +67,11 @@ export function readBytes(path: string, length: number, position = 0): Buffer {
 
 export function signature(stats: Stats | undefined): string {
   return stats ? `${stats.dev}:${stats.ino}:${stats.size}:${stats.mtimeMs}:${stats.ctimeMs}` : '';
+}
+
+/** Stays the same while a file changes, and differs for a new one, even if that reuses the inode. */
+export function identity(stats: Stats | undefined): string {
+  return stats ? `${stats.dev}:${stats.ino}:${stats.birthtimeMs}` : '';
 }
 
 /** Whether one more write would be sure to move the file's times. Whole seconds betray a coarse file system. */
@@ -80,7 +116,7 @@ export function cachedReader<T>(
   }
 
   return (path) => {
-    const stats = statIfPresent(path);
+    const stats = statIfReachable(path);
     if (!stats) return undefined;
     let entry = cache.get(path);
     if (entry?.signature !== signature(stats)) {
