@@ -1,5 +1,8 @@
+import { describeLockout } from './lockout.js';
+
 export const REASONS = {
-  permission: 'A file cannot be read, or not safely, as this user. Run the exporter as the owner of the Hermes home.',
+  permission:
+    'A file cannot be read, or not safely, as this user. The exporter must run as the owner of the Hermes home, who must own the files in it.',
   missing: 'The Hermes home, or the file that a link points to, is gone.',
   empty: 'The store has 0 bytes, or no tables.',
   not_sqlite: 'The store is not a SQLite database.',
@@ -23,6 +26,8 @@ export class Failure extends Error {
   constructor(
     readonly reason: Reason,
     message: string,
+    /** The file that the operating system refused. */
+    readonly deniedPath?: string,
   ) {
     super(message);
   }
@@ -48,8 +53,17 @@ export function toFailure(error: unknown): Failure {
   const { name, code, syscall, path } = error as NodeJS.ErrnoException;
   if (!code || !syscall) return new Failure('crashed', `unexpected ${code ?? name}`);
   const reason = REASON_BY_ERRNO[code] ?? 'io';
-  const advice = reason === 'permission' ? '; run the exporter as its owner' : '';
-  return new Failure(reason, `cannot read ${path ?? 'a file'} (${code})${advice}`);
+  const message = `cannot read ${path ?? 'a file'} (${code})`;
+  return reason === 'permission'
+    ? new Failure(reason, `${message}; run the exporter as its owner`, path)
+    : new Failure(reason, message);
+}
+
+/** As `toFailure`, for work on a home. Where its owner is refused too, the file needs mending and not the exporter. */
+export function toFailureIn(home: string, error: unknown): Failure {
+  const failure = toFailure(error);
+  const lockout = failure.deniedPath && describeLockout(home, failure.deniedPath);
+  return lockout ? new Failure('permission', lockout) : failure;
 }
 
 /** For evidence that is welcome but not needed: whatever cannot be read is undefined. */
