@@ -8,7 +8,7 @@ import type { WebConfig } from './web-config.js';
 
 /** Lets a request pass only with the credentials that the current web config asks for. */
 export function createGuard(currentConfig: () => WebConfig): RequestHandler {
-  const verdicts = new QuickLRU<string, Promise<boolean>>({ maxSize: 100 });
+  const results = new QuickLRU<string, Promise<boolean>>({ maxSize: 100 });
 
   async function isKnownUser(users: WebConfig['users'], authorization = ''): Promise<boolean> {
     const credentials = Buffer.from(/^Basic +(\S+)$/i.exec(authorization)?.[1] ?? '', 'base64').toString();
@@ -18,14 +18,14 @@ export function createGuard(currentConfig: () => WebConfig): RequestHandler {
     // An unknown user costs a hash too, so that timing does not tell which names exist.
     const [hash = ''] = own === undefined ? users.values() : [own];
     const key = createHash('sha256').update(hash).update(credentials).digest('hex');
-    const verdict = verdicts.get(key) ?? bcrypt.compare(credentials.slice(colon + 1), hash);
-    verdicts.set(key, verdict);
-    return (await verdict) && own !== undefined;
+    const result = results.get(key) ?? bcrypt.compare(credentials.slice(colon + 1), hash);
+    results.set(key, result);
+    return (await result) && own !== undefined;
   }
 
   return async (request, response, next) => {
     const { clientCertificates, users } = currentConfig();
-    if (clientCertificates.ask && !hasFitCertificate(request.socket, clientCertificates)) {
+    if (clientCertificates.ask && !hasAcceptableCertificate(request.socket, clientCertificates)) {
       response.status(403).type('text/plain').send('A valid client certificate is needed\n');
     } else if (users.size > 0 && !(await isKnownUser(users, request.get('Authorization')))) {
       response
@@ -40,7 +40,7 @@ export function createGuard(currentConfig: () => WebConfig): RequestHandler {
 }
 
 /** Checked here and not in the handshake, so that health probes need no certificate. */
-function hasFitCertificate(socket: Socket, policy: WebConfig['clientCertificates']): boolean {
+function hasAcceptableCertificate(socket: Socket, policy: WebConfig['clientCertificates']): boolean {
   if (!(socket instanceof TLSSocket) || Object.keys(socket.getPeerCertificate()).length === 0) return !policy.require;
   return socket.authorized || !policy.verify;
 }

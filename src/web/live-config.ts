@@ -2,9 +2,9 @@ import type { Logger } from 'pino';
 import { ifReadable } from '../system/failure.js';
 import { isSettled, signature, statIfPresent } from '../system/files.js';
 import { UsageError } from '../system/usage-error.js';
-import { readWebConfig, type WebConfig } from './web-config.js';
+import { isOpen, readWebConfig, type WebConfig } from './web-config.js';
 
-/** Loads the web config, and returns a function that gives the latest one that is both sound and no more open. */
+/** Loads the web config, and returns a function that gives the latest valid one. A reload never weakens it. */
 export function watchWebConfig(file: string, log: Logger): () => WebConfig {
   const watched = new Map<string, string | undefined>();
   const stateOf = (path: string): string | undefined => {
@@ -17,6 +17,7 @@ export function watchWebConfig(file: string, log: Logger): () => WebConfig {
   };
 
   let config = read();
+  if (isOpen(config)) log.warn({ file }, 'The web config names no users, so the server is open to whoever can reach it');
   let loggedProblem: string | undefined;
   return () => {
     if ([...watched].every(([path, state]) => state !== undefined && state === stateOf(path))) return config;

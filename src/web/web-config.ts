@@ -17,7 +17,7 @@ const CLIENT_POLICIES = {
 
 const keyOf = <Key extends string>(table: Record<Key, unknown>): z.ZodType<Key> => z.enum(Object.keys(table) as Key[]);
 
-/** exporter-toolkit's format. A key that is not implemented is refused, so nobody relies on it. */
+/** exporter-toolkit's format. A key that is not implemented is refused, so nobody relies on it. An empty section is none. */
 const fileSchema = z.strictObject({
   tls_server_config: z
     .strictObject({
@@ -27,10 +27,10 @@ const fileSchema = z.strictObject({
       client_auth_type: keyOf(CLIENT_POLICIES).optional(),
       min_version: keyOf(TLS_VERSIONS).optional(),
     })
-    .optional(),
+    .nullish(),
   basic_auth_users: z
     .record(z.string(), z.string().regex(/^\$2[aby]\$(0[4-9]|[12]\d|3[01])\$[./A-Za-z0-9]{53}$/, 'not a bcrypt hash'))
-    .optional(),
+    .nullish(),
 });
 
 export interface WebConfig {
@@ -39,13 +39,18 @@ export interface WebConfig {
   users: Map<string, string>;
 }
 
+/** TLS alone keeps nobody out, and neither does a client certificate that is optional or unverified. */
+export function isOpen({ users, clientCertificates }: WebConfig): boolean {
+  return users.size === 0 && !(clientCertificates.require && clientCertificates.verify);
+}
+
 export const OPEN_WEB_CONFIG: WebConfig = {
   tls: undefined,
   clientCertificates: CLIENT_POLICIES.NoClientCert,
   users: new Map(),
 };
 
-/** `onFile` hears of each file before it is read, so that the caller knows what to watch even after a failure. */
+/** `onFile` is called with each file before it is read, so that the caller knows what to watch even after a failure. */
 export function readWebConfig(file: string, onFile: (path: string) => void): WebConfig {
   onFile(file);
   const parsed = fileSchema.safeParse(readOperatorYaml(file));
@@ -55,8 +60,8 @@ export function readWebConfig(file: string, onFile: (path: string) => void): Web
     );
     throw new UsageError(`${file}: ${problems.join('; ')}`);
   }
-  const { tls_server_config: section, basic_auth_users: users = {} } = parsed.data;
-  const config = { ...OPEN_WEB_CONFIG, users: new Map(Object.entries(users)) };
+  const { tls_server_config: section, basic_auth_users: users } = parsed.data;
+  const config = { ...OPEN_WEB_CONFIG, users: new Map(Object.entries(users ?? {})) };
   if (!section) return config;
 
   const clientCertificates = CLIENT_POLICIES[section.client_auth_type ?? 'NoClientCert'];

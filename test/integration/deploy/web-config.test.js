@@ -144,6 +144,7 @@ test('a reload never drops to plain or open', async () => {
     () => rewrite('tls_server_config: ['),
     () => rewrite({ tls_server_config: MUTUAL }),
     () => rewrite({ ...STRICT, tls_server_config: TLS }),
+    () => rewrite(`tls_server_config: ${JSON.stringify(MUTUAL)}\nbasic_auth_users:\n`),
     () => rewrite({ ...STRICT, tls_server_config: { ...MUTUAL, client_ca_file: 'empty' } }),
     () => fs.rmSync(`${folder}/web.yml`),
   ];

@@ -1,0 +1,40 @@
+import fs from 'node:fs';
+import bcrypt from 'bcryptjs';
+import { expect, test, vi } from 'vitest';
+import { watchWebConfig } from '../../src/web/live-config.js';
+import { tempFolder } from '../support/fixtures.js';
+
+const ONE_USER = `basic_auth_users:\n  prometheus: ${bcrypt.hashSync('secret', 4)}\n`;
+
+function start(text) {
+  const file = `${tempFolder()}/web.yml`;
+  const log = { warn: vi.fn(), error: vi.fn() };
+  fs.writeFileSync(file, text);
+  return { file, log, current: watchWebConfig(file, log) };
+}
+
+test.each([
+  'basic_auth_users:',
+  '\ufeffbasic_auth_users: \r\n',
+  'basic_auth_users:\n  # prometheus: a hash\n',
+  'basic_auth_users: {}\n',
+  'tls_server_config:\nbasic_auth_users: ~\n',
+  '',
+])('%j starts an open server, and logs that', (text) => {
+  const { file, log, current } = start(text);
+  expect([current().users.size, current().tls]).toEqual([0, undefined]);
+  expect(log.warn.mock.calls).toEqual([[{ file }, expect.stringContaining('the server is open')]]);
+});
+
+test('an open server gains users on a reload, and then does not lose them', () => {
+  const { file, log, current } = start('basic_auth_users:\n');
+  for (const text of [ONE_USER, 'basic_auth_users:\n']) {
+    fs.writeFileSync(file, text);
+    expect([...current().users.keys()]).toEqual(['prometheus']);
+  }
+  expect(log.error.mock.calls).toEqual([[{ error: 'removing the last user needs a restart' }, expect.any(String)]]);
+});
+
+test('a server with a user is not called open', () => {
+  expect(start(ONE_USER).log.warn).not.toHaveBeenCalled();
+});
