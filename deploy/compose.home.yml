@@ -1,11 +1,12 @@
 # Points the stack at a real home, read-only and as its owner:
-#   HERMES_ROOT=~/.hermes HERMES_OWNER=$(id -u):$(id -g) \
+#   HERMES_ROOT=~/.hermes HERMES_OWNER=$(stat -Lc %u:%g ~/.hermes) \
 #     docker compose -f deploy/compose.yml -f deploy/compose.home.yml up --build
 services:
   exporter:
     command: [serve]
     user: ${HERMES_OWNER:?set it to the uid:gid that owns the Hermes home}
-    # Without the host's processes in view, a dead gateway and a blocking reader are hard to see.
+    # Shows which processes hold a store. A gateway in a container records that container's pids, so it is judged
+    # by its heartbeat either way.
     pid: host
     volumes:
       - type: bind

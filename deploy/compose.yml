@@ -24,10 +24,12 @@ services:
 
   alertmanager:
     image: prom/alertmanager:v0.27.0
+    # The shipped webhooks are on loopback, which here would be Alertmanager's own container.
+    entrypoint: [/bin/sh, -ec]
     command:
-      - --config.file=/etc/hermes-fleet/alerts/alertmanager.yml
-      - --storage.path=/alertmanager
-      - --cluster.listen-address=
+      - |
+        sed 's|//127.0.0.1:5001/|//pager:5001/|' /etc/hermes-fleet/alerts/alertmanager.yml > /alertmanager/config.yml
+        exec alertmanager --config.file=/alertmanager/config.yml --storage.path=/alertmanager --cluster.listen-address=
     ports: ['127.0.0.1:9093:9093']
     volumes:
       - ../alerts:/etc/hermes-fleet/alerts:ro
@@ -37,8 +39,7 @@ services:
   # Prints each page and warning to its log, until alertmanager.yml names receivers of your own.
   pager:
     image: node:24.16.0-bookworm-slim
-    command: [node, /print-alerts.mjs, '5001']
-    network_mode: service:alertmanager
+    command: [node, /print-alerts.mjs, '5001', pager]
     volumes:
       - ./print-alerts.mjs:/print-alerts.mjs:ro
     user: node

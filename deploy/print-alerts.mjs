@@ -1,6 +1,8 @@
-// Stands in for a pager in the compose stack: it prints what Alertmanager delivers.
+// Stands in for a pager: it prints what Alertmanager delivers. Usage: node print-alerts.mjs [PORT [HOST]]
 import http from 'node:http';
 import { json } from 'node:stream/consumers';
+
+const [port = 5001, host = '127.0.0.1'] = process.argv.slice(2);
 
 http
   .createServer(async (request, response) => {
@@ -12,4 +14,4 @@ http
     }
     response.end();
   })
-  .listen(process.argv[2], '127.0.0.1');
+  .listen(port, host);

@@ -1,13 +1,20 @@
-# Merge this into your prometheus.yml.
+# A whole prometheus.yml for one host. To add Hermes to a Prometheus that is in use, put each entry below under the
+# key of the same name in its file.
 rule_files:
-  - ../alerts/*.rules.yml
+  # Copy alerts/*.rules.yml here first: Prometheus says nothing when a pattern matches no file.
+  - /etc/prometheus/hermes-fleet/*.rules.yml
+
+alerting:
+  alertmanagers:
+    - static_configs:
+        - targets: [127.0.0.1:9093]
 
 scrape_configs:
-  # The two rules on `up` look for this job name.
+  # The rules on `up` look for this job name.
   - job_name: hermes-fleet
     scrape_interval: 30s
     static_configs:
-      # One exporter for each Hermes root.
+      # One target for each exporter.
       - targets: [127.0.0.1:19742]
 
     # Where the exporter has a --web.config.file:

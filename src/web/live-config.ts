@@ -17,7 +17,8 @@ export function watchWebConfig(file: string, log: Logger): () => WebConfig {
   };
 
   let config = read();
-  if (isOpen(config)) log.warn({ file }, 'The web config names no users, so the server is open to whoever can reach it');
+  if (isOpen(config))
+    log.warn({ file }, 'The web config names no users, so the server is open to whoever can reach it');
   let loggedProblem: string | undefined;
   return () => {
     if ([...watched].every(([path, state]) => state !== undefined && state === stateOf(path))) return config;

@@ -2,22 +2,42 @@ import fs from 'node:fs';
 import { expect, test } from 'vitest';
 import YAML from 'yaml';
 import { Metrics } from '../../support/exposition.js';
-import { background, run, tempFolder } from '../../support/fixtures.js';
+import { background, makeHome, run, tempFolder } from '../../support/fixtures.js';
 import { freeAddress, RULE_FILES, waitForUrl } from '../../support/monitoring.js';
 import { needPrograms } from '../../support/needs.js';
+import { MAIN } from '../../support/processes.js';
 import { expectSuccess } from '../../support/programs.js';
 
 const readYaml = (file) => YAML.parse(fs.readFileSync(file, 'utf8'));
 
-test.for(['deploy/prometheus.yml', 'deploy/scrape-config.yml'])(
-  'promtool accepts %s, and finds the rules',
-  (file, context) => {
-    needPrograms(context, 'promtool');
-    expect(expectSuccess(['promtool', 'check', 'config', file]).stdout).toContain(
-      `${RULE_FILES.length} rule files found`,
-    );
-  },
-);
+test("promtool accepts the stack's prometheus.yml, and finds the rules", (context) => {
+  needPrograms(context, 'promtool');
+  expect(expectSuccess(['promtool', 'check', 'config', 'deploy/prometheus.yml']).stdout).toContain(
+    `${RULE_FILES.length} rule files found`,
+  );
+});
+
+test("the launchd plist parses, and its command starts the exporter and logs under the user's Library", async (context) => {
+  needPrograms(context, 'python3');
+  const toJson = 'import json, plistlib, sys; print(json.dumps(plistlib.load(open(sys.argv[1], "rb"))))';
+  const plist = JSON.parse(expectSuccess(['python3', '-c', toJson, 'deploy/hermes-fleet-exporter.plist']).stdout);
+  expect(plist).toMatchObject({ Label: 'hermes-fleet-exporter', RunAtLoad: true });
+
+  const [user, address] = [`${tempFolder()}/a user`, await freeAddress()];
+  makeHome(undefined, `${user}/.hermes`);
+  for (const folder of ['bin', 'Library/Logs']) fs.mkdirSync(`${user}/${folder}`, { recursive: true });
+  fs.symlinkSync(MAIN, `${user}/bin/hermes-fleet-exporter`);
+  fs.symlinkSync(process.execPath, `${user}/bin/node`);
+  const PATH = `${user}/bin:${plist.EnvironmentVariables.PATH}`;
+  const agent = background(plist.ProgramArguments, {
+    env: { HOME: user, PATH, HERMES_EXPORTER_WEB_LISTEN_ADDRESS: address },
+  });
+  await waitForUrl(`http://${address}/-/ready`);
+
+  const served = new Metrics(await (await fetch(`http://${address}/metrics`)).text());
+  expect([served.get('messages', { profile: 'default' }), (await agent.stop()).code]).toEqual([100, 0]);
+  expect(fs.readFileSync(`${user}/Library/Logs/hermes-fleet-exporter.log`, 'utf8')).toContain('Started');
+});
 
 test('systemd accepts the unit with no complaint', (context) => {
   needPrograms(context, 'systemd-analyze');
