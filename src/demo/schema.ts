@@ -1,10 +1,17 @@
 import { INDEX_TABLES, type FtsLayout } from '../hermes/store/schema.js';
 
+const SPEND_COLUMNS = `
+  api_call_count INTEGER DEFAULT 0, input_tokens INTEGER DEFAULT 0, output_tokens INTEGER DEFAULT 0,
+  cache_read_tokens INTEGER DEFAULT 0, cache_write_tokens INTEGER DEFAULT 0, estimated_cost_usd REAL, cost_status TEXT`;
+
 /** The parts of Hermes's schema that bear on what is counted, and on what counting costs. */
 export const TABLES_SQL = `
   CREATE TABLE schema_version (version INTEGER NOT NULL);
   CREATE TABLE state_meta (key TEXT PRIMARY KEY, value TEXT);
-  CREATE TABLE sessions (id TEXT PRIMARY KEY, source TEXT NOT NULL, model_config TEXT, system_prompt TEXT, started_at REAL NOT NULL);
+  CREATE TABLE sessions (
+    id TEXT PRIMARY KEY, source TEXT NOT NULL, model TEXT, model_config TEXT, system_prompt TEXT, parent_session_id TEXT,
+    started_at REAL NOT NULL, ${SPEND_COLUMNS}, billing_mode TEXT, profile_name TEXT
+  );
   CREATE TABLE messages (
     id INTEGER PRIMARY KEY AUTOINCREMENT, session_id TEXT NOT NULL, role TEXT NOT NULL, content TEXT, tool_calls TEXT,
     tool_name TEXT, timestamp REAL NOT NULL, active INTEGER DEFAULT 1, compacted INTEGER NOT NULL DEFAULT 0
@@ -14,6 +21,16 @@ export const TABLES_SQL = `
   CREATE INDEX idx_messages_session ON messages (session_id, timestamp);
   CREATE INDEX idx_messages_session_id ON messages (session_id, id);
   CREATE INDEX idx_messages_session_active ON messages (session_id, active, timestamp);`;
+
+/** Hermes has had this table since schema 20. */
+export const USAGE_TABLE_SQL = `
+  CREATE TABLE session_model_usage (
+    session_id TEXT NOT NULL REFERENCES sessions (id) ON DELETE CASCADE, model TEXT NOT NULL,
+    billing_provider TEXT NOT NULL DEFAULT '', billing_base_url TEXT NOT NULL DEFAULT '',
+    billing_mode TEXT NOT NULL DEFAULT '', task TEXT NOT NULL DEFAULT '', ${SPEND_COLUMNS}, first_seen REAL, last_seen REAL,
+    PRIMARY KEY (session_id, model, billing_provider, billing_base_url, billing_mode, task)
+  );
+  CREATE INDEX idx_session_model_usage_session ON session_model_usage (session_id);`;
 
 export const SCHEMA_VERSIONS: Record<FtsLayout, number> = { none: 8, inline: 22, filtered: 26, interactive: 30 };
 

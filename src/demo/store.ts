@@ -2,7 +2,8 @@ import Database from 'better-sqlite3';
 import type { FtsLayout } from '../hermes/store/schema.js';
 import type { Connection } from '../sqlite/connect.js';
 import { DAY, nowSeconds } from '../system/time.js';
-import { indexSql, SCHEMA_VERSIONS, TABLES_SQL } from './schema.js';
+import { callRecorder, ordinaryCalls } from './calls.js';
+import { indexSql, SCHEMA_VERSIONS, TABLES_SQL, USAGE_TABLE_SQL } from './schema.js';
 
 export interface StoreSpec {
   messages: number;
@@ -18,6 +19,8 @@ export interface StoreSpec {
   trigramDocuments?: number;
   journal?: 'wal' | 'delete';
   pageSize?: number;
+  /** Goes into each session's row, ahead of its token counts. */
+  systemPrompt?: string;
   text?: (role: string, row: number) => string;
 }
 
@@ -31,6 +34,7 @@ export function buildStore(path: string, spec: StoreSpec): void {
   store.exec(
     `PRAGMA page_size = ${pageSize}; PRAGMA journal_mode = MEMORY; PRAGMA synchronous = OFF; BEGIN; ${TABLES_SQL}`,
   );
+  if (layout !== 'none') store.exec(USAGE_TABLE_SQL);
   store.prepare('INSERT INTO schema_version VALUES (?)').run(SCHEMA_VERSIONS[layout]);
   store
     .prepare("INSERT INTO state_meta VALUES ('last_auto_prune', :at), ('last_vacuum', :at)")
@@ -55,7 +59,8 @@ function addRows(store: Connection, spec: StoreSpec): void {
   } = spec;
   const { sessions = Math.max(2, Math.ceil(messages / 40)), content = messages - tool, interactive = messages } = spec;
   const start = nowSeconds() - HISTORY_SECONDS;
-  const addSession = store.prepare('INSERT INTO sessions (id, source, started_at) VALUES (?, ?, ?)');
+  const addSession = store.prepare('INSERT INTO sessions (id, source, started_at, system_prompt) VALUES (?, ?, ?, ?)');
+  const record = callRecorder(store);
   const addMessage = store.prepare(
     'INSERT INTO messages (session_id, role, content, timestamp, active, compacted) VALUES (?, ?, ?, ?, ?, ?)',
   );
@@ -65,7 +70,9 @@ function addRows(store: Connection, spec: StoreSpec): void {
     interactive >= messages - tool ? sessions : Math.ceil((interactive / (messages - tool)) * (sessions - 1));
   for (let session = 0; session < sessions; session++) {
     const source = session < firstCron ? SOURCES[session % SOURCES.length] : 'cron';
-    addSession.run(sessionId(session), source, start + (HISTORY_SECONDS * session) / sessions);
+    const at = start + (HISTORY_SECONDS * session) / sessions;
+    addSession.run(sessionId(session), source, at, spec.systemPrompt);
+    record({ session: sessionId(session), at, ...ordinaryCalls(3 + (session % 7), 6000) });
   }
 
   for (let row = 0, spoken = 0; row < messages; row++) {

@@ -2,6 +2,7 @@ import Database from 'better-sqlite3';
 import type { Connection } from '../sqlite/connect.js';
 import { MIB } from '../system/files.js';
 import { nowSeconds } from '../system/time.js';
+import { callRecorder, ordinaryCalls, type Calls } from './calls.js';
 
 const JOURNAL_SIZE_LIMIT = 64 * MIB;
 const WRITES_PER_CHECKPOINT = 50;
@@ -24,7 +25,7 @@ export class Writer {
     if (++this.writes % WRITES_PER_CHECKPOINT === 0) this.store.pragma('wal_checkpoint(PASSIVE)');
   }
 
-  /** Every other row is tool output. The session is named after its source. */
+  /** Every other row is tool output. The session is named after its source, and pays for one small call. */
   append(rows: number, { source = 'cli', text = 'a new note' } = {}): void {
     this.write(() => {
       const session = `live_${source}`;
@@ -33,7 +34,13 @@ export class Writer {
         .run(session, source, nowSeconds());
       const add = this.store.prepare('INSERT INTO messages (session_id, role, content, timestamp) VALUES (?, ?, ?, ?)');
       for (let row = 0; row < rows; row++) add.run(session, ROLES[row % ROLES.length], text, nowSeconds());
+      callRecorder(this.store)({ session, ...ordinaryCalls(1, 100) });
     });
+  }
+
+  /** Records model calls, and starts their session if it is new. */
+  spend(calls: Calls): void {
+    this.write(() => callRecorder(this.store)(calls));
   }
 
   /** Marks the newest active rows as summarised away. */

@@ -75,6 +75,7 @@ export async function startWriterProcess(path, options = {}) {
   const writer = { pid: child.pid, kill: () => (child.kill('SIGKILL'), exited) };
   for (const method of [
     'append',
+    'spend',
     'compact',
     'prune',
     'churn',
