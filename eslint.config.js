@@ -7,7 +7,15 @@ const forbid = (files, group, message) => ({
   files,
   rules: { 'no-restricted-imports': ['error', { patterns: [{ group, message }] }] },
 });
-const upperLayers = ['**/collectors/*', '**/sampling/*', '**/output/*', '**/web/*', '**/cli/*'];
+const upperLayers = [
+  '**/collectors/*',
+  '**/sampling/*',
+  '**/exposition/*',
+  '**/checks/**',
+  '**/report/*',
+  '**/web/*',
+  '**/cli/*',
+];
 
 export default defineConfig(
   { ignores: ['dist'] },

@@ -1,13 +1,17 @@
 import { always } from '../src/collectors/always.js';
 import type { Collector, MetricDefinition } from '../src/collectors/collector.js';
 import { COLLECTORS } from '../src/collectors/index.js';
-import { PREFIX } from '../src/output/exposition.js';
+import { PREFIX } from '../src/exposition/definitions.js';
 import { formatAge } from '../src/output/format.js';
 import { REASONS } from '../src/system/failure.js';
 
 const code = (text: string): string => `\`${text}\``;
 
-function metricsTable({ metrics, hostMetrics = {} }: Pick<Collector, 'metrics' | 'hostMetrics'>): string {
+function metricsTable({
+  metrics,
+  rootMetrics = {},
+  hostMetrics = {},
+}: Pick<Collector, 'metrics' | 'rootMetrics' | 'hostMetrics'>): string {
   const row =
     (scope: string) =>
     ([name, { help, labels = {} }]: [string, MetricDefinition]): string => {
@@ -16,7 +20,11 @@ function metricsTable({ metrics, hostMetrics = {} }: Pick<Collector, 'metrics' |
       );
       return `| ${code(PREFIX + name)}${scope} | ${help} | ${values.join('<br>')} |`;
     };
-  const rows = [...Object.entries(metrics).map(row('')), ...Object.entries(hostMetrics).map(row(' *host*'))];
+  const rows = [
+    ...Object.entries(metrics).map(row('')),
+    ...Object.entries(rootMetrics).map(row(' *root*')),
+    ...Object.entries(hostMetrics).map(row(' *host*')),
+  ];
   return rows.length === 0
     ? 'It has no metrics of its own.'
     : ['| Metric | Meaning | Labels |', '|---|---|---|', ...rows].join('\n');
@@ -33,8 +41,9 @@ export function metricsPage(): string {
 
 <!-- Made by "npm run generate" from src/collectors. Edit those. -->
 
-Every metric is a gauge, since pruning lowers every count. Each has a \`profile\` label unless it is marked *host*; the root's
-own profile is \`default\`. **Unknown is absent, never 0.** So is a feature that a store's schema lacks, and a ratio with nothing
+Only a \`_total\` is a counter, since pruning lowers every stored count. Each metric has a \`profile\` label unless it is marked
+*root* or *host*; the root's own profile is \`default\`. With several roots, all but those of the *host* have a \`root\` label too.
+ **Unknown is absent, never 0.** So is a feature that a store's schema lacks, and a ratio with nothing
 to divide by. [collectors.md](collectors.md) says how the figures are arrived at, and gives the limits.
 
 A server also publishes \`process_cpu_seconds_total\`, \`process_resident_memory_bytes\` and \`process_start_time_seconds\`.

@@ -1,5 +1,5 @@
 import * as dashboard from '@grafana/grafana-foundation-sdk/dashboard';
-import { PREFIX } from '../../src/output/exposition.js';
+import { PREFIX } from '../../src/exposition/definitions.js';
 import { DATASOURCE, type PanelBuilder } from './panels.js';
 
 const GRID_WIDTH = 24;

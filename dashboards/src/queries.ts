@@ -1,4 +1,4 @@
-import { PREFIX } from '../../src/output/exposition.js';
+import { PREFIX } from '../../src/exposition/definitions.js';
 
 const HOST = 'job=~"$job", instance=~"$instance"';
 const PROFILE = `${HOST}, profile=~"$profile"`;

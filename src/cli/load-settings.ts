@@ -3,7 +3,8 @@ import { z } from 'zod';
 import { readOperatorYaml } from '../system/operator-file.js';
 import { UsageError } from '../system/usage-error.js';
 import { isMapping, type Mapping } from '../system/values.js';
-import { ALL_SETTINGS, SETTINGS, VARIABLE_PREFIX, variableName, type Settings } from './settings.js';
+import { resolveRoot } from './roots.js';
+import { ALL_SETTINGS, SETTINGS, VARIABLE_PREFIX, variableName, type Setting, type Settings } from './settings.js';
 
 /** A value as typed, and where, for the error message. */
 type Layer = Map<string, { value: unknown; origin: string }>;
@@ -33,7 +34,7 @@ export function loadSettings(flags: Mapping, env: NodeJS.ProcessEnv): Settings {
   if (parsed.success) return parsed.data as Settings;
   const problems = parsed.error.issues.map(({ path: [name], message }) => {
     const given = merged.get(String(name));
-    return `${given?.origin ?? ''} is ${JSON.stringify(given?.value)}: ${message}`;
+    return `${given?.origin ?? ''} is ${JSON.stringify(Array.isArray(given?.value) && given.value.length === 1 ? given.value[0] : given?.value)}: ${message}`;
   });
   throw new UsageError(problems.join('; '));
 }
@@ -66,12 +67,7 @@ function fileLayer(file: string): Layer {
       if (value === null) continue;
 
       if (setting) {
-        const isRelativePath =
-          ['DIR', 'FILE'].includes(setting.value ?? '') && typeof value === 'string' && /^[^~]/.test(value);
-        values.set(name, {
-          value: isRelativePath ? path.resolve(path.dirname(file), value) : value,
-          origin: `${name} in ${file}`,
-        });
+        values.set(name, { value: resolvePaths(value, setting, path.dirname(file)), origin: `${name} in ${file}` });
       } else if (isMapping(value)) {
         visit(value, `${prefix}${key}.`);
       } else {
@@ -81,4 +77,11 @@ function fileLayer(file: string): Layer {
   };
   visit(readOperatorYaml(file), '');
   return values;
+}
+
+function resolvePaths(value: unknown, setting: Setting, folder: string): unknown {
+  if (Array.isArray(value)) return value.map((item) => resolvePaths(item, setting, folder));
+  if (typeof value !== 'string' || !/^[^~]/.test(value)) return value;
+  if (setting.value === '[NAME=]DIR') return resolveRoot(value, folder);
+  return setting.value === 'DIR' || setting.value === 'FILE' ? path.resolve(folder, value) : value;
 }

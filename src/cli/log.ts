@@ -1,4 +1,6 @@
+import logfmt from 'logfmt';
 import { pino, type Logger } from 'pino';
+import { spellOutControls } from '../system/text.js';
 import type { Settings } from './settings.js';
 
 export function createLog({ 'log.level': level, 'log.format': format }: Settings): Logger {
@@ -15,9 +17,8 @@ export function createLog({ 'log.level': level, 'log.format': format }: Settings
 
 function toLogfmt(json: string): string {
   const { time, level, msg, ...rest } = JSON.parse(json) as Record<string, unknown>;
-  const pairs = Object.entries({ time, level, msg, ...rest }).map(([key, value]) => {
-    const text = String(value);
-    return `${key}=${/^[\w.,:/@+-]+$/.test(text) ? text : JSON.stringify(text)}`;
-  });
-  return `${pairs.join(' ')}\n`;
+  const pairs = Object.entries({ time, level, msg, ...rest });
+  // The library leaves line breaks and control characters as they are.
+  const oneLine = (value: unknown): string => spellOutControls(String(value)).replace(/\s/g, ' ');
+  return `${logfmt.stringify(Object.fromEntries(pairs.map(([key, value]) => [key, oneLine(value)])))}\n`;
 }

@@ -11,7 +11,7 @@ class Interrupted extends Error {}
 
 /** Runs the command line, and leaves the outcome in `process.exitCode`. */
 export async function main(args: string[]): Promise<void> {
-  // A reader that stops early, such as `head`, is no fault.
+  // `print` decides which errors of the output matter, and a lost log line is no reason to stop.
   for (const stream of [process.stdout, process.stderr]) stream.on('error', () => undefined);
   try {
     await createProgram().parseAsync(args, { from: 'user' });
@@ -80,6 +80,7 @@ function createProgram(): Command {
     .command('report')
     .description('Print the fleet table, and what needs attention.')
     .option('--json', 'Print JSON.')
+    .option('--ignore-pause', 'Open the stores even while a pause file exists, to verify a repair.')
     .addOption(
       new Option('--fail-on <SEVERITY>', 'Exit with 2 if a finding is this severe, or worse.').choices(SEVERITIES),
     )
@@ -93,7 +94,8 @@ function createProgram(): Command {
 function addSettingFlags(program: Command): () => Record<string, unknown> {
   const attributes = Object.entries(ALL_SETTINGS).map(([name, { value, help, default: usual }]) => {
     const option = new Option(value ? `--${name} <${value}>` : `--${name}`, usual ? `${help} Default: ${usual}` : help);
-    if (value === 'LIST') option.argParser((item: string, items: string[] | undefined) => [...(items ?? []), item]);
+    if (value === 'LIST' || value === '[NAME=]DIR')
+      option.argParser((item: string, items: string[] | undefined) => [...(items ?? []), item]);
     program.addOption(option);
     if (!value) program.addOption(new Option(`--no-${name}`).hideHelp());
     return [name, option.attributeName()] as const;

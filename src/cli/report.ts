@@ -2,24 +2,24 @@ import { SEVERITIES, type Severity } from '../output/findings/finding.js';
 import { buildReport } from '../output/report.js';
 import { renderTerminal } from '../output/terminal.js';
 import type { Sampler } from '../sampling/sampler.js';
-import { sampleOnce } from '../sampling/schedule.js';
 import type { Snapshot } from '../sampling/snapshot.js';
-import { withSampler, type Invocation } from './with-sampler.js';
+import { print } from './output.js';
+import { sampleOnce, withSampler, type Invocation } from './with-sampler.js';
 
 const FINDINGS_EXIT_CODE = 2;
 const PROGRESS_MS = 1000;
 
 export async function report(
   invocation: Invocation,
-  { json, failOn }: { json?: true; failOn?: Severity },
+  { json, failOn, ignorePause }: { json?: true; ignorePause?: true; failOn?: Severity },
 ): Promise<void> {
   // The report lists each failing collector itself.
   if (invocation.settings['log.level'] === 'info') invocation.log.level = 'error';
-  const result = buildReport(await withSampler(invocation, { oneShot: true }, sampleWithProgress));
+  const result = buildReport(await withSampler(invocation, { oneShot: true, ignorePause }, sampleWithProgress));
 
   const { isTTY, columns } = process.stdout as Partial<typeof process.stdout>;
   const color = isTTY === true && !process.env.NO_COLOR && process.env.TERM !== 'dumb';
-  process.stdout.write(
+  await print(
     json
       ? `${JSON.stringify(result, null, 2)}\n`
       : renderTerminal(result, { columns: Math.min(columns || 80, 120), color }),

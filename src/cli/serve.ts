@@ -16,13 +16,13 @@ export async function serve(invocation: Invocation): Promise<void> {
   } = settings;
   const currentConfig = webConfigFile === undefined ? () => OPEN_WEB_CONFIG : watchWebConfig(webConfigFile, log);
 
-  await withSampler(invocation, { oneShot: false }, async (sampler, home) => {
+  await withSampler(invocation, { oneShot: false }, async (sampler, homes) => {
     const schedule = new Schedule(sampler, intervalSeconds);
     try {
       const app = createApp({ schedule, metricsPath, guard: createGuard(currentConfig), log });
       const { url, close } = await listen(settings['web.listen-address'], currentConfig, app);
       const collectors = sampler.collectors.map(({ name }) => name).join();
-      log.info({ version: VERSION, home, collectors, url }, `Started ${NAME}`);
+      log.info({ version: VERSION, home: homes.join(), collectors, url }, `Started ${NAME}`);
       if (settings.demo) console.log(`Demo fleet at ${url}/ with its metrics at ${url}${metricsPath}`);
       await interrupted.finally(close);
     } finally {

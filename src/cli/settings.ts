@@ -6,11 +6,12 @@ import { COLLECTORS } from '../collectors/index.js';
 import { upstream } from '../collectors/upstream.js';
 import { expandTilde } from '../hermes/home.js';
 import { DAY, HOUR } from '../system/time.js';
+import { findClash, parseRoot } from './roots.js';
 
 /** Every setting, once. Its flag, its variable, its config key and its line of the docs all derive from here. */
 export interface Setting<T = unknown> {
   /** The name of its value in `--help`. A switch has none. */
-  value?: 'DIR' | 'FILE' | 'DURATION' | 'ADDRESS' | 'PATH' | 'LEVEL' | 'FORMAT' | 'LIST' | 'URL';
+  value?: '[NAME=]DIR' | 'DIR' | 'FILE' | 'DURATION' | 'ADDRESS' | 'PATH' | 'LEVEL' | 'FORMAT' | 'LIST' | 'URL';
   help: string;
   /** As an operator would type it. */
   default?: string;
@@ -37,11 +38,19 @@ const list = z
   .union([z.string().transform((typed) => [typed]), z.array(z.string())], { error: 'expected a list of names' })
   .transform((items) => [...new Set(items.flatMap((item) => item.split(/[\s,]+/)))].filter(Boolean));
 
+const roots = z
+  .preprocess((typed) => [typed].flat(), z.array(text.transform(parseRoot)).min(1, 'expected a folder'))
+  .superRefine((list, context) => {
+    const message = findClash(list);
+    if (message) context.addIssue({ code: 'custom', message });
+  })
+  .optional();
+
 export const SETTINGS = {
   'hermes.home': {
-    value: 'DIR',
-    help: 'The Hermes root. By default, where Hermes looks: HERMES_HOME, then ~/.hermes.',
-    schema: filePath,
+    value: '[NAME=]DIR',
+    help: 'A Hermes root; repeat it for several. By default, where Hermes looks: HERMES_HOME, then ~/.hermes.',
+    schema: roots,
   },
   'hermes.install-dir': {
     value: 'DIR',
@@ -66,13 +75,17 @@ export const SETTINGS = {
   },
   'pause-file': {
     value: 'FILE',
-    help: 'While this file exists, no store is opened. By default <home>/.exporter-pause.',
+    help: 'While this file exists, no store is opened; with .NAME added, none of that profile. By default <home>/.exporter-pause.',
     schema: filePath,
   },
   'retired-models': {
     value: 'LIST',
     help: 'Model ids, between commas, that no profile or job should still use.',
     schema: list.default([]),
+  },
+  'cron.job-names': {
+    help: "Show cron jobs' names in labels and findings. A name is often the start of the job's prompt.",
+    schema: onOff.default(false),
   },
   'openclaw.dir': {
     value: 'DIR',

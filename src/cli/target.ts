@@ -6,16 +6,32 @@ import { upstream } from '../collectors/upstream.js';
 import { DEMO_OPENCLAW_FOLDER, DEMO_RETIRED_MODEL } from '../demo/launch.js';
 import { defaultRoot, expandTilde } from '../hermes/home.js';
 import { OPENCLAW_FOLDER_NAMES } from '../hermes/openclaw.js';
+import { parseRoot, type Root } from './roots.js';
 import type { Settings } from './settings.js';
 
+interface Circumstances {
+  demoRoot: string | undefined;
+  ignorePause: boolean;
+}
+
 /** Turns settings into places to look. A demo looks at nothing outside its own folder. */
-export function chooseTarget(settings: Settings, demoRoot: string | undefined): Target {
-  const root = demoRoot ?? settings['hermes.home'] ?? defaultRoot(process.env, homedir());
+export function chooseTargets(settings: Settings, circumstances: Circumstances): Target[] {
+  const { demoRoot } = circumstances;
+  const roots = demoRoot
+    ? [{ name: 'demo', path: demoRoot }]
+    : (settings['hermes.home'] ?? [parseRoot(defaultRoot(process.env, homedir()))]);
+  return roots.map((root) => targetOf(root, settings, circumstances));
+}
+
+function targetOf({ name, path: root }: Root, settings: Settings, { demoRoot, ignorePause }: Circumstances): Target {
   const { 'hermes.install-dir': installFolder, 'retired-models': retiredModels } = settings;
   const ownInstall = path.join(root, 'hermes-agent');
   const openclawFolder = settings['openclaw.dir'] ?? process.env.OPENCLAW_STATE_DIR?.trim();
   const common = {
     root,
+    rootName: name,
+    ignorePause,
+    jobNames: settings['cron.job-names'],
     pauseFile: settings['pause-file'] ?? path.join(root, '.exporter-pause'),
     upstream: {
       url: settings['upstream.url'],
@@ -27,6 +43,7 @@ export function chooseTarget(settings: Settings, demoRoot: string | undefined): 
   if (demoRoot) {
     return {
       ...common,
+      userHome: undefined,
       installFolders: [ownInstall],
       openclawFolders: [path.join(root, DEMO_OPENCLAW_FOLDER)],
       managedConfig: undefined,
@@ -35,6 +52,7 @@ export function chooseTarget(settings: Settings, demoRoot: string | undefined): 
   }
   return {
     ...common,
+    userHome: homedir(),
     installFolders: installFolder ? [installFolder] : [ownInstall, '/usr/local/lib/hermes-agent'],
     openclawFolders: openclawFolder
       ? [expandTilde(openclawFolder, homedir())]

@@ -1,9 +1,13 @@
 import type { Logger } from 'pino';
 import { launchDemo } from '../demo/launch.js';
+import { logChanges } from '../sampling/change-log.js';
+import { systemClock } from '../sampling/clock.js';
+import { forkChild } from '../sampling/fork.js';
 import { Sampler } from '../sampling/sampler.js';
+import type { Snapshot } from '../sampling/snapshot.js';
 import { UsageError } from '../system/usage-error.js';
 import type { Settings } from './settings.js';
-import { chooseCollectors, chooseTarget } from './target.js';
+import { chooseCollectors, chooseTargets } from './target.js';
 
 /** What every command is given. */
 export interface Invocation {
@@ -16,27 +20,46 @@ export interface Invocation {
 /** Starts the sampler, and the demo if asked for. However `use` ends, no child and no demo folder is left. */
 export async function withSampler<T>(
   { settings, log, interrupted }: Invocation,
-  { oneShot }: { oneShot: boolean },
-  use: (sampler: Sampler, root: string) => Promise<T>,
+  { oneShot, ignorePause = false }: { oneShot: boolean; ignorePause?: boolean },
+  use: (sampler: Sampler, homes: string[]) => Promise<T>,
 ): Promise<T> {
   const demo = settings.demo ? launchDemo() : undefined;
-  const target = chooseTarget(settings, demo?.root);
+  const targets = chooseTargets(settings, { demoRoot: demo?.root, ignorePause });
   const sampler = new Sampler({
-    target,
+    targets,
     collectors: chooseCollectors(settings, { oneShot }),
     intervalSeconds: oneShot ? 0 : settings['sample.interval'],
     timeoutSeconds: settings['sample.timeout'],
-    log,
+    clock: systemClock,
+    startChild: forkChild,
+    onSnapshot: logChanges(log),
   });
   try {
     await Promise.race([demo?.ready, interrupted]);
-    const fault = await Promise.race([sampler.start(), interrupted]);
-    if (fault?.reason === 'missing')
-      throw new UsageError(`${fault.message}; name another with --hermes.home, or try --demo`);
-    if (fault?.reason === 'crashed') throw new UsageError(fault.message);
-    return await Promise.race([use(sampler, target.root), interrupted]);
+    await Promise.race([refuseBadRoots(sampler), interrupted]);
+    const homes = targets.map(({ root }) => root);
+    return await Promise.race([use(sampler, homes), interrupted]);
   } finally {
     await sampler.stop();
     await demo?.stop();
   }
+}
+
+/** One missing root among several is a finding. With none to look at, the operator has most likely mistyped. */
+async function refuseBadRoots(sampler: Sampler): Promise<void> {
+  const roots = await sampler.start();
+  const messages = [...new Set(roots.map(({ fault }) => fault?.message))].join('; ');
+  if (roots.every(({ fault }) => fault?.reason === 'missing'))
+    throw new UsageError(`${messages}; name another with --hermes.home, or try --demo`);
+  if (roots.every(({ fault }) => fault?.reason === 'crashed')) throw new UsageError(messages);
+  for (const root of roots) {
+    const same = roots.find((other) => other !== root && root.identity && other.identity === root.identity);
+    if (same) throw new UsageError(`${root.path} and ${same.path} are the same folder; name it once`);
+  }
+}
+
+/** One sample of everything, for the commands that then exit. */
+export async function sampleOnce(sampler: Sampler): Promise<Snapshot> {
+  await sampler.sample();
+  return sampler.snapshot();
 }

@@ -1,89 +1,148 @@
 import type { Profile } from '../hermes/profiles.js';
 import type { UpstreamOptions } from '../hermes/version/upstream.js';
-import type { BlockingReader } from '../sqlite/locks.js';
+import type { Reason } from '../system/failure.js';
+import type { Watch } from '../system/watch.js';
 
 export interface MetricDefinition {
   help: string;
   /** Each label with its fixed set of values, or with a few words on what it holds. */
   labels?: Record<string, readonly string[] | string>;
+  /** Gauges need no type. */
+  type?: 'counter';
 }
 
 export type Labels = Record<string, string>;
 
-/** The name lacks the `hermes_fleet_` prefix, and the labels lack `profile`. */
+/** The name lacks the `hermes_fleet_` prefix, and the labels lack `root` and `profile`. */
 export interface Sample {
   name: string;
   value: number;
   labels?: Labels;
 }
 
-/** Where to look. It is fixed at start-up, and the same for every collector. */
+export interface Fault {
+  reason: Reason;
+  message: string;
+}
+
+/** One root, and where else to look for it. It is fixed at start-up, and the same for every collector. */
 export interface Target {
   root: string;
+  rootName: string;
+  /** The home of the user that we run as. A demo has none, as it looks at nothing outside its own folder. */
+  userHome: string | undefined;
   installFolders: string[];
   openclawFolders: string[];
   managedConfig: string | undefined;
   pauseFile: string;
+  ignorePause: boolean;
+  jobNames: boolean;
   retiredModels: string[];
   upstream: UpstreamOptions;
 }
 
-/** What goes with a sample and is no metric. */
-export interface Notes {
-  blockingReaders?: BlockingReader[];
-}
+/** What goes with a reading and is no metric. A collector adds its keys in its own file, with `declare module`. */
+// eslint-disable-next-line @typescript-eslint/no-empty-object-type
+export interface Notes {}
 
-export interface Context<Metric extends string = string, Memo = unknown> {
+/** An undefined or infinite value emits nothing: unknown is absent. */
+type Emit<Metric> = (name: Metric, value: number | boolean | undefined, labels?: Labels) => void;
+
+export interface Context<Metric extends string = string, Memo = unknown, Fact = unknown> {
   target: Target;
-  profiles: Profile[];
-  /** An undefined or infinite value emits nothing: unknown is absent. */
-  emit: (name: Metric, value: number | boolean | undefined, labels?: Labels) => void;
+  emit: Emit<Metric>;
   notes: Notes;
-  /** What the last run saved. It may be lost, so it can only ever save work. */
+  /** What the last run saved. */
   memo: Memo | undefined;
-  /** Keeps plain JSON for the next run, as it stands when this one ends, even in failure. */
+  /** When the last good reading was last found to be still true. */
+  confirmedAt: number | undefined;
+  /** Keeps a copy for the next run, as it stands when this one ends, even in failure. */
   saveMemo: (memo: Memo) => void;
-  /** The memo of the collector named in `uses`. */
-  input: unknown;
-  /** Runs `read` once for all the profiles of this round. */
-  shared: <T>(read: (profiles: Profile[]) => T) => T;
+  /** Hands something to the collector's `combine`. */
+  share: (fact: Fact) => void;
+  /** Runs `read` once for all the profiles of this sample. */
+  shared: <T>(read: () => T) => T;
   /** Sets the wait before the next run, in place of the interval. */
   runAgainIn: (seconds: number) => void;
-  /** Ends this run with no result, to go on in another straight away. */
+  /** Has a background collector run early if this changes. With `drop`, its figures are withdrawn until it has. */
+  runAgainOn: (watch: Watch, options?: { drop: boolean }) => void;
+  /** Ends this run with no result, to go on in another straight away. All the turns share one deadline. */
   continueLater: () => void;
 }
 
-export type ProfileContext<Metric extends string = string, Memo = unknown> = Context<Metric, Memo> & {
+export interface ProfileContext<Metric extends string = string, Memo = unknown, Fact = unknown> extends Context<
+  Metric,
+  Memo,
+  Fact
+> {
   profile: Profile;
-};
+}
 
-interface Description<Metric extends string> {
+export interface RootContext<Metric extends string = string, Memo = unknown, Fact = unknown> extends Context<
+  Metric,
+  Memo,
+  Fact
+> {
+  /** For their names. A root's collector stays out of their folders, so that a hung one costs only itself. */
+  profiles: Profile[];
+}
+
+/** In `emit`, `note` and `fail`, no profile means the root. */
+export interface CombineContext<Metric extends string = string, Fact = unknown, RootFact = unknown> {
+  target: Target;
+  now: number;
+  /** `failed` is also true of a profile that has not answered yet. */
+  profiles: { profile: Profile; fact: Fact | undefined; failed: boolean }[];
+  rootFact: RootFact | undefined;
+  /** The root fact of the collector named in `uses`. */
+  input: unknown;
+  emit: (profile: Profile | undefined, ...sample: Parameters<Emit<Metric>>) => void;
+  note: (profile: Profile | undefined, notes: Notes) => void;
+  fail: (profile: Profile | undefined, fault: Fault) => void;
+}
+
+/** Each function takes its own types of memo and fact, which `never` leaves free. */
+type Free<Shape> = Omit<Shape, 'memo' | 'saveMemo' | 'share'> & {
+  memo: never;
+  saveMemo: (memo: unknown) => void;
+  share: (fact: unknown) => void;
+};
+type Collect<Shape> = (context: Free<Shape>) => void | Promise<void>;
+
+export interface Collector<
+  Metric extends string = string,
+  RootMetric extends string = string,
+  HostMetric extends string = string,
+> {
   name: string;
   summary: string;
   enabledByDefault: boolean;
-  /** 0 runs with every sample. Anything more runs in the background, and no scrape waits for it. */
+  /** 0 runs with every sample, if what it rests on has changed. Anything more runs in the background. */
   intervalSeconds: number;
   /** Reads whole stores: it gets a process of its own, and a longer deadline. */
   heavy?: true;
   uses?: string;
   metrics: Record<Metric, MetricDefinition>;
+  rootMetrics?: Record<RootMetric, MetricDefinition>;
+  hostMetrics?: Record<HostMetric, MetricDefinition>;
+  /** Emits for one profile, or throws. Named parts run and fail apart, so that a bad file costs only its series. */
+  collect?: Collect<ProfileContext<NoInfer<Metric>>> | Record<string, Collect<ProfileContext<NoInfer<Metric>>>>;
+  collectRoot?: Collect<RootContext<NoInfer<RootMetric>>>;
+  collectHost?: Collect<Context<NoInfer<HostMetric>>>;
+  /** For figures that span profiles. It runs in the server, on what was shared, and so must touch no file. */
+  combine?: (context: CombineContext<NoInfer<Metric | RootMetric>, never, never>) => void;
 }
 
-export type Collector = Description<string> & {
-  /** Emits for one profile, or throws. */
-  collect?: (context: ProfileContext) => void;
-  hostMetrics?: Record<string, MetricDefinition>;
-  /** Emits for the whole host, or throws. */
-  collectHost?: (context: Context) => void | Promise<void>;
-};
-
-/** Checks each `emit` against the collector's own definitions. */
-export function defineCollector<Metric extends string, HostMetric extends string = never, Memo = never>(
-  collector: Description<Metric> & {
-    collect?: (context: ProfileContext<NoInfer<Metric>, Memo>) => void;
-    hostMetrics?: Record<HostMetric, MetricDefinition>;
-    collectHost?: (context: Context<NoInfer<HostMetric>, Memo>) => void | Promise<void>;
-  },
-): Collector {
+/** Checks each `emit` against the collector's own definitions, and keeps their names in its type. */
+export function defineCollector<
+  Metric extends string,
+  RootMetric extends string = never,
+  HostMetric extends string = never,
+>(collector: Collector<Metric, RootMetric, HostMetric>): Collector & { metricName?: Metric | RootMetric | HostMetric } {
   return collector as Collector;
+}
+
+/** The functions that a collector runs on each profile, by the name of their part. */
+export function partsOf({ collect = {} }: Pick<Collector, 'collect'>): Record<string, Collect<ProfileContext>> {
+  return typeof collect === 'function' ? { all: collect } : collect;
 }

@@ -21,24 +21,27 @@ export const config = defineCollector({
       labels: { model: 'each id given to `--retired-models`' },
     },
   },
-  hostMetrics: {
+  rootMetrics: {
     config_latest_version: { help: 'The config version that the installed Hermes writes.' },
   },
-  collect({ profile: { home }, target: { managedConfig, retiredModels }, emit }) {
-    const settings = readConfig(home, managedConfig);
-    emit('config_version', asNumber(settings._config_version));
-    emit('compression_enabled', compressionEnabled(settings));
-    const { model, provider = 'auto' } = mainModel(settings);
-    if (model && !needsEnvironment(model))
-      emit('model_info', 1, { model, provider: needsEnvironment(provider) ? 'unknown' : provider });
-
-    if (retiredModels.length === 0) return;
-    const uses = [...modelUses(settings), ...readJobs(home).flatMap((job) => (job.willFire && job.model) || [])];
-    for (const retired of retiredModels) {
-      emit('retired_model_references', uses.filter((use) => isSameModel(use, retired)).length, { model: retired });
-    }
+  collect: {
+    settings({ profile: { home }, target, emit }) {
+      const settings = readConfig(home, target.managedConfig);
+      emit('config_version', asNumber(settings._config_version));
+      emit('compression_enabled', compressionEnabled(settings));
+      const { model, provider = 'auto' } = mainModel(settings);
+      if (model && !needsEnvironment(model))
+        emit('model_info', 1, { model, provider: needsEnvironment(provider) ? 'unknown' : provider });
+    },
+    retiredModels({ profile: { home }, target: { managedConfig, retiredModels }, emit }) {
+      if (retiredModels.length === 0) return;
+      const jobModels = readJobs(home).flatMap((job) => (job.willFire && job.model) || []);
+      const uses = [...modelUses(readConfig(home, managedConfig)), ...jobModels];
+      for (const retired of retiredModels)
+        emit('retired_model_references', uses.filter((use) => isSameModel(use, retired)).length, { model: retired });
+    },
   },
-  collectHost({ target, emit }) {
+  collectRoot({ target, emit }) {
     const folder = findInstallFolder(target.installFolders);
     if (folder !== undefined) emit('config_latest_version', latestConfigVersion(folder));
   },

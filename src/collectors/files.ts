@@ -1,16 +1,20 @@
 import { storePath } from '../hermes/profiles.js';
-import { inspect, statDatabase, type DatabaseFiles, type Inspection } from '../sqlite/inspect.js';
+import { backupBytes, lastQuarantine, namesIn, showsStoreWasThere } from '../hermes/store/leftovers.js';
 import { readLocks } from '../platform/locks.js';
+import { inspect, statDatabase, type Inspection } from '../sqlite/inspect.js';
 import { blockingReaders, type BlockingReader } from '../sqlite/locks.js';
 import { ifReadable } from '../system/failure.js';
-import { listFolder } from '../system/files.js';
+import { entryExists } from '../system/files.js';
 import { MINUTE, nowSeconds } from '../system/time.js';
-import { sum } from '../system/values.js';
-import { treeSize } from '../system/walk.js';
+import { holdsUntil } from '../system/watch.js';
 import { defineCollector, type ProfileContext } from './collector.js';
-import { isPaused } from './pause.js';
+import { findPauseFile } from './pause.js';
 
-const BACKUP_NAME = /^state\.db[.-](?!wal$|shm$|journal$|.*\.(?:lock|json)$)|^state-snapshots$/;
+declare module './collector.js' {
+  interface Notes {
+    blockingReaders?: BlockingReader[];
+  }
+}
 
 /** The last state of the WAL in which nobody was in the way. */
 interface Unblocked {
@@ -33,7 +37,14 @@ const metrics = {
   store_backup_bytes: {
     help: 'Size of the backups and quarantined copies beside the store, state-snapshots/ included.',
   },
+  store_missing: {
+    help: '1 if state.db is gone, though this exporter saw it or its folder shows signs of it. Absent for a profile that never had one.',
+  },
+  store_quarantine_timestamp_seconds: {
+    help: 'When Hermes last set an unreadable store aside, and began an empty one.',
+  },
 };
+type Metric = keyof typeof metrics;
 
 export const files = defineCollector({
   name: 'files',
@@ -41,34 +52,34 @@ export const files = defineCollector({
   enabledByDefault: true,
   intervalSeconds: 0,
   metrics,
-  collect(context: ProfileContext<keyof typeof metrics, Unblocked>) {
-    const { profile, target, emit, notes } = context;
-    const store = statDatabase(storePath(profile));
-    if (!store) return;
-    emit('store_size_bytes', store.database.size);
-    emit('store_wal_size_bytes', store.wal?.size ?? 0);
-    emit(
-      'store_backup_bytes',
-      ifReadable(() => backupBytes(profile.home)),
-    );
-
-    const seen = inspectWal(store, () => isPaused(target));
-    emit('store_wal_generation', seen?.walHeader?.generation);
-    emit('store_wal_frames', seen?.walIndex?.frames);
-    emit('store_wal_checkpointed_frames', seen?.walIndex?.checkpointedFrames);
-    const blockers = seen && findBlockers(seen, context);
-    emit('store_wal_blocking_readers', blockers?.length);
-    if (blockers?.length) notes.blockingReaders = blockers;
-  },
+  collect: { store: collectStore, folder: collectFolder },
 });
 
-function backupBytes(home: string): number {
-  return sum(listFolder(home).map(({ name }) => (BACKUP_NAME.test(name) ? treeSize(`${home}/${name}`) : 0)));
+function collectStore(context: ProfileContext<Metric, Unblocked>): void {
+  const { profile, target, emit, notes } = context;
+  const store = statDatabase(storePath(profile));
+  if (!store) return;
+  emit('store_size_bytes', store.database.size);
+  emit('store_wal_size_bytes', store.wal?.size ?? 0);
+
+  // A broken store is for the `store` collector to report. It still has a size.
+  const seen = store.wal && !findPauseFile(target, profile) ? ifReadable(() => inspect(store)) : undefined;
+  emit('store_wal_generation', seen?.walHeader?.generation);
+  emit('store_wal_frames', seen?.walIndex?.frames);
+  emit('store_wal_checkpointed_frames', seen?.walIndex?.checkpointedFrames);
+  const blockers = seen && findBlockers(seen, context);
+  emit('store_wal_blocking_readers', blockers?.length);
+  if (blockers?.length) notes.blockingReaders = blockers;
 }
 
-/** A broken store is for the `store` collector to report. It still has a size. */
-function inspectWal(store: DatabaseFiles, paused: () => boolean): Inspection | undefined {
-  return store.wal && !paused() ? ifReadable(() => inspect(store)) : undefined;
+function collectFolder({ profile, emit, memo: wasSeen, saveMemo }: ProfileContext<Metric, true>): void {
+  const isThere = entryExists(storePath(profile));
+  if (isThere) saveMemo(true);
+  const names = ifReadable(() => namesIn(profile.home));
+  if (!isThere && !wasSeen && !showsStoreWasThere(names ?? [])) return;
+  emit('store_missing', !isThere);
+  emit('store_backup_bytes', names && ifReadable(() => backupBytes(profile.home, names)));
+  emit('store_quarantine_timestamp_seconds', names && lastQuarantine(profile.home, names));
 }
 
 /** A reader can only come to block by being overtaken, so a WAL that has not moved spares us the slow look at the locks. */
@@ -78,10 +89,14 @@ function findBlockers(
 ): BlockingReader[] | undefined {
   if (!shm || !walIndex) return undefined;
   const walState = [shm.ino, walIndex.salts, walIndex.frames, walIndex.checkpointedFrames].join();
-  if (memo?.walState === walState && Math.abs(nowSeconds() - memo.at) < MINUTE)
+  if (memo?.walState === walState && Math.abs(nowSeconds() - memo.at) < MINUTE) {
+    holdsUntil(memo.at + MINUTE);
     return memo.locksVisible ? [] : undefined;
+  }
 
   const blockers = blockingReaders(shm, walIndex, shared(readLocks));
   saveMemo({ walState: blockers?.length ? '' : walState, at: nowSeconds(), locksVisible: blockers !== undefined });
+  // A reader lets go without a trace in any file.
+  holdsUntil(blockers?.length ? 0 : nowSeconds() + MINUTE);
   return blockers;
 }

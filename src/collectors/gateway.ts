@@ -11,8 +11,8 @@ export const gateway = defineCollector({
       help: '1 if a live gateway serves the profile. Absent where there never was one, or it was stopped on purpose.',
     },
   },
-  collect({ profile, shared, emit, memo: lastSeenRunning, saveMemo }: ProfileContext<'gateway_up', string>) {
-    const found = gatewayOf(profile, shared(readMultiplexers));
+  collect({ profile, emit, memo: lastSeenRunning, saveMemo }: ProfileContext<'gateway_up', string>) {
+    const found = gatewayOf(profile, readMultiplexers([profile]));
     if (!found || found.status === 'stopped') return;
     const { status, identity } = found;
     if (status === 'running' && identity !== lastSeenRunning) saveMemo(identity);

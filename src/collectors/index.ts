@@ -1,3 +1,4 @@
+import type { always } from './always.js';
 import type { Collector } from './collector.js';
 import { config } from './config.js';
 import { cron } from './cron.js';
@@ -16,8 +17,7 @@ import { upstream } from './upstream.js';
 import { usage } from './usage.js';
 import { version } from './version.js';
 
-/** Flags, docs and the sampler all derive from this list. Work starts in this order. */
-export const COLLECTORS: Collector[] = [
+const LIST = [
   store,
   files,
   memory,
@@ -35,3 +35,10 @@ export const COLLECTORS: Collector[] = [
   pages,
   integrity,
 ];
+
+/** Flags, docs and the sampler all derive from this list. Work starts in this order. */
+export const COLLECTORS: Collector[] = LIST;
+
+type Always = typeof always;
+export type MetricName =
+  NonNullable<(typeof LIST)[number]['metricName']> | { [Scope in keyof Always]: keyof Always[Scope] }[keyof Always];

@@ -1,15 +1,10 @@
-import { storePath } from '../hermes/profiles.js';
 import { surveyStore, type StoreObject } from '../hermes/store/parts.js';
 import { isSqliteError, quoteName, type Connection } from '../sqlite/connect.js';
-import { statDatabase } from '../sqlite/inspect.js';
 import type { Observation } from '../sqlite/observe.js';
 import { toFailure } from '../system/failure.js';
-import { DAY, MINUTE } from '../system/time.js';
+import { DAY } from '../system/time.js';
 import { defineCollector } from './collector.js';
-import { refuseIfPaused } from './pause.js';
-
-/** So that a repair ends the page soon, and not a day later. */
-const RECHECK_DAMAGE_SECONDS = 15 * MINUTE;
+import { surveyUntilChange } from './whole-store.js';
 
 type Finding = 'ok' | 'damaged' | 'unchecked';
 
@@ -25,14 +20,13 @@ export const integrity = defineCollector({
       labels: { part: ['data', 'fts'] },
     },
   },
-  collect({ profile, target, emit, runAgainIn }) {
-    const store = { path: storePath(profile), checkAllowed: () => refuseIfPaused(target) };
-    if (!statDatabase(store.path)) return;
-
-    const { data, fts } = checkStore(store);
-    emit('store_integrity_ok', data, { part: 'data' });
-    emit('store_integrity_ok', fts, { part: 'fts' });
-    if (!data || fts === false) runAgainIn(RECHECK_DAMAGE_SECONDS);
+  collect(context) {
+    surveyUntilChange(context, (store) => {
+      const { data, fts } = checkStore(store);
+      context.emit('store_integrity_ok', data, { part: 'data' });
+      context.emit('store_integrity_ok', fts, { part: 'fts' });
+      return { isSound: data && fts !== false };
+    });
   },
 });
 

@@ -1,13 +1,11 @@
-import { storePath } from '../hermes/profiles.js';
 import { PARTS, surveyStore, type Part, type StoreObject } from '../hermes/store/parts.js';
 import { INDEX_NAMES, INDEX_TABLES, type IndexName } from '../hermes/store/schema.js';
 import { quoteName, type Connection } from '../sqlite/connect.js';
-import { statDatabase } from '../sqlite/inspect.js';
 import { isSettled, signature } from '../system/files.js';
 import { HOUR } from '../system/time.js';
 import { sum } from '../system/values.js';
 import { defineCollector, type ProfileContext } from './collector.js';
-import { refuseIfPaused } from './pause.js';
+import { surveyUntilChange } from './whole-store.js';
 
 interface Usage {
   /** Of the main file, which is all that is read. */
@@ -32,22 +30,18 @@ export const pages = defineCollector({
       labels: { index: INDEX_NAMES },
     },
   },
-  collect({ profile, target, memo, saveMemo, emit }: ProfileContext<'store_part_bytes' | 'fts_blocks', Usage>) {
-    const path = storePath(profile);
-    const files = statDatabase(path);
-    if (!files) return;
-
-    let usage = memo;
-    if (usage?.signature !== signature(files.database)) {
-      const before = isSettled(files.database) ? signature(files.database) : '';
-      usage = {
-        signature: before,
-        ...addUp(surveyStore({ path, checkAllowed: () => refuseIfPaused(target) }, measure)),
-      };
-      saveMemo(usage);
-    }
-    for (const [part, bytes] of usage.bytes) emit('store_part_bytes', bytes, { part });
-    for (const [index, blocks] of usage.blocks) emit('fts_blocks', blocks, { index });
+  collect(context: ProfileContext<'store_part_bytes' | 'fts_blocks', Usage>) {
+    const { memo, saveMemo, emit } = context;
+    surveyUntilChange(context, (store, stats) => {
+      let usage = memo;
+      if (usage?.signature !== signature(stats)) {
+        usage = { signature: isSettled(stats) ? signature(stats) : '', ...addUp(surveyStore(store, measure)) };
+        saveMemo(usage);
+      }
+      for (const [part, bytes] of usage.bytes) emit('store_part_bytes', bytes, { part });
+      for (const [index, blocks] of usage.blocks) emit('fts_blocks', blocks, { index });
+      return { isSound: true };
+    });
   },
 });
 

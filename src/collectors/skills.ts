@@ -1,4 +1,5 @@
 import { measureSkills } from '../hermes/skills/tree.js';
+import { statIfReachable } from '../system/files.js';
 import { MINUTE } from '../system/time.js';
 import { defineCollector } from './collector.js';
 
@@ -12,6 +13,7 @@ export const skills = defineCollector({
     skills_size_bytes: { help: 'Size of those skills with their supporting files.' },
   },
   collect({ profile, emit }) {
+    statIfReachable(`${profile.home}/skills`);
     const measured = measureSkills(profile.home);
     emit('skills', measured.skills);
     emit('skills_size_bytes', measured.bytes);

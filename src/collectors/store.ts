@@ -1,5 +1,12 @@
 import { storePath } from '../hermes/profiles.js';
-import { advanceCensus, newCensus, standingFigures, type Census, type StoreFigures } from '../hermes/store/census.js';
+import {
+  updateCounts,
+  newCounts,
+  figuresIfUnchanged,
+  isVerified,
+  type Counts,
+  type StoreFigures,
+} from '../hermes/store/counts.js';
 import {
   indexMarkers,
   MAINTENANCE_KEYS,
@@ -13,6 +20,7 @@ import { inspect, statDatabase } from '../sqlite/inspect.js';
 import { observe } from '../sqlite/observe.js';
 import { monotonicMs, nowSeconds } from '../system/time.js';
 import { sum } from '../system/values.js';
+import { holdsUntil } from '../system/watch.js';
 import { defineCollector, type Context, type ProfileContext } from './collector.js';
 import { refuseIfPaused } from './pause.js';
 
@@ -66,22 +74,29 @@ export const store = defineCollector({
   enabledByDefault: true,
   intervalSeconds: 0,
   metrics,
-  collect({ profile, target, emit, memo, saveMemo, continueLater }: ProfileContext<keyof typeof metrics, Census>) {
+  collect({ profile, target, emit, memo, saveMemo, continueLater }: ProfileContext<keyof typeof metrics, Counts>) {
     const path = storePath(profile);
     const files = statDatabase(path);
     if (!files) return;
-    refuseIfPaused(target);
+    refuseIfPaused(target, profile);
 
-    const census = memo ?? newCensus();
+    const counts = memo ?? newCounts();
     const seen = inspect(files);
-    let figures = standingFigures(census, seen);
+    let figures = figuresIfUnchanged(counts, seen);
     if (!figures) {
-      saveMemo(census);
+      saveMemo(counts);
       const stopAt = monotonicMs() + TURN_MS;
-      const observation = { path, mayLock: true, patienceMs: PATIENCE_MS, checkAllowed: () => refuseIfPaused(target) };
-      figures = observe(observation, (reader) => advanceCensus(census, reader, { stopAt }));
+      const observation = {
+        path,
+        mayLock: true,
+        patienceMs: PATIENCE_MS,
+        checkAllowed: () => refuseIfPaused(target, profile),
+      };
+      figures = observe(observation, (reader) => updateCounts(counts, reader, { stopAt }));
     }
     if (!figures) return continueLater();
+    // Each sample of a quiet store counts some more of it again, until all has been verified.
+    if (!isVerified(counts)) holdsUntil(0);
 
     emit('store_info', 1, { journal_mode: seen.header.journalMode, fts_layout: figures.schema.layout });
     emit('store_schema_version', figures.overview.version);
@@ -110,8 +125,16 @@ function emitMessages(emit: Emit, { schema, overview, tally }: StoreFigures): vo
 function emitSessions(emit: Emit, { schema, overview }: StoreFigures): void {
   for (const [source, count] of Object.entries(overview.sources)) emit('sessions', count, { source });
   if (!schema.has.startedAt) return;
-  for (const [tier, count] of Object.entries(sessionsByTier(overview, nowSeconds())))
-    emit('aged_sessions', count, { tier });
+  const now = nowSeconds();
+  for (const [tier, count] of Object.entries(sessionsByTier(overview, now))) emit('aged_sessions', count, { tier });
+  holdsUntil(nextTierChange(overview.sessionStarts, now));
+}
+
+function nextTierChange(starts: number[], now: number): number {
+  let next = Infinity;
+  for (const age of Object.values(SESSION_TIERS))
+    for (const start of starts) if (start + age > now && start + age < next) next = start + age;
+  return next;
 }
 
 function emitIndexes(emit: Emit, { schema, overview, tally }: StoreFigures): void {

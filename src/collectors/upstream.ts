@@ -2,7 +2,7 @@ import { findInstallFolder, readInstall } from '../hermes/version/install.js';
 import { askUpstream, RateLimited, type UpstreamAnswer } from '../hermes/version/upstream.js';
 import { Failure } from '../system/failure.js';
 import { DAY, HOUR } from '../system/time.js';
-import { defineCollector, type Context } from './collector.js';
+import { defineCollector, type RootContext } from './collector.js';
 
 const INTERVAL_SECONDS = 6 * HOUR;
 
@@ -13,7 +13,7 @@ export const upstream = defineCollector({
   enabledByDefault: false,
   intervalSeconds: INTERVAL_SECONDS,
   metrics: {},
-  async collectHost({ target, memo, saveMemo, runAgainIn }: Context<never, UpstreamAnswer>) {
+  async collectRoot({ target, memo, saveMemo, runAgainIn }: RootContext<never, UpstreamAnswer>) {
     const folder = findInstallFolder(target.installFolders);
     const commit = folder && readInstall(folder, target.root).commit;
     if (!commit) throw new Failure('missing', 'found no installed commit to compare; set --hermes.install-dir');

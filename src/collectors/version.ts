@@ -23,7 +23,7 @@ export const version = defineCollector({
   intervalSeconds: 0,
   uses: 'upstream',
   metrics: {},
-  hostMetrics: {
+  rootMetrics: {
     install_info: {
       help: 'Always 1; the labels describe the installed Hermes.',
       labels: { version: "Hermes's release, or `unknown`", method: INSTALL_METHODS },
@@ -32,7 +32,7 @@ export const version = defineCollector({
     update_available: { help: '1 if there is an update, also where its size is unknown.' },
     update_check_timestamp_seconds: { help: 'When that evidence was gathered.', labels: { source: EVIDENCE_SOURCES } },
   },
-  collectHost({ target, profiles, input, emit }) {
+  collectRoot({ target, profiles, emit }) {
     const folder = findInstallFolder(target.installFolders);
     const install = folder === undefined ? undefined : ifReadable(() => readInstall(folder, target.root));
     const { checks, failure } = readUpdateChecks(profiles);
@@ -45,7 +45,7 @@ export const version = defineCollector({
       });
     }
 
-    const answer = input as UpstreamAnswer | undefined;
+    const answer = undefined as UpstreamAnswer | undefined;
     const candidates: (Evidence | undefined)[] = [
       ...checks.map((check) => cacheEvidence(check, install)),
       ifReadable(() => install?.checkout && gitEvidence(install.checkout)),

@@ -1,6 +1,7 @@
-import fs from 'node:fs';
+import type { Dirent } from 'node:fs';
 import { Failure, ifReadable } from '../system/failure.js';
-import { entryExists, listFolder, statIfPresent } from '../system/files.js';
+import { entryExists, identity, listFolder, look } from '../system/files.js';
+import { restsOn } from '../system/watch.js';
 
 export const MAX_PROFILES = 1000;
 export const IGNORED_REASONS = ['decoy', 'deleted', 'ghost', 'invalid_name', 'not_a_profile'] as const;
@@ -11,9 +12,23 @@ export interface Profile {
   home: string;
 }
 
-export interface Fleet {
-  profiles: Profile[];
-  ignored: Record<IgnoredReason, number>;
+export interface IgnoredFolder {
+  name: string;
+  reason: IgnoredReason;
+}
+
+/** What the names under `profiles/` tell, with no look inside any of them. */
+export interface Listing {
+  identity: string;
+  /** Real folders come first, so that a link to one of them is the duplicate. */
+  candidates: Profile[];
+  ignored: IgnoredFolder[];
+}
+
+export interface FolderFacts {
+  /** Undefined for anything but a folder. */
+  identity: string | undefined;
+  ignored: IgnoredReason | undefined;
 }
 
 const VALID_NAME = /^[a-z0-9][a-z0-9_-]{0,63}$/;
@@ -26,46 +41,56 @@ export function storePath({ home }: Profile): string {
   return `${home}/state.db`;
 }
 
-export function discoverFleet(root: string): Fleet {
-  const rootStats = statIfPresent(root);
-  if (!rootStats?.isDirectory()) throw new Failure('missing', `the Hermes home ${root} is not a folder`);
-
-  const fleet: Fleet = {
-    profiles: [{ name: 'default', home: root }],
-    ignored: { decoy: 0, deleted: 0, ghost: 0, invalid_name: 0, not_a_profile: 0 },
-  };
-  const deleted = new Set(ifReadable(() => listFolder(`${root}/profiles/.deleted`))?.map((entry) => entry.name));
-  const seen = new Set([`${rootStats.dev}:${rootStats.ino}`]);
-  // Real folders come first, so that a link to one of them is the duplicate.
-  const entries = listFolder(`${root}/profiles`).sort(
-    (a, b) => Number(a.isSymbolicLink()) - Number(b.isSymbolicLink()),
-  );
-
-  for (const { name } of entries) {
-    const home = `${root}/profiles/${name}`;
-    const stats = ifReadable(() => fs.statSync(home));
-    if (name === '.deleted' || !stats?.isDirectory()) continue;
-
-    const identity = `${stats.dev}:${stats.ino}`;
-    const reason = whyIgnored({ name, home }, deleted) ?? (seen.has(identity) ? 'not_a_profile' : undefined);
-    if (reason) {
-      fleet.ignored[reason]++;
-      continue;
-    }
-    seen.add(identity);
-    if (fleet.profiles.push({ name, home }) > MAX_PROFILES) {
-      throw new Failure('too_large', `${root} has over ${MAX_PROFILES} profiles`);
-    }
-  }
-  return fleet;
+export function defaultProfile(root: string): Profile {
+  return { name: 'default', home: root };
 }
 
-function whyIgnored({ name, home }: Profile, deleted: Set<string>): IgnoredReason | undefined {
+export function listRoot(root: string, knownIdentity: string | undefined): Listing {
+  const found = folderIdentity(root);
+  if (found === undefined) throw new Failure('missing', `the Hermes home ${root} is not a folder`);
+  const isAnotherFolder = knownIdentity !== undefined && found !== knownIdentity;
+  if (isAnotherFolder && ![...MARKERS, 'profiles'].some((name) => entryExists(`${root}/${name}`)))
+    throw new Failure('missing', `the Hermes home ${root} has become an empty folder, as an unmounted disk leaves`);
+
+  const listing: Listing = { identity: found, candidates: [defaultProfile(root)], ignored: [] };
+  const entries = listFolder(`${root}/profiles`).sort(linksLast);
+  const deleted = new Set(ifReadable(() => listFolder(`${root}/profiles/.deleted`))?.map((entry) => entry.name));
+  for (const entry of entries) {
+    const { name } = entry;
+    if (name === '.deleted' || !(entry.isDirectory() || entry.isSymbolicLink())) continue;
+    const reason = whyNameIsIgnored(name, deleted);
+    if (reason) listing.ignored.push({ name, reason });
+    else listing.candidates.push({ name, home: `${root}/profiles/${name}` });
+  }
+  if (listing.candidates.length > MAX_PROFILES)
+    throw new Failure('too_large', `${root} has over ${MAX_PROFILES} profiles`);
+  return listing;
+}
+
+function linksLast(a: Dirent, b: Dirent): number {
+  return Number(a.isSymbolicLink()) - Number(b.isSymbolicLink());
+}
+
+function whyNameIsIgnored(name: string, deleted: Set<string>): IgnoredReason | undefined {
   if (name === 'default') return 'decoy';
   if (!VALID_NAME.test(name)) return 'invalid_name';
-  if (deleted.has(name)) return 'deleted';
-  // A folder that we may not enter stays a profile, so that its collectors say why they fail.
-  const has = (file: string): boolean => ifReadable(() => entryExists(`${home}/${file}`)) ?? true;
-  if (!MARKERS.some(has)) return 'ghost';
-  return HOME_SUBFOLDERS.has(name) && !has('config.yaml') ? 'not_a_profile' : undefined;
+  return deleted.has(name) ? 'deleted' : undefined;
+}
+
+/** Throws where the folder cannot be reached or entered: it then counts as a profile that we cannot see. */
+export function examineFolder({ name, home }: Profile): FolderFacts {
+  const found = folderIdentity(home);
+  if (found === undefined) {
+    if (entryExists(home) && !look(home)) throw new Failure('missing', `${home} is a link to something that is gone`);
+    return { identity: undefined, ignored: undefined };
+  }
+  const has = (file: string): boolean => entryExists(`${home}/${file}`);
+  if (!MARKERS.some(has) && name !== 'default') return { identity: found, ignored: 'ghost' };
+  return { identity: found, ignored: HOME_SUBFOLDERS.has(name) && !has('config.yaml') ? 'not_a_profile' : undefined };
+}
+
+function folderIdentity(path: string): string | undefined {
+  const stats = look(path);
+  restsOn('identity', path, identity(stats));
+  return stats?.isDirectory() ? identity(stats) : undefined;
 }

@@ -43,7 +43,7 @@ const orNull = (value: number): number | null => (Number.isNaN(value) ? null : v
 
 export function buildReport(snapshot: Snapshot): Report {
   const host = new Figures(snapshot, undefined);
-  const profiles = (snapshot.discovery?.profiles ?? []).map(({ name }) => new Figures(snapshot, name));
+  const profiles = snapshot.roots.flatMap((root) => root.profiles).map(({ name }) => new Figures(snapshot, name));
   const rows = profiles.map(toRow);
   const updateAvailable = orNull(host.get('update_available'));
 
@@ -58,7 +58,7 @@ export function buildReport(snapshot: Snapshot): Report {
 
   return {
     generated_at: snapshot.takenAt,
-    paused: snapshot.discovery?.paused ?? false,
+    paused: snapshot.roots.some((root) => root.pausedSince !== undefined),
     hermes_version: host.all('install_info')[0]?.labels.version ?? null,
     commits_behind: orNull(host.get('commits_behind')),
     update_available: updateAvailable === null ? null : updateAvailable === 1,

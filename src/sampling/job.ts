@@ -1,160 +1,136 @@
-import type { Logger } from 'pino';
-import type { Profile } from '../hermes/profiles.js';
-import type { Reason } from '../system/failure.js';
-import { MINUTE, monotonicMs, nowSeconds } from '../system/time.js';
-import type { Request } from './child.js';
+import { isDeepStrictEqual } from 'node:util';
+import type { Collector, Fault, Target } from '../collectors/collector.js';
+import type { Clock } from './clock.js';
+import { restsOnFiles, secondsToNextRun, isPassing, isFatal } from './faults.js';
 import type { Pool } from './pool.js';
-import type { Fault, Outcome, Reading } from './protocol.js';
-import type { Result } from './snapshot.js';
+import type { Outcome, Reading, Subject } from './protocol.js';
 
-/** Last good values outlive a missed sample by this, and by two of the collector's intervals. */
-export const HOLD_SECONDS = 10 * MINUTE;
-/** The longest wait after a collector has been kept from a store, and the longest back-off. */
-const RETRY_SECONDS = MINUTE;
-/** A slow collector that failed for any other reason tries again within this time. */
-const RETRY_FAILURE_SECONDS = 5 * MINUTE;
+/** A collector that reads whole stores gets this many deadlines. */
+const HEAVY_TIMEOUT_FACTOR = 20;
+/** Run early because of a change, background work waits this many times as long as it last took. */
+const EARLY_RUN_FACTOR = 20;
 
-const PASSING: Reason[] = ['busy', 'paused'];
-const FATAL: Reason[] = ['timeout', 'crashed'];
-const STILL_READING: Fault = { reason: 'busy', message: 'the sample is still under way' };
-
-export interface JobSpec {
-  collector: string;
-  profile: Profile | undefined;
-  /** The collector's own, so 0 for one that runs with every sample. */
-  intervalSeconds: number;
-  /** How often it is expected to run, with the sample interval taken into account. */
-  periodSeconds: number;
-  timeoutMs: number;
+/** What all jobs have in common. */
+export interface Setup {
+  clock: Clock;
   pool: Pool;
-  /** Where it runs after a timeout, so that it cannot hold up the rest again. */
-  quarantine: Pool;
-  input: () => string | undefined;
-  log: Logger;
+  /** Of samples. 0 samples on each scrape. */
+  intervalSeconds: number;
+  timeoutSeconds: number;
 }
 
-/** One collector on one profile, over time: the runner that does timing, failure and freshness for all of them. */
-export class Job {
-  memo: string | undefined;
-  isQuiet = false;
-  private memoHolder = 0;
-  private good: { json: string; reading: Reading } | undefined;
-  private fault: Fault | undefined;
-  private seconds = 0;
-  private succeededAt: number | undefined;
-  private fatalStreak = 0;
-  private dueAt = 0;
-  private flight: Promise<void> | undefined;
-  private loggedReason: Reason | undefined;
+/** How often a collector is expected to run. */
+export function periodOf(collector: Collector, setup: Pick<Setup, 'intervalSeconds'>): number {
+  return Math.max(collector.intervalSeconds, setup.intervalSeconds);
+}
 
-  constructor(readonly spec: JobSpec) {}
+let lastId = 0;
+
+/** One collector, or one part of it, on one subject over time: when it is due, and what its last run gave. */
+export class Job {
+  readonly id = ++lastId;
+  /** The last good one. It is the same object for as long as its content is the same. */
+  reading: Reading | undefined;
+  fault: Fault | undefined;
+  seconds = 0;
+  succeededAt: number | undefined;
+  /** What the last outcome rests on, and the children that know it. Undefined once that has changed. */
+  basis: (NonNullable<Outcome['basis']> & { sentTo: Set<number> }) | undefined;
+  running: Promise<void> | undefined;
+  private memo: Uint8Array | undefined;
+  private dueAt = 0;
+  private fatalStreak = 0;
+  private stopper: AbortController | undefined;
+
+  constructor(
+    private readonly setup: Setup,
+    readonly collector: Collector,
+    private readonly target: Target,
+    private readonly subject: () => Subject,
+  ) {}
+
+  get isFast(): boolean {
+    return this.collector.intervalSeconds === 0;
+  }
 
   get isDue(): boolean {
-    return !this.flight && monotonicMs() >= this.dueAt;
+    return !this.running && !(this.isFast && this.basis) && this.setup.clock.monotonicMs() >= this.dueAt;
   }
 
-  get lastReading(): Reading | undefined {
-    return this.good?.reading;
-  }
-
-  get lastFault(): Fault | undefined {
-    return this.fault;
-  }
-
-  get isQuarantined(): boolean {
+  /** It timed out last time, so no sample waits for it. */
+  get isSuspect(): boolean {
     return this.fault?.reason === 'timeout';
   }
 
-  /** Starts a sample if one is due, or joins the one in flight. */
-  run(round: Request['round']): Promise<void> {
-    if (this.isDue) this.flight = new Promise((resolve) => this.submit(round, 0, resolve));
-    return this.flight ?? Promise.resolve();
+  /** Starts a run if one is due. Gives the run to wait for, if any. */
+  start(round: number): Promise<void> | undefined {
+    if (this.isDue) this.running = this.run(round);
+    return this.isSuspect ? undefined : this.running;
   }
 
-  /** Undefined before the first outcome. */
-  result(now: number): Result | undefined {
-    const { good, seconds, succeededAt } = this;
-    if (!good && !this.fault) return undefined;
-    const { collector, profile, periodSeconds } = this.spec;
-
-    const isLate = this.flight !== undefined && periodSeconds === 0;
-    const heldBecause = this.fault ?? (isLate ? STILL_READING : undefined);
-    const isOld = succeededAt !== undefined && now - succeededAt > HOLD_SECONDS + 2 * periodSeconds;
-    const isExpired = isOld && (heldBecause ?? this.flight);
-    const reading = isExpired ? undefined : good?.reading;
-    return {
-      collector,
-      profile: profile?.name,
-      samples: reading?.samples ?? [],
-      notes: reading?.notes ?? {},
-      fault: reading ? undefined : (heldBecause ?? STILL_READING),
-      heldBecause: reading && heldBecause,
-      seconds,
-      succeededAt,
-    };
+  /** What it rests on was the same at this time. */
+  confirm(time: number): void {
+    if (this.isFast && !this.fault) this.succeededAt = time;
   }
 
-  private submit(round: Request['round'], secondsSoFar: number, done: () => void): void {
-    const { collector, profile, timeoutMs, pool, quarantine, input } = this.spec;
-    (this.isQuarantined ? quarantine : pool).submit({
-      round,
-      collector,
-      timeoutMs,
-      expectedMs: this.seconds * 1000,
-      task: (childId) => ({
-        collector,
-        profile,
-        input: input(),
-        memo: childId === this.memoHolder ? undefined : this.memo,
-      }),
-      settle: (outcome, childId) => {
-        this.memo = outcome.memo ?? this.memo;
-        this.memoHolder = childId;
-        if ('unfinished' in outcome) return this.submit(round, secondsSoFar + outcome.seconds, done);
-        this.seconds = secondsSoFar + outcome.seconds;
-        this.flight = undefined;
-        this.record(outcome);
-        done();
-      },
-    });
-  }
-
-  private record(outcome: Outcome): void {
-    this.fault = 'fault' in outcome ? outcome.fault : undefined;
-    if ('reading' in outcome) {
-      this.succeededAt = nowSeconds();
-      const json = outcome.reading;
-      const reading = json === this.good?.json ? this.good.reading : (JSON.parse(json) as Reading);
-      this.good = { json, reading };
-    } else if (!this.faultIsOneOf(PASSING)) {
-      this.good = undefined;
+  /** What it rests on has changed. */
+  invalidate(): void {
+    if (!this.isFast && this.basis) {
+      this.dueAt = Math.min(this.dueAt, this.setup.clock.monotonicMs() + 1000 * EARLY_RUN_FACTOR * this.seconds);
+      if (this.basis.drop) this.reading = undefined;
     }
-    this.fatalStreak = this.faultIsOneOf(FATAL) ? this.fatalStreak + 1 : 0;
-    this.dueAt = monotonicMs() + 1000 * (outcome.runAgainIn ?? this.secondsToNextRun());
-    if (!this.isQuiet) this.logChange();
+    this.basis = undefined;
   }
 
-  private faultIsOneOf(reasons: Reason[]): boolean {
-    return this.fault !== undefined && reasons.includes(this.fault.reason);
+  /** Ends a run that may be deep in one long query, where it cannot look for a pause file itself. */
+  interrupt(fault: Fault): void {
+    this.stopper?.abort(fault);
   }
 
-  private secondsToNextRun(): number {
-    const { intervalSeconds } = this.spec;
-    if (!this.fault) return intervalSeconds;
-    // Killing the same work again and again costs a whole deadline each time.
-    if (this.fatalStreak > 1) return Math.max(intervalSeconds, Math.min(RETRY_SECONDS, 2 ** (this.fatalStreak - 2)));
-    if (this.faultIsOneOf(PASSING)) return Math.min(intervalSeconds, this.good ? RETRY_SECONDS : RETRY_SECONDS / 6);
-    return Math.min(intervalSeconds, RETRY_FAILURE_SECONDS);
+  private async run(round: number): Promise<void> {
+    const { collector, target, isSuspect } = this;
+    const lane = collector.heavy ? 'heavy' : this.isFast ? 'fast' : 'background';
+    const allowed = this.setup.timeoutSeconds * (collector.heavy ? HEAVY_TIMEOUT_FACTOR : 1);
+    this.basis = undefined;
+    this.stopper = collector.heavy || isSuspect ? new AbortController() : undefined;
+
+    let seconds = 0;
+    let outcome: Outcome;
+    do {
+      outcome = await this.setup.pool.run({
+        lane,
+        priority: isSuspect ? 'suspect' : undefined,
+        timeoutMs: 1000 * (allowed - seconds),
+        signal: this.stopper?.signal,
+        task: () => ({
+          collector: collector.name,
+          target,
+          subject: this.subject(),
+          round,
+          memo: this.memo,
+          confirmedAt: this.succeededAt,
+        }),
+      });
+      this.memo = outcome.memo ?? this.memo;
+      seconds += outcome.seconds;
+      if (seconds >= allowed && !outcome.reading && (outcome.fault?.reason ?? 'timeout') === 'timeout')
+        outcome.fault = { reason: 'timeout', message: `no result within ${allowed} s` };
+    } while (!outcome.reading && !outcome.fault);
+    this.record({ ...outcome, seconds });
   }
 
-  /** A lasting fault is logged when it starts and when it ends. A pause is logged once for all, by the sampler. */
-  private logChange(): void {
-    const { collector, profile, log } = this.spec;
-    const fault = this.result(nowSeconds())?.fault;
-    if (fault?.reason === this.loggedReason || fault?.reason === 'paused') return;
-    const where = { collector, profile: profile?.name };
-    if (fault) log.warn({ ...where, reason: fault.reason, detail: fault.message }, 'Collector is failing');
-    else log.info(where, 'Collector has recovered');
-    this.loggedReason = fault?.reason;
+  private record({ reading, fault, seconds, basis, runAgainIn }: Outcome): void {
+    const { clock } = this.setup;
+    this.running = undefined;
+    this.fault = fault;
+    this.seconds = seconds;
+    if (reading) this.succeededAt = clock.nowSeconds();
+    if (!isPassing(fault) && !isDeepStrictEqual(reading, this.reading)) this.reading = reading;
+    if (basis && basis.until > clock.nowSeconds() && restsOnFiles(fault)) this.basis = { ...basis, sentTo: new Set() };
+
+    this.fatalStreak = isFatal(fault) ? this.fatalStreak + 1 : 0;
+    const interval = this.isFast ? 0 : periodOf(this.collector, this.setup);
+    const wait = secondsToNextRun({ fault, interval, fatalStreak: this.fatalStreak, hasFigures: !!this.reading });
+    this.dueAt = clock.monotonicMs() + 1000 * (runAgainIn ?? wait);
   }
 }

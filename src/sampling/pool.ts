@@ -1,154 +1,201 @@
-import type { Target } from '../collectors/collector.js';
-import { monotonicMs } from '../system/time.js';
-import { Child, type Request } from './child.js';
-import type { Fault } from './protocol.js';
+import type { Fault } from '../collectors/collector.js';
+import { waitAtMost, type Clock } from './clock.js';
+import type { FromChild, Outcome, Task, ToChild } from './protocol.js';
 
-export interface PoolShape {
-  /** Children at work at one time. One that has stalled does not count. */
-  size: number;
-  /** Children in all, the stalled included. */
-  limit: number;
-  /** Whether `size` children stay when there is nothing to do. */
-  resident: boolean;
-  /** Whether, at the limit, the child that has stalled longest is killed to make room. */
-  evicts: boolean;
+/**
+ * Each lane has its own queue and children, so slow work cannot hold up fast work. `size` children work at one time.
+ * One that has stalled does not count, up to `limit` in all, and `resident` of them stay when there is no work.
+ */
+const LANES = {
+  fast: { size: 2, limit: 8, resident: 2 },
+  // It has work every minute, and starting a child costs ten times what that work does.
+  background: { size: 1, limit: 3, resident: 1 },
+  heavy: { size: 1, limit: 1, resident: 0 },
+};
+export type Lane = keyof typeof LANES;
+
+const STALL_MS = 300;
+/** After this, a spare child ends, and a stalled one in a full fast lane is killed to make room. */
+const PATIENCE_MS = 2000;
+const START_TIMEOUT_MS = 30_000;
+
+export type StartChild = (options: {
   lowPriority: boolean;
+  onMessage: (message: FromChild) => void;
+  onEnd: (how: string) => void;
+}) => { send: (message: ToChild) => void; kill: () => void };
+
+export interface Request {
+  lane: Lane;
+  /** `first` goes to the front. `suspect` has timed out before: it goes last, and may take half the lane at most. */
+  priority?: 'first' | 'suspect';
+  timeoutMs: number;
+  /** Called on dispatch, since what a child must be told depends on which child it is. */
+  task: (childId: number) => Task;
+  /** Aborting kills the child that is running the task. The reason is a `Fault`. */
+  signal?: AbortSignal;
 }
 
-/** Past this much work a round trip no longer matters, and the rest is better left for another child. */
-const FULL_BATCH_MS = 15;
-const STALL_MS = 300;
-const EVICT_MS = 1500;
-const RETIRE_MS = 2000;
-const REVIEW_MS = 100;
-const MAX_RESPAWN_DELAY_MS = 5000;
+interface Waiting extends Request {
+  id: number;
+  settle: (outcome: Outcome) => void;
+}
 
-/** A queue of requests and the children that serve it. */
+interface Child extends ReturnType<StartChild> {
+  id: number;
+  lane: Lane;
+  state: 'starting' | 'idle' | Waiting;
+  /** When it entered that state. */
+  since: number;
+}
+
+/** The queues of tasks and the children that run them, one task at a time. */
 export class Pool {
+  sqliteVersion: string | undefined;
+  private readonly queues: Record<Lane, Waiting[]> = { fast: [], background: [], heavy: [] };
   private readonly children = new Set<Child>();
   private readonly exits = new Set<Promise<void>>();
-  private queue: Request[] = [];
-  private review: NodeJS.Timeout | undefined;
-  private dispatchQueued = false;
-  private failedStarts = 0;
-  private spawnNotBefore = 0;
-  private closed = false;
-  sqliteVersion: string | undefined;
+  private lastId = 0;
+  private cancelReview: (() => void) | undefined;
+  private isClosed = false;
 
   constructor(
-    private readonly target: Target,
-    private readonly shape: PoolShape,
+    private readonly clock: Clock,
+    private readonly startChild: StartChild,
   ) {}
 
-  submit(request: Request): void {
-    this.queue.push(request);
-    this.dispatchSoon();
+  run(request: Request): Promise<Outcome> {
+    return new Promise((settle) => {
+      const waiting = { ...request, id: ++this.lastId, settle };
+      if (request.priority === 'first') this.queues[request.lane].unshift(waiting);
+      else this.queues[request.lane].push(waiting);
+      request.signal?.addEventListener('abort', () => {
+        const child = [...this.children].find(({ state }) => state === waiting);
+        if (child) this.remove(child, request.signal?.reason as Fault);
+      });
+      this.dispatch(request.lane);
+    });
   }
 
-  /** Kills every child at work, and fails its task. */
-  interrupt(fault: Fault): void {
-    for (const child of this.children) if (child.state === 'working') child.kill(fault);
+  /** Starts a lane's children ahead of its work. */
+  prepare(lane: Lane): void {
+    for (let count = this.inLane(lane).length; count < LANES[lane].resident; count++) this.addChild(lane);
   }
 
+  /** A child that is stuck in the kernel cannot die until its mount comes back, so the wait has a limit. */
   async close(): Promise<void> {
-    this.closed = true;
-    clearTimeout(this.review);
+    this.isClosed = true;
+    this.cancelReview?.();
     for (const child of this.children) child.kill();
-    await Promise.all(this.exits);
+    this.children.clear();
+    await waitAtMost(this.clock, PATIENCE_MS, Promise.all(this.exits));
   }
 
-  /** Waits for the caller's other requests, so that they travel as one batch. */
-  private dispatchSoon(): void {
-    if (this.dispatchQueued) return;
-    this.dispatchQueued = true;
-    queueMicrotask(() => {
-      this.dispatchQueued = false;
-      this.dispatch();
-    });
+  private inLane(lane: Lane): Child[] {
+    return [...this.children].filter((child) => child.lane === lane);
   }
 
-  private dispatch(): void {
-    if (this.closed) return;
-    // A spare child gets no work, so that it retires however often we are scraped.
-    const stalled = this.stalled(STALL_MS);
-    const crew = [...this.children].filter((child) => !stalled.includes(child)).slice(0, this.shape.size);
-    const idle = crew.filter(({ state }) => state === 'idle');
-    for (const [position, child] of idle.entries()) {
-      const batch = this.takeBatch(Math.ceil(this.queue.length / (idle.length - position)));
-      if (batch) child.run(batch);
-    }
-    if (this.queue.length > 0) this.grow();
-
-    const { size, resident } = this.shape;
-    const isAtRest =
-      this.children.size <= (resident ? size : 0) && [...this.children].every(({ state }) => state === 'idle');
-    if (this.queue.length === 0 && isAtRest) return;
-    // setImmediate lets waiting answers in first, so that a late timer is not taken for a stalled child.
-    this.review ??= setTimeout(() => setImmediate(() => this.reviewChildren()), REVIEW_MS);
+  private age({ since }: Child): number {
+    return this.clock.monotonicMs() - since;
   }
 
-  /** One collector's requests travel together: a round trip costs more than most tasks do. */
-  private takeBatch(fairShare: number): [Request, ...Request[]] | undefined {
-    const first = this.queue.shift();
-    if (!first) return undefined;
-    let workMs = first.expectedMs;
-    const end = this.queue.findIndex(({ collector, round, expectedMs }) => {
-      const isFull = workMs > FULL_BATCH_MS;
-      workMs += expectedMs;
-      return isFull || collector !== first.collector || round !== first.round;
-    });
-    return [first, ...this.queue.splice(0, Math.min(end < 0 ? Infinity : end, fairShare - 1))];
-  }
+  /** Gives waiting tasks to idle children, oldest child first, and starts more children where the lane allows. */
+  private dispatch(lane: Lane): void {
+    if (this.isClosed) return;
+    const { size, limit } = LANES[lane];
+    const queue = this.queues[lane];
+    for (;;) {
+      const children = this.inLane(lane);
+      const working = children.filter(({ state }) => typeof state === 'object');
+      const stalled = working.filter((child) => this.age(child) >= STALL_MS);
+      const suspects = working.filter(({ state }) => (state as Waiting).priority === 'suspect');
+      const usual = queue.findIndex(({ priority }) => priority !== 'suspect');
+      const next = queue[usual < 0 && suspects.length < limit / 2 ? 0 : usual];
+      if (!next || working.length - stalled.length >= size) break;
 
-  private stalled(forMs: number): Child[] {
-    return [...this.children].filter(({ state, activeAt }) => state === 'working' && monotonicMs() - activeAt > forMs);
-  }
-
-  private grow(): void {
-    const { size, limit, evicts } = this.shape;
-    while (this.children.size - this.stalled(STALL_MS).length < size && monotonicMs() >= this.spawnNotBefore) {
-      if (this.children.size >= limit) {
-        const [longest] = evicts ? this.stalled(EVICT_MS).sort((a, b) => a.activeAt - b.activeAt) : [];
-        if (!longest) return;
-        longest.kill({ reason: 'timeout', message: 'stalled while other work was waiting' });
+      const idle = children.find(({ state }) => state === 'idle');
+      if (idle) {
+        queue.splice(queue.indexOf(next), 1);
+        this.setState(idle, next);
+        idle.send({ id: next.id, task: next.task(idle.id) });
+      } else if (children.length - stalled.length >= size) {
+        break;
+      } else if (children.length < limit) {
+        this.addChild(lane);
+      } else {
+        const [longest] = stalled.sort((a, b) => a.since - b.since);
+        if (lane !== 'fast' || usual < 0 || !longest || this.age(longest) < PATIENCE_MS) break;
+        return this.remove(longest, { reason: 'timeout', message: 'stalled, and was killed to make room' });
       }
-      this.spawn();
     }
+    this.scheduleReview();
   }
 
-  private spawn(): void {
-    const child: Child = new Child(this.target, this.shape.lowPriority, {
-      onIdle: () => {
-        this.failedStarts = 0;
-        this.sqliteVersion = child.sqliteVersion;
-        this.dispatchSoon();
-      },
-      onReturn: (requests) => this.queue.unshift(...requests),
-      onGone: (fault) => {
-        this.children.delete(child);
-        if (fault && child.state === 'starting') this.backOff(fault);
-        this.dispatchSoon();
+  private addChild(lane: Lane): void {
+    let markEnded: () => void;
+    const exit = new Promise<void>((resolve) => (markEnded = resolve));
+    this.exits.add(exit);
+    const handle = this.startChild({
+      lowPriority: lane !== 'fast',
+      onMessage: (message) => this.receive(child, message),
+      onEnd: (how) => {
+        this.exits.delete(exit);
+        markEnded();
+        this.remove(child, { reason: 'crashed', message: `the sampling process ended with ${how}` });
       },
     });
+    const child: Child = { ...handle, id: ++this.lastId, lane, state: 'starting', since: this.clock.monotonicMs() };
     this.children.add(child);
-    this.exits.add(child.exited);
-    void child.exited.then(() => this.exits.delete(child.exited));
   }
 
-  /** Where children cannot even start, callers get the reason, and the machine gets no storm of forks. */
-  private backOff(fault: Fault): void {
-    this.spawnNotBefore = monotonicMs() + Math.min(MAX_RESPAWN_DELAY_MS, 50 * 2 ** this.failedStarts++);
-    if (this.failedStarts < 3 || this.children.size > 0) return;
-    for (const request of this.queue.splice(0)) request.settle({ fault, seconds: 0 }, 0);
+  private setState(child: Child, state: Child['state']): void {
+    child.state = state;
+    child.since = this.clock.monotonicMs();
   }
 
-  private reviewChildren(): void {
-    this.review = undefined;
-    for (const child of this.stalled(STALL_MS)) this.queue.unshift(...child.reclaim());
-    for (const child of [...this.children].reverse()) {
-      const isSpare = this.children.size > (this.shape.resident ? this.shape.size : 0);
-      if (isSpare && child.state === 'idle' && monotonicMs() - child.activeAt > RETIRE_MS) child.kill();
+  private receive(child: Child, message: FromChild): void {
+    if (!this.children.has(child)) return;
+    if ('cannotStart' in message) return this.remove(child, { reason: 'crashed', message: message.cannotStart });
+    if ('sqlite' in message) this.sqliteVersion = message.sqlite;
+    else if (typeof child.state === 'object' && child.state.id === message.id) child.state.settle(message.outcome);
+    else return;
+    this.setState(child, 'idle');
+    this.dispatch(child.lane);
+  }
+
+  /** The fault goes to the child's task. A failed start costs one waiting task, so that starts cannot loop for ever. */
+  private remove(child: Child, fault?: Fault): void {
+    if (!this.children.delete(child)) return;
+    child.kill();
+    const task = child.state === 'starting' ? this.queues[child.lane].shift() : child.state;
+    if (typeof task === 'object') task.settle({ fault, seconds: this.age(child) / 1000 });
+    this.dispatch(child.lane);
+  }
+
+  /** One timer serves every deadline. It runs only while some child is at work, or is spare. */
+  private scheduleReview(): void {
+    if (this.cancelReview || ![...this.children].some((child) => child.state !== 'idle' || this.isSpare(child))) return;
+    this.cancelReview = this.clock.after(STALL_MS / 3, () => {
+      this.cancelReview = undefined;
+      for (const child of this.children) this.review(child);
+      for (const lane of Object.keys(LANES)) this.dispatch(lane as Lane);
+    });
+  }
+
+  private review(child: Child): void {
+    const { state } = child;
+    if (state === 'idle') {
+      if (this.isSpare(child) && this.age(child) >= PATIENCE_MS) this.remove(child);
+    } else if (state === 'starting') {
+      if (this.age(child) >= START_TIMEOUT_MS)
+        this.remove(child, { reason: 'crashed', message: 'the sampling process did not start' });
+    } else if (this.age(child) >= state.timeoutMs) {
+      this.remove(child, { reason: 'timeout', message: 'no result within its deadline' });
     }
-    this.dispatch();
+  }
+
+  private isSpare(child: Child): boolean {
+    const idle = this.inLane(child.lane).filter(({ state }) => state === 'idle');
+    return idle.indexOf(child) >= LANES[child.lane].resident;
   }
 }

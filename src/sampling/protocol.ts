@@ -1,54 +1,52 @@
-import type { Notes, Sample, Target } from '../collectors/collector.js';
-import type { Fleet, Profile } from '../hermes/profiles.js';
-import type { Reason } from '../system/failure.js';
+import type { Fault, Notes, Sample, Target } from '../collectors/collector.js';
+import type { Profile } from '../hermes/profiles.js';
+import type { Basis, Watch } from '../system/watch.js';
 
-/** What the server and its children say to each other. */
+/** What the server and its sampling children say to each other. */
 
-export const DISCOVERY = 'discovery';
+export type Subject =
+  { scope: 'profile'; profile: Profile; part: string } | { scope: 'root'; profiles: Profile[] } | { scope: 'host' };
 
-export interface Task {
+/** Run one collector on one subject. */
+export interface CollectTask {
   collector: string;
-  /** Undefined for the host. */
-  profile?: Profile;
-  /** JSON, sent only to a child that does not hold the latest. */
-  memo?: string;
-  input?: string;
-}
-
-export interface Batch {
+  target: Target;
+  subject: Subject;
+  /** Tasks of one sample have the same number. */
   round: number;
-  profiles: Profile[];
-  tasks: (Task & { id: number })[];
-  /** On the monotonic clock. After this the child starts no further task, and the pool may give them to another. */
-  startBy: number;
+  /** Only children look inside it. */
+  memo: Uint8Array | undefined;
+  confirmedAt: number | undefined;
 }
 
-export interface Fault {
-  reason: Reason;
-  message: string;
+/** Say which of these jobs' readings no longer hold. A child keeps each job's watches, so they are sent only once. */
+export interface CheckTask {
+  jobs: number[];
+  watches: [job: number, watches: Watch[]][];
 }
 
-export interface Discovery extends Fleet {
-  paused: boolean;
-}
+export type Task = CollectTask | CheckTask;
 
 export interface Reading {
   samples: Sample[];
-  notes?: Notes;
-  discovery?: Discovery;
+  notes: Notes;
+  fact?: unknown;
 }
 
-/** A reading travels as JSON, so that the server can see that it is the same as the last without parsing it. */
-export type Outcome = ({ reading: string } | { fault: Fault } | { unfinished: true }) & {
+/** With no reading, fault or list of changed jobs, the task has more to do. */
+export interface Outcome {
+  reading?: Reading;
+  fault?: Fault;
+  changed?: number[];
   seconds: number;
-  /** JSON, only if it changed. */
-  memo?: string;
+  basis?: Basis & { drop?: boolean };
+  memo?: Uint8Array;
   runAgainIn?: number;
-};
-
-export type ToChild = { target: Target } | { batch: Batch };
-export type FromChild = { sqlite: string } | { cannotStart: string } | { id: number; outcome: Outcome; last: boolean };
-
-export function taskKey({ collector, profile }: Task): string {
-  return profile ? `${collector}/${profile.name}` : collector;
 }
+
+export interface ToChild {
+  id: number;
+  task: Task;
+}
+
+export type FromChild = { sqlite: string } | { cannotStart: string } | { id: number; outcome: Outcome };

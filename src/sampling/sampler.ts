@@ -1,168 +1,110 @@
-import type { Logger } from 'pino';
-import type { Collector, Target } from '../collectors/collector.js';
-import type { Profile } from '../hermes/profiles.js';
-import { monotonicMs, nowSeconds, waitAtMost } from '../system/time.js';
+import { hostname } from 'node:os';
+import type { Collector, Fault, Target } from '../collectors/collector.js';
+import { discovery, type RootFound } from '../collectors/discovery.js';
 import { VERSION } from '../version.js';
-import type { Request } from './child.js';
-import { Job } from './job.js';
-import { Pool } from './pool.js';
-import { DISCOVERY, taskKey, type Discovery, type Fault } from './protocol.js';
+import { waitAtMost, type Clock } from './clock.js';
+import { Fleet } from './fleet.js';
+import { Job, periodOf, type Setup } from './job.js';
+import { Pool, type StartChild } from './pool.js';
+import { resultOf, type Source } from './results.js';
+import { DISCOVERY_WAIT_MS, jobsOf, RootSampler, startAll } from './root-sampler.js';
 import type { Snapshot } from './snapshot.js';
 
-/** A collector that reads whole stores gets this many deadlines. */
-const HEAVY_TIMEOUT_FACTOR = 20;
-/** With the profiles known from last time, a hung folder need not hold up the rest for longer. */
-const DISCOVERY_WAIT_MS = 1000;
-const STOP_WAIT_MS = 2000;
-/** Discovery is run, timed and reported like a collector. */
-const DISCOVERY_COLLECTOR = { name: DISCOVERY, intervalSeconds: 0 };
-
 export interface SamplerOptions {
-  target: Target;
+  targets: Target[];
   collectors: Collector[];
   intervalSeconds: number;
   timeoutSeconds: number;
-  log: Logger;
+  clock: Clock;
+  startChild: StartChild;
+  onSnapshot?: (snapshot: Snapshot) => void;
 }
 
-/** Discovers the profiles, runs collectors on them, and gives snapshots of what they found. */
+/** Samples the roots and the host, and gives snapshots of what was found. Time and processes come from its options. */
 export class Sampler {
-  private readonly pools: Record<'fast' | 'background' | 'heavy' | 'quarantine', Pool>;
-  private readonly discoveryJob: Job;
-  private jobs = new Map<string, Job>();
-  private discovery: Discovery | undefined;
+  readonly collectors: Collector[];
+  private readonly setup: Setup;
+  private readonly roots: RootSampler[];
+  private readonly host = new Map<Collector, Source>();
   private rounds = 0;
 
   constructor(private readonly options: SamplerOptions) {
-    const { target } = options;
-    const visiting = { resident: false, evicts: false, lowPriority: true };
-    this.pools = {
-      fast: new Pool(target, { size: 2, limit: 8, resident: true, evicts: true, lowPriority: false }),
-      // It has work every minute, and starting a child costs ten times what that work does.
-      background: new Pool(target, { ...visiting, size: 1, limit: 3, resident: true }),
-      heavy: new Pool(target, { ...visiting, size: 1, limit: 1 }),
-      quarantine: new Pool(target, { ...visiting, size: 1, limit: 4 }),
-    };
-    this.discoveryJob = this.newJob(DISCOVERY_COLLECTOR, undefined);
-  }
-
-  get collectors(): Collector[] {
-    return this.options.collectors;
+    const { targets, collectors, clock, startChild, intervalSeconds, timeoutSeconds } = options;
+    const setup = { clock, pool: new Pool(clock, startChild), intervalSeconds, timeoutSeconds };
+    this.collectors = collectors;
+    this.setup = setup;
+    this.roots = targets.map((target) => new RootSampler(setup, new Fleet(setup, target, collectors)));
+    for (const collector of collectors.filter(({ collectHost }) => collectHost)) {
+      const jobs = targets.slice(0, 1).map((target) => new Job(setup, collector, target, () => ({ scope: 'host' })));
+      this.host.set(collector, { place: { collector: collector.name }, jobs });
+    }
   }
 
   get progress(): { done: number; total: number } {
-    return {
-      done: [...this.jobs.values()].filter((job) => job.lastReading ?? job.lastFault).length,
-      total: this.jobs.size,
-    };
+    const jobs = this.jobs(this.collectors);
+    return { done: jobs.filter((job) => job.reading ?? job.fault).length, total: jobs.length };
   }
 
-  /** Starts the first children and looks for profiles. A fault is returned and not logged, as the caller may end on it. */
-  async start(): Promise<Fault | undefined> {
-    this.discoveryJob.isQuiet = true;
-    await this.discover();
-    this.discoveryJob.isQuiet = false;
-    return this.discoveryJob.lastFault;
+  /** Starts the first children, and lists the roots. One that hangs is left behind, if another has answered. */
+  async start(): Promise<{ path: string; identity?: string; fault?: Fault }[]> {
+    this.setup.pool.prepare('fast');
+    const listed = startAll(
+      this.roots.map(({ fleet }) => fleet.listing),
+      0,
+    );
+    await Promise.race(listed);
+    await waitAtMost(this.setup.clock, DISCOVERY_WAIT_MS, Promise.all(listed));
+    return this.roots.map(({ fleet: { target, listing } }) => ({
+      path: target.root,
+      identity: (listing.reading?.fact as RootFound | undefined)?.identity,
+      fault: listing.fault,
+    }));
   }
 
   /** Runs what is due of these collectors, and waits for it or for the time limit. Work that is late goes on. */
-  async sample(collectors: Collector[], limitMs = Infinity): Promise<void> {
-    const deadline = monotonicMs() + limitMs;
-    await waitAtMost(this.discover(), this.discovery ? Math.min(DISCOVERY_WAIT_MS, limitMs / 2) : limitMs);
-    const round = this.newRound();
-    const awaited = this.jobsOf(collectors).flatMap((job) => {
-      const done = job.run(round);
-      return job.isQuarantined ? [] : done;
-    });
-    await waitAtMost(Promise.all(awaited), deadline - monotonicMs());
+  async sample(collectors = this.collectors, limitMs = Infinity): Promise<void> {
+    const round = ++this.rounds;
+    const hostJobs = jobsOf(this.host, collectors);
+    // The host has no check of its own, so nothing there rests on watches.
+    for (const job of hostJobs) if (job.isFast) job.invalidate();
+    const work = [...this.roots.map((root) => root.sample(collectors, round)), ...startAll(hostJobs, round)];
+    await waitAtMost(this.setup.clock, limitMs, Promise.all(work));
   }
 
   hasWorkDue(collectors: Collector[]): boolean {
-    return this.jobsOf(collectors).some((job) => job.isDue);
+    const isUnknown = ({ fleet }: RootSampler): boolean => !fleet.blockedBy && fleet.state.profiles.length === 0;
+    return this.roots.some(isUnknown) || this.jobs(collectors).some((job) => job.isDue);
   }
 
   snapshot(collectors = this.collectors): Snapshot {
-    const takenAt = nowSeconds();
-    const jobs = [this.discoveryJob, ...this.jobsOf(collectors)];
-    return {
-      takenAt,
-      build: { version: VERSION, node: process.versions.node, sqlite: this.pools.fast.sqliteVersion ?? 'unknown' },
-      discovery: this.discovery,
-      intervals: [DISCOVERY_COLLECTOR, ...collectors].map((collector) => [collector.name, this.period(collector)]),
-      results: jobs.flatMap((job) => job.result(takenAt) ?? []),
+    const { setup } = this;
+    const sources = [
+      ...this.roots.flatMap((root) => root.sources(collectors)),
+      ...collectors.flatMap((collector) => this.host.get(collector) ?? []),
+    ];
+    const snapshot: Snapshot = {
+      takenAt: setup.clock.nowSeconds(),
+      hostname: hostname(),
+      build: { version: VERSION, node: process.versions.node, sqlite: setup.pool.sqliteVersion ?? 'unknown' },
+      intervals: [discovery, ...collectors].map((collector) => [collector.name, periodOf(collector, setup)]),
+      roots: this.roots.map(({ fleet }) => fleet.state),
+      results: [],
+      pending: [],
     };
-  }
-
-  /** A child stuck in the kernel cannot die until its mount comes back, and is not waited for. */
-  async stop(): Promise<void> {
-    for (const job of [this.discoveryJob, ...this.jobs.values()]) job.isQuiet = true;
-    await waitAtMost(Promise.all(Object.values(this.pools).map((pool) => pool.close())), STOP_WAIT_MS);
-  }
-
-  private newRound(): Request['round'] {
-    return { round: ++this.rounds, profiles: this.discovery?.profiles ?? [] };
-  }
-
-  private async discover(): Promise<void> {
-    await this.discoveryJob.run({ round: 0, profiles: [] });
-    const found = this.discoveryJob.lastReading?.discovery;
-    // A child's death says nothing of the home, so the profiles stay.
-    const reason = this.discoveryJob.lastFault?.reason;
-    if (found === this.discovery || reason === 'timeout' || reason === 'crashed') return;
-
-    const { log, target } = this.options;
-    if (found && found.paused !== (this.discovery?.paused ?? false)) {
-      log.info({ file: target.pauseFile }, found.paused ? 'Paused: no store is opened' : 'No longer paused');
-      // These two may be deep in one long query, where they cannot look for the file themselves.
-      for (const pool of found.paused ? [this.pools.heavy, this.pools.quarantine] : []) {
-        pool.interrupt({ reason: 'paused', message: `${target.pauseFile} exists` });
-      }
+    for (const source of sources) {
+      const result = resultOf(source, setup);
+      if (result) snapshot.results.push(result);
+      else snapshot.pending.push(source.place);
     }
-    this.discovery = found;
-    this.matchJobsTo(found);
+    this.options.onSnapshot?.(snapshot);
+    return snapshot;
   }
 
-  private matchJobsTo(discovery: Discovery | undefined): void {
-    const jobs = new Map<string, Job>();
-    for (const collector of discovery ? this.collectors : []) {
-      const profiles = [
-        ...(collector.collect ? (discovery?.profiles ?? []) : []),
-        ...(collector.collectHost ? [undefined] : []),
-      ];
-      for (const profile of profiles) {
-        const key = taskKey({ collector: collector.name, profile });
-        jobs.set(key, this.jobs.get(key) ?? this.newJob(collector, profile));
-      }
-    }
-    this.jobs = jobs;
+  stop(): Promise<void> {
+    return this.setup.pool.close();
   }
 
-  private jobsOf(collectors: Collector[]): Job[] {
-    const names = new Set(collectors.map(({ name }) => name));
-    return [...this.jobs.values()].filter(({ spec }) => names.has(spec.collector));
-  }
-
-  private period({ intervalSeconds }: Pick<Collector, 'intervalSeconds'>): number {
-    return Math.max(intervalSeconds, this.options.intervalSeconds);
-  }
-
-  private newJob(
-    collector: Pick<Collector, 'name' | 'intervalSeconds' | 'heavy' | 'uses'>,
-    profile: Profile | undefined,
-  ): Job {
-    const { name, heavy, uses } = collector;
-    const isSlow = collector.intervalSeconds > 0;
-    const pool = heavy ? this.pools.heavy : isSlow ? this.pools.background : this.pools.fast;
-    return new Job({
-      collector: name,
-      profile,
-      intervalSeconds: isSlow ? this.period(collector) : 0,
-      periodSeconds: this.period(collector),
-      timeoutMs: this.options.timeoutSeconds * 1000 * (heavy ? HEAVY_TIMEOUT_FACTOR : 1),
-      pool,
-      quarantine: this.pools.quarantine,
-      input: () => (uses === undefined ? undefined : this.jobs.get(uses)?.memo),
-      log: this.options.log,
-    });
+  private jobs(collectors: Collector[]): Job[] {
+    return [...this.roots.flatMap((root) => root.jobs(collectors)), ...jobsOf(this.host, collectors)];
   }
 }

@@ -17,7 +17,7 @@ export class Schedule {
     private readonly intervalSeconds: number,
   ) {
     this.isReady = intervalSeconds === 0;
-    this.timers = [setInterval(() => this.startSlowWork(), SLOW_CHECK_MS)];
+    this.timers = [setInterval(() => void this.startSlowWork(), SLOW_CHECK_MS)];
     if (intervalSeconds === 0) return;
     this.timers.push(setInterval(() => void this.sampleInBackground(), intervalSeconds * 1000));
     void this.sampleInBackground();
@@ -40,18 +40,14 @@ export class Schedule {
   private async sampleInBackground(): Promise<void> {
     await this.sampler.sample(this.collectors.filter(isFast));
     this.isReady = true;
+    // A snapshot is what logs new faults, and there may be no scraper.
+    this.sampler.snapshot();
   }
 
-  private startSlowWork(): void {
+  private async startSlowWork(): Promise<void> {
     const slow = this.collectors.filter(isSlow);
-    if (this.sampler.hasWorkDue(slow)) void this.sampler.sample(slow, SLOW_CHECK_MS);
+    if (!this.sampler.hasWorkDue(slow)) return;
+    await this.sampler.sample(slow);
+    this.sampler.snapshot(slow);
   }
-}
-
-/** One sample of everything, for the commands that then exit. A collector runs after the one whose answer it uses. */
-export async function sampleOnce(sampler: Sampler): Promise<Snapshot> {
-  const waits = ({ uses }: Collector): boolean => sampler.collectors.some(({ name }) => name === uses);
-  await sampler.sample(sampler.collectors.filter((collector) => !waits(collector)));
-  if (sampler.collectors.some(waits)) await sampler.sample(sampler.collectors.filter(waits));
-  return sampler.snapshot();
 }

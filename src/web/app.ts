@@ -8,7 +8,8 @@ import express, {
 } from 'express';
 import type { Logger } from 'pino';
 import type { Collector } from '../collectors/collector.js';
-import { CONTENT_TYPE, renderExposition } from '../output/exposition.js';
+import { CONTENT_TYPE } from '../exposition/family.js';
+import { renderExposition } from '../exposition/render.js';
 import { buildReport } from '../output/report.js';
 import { renderStatusPage, STATUS_POLICY } from '../output/status-page.js';
 import type { Schedule } from '../sampling/schedule.js';
@@ -42,7 +43,7 @@ export function createApp({ schedule, metricsPath, guard, log }: AppOptions): Ex
     if (typeof collectors === 'string') return sendText(response, 400, collectors);
     const snapshot = await schedule.scrape(collectors, scrapeLimitMs(request));
     if (!response.destroyed)
-      sendBody(request, response, CONTENT_TYPE, await renderExposition(snapshot, { withProcess: true }));
+      sendBody(request, response, CONTENT_TYPE, await renderExposition(snapshot, { isServer: true }));
   });
 
   app.get('/', async (request, response) => {

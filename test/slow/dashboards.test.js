@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { DEFINITIONS } from '../../src/output/exposition.js';
+import { DEFINITIONS } from '../../src/exposition/definitions.js';
 import { GENERATED_FILES } from '../../scripts/generated-files.ts';
 import { makeHome, now, serve } from '../support/fixtures.js';
 import { startPrometheus } from '../support/monitoring.js';

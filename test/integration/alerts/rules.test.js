@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import { expect, test } from 'vitest';
 import YAML from 'yaml';
 import { writeFiles } from '../../../src/demo/home.js';
-import { DEFINITIONS } from '../../../src/output/exposition.js';
+import { DEFINITIONS } from '../../../src/exposition/definitions.js';
 import { tempFolder } from '../../support/fixtures.js';
 import { ALERTS, RULE_FILES, RULES } from '../../support/monitoring.js';
 import { needPrograms } from '../../support/needs.js';

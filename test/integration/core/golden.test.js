@@ -1,7 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import { expect, test } from 'vitest';
 import { configText, cronJob, gatewayState, memoryText, skillText } from '../../../src/demo/home.js';
-import { DEFINITIONS } from '../../../src/output/exposition.js';
+import { DEFINITIONS } from '../../../src/exposition/definitions.js';
 import { makeHome, now } from '../../support/fixtures.js';
 import { needPrograms } from '../../support/needs.js';
 

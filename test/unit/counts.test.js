@@ -4,12 +4,12 @@ import { expect, onTestFinished, test, vi } from 'vitest';
 import { buildStore } from '../../src/demo/store.js';
 import { Writer } from '../../src/demo/writer.js';
 import {
-  advanceCensus,
-  newCensus,
+  updateCounts,
+  newCounts,
   RANGE_ROWS,
-  standingFigures,
+  figuresIfUnchanged,
   VERIFY_SECONDS,
-} from '../../src/hermes/store/census.js';
+} from '../../src/hermes/store/counts.js';
 import { sessionsByTier } from '../../src/hermes/store/overview.js';
 import { FTS_LAYOUTS } from '../../src/hermes/store/schema.js';
 import { inspect, statDatabase } from '../../src/sqlite/inspect.js';
@@ -21,7 +21,7 @@ import { plainCounts } from '../support/plain-sql.js';
 function watchedStore(spec, { rangeRows = 8, oneSnapshotAtATime = false } = {}) {
   const path = `${tempFolder()}/state.db`;
   buildStore(path, spec);
-  let census = newCensus();
+  let counts = newCounts();
   const watched = {
     path,
     opens: 0,
@@ -35,18 +35,18 @@ function watchedStore(spec, { rangeRows = 8, oneSnapshotAtATime = false } = {}) 
       }
     },
     sample() {
-      let figures = standingFigures(census, inspect(statDatabase(path)));
+      let figures = figuresIfUnchanged(counts, inspect(statDatabase(path)));
       while (!figures) {
         watched.opens++;
         const options = { stopAt: oneSnapshotAtATime ? 0 : Infinity, rangeRows };
         figures = observe({ path, mayLock: true, patienceMs: 10_000, checkAllowed() {} }, (reader) =>
-          advanceCensus(census, reader, options),
+          updateCounts(counts, reader, options),
         );
-        census = JSON.parse(JSON.stringify(census));
+        counts = JSON.parse(JSON.stringify(counts));
       }
       return figures;
     },
-    rangesCounted: () => census.clock,
+    rangesCounted: () => counts.clock,
     truth: () => watched.write(({ store }) => plainCounts(store)),
   };
   return watched;

@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import type { Inspection } from '../../sqlite/inspect.js';
 import type { Reader } from '../../sqlite/observe.js';
 import { Failure } from '../../system/failure.js';
+import { identity } from '../../system/files.js';
 import { MINUTE, monotonicMs, nowSeconds } from '../../system/time.js';
 import { readOverview, type Overview } from './overview.js';
 import { readSchema, type StoreSchema } from './schema.js';
@@ -14,23 +15,25 @@ const SMALL_STORE_RANGES = 8;
 export const VERIFY_SECONDS = 10 * MINUTE;
 
 const RANGES_PER_SNAPSHOT = 2;
+const TIME_SLACK_MS = 20;
 /** A writer that prunes without rest would otherwise keep us counting for ever. */
 const MAX_FULL_RECOUNTS = 2;
 
 /** Reaches to the start of the next one, so the ranges cover every id and no orphan document lies between them. */
 interface Range {
-  /** A 64-bit id, as text for JSON's sake. */
-  first: string;
+  first: bigint;
   tally?: Tally;
-  /** On the census's own clock. */
+  /** As a value of `clock`, which ticks once for each range counted. */
   countedAt: number;
   /** `audit` is a recount that is expected to find nothing new. */
   due?: 'count' | 'audit';
 }
 
-/** What is known of one store, kept between samples so that cost follows change and not size. Plain JSON. */
-export interface Census {
+/** What is known of one store, kept between samples so that cost follows change and not size. */
+export interface Counts {
   file?: string;
+  /** The change time at which the file was last found overwritten by a copy. */
+  copiedAt?: number;
   schema?: StoreSchema;
   fingerprint?: string;
   ranges: Range[];
@@ -48,27 +51,31 @@ export interface StoreFigures {
   tally: Tally;
 }
 
-export function newCensus(): Census {
+export function newCounts(): Counts {
   return { ranges: uncounted(), clock: 0, changedAt: 0, auditedAt: 0 };
 }
 
 function uncounted(): Range[] {
-  return [{ first: String(FIRST_ID), countedAt: 0, due: 'count' }];
+  return [{ first: FIRST_ID, countedAt: 0, due: 'count' }];
 }
 
 /** The figures, if the store has not changed since all of it was last counted. Then it need not be opened. */
-export function standingFigures(census: Census, { fingerprint }: Inspection): StoreFigures | undefined {
-  const stands = fingerprint !== undefined && fingerprint === census.fingerprint && unverified(census).length === 0;
-  return stands && !census.effort ? census.figures : undefined;
+export function figuresIfUnchanged(counts: Counts, { fingerprint }: Inspection): StoreFigures | undefined {
+  const isUnchanged = fingerprint !== undefined && fingerprint === counts.fingerprint;
+  return isUnchanged && isVerified(counts) ? counts.figures : undefined;
 }
 
-function unverified({ ranges, changedAt }: Census): Range[] {
+export function isVerified(counts: Counts): boolean {
+  return !counts.effort && unverified(counts).length === 0;
+}
+
+function unverified({ ranges, changedAt }: Counts): Range[] {
   return ranges.filter((range) => range.countedAt <= changedAt);
 }
 
-/** Brings the census up to date. Undefined if `stopAt` came first; the next call then goes on from there. */
-export function advanceCensus(
-  census: Census,
+/** Brings the counts up to date. Undefined if `stopAt` came first; the next call then goes on from there. */
+export function updateCounts(
+  counts: Counts,
   reader: Reader,
   { stopAt, rangeRows = RANGE_ROWS }: { stopAt: number; rangeRows?: number },
 ): StoreFigures | undefined {
@@ -76,95 +83,97 @@ export function advanceCensus(
     const found = readSchema(connection);
     return [found, rangeCounter(connection, found)] as const;
   });
-  markWhatIsDue(census, reader.seen, schema);
+  markWhatIsDue(counts, reader.seen, schema);
 
   do {
     const step = reader.snapshot((connection) => {
       if (connection.pragma('schema_version', { simple: true }) !== schema.cookie) {
         throw new Failure('busy', 'the store was vacuumed or migrated while it was read');
       }
-      const counted = countDueRanges(census, count, rangeRows);
+      const counted = countDueRanges(counts, count, rangeRows);
       return {
         ...counted,
         overview: counted.ranges.some((range) => range.due) ? undefined : readOverview(connection, schema),
       };
     });
-    census.ranges = step.surprised ? uncounted() : step.ranges;
-    if (step.surprised || !step.overview) continue;
+    counts.ranges = step.auditDiffers ? uncounted() : step.ranges;
+    if (step.auditDiffers || !step.overview) continue;
 
-    const tally = addTallies(census.ranges.flatMap((range) => range.tally ?? []));
-    if (doubtRanges(census, tally, step.overview)) continue;
-    delete census.effort;
-    return (census.figures = { schema, overview: step.overview, tally });
+    const tally = addTallies(counts.ranges.flatMap((range) => range.tally ?? []));
+    if (markRecount(counts, tally, step.overview)) continue;
+    delete counts.effort;
+    return (counts.figures = { schema, overview: step.overview, tally });
   } while (monotonicMs() < stopAt);
   return undefined;
 }
 
-function markWhatIsDue(census: Census, { database, fingerprint }: Inspection, schema: StoreSchema): void {
-  const file = `${database.dev}:${database.ino}:${database.birthtimeMs}`;
-  const isSameStore = file === census.file && JSON.stringify(schema) === JSON.stringify(census.schema);
-  if (!isSameStore || census.ranges.length <= SMALL_STORE_RANGES) census.ranges = uncounted();
+function markWhatIsDue(counts: Counts, { database, fingerprint }: Inspection, schema: StoreSchema): void {
+  const file = identity(database);
+  // SQLite's writes move both times together. A copy that keeps times, such as `cp -p`, sets them apart.
+  const copiedAt = database.ctimeMs - database.mtimeMs > TIME_SLACK_MS ? database.ctimeMs : counts.copiedAt;
+  const isSameStore = file === counts.file && copiedAt === counts.copiedAt && isDeepStrictEqual(schema, counts.schema);
+  if (!isSameStore || counts.ranges.length <= SMALL_STORE_RANGES) counts.ranges = uncounted();
 
-  // Time spent fully verified is no debt to catch up on.
-  if (unverified(census).length === 0) census.auditedAt = nowSeconds();
-  const hasChanged = fingerprint === undefined || fingerprint !== census.fingerprint;
-  if (hasChanged) census.changedAt = census.clock;
-  Object.assign(census, { file, schema, fingerprint });
+  // Restart the audit timer while no range awaits a recount.
+  if (unverified(counts).length === 0) counts.auditedAt = nowSeconds();
+  const hasChanged = fingerprint === undefined || fingerprint !== counts.fingerprint;
+  if (hasChanged) counts.changedAt = counts.clock;
+  Object.assign(counts, { file, copiedAt, schema, fingerprint });
 
-  if (!census.effort) markAudit(census, hasChanged);
-  census.effort ??= { newestRanges: 1, fullRecounts: 0 };
-  markNewest(census, 1);
+  if (!counts.effort) markAudit(counts, hasChanged);
+  counts.effort ??= { newestRanges: 1, fullRecounts: 0 };
+  markNewest(counts, 1);
 }
 
 /**
  * Picks the ranges counted longest ago, as many as keep the whole pass within VERIFY_SECONDS. A quiet store gets at
  * least one, since the end of the pass means that it need not be opened again.
  */
-function markAudit(census: Census, hasChanged: boolean): void {
-  const owed = (Math.abs(nowSeconds() - census.auditedAt) / VERIFY_SECONDS) * census.ranges.length;
-  const candidates = unverified(census).sort((a, b) => a.countedAt - b.countedAt);
+function markAudit(counts: Counts, hasChanged: boolean): void {
+  const owed = (Math.abs(nowSeconds() - counts.auditedAt) / VERIFY_SECONDS) * counts.ranges.length;
+  const candidates = unverified(counts).sort((a, b) => a.countedAt - b.countedAt);
   const slice = candidates.slice(0, owed < 1 ? Number(!hasChanged) : Math.ceil(owed));
   // A rebuild that drops as many orphans as it fills holes moves no total, but it does change such a range.
   const withOrphans = candidates.find(({ tally }) =>
     tally?.indexes.some(({ documents, expected, missing }) => documents > expected - missing),
   );
   for (const range of withOrphans ? [withOrphans, ...slice] : slice) range.due ??= 'audit';
-  if (slice.length > 0) census.auditedAt = nowSeconds();
+  if (slice.length > 0) counts.auditedAt = nowSeconds();
 }
 
-function markNewest({ ranges }: Census, howMany: number): void {
+function markNewest({ ranges }: Counts, howMany: number): void {
   for (const range of ranges.slice(-howMany)) range.due = 'count';
 }
 
 /**
  * Counts a snapshot's worth of ranges, oldest first, so that the newest shares its snapshot with the overview. It
- * returns new ranges and leaves the census's alone, since the snapshot may yet prove disturbed.
+ * returns new ranges and leaves the old ones alone, since the snapshot may yet prove disturbed.
  */
 function countDueRanges(
-  census: Census,
+  counts: Counts,
   count: RangeCounter,
   rangeRows: number,
-): { ranges: Range[]; surprised: boolean } {
-  const ranges = [...census.ranges];
+): { ranges: Range[]; auditDiffers: boolean } {
+  const ranges = [...counts.ranges];
   let budget = ranges.length === 1 ? SMALL_STORE_RANGES : RANGES_PER_SNAPSHOT;
-  let surprised = false;
+  let auditDiffers = false;
 
   for (const [position, range] of ranges.entries()) {
     if (!range.due) continue;
     if (budget-- === 0) break;
     const next = ranges[position + 1];
-    const end = next ? BigInt(next.first) - 1n : LAST_ID;
-    const { tally, last } = count(BigInt(range.first), end, rangeRows);
-    surprised ||= range.due === 'audit' && !isDeepStrictEqual(tally, range.tally);
-    ranges[position] = { first: range.first, tally, countedAt: ++census.clock };
-    if (last < end) ranges.splice(position + 1, 0, { first: String(last + 1n), countedAt: 0, due: 'count' });
+    const end = next ? next.first - 1n : LAST_ID;
+    const { tally, last } = count(range.first, end, rangeRows);
+    auditDiffers ||= range.due === 'audit' && !isDeepStrictEqual(tally, range.tally);
+    ranges[position] = { first: range.first, tally, countedAt: ++counts.clock };
+    if (last < end) ranges.splice(position + 1, 0, { first: last + 1n, countedAt: 0, due: 'count' });
   }
-  return { ranges, surprised };
+  return { ranges, auditDiffers };
 }
 
 /** Marks ranges for a recount where they do not add up to the overview, and says whether it did. */
-function doubtRanges(census: Census, tally: Tally, overview: Overview): boolean {
-  const { effort, ranges } = census;
+function markRecount(counts: Counts, tally: Tally, overview: Overview): boolean {
+  const { effort, ranges } = counts;
   const totalsAgree =
     tally.rows === overview.rows &&
     tally.indexes.every(({ documents }, index) => documents === overview.documents[index]);
@@ -174,9 +183,9 @@ function doubtRanges(census: Census, tally: Tally, overview: Overview): boolean 
   // Compactions and rewinds mostly touch recent rows. A prune or a rebuild can touch any.
   effort.newestRanges *= 6;
   if (totalsAgree && effort.newestRanges < ranges.length) {
-    markNewest(census, effort.newestRanges);
+    markNewest(counts, effort.newestRanges);
   } else {
-    census.ranges = uncounted();
+    counts.ranges = uncounted();
     effort.fullRecounts++;
   }
   return true;

@@ -1,0 +1,29 @@
+import { fork } from 'node:child_process';
+import { setPriority } from 'node:os';
+import { ifReadable } from '../system/failure.js';
+import type { StartChild } from './pool.js';
+
+const ENTRY_POINT = new URL('child/main.js', import.meta.url);
+/** A small young generation keeps a child near its starting size. The cap makes a runaway parse a crash of its own. */
+const NODE_FLAGS = ['--max-semi-space-size=1', '--max-old-space-size=384'];
+
+export const forkChild: StartChild = ({ lowPriority, onMessage, onEnd }) => {
+  const child = fork(ENTRY_POINT, {
+    execArgv: NODE_FLAGS,
+    env: { ...process.env, SQLITE_USE_URI: '1', MALLOC_ARENA_MAX: '1' },
+    serialization: 'advanced',
+    // What a dying process prints may quote a file, so it goes nowhere.
+    stdio: ['pipe', 'ignore', 'ignore', 'ipc'],
+  });
+  const { pid } = child;
+  if (lowPriority && pid !== undefined) ifReadable(() => setPriority(pid, 19));
+  child.on('message', onMessage);
+  // Unlike `exit`, `close` comes after the last message, so a finished task is never blamed.
+  child.on('close', (code, signal) => onEnd(signal ?? `status ${code ?? ''}`));
+  child.on('error', (error) => onEnd(error.message));
+  return {
+    // A failed write means a dead child, which `close` reports.
+    send: (message) => void (child.connected && child.send(message, () => undefined)),
+    kill: () => void child.kill('SIGKILL'),
+  };
+};
