@@ -1,0 +1,65 @@
+import fs from 'node:fs';
+import {
+  allocatedBytes,
+  countNext,
+  inodeKey,
+  MAX_WAITING_PATHS,
+  readEntries,
+  toRawPath,
+  type Count,
+} from '../system/disk-usage.js';
+import { ifReadable } from '../system/failure.js';
+import { HOME_PARTS, partOf, type HomePart } from './disk-parts.js';
+import type { Profile } from './profiles.js';
+
+/** What lies in a root and is no part of its own profile. */
+const NOT_IN_ROOT_PROFILE = ['profiles', 'hermes-agent'];
+
+/** The walk of one home, as plain data that lasts from one turn to the next. */
+export interface HomeWalk {
+  /** The first one is under way. */
+  remaining: (Count & { part: HomePart; msLeft?: number })[];
+  /** A part that was cut short is not here. */
+  finished: [part: HomePart, bytes: number][];
+  skip: Set<string>;
+  msLeft: number;
+}
+
+export function startWalk({ name, home }: Profile, installFolders: string[], allowedMs: number): HomeWalk {
+  const isRoot = name === 'default';
+  const code = isRoot ? installFolders.flatMap((folder) => ifReadable(() => inodeKey(fs.statSync(folder))) ?? []) : [];
+  const walk: HomeWalk = { remaining: [], finished: [], skip: new Set(code), msLeft: allowedMs };
+
+  const [top, ownBytes] = [toRawPath(home), allocatedBytes(fs.statSync(home))];
+  const names: string[] = [];
+  for (const entry of readEntries(top)) {
+    if (isRoot && NOT_IN_ROOT_PROFILE.includes(entry.name)) continue;
+    if (names.push(entry.name) > MAX_WAITING_PATHS) return walk;
+  }
+  walk.remaining = HOME_PARTS.map((part) => ({
+    part,
+    waiting: names.filter((entry) => partOf(entry) === part).map((entry) => `${top}/${entry}`),
+    bytes: part === 'other' ? ownBytes : 0,
+    entries: 0,
+  }));
+  return walk;
+}
+
+/** Walks for about `turnMs`, and stops only between folders. Returns whether the walk is over. */
+export function continueWalk(walk: HomeWalk, turnMs: number): boolean {
+  const turnEnd = performance.now() + turnMs;
+  for (let count = walk.remaining[0]; count; count = walk.remaining[0]) {
+    // Half of what is left, so that one huge part does not cost the later ones their figures.
+    const msLeft = count.msLeft ?? walk.msLeft / (walk.remaining.length > 1 ? 2 : 1);
+    const start = performance.now();
+    const wasCounted = ifReadable(() => (countNext(count, walk.skip, start + msLeft), true));
+    const end = performance.now();
+    count.msLeft = msLeft - (end - start);
+    walk.msLeft -= end - start;
+
+    if (!wasCounted || count.waiting.length === 0) walk.remaining.shift();
+    if (wasCounted && count.waiting.length === 0) walk.finished.push([count.part, count.bytes]);
+    if (end >= turnEnd) break;
+  }
+  return walk.remaining.length === 0;
+}

@@ -1,0 +1,62 @@
+/** Counts as `du` does: allocated blocks, folders and links included, each hard-linked file once. It opens no file. */
+import fs, { type Dirent, type Stats } from 'node:fs';
+import { errorCode, Failure } from './failure.js';
+
+export const MAX_COUNTED_ENTRIES = 1_000_000;
+/** Waiting paths are copied between processes at each turn, so they have a lower limit. */
+export const MAX_WAITING_PATHS = 100_000;
+const BLOCK_BYTES = 512;
+
+/** A path with one character for each byte, since a file's name need not be UTF-8. */
+export type RawPath = string;
+
+export const toRawPath = (path: string): RawPath => Buffer.from(path).toString('latin1');
+const toBytes = (path: RawPath): Buffer => Buffer.from(path, 'latin1');
+
+/** A count in progress. It is plain data, so that another process can go on with it. */
+export interface Count {
+  waiting: RawPath[];
+  bytes: number;
+  entries: number;
+}
+
+export const inodeKey = ({ dev, ino }: Stats): string => `${dev}:${ino}`;
+export const allocatedBytes = ({ blocks }: Stats): number => blocks * BLOCK_BYTES;
+
+/**
+ * Counts the next waiting path and, for a folder, the files directly in it. `skip` holds the inodes to leave out, and
+ * gains each hard-linked file. Throws past a limit, or at `deadlineMs` on the clock of `performance.now()`.
+ */
+export function countNext(count: Count, skip: Set<string>, deadlineMs: number): void {
+  const add = (path: RawPath): Stats | undefined => {
+    if (++count.entries > MAX_COUNTED_ENTRIES) throw new Failure('too_large', 'too many files to count');
+    if (performance.now() >= deadlineMs) throw new Failure('timeout', 'no time left to count files');
+    const stats = fs.lstatSync(toBytes(path), { throwIfNoEntry: false });
+    if (!stats || skip.has(inodeKey(stats))) return undefined;
+    if (stats.nlink > 1 && !stats.isDirectory()) skip.add(inodeKey(stats));
+    count.bytes += allocatedBytes(stats);
+    return stats;
+  };
+
+  const next = count.waiting.pop();
+  if (next === undefined || !add(next)?.isDirectory()) return;
+  for (const entry of readEntries(next)) {
+    const path = `${next}/${entry.name}`;
+    if (!entry.isDirectory()) add(path);
+    else if (count.waiting.push(path) > MAX_WAITING_PATHS) throw new Failure('too_large', 'too many folders to count');
+  }
+}
+
+/** Streams, so that a folder of millions does not fill memory. One that was just deleted is empty. */
+export function* readEntries(path: RawPath): Generator<Dirent> {
+  let folder;
+  try {
+    folder = fs.opendirSync(toBytes(path), { encoding: 'latin1' });
+    for (let entry = folder.readSync(); entry; entry = folder.readSync()) yield entry;
+  } catch (error) {
+    // Later errors are from a listing that is incomplete.
+    if (folder || errorCode(error) !== 'ENOENT') throw error;
+  } finally {
+    folder?.closeSync();
+  }
+}
