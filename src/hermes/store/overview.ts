@@ -1,13 +1,16 @@
 import type { Connection } from '../../sqlite/connect.js';
 import { DAY, nowSeconds } from '../../system/time.js';
 import { asMapping, asNumber } from '../../system/values.js';
+import { readDeliveries, type Deliveries } from './deliveries.js';
 import type { IndexName, StoreSchema } from './schema.js';
 import { ID_CHECKSUM } from './tally.js';
 
-/** Anything may call itself a source, so only these become label values. */
+/** Anything may call itself a source, so only those that Hermes ships become label values. */
 export const SESSION_SOURCES = (
-  'acp api_server batch bluebubbles cli cron desktop dingtalk discord email feishu homeassistant kanban matrix ' +
-  'mattermost qqbot signal slack sms subagent telegram tool tui webhook wecom weixin whatsapp other'
+  'a2a acp api_server batch bluebubbles buzz cli codex cron desktop dingtalk discord email feishu gateway ' +
+  'google_chat homeassistant irc kanban line local matrix mattermost msgraph_webhook ntfy oneshot photon qqbot ' +
+  'raft relay signal simplex slack sms subagent teams telegram tool tui webhook wecom wecom_callback weixin ' +
+  'whatsapp whatsapp_cloud yuanbao other'
 ).split(' ');
 
 export const SESSION_TIERS = { active: 7 * DAY, recent: 30 * DAY, archive: 90 * DAY, expired: Infinity };
@@ -37,6 +40,7 @@ export interface Overview {
   sessionStarts: number[];
   expiredSessions: number;
   meta: Record<string, number> | undefined;
+  deliveries: Deliveries | undefined;
 }
 
 export function readOverview(connection: Connection, { has, indexes }: StoreSchema): Overview {
@@ -75,6 +79,7 @@ export function readOverview(connection: Connection, { has, indexes }: StoreSche
     meta: has.meta
       ? readMeta(pairs(`SELECT key, value FROM state_meta WHERE key IN ('${META_KEYS.join("', '")}')`))
       : undefined,
+    deliveries: has.deliveries ? readDeliveries(connection) : undefined,
   };
 }
 

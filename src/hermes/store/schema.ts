@@ -24,7 +24,10 @@ export interface StoreSchema {
   indexes: SearchIndex[];
   /** False after a conversion from JSONL, which leaves ids as text. */
   idIsRowid: boolean;
-  has: Record<'active' | 'compacted' | 'timestamp' | 'source' | 'startedAt' | 'meta' | 'version', boolean>;
+  has: Record<
+    'active' | 'compacted' | 'timestamp' | 'source' | 'startedAt' | 'meta' | 'version' | 'deliveries',
+    boolean
+  >;
 }
 
 interface Column {
@@ -49,6 +52,9 @@ export function readSchema(connection: Connection): StoreSchema {
   });
   const messages = connection.pragma('table_info(messages)') as Column[];
   const sessions = connection.pragma('table_info(sessions)') as Column[];
+  const ledger = objects.has('table delivery_obligations')
+    ? (connection.pragma('table_info(delivery_obligations)') as Column[])
+    : [];
   const has = (columns: Column[], name: string): boolean => columns.some((column) => column.name === name);
 
   return {
@@ -64,6 +70,7 @@ export function readSchema(connection: Connection): StoreSchema {
       startedAt: has(sessions, 'started_at'),
       meta: objects.has('table state_meta'),
       version: objects.has('table schema_version'),
+      deliveries: has(ledger, 'state') && has(ledger, 'updated_at'),
     },
   };
 }
