@@ -1,5 +1,12 @@
 #!/usr/bin/env node
 import { setFlagsFromString } from 'node:v8';
+import { unsupportedSystem } from './platform/os.js';
+
+const refusal = unsupportedSystem();
+if (refusal) {
+  console.error(refusal);
+  process.exit(1);
+}
 
 // Left alone, V8 lets the heap grow to twice what we need. This has to come before the rest is loaded.
 setFlagsFromString('--semi-space-growth-factor=1 --heap-growing-percent=30');

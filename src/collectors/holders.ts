@@ -6,8 +6,8 @@ import { defineCollector } from './collector.js';
 
 export const holders = defineCollector({
   name: 'holders',
-  summary: 'Processes that hold a deleted WAL, which makes Hermes refuse to open the store. Linux only.',
-  enabledByDefault: process.platform === 'linux',
+  summary: 'Processes that hold a deleted WAL, which makes Hermes refuse to open the store.',
+  enabledByDefault: true,
   intervalSeconds: MINUTE,
   metrics: {
     store_deleted_wal_holders: {

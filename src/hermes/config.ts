@@ -1,9 +1,15 @@
+import path from 'node:path';
 import { asList, asMapping, asText, isMapping, type Mapping } from '../system/values.js';
 import { readYamlMapping } from './formats.js';
 
 export interface ModelChoice {
   model: string | undefined;
   provider: string | undefined;
+}
+
+/** The administrator's config.yaml. A folder named in the environment replaces /etc/hermes, even if it does not exist. */
+export function managedConfigFile(env: NodeJS.ProcessEnv): string {
+  return path.resolve(asText(env.HERMES_MANAGED_DIR) ?? '/etc/hermes', 'config.yaml');
 }
 
 /** A profile's config.yaml, under the administrator's file where there is one. */

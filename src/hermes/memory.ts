@@ -42,12 +42,18 @@ export function countMemory(text: string): MemoryCount {
 
 const readMemoryFile = cachedReader(MAX_MEMORY_BYTES, countMemory);
 
+/** Null is on, and so is a value that only Hermes's environment can fill in. Text must spell a yes. */
+function isSwitchedOn(value: unknown): boolean {
+  if (typeof value !== 'string') return isTruthy(value ?? true);
+  return needsEnvironment(value) || ['1', 'true', 'yes', 'on'].includes(value.trim().toLowerCase());
+}
+
 /** The files that the profile has switched on, each with its own limit. */
 export function readMemory(home: string, config: Mapping): MemoryUse[] {
   const section = asMapping(config.memory);
   return FILES.flatMap(({ file, name, switchKey, limitKey, usualLimit }) => {
-    const { [switchKey]: enabled = true, [limitKey]: limit = usualLimit } = section;
-    if (!isTruthy(enabled)) return [];
+    const { [switchKey]: enabled, [limitKey]: limit = usualLimit } = section;
+    if (!isSwitchedOn(enabled)) return [];
     if (typeof limit !== 'number' && !needsEnvironment(limit)) {
       throw new Failure('invalid', `memory.${limitKey} in ${home}/config.yaml is not a number`);
     }

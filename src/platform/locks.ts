@@ -1,44 +1,35 @@
 import type { Stats } from 'node:fs';
-import { readProc } from './linux/proc.js';
+import * as linux from './linux/locks.js';
+import { processStat } from './linux/proc.js';
+import { isMacos } from './os.js';
+import type { FileLock } from './types.js';
 
-export interface FileLock {
-  write: boolean;
-  /** -1 for a lock that belongs to a descriptor and not to a process. */
-  pid: number;
-  device: number;
-  inode: number;
-  first: number;
-  last: number;
+/** Undefined where the system lists no locks. */
+export type Locks = FileLock[] | undefined;
+
+export function readLocks(): Locks {
+  return isMacos() ? undefined : linux.readLocks();
 }
 
-const LOCK_LINE = /^\d+: (?:POSIX|OFDLCK) +\w+ +(READ|WRITE) +(-?\d+) ([\da-f]+):([\da-f]+):(\d+) (\d+) (\d+|EOF)$/gm;
-
-/** Held locks only: the line of a waiting process has an arrow, and does not match. */
-export function parseLocks(text: string): FileLock[] {
-  return [...text.matchAll(LOCK_LINE)].map(([, kind, pid, major = '', minor = '', inode, first, last]) => ({
-    write: kind === 'WRITE',
-    pid: Number(pid),
-    device: deviceNumber(parseInt(major, 16), parseInt(minor, 16)),
-    inode: Number(inode),
-    first: Number(first),
-    last: last === 'EOF' ? Infinity : Number(last),
-  }));
+/** The visible locks on a file. Undefined where one of them may or may not be on it. */
+export function locksOn(file: Stats, locks: Locks): Locks {
+  const verdicts = locks?.map((lock) => linux.isLockOn(file, lock));
+  return verdicts?.includes(undefined) ? undefined : locks?.filter((_, position) => verdicts?.[position]);
 }
 
-/** Linux's layout of st_dev. */
-function deviceNumber(major: number, minor: number): number {
-  return (minor % 256) + major * 256 + Math.floor(minor / 256) * 2 ** 20;
+/** Undefined where none is seen and one could be hidden. */
+export function hasWriteLock(file: Stats, locks: Locks): boolean | undefined {
+  const isSeen = locksOn(file, locks)?.some((lock) => lock.write);
+  return isSeen === false && !linux.seesEveryLock() ? undefined : isSeen;
 }
 
-/** Takes no lock, but the kernel makes its reader wait some 10 ms. Empty where there is no /proc. */
-export function readLocks(): FileLock[] {
-  return parseLocks(readProc('locks') ?? '');
+/** The name of a lock's holder. */
+export function commandOf(pid: number): string {
+  return processStat(pid)?.command ?? 'unknown';
 }
 
-export function locksOn(file: Stats, locks: FileLock[]): FileLock[] {
-  return locks.filter((lock) => lock.inode === file.ino && lock.device === file.dev);
-}
-
-export function hasWriteLock(file: Stats, locks: FileLock[]): boolean {
-  return locksOn(file, locks).some((lock) => lock.write);
+/** Whether a lock's holder is another of the exporter's sampling processes. */
+export function isSibling(pid: number): boolean {
+  const other = processStat(pid);
+  return other?.parent === process.ppid && other.command === commandOf(process.pid);
 }

@@ -1,14 +1,21 @@
 import { errorCode } from '../system/failure.js';
-import { processStat, readProc } from './linux/proc.js';
+import { restsOn } from '../system/watch.js';
+import * as linux from './linux/processes.js';
+import * as macos from './macos/processes.js';
+import { isMacos } from './os.js';
+import type { ProcessStart } from './types.js';
 
 const TICKS_PER_SECOND = 100;
-/** The boot time that /proc gives moves when the clock is set. */
+/** On macOS Hermes's figure drifts by a second or two, and `ps` drops the fraction. */
+const MACOS_DRIFT_TICKS = 5 * TICKS_PER_SECOND;
+/** The boot time moves when the clock is set. */
 const CLOCK_SLACK_SECONDS = 60;
+const GONE = '';
 
 /** What a program wrote down about itself. */
 export interface ProcessRecord {
   pid: number;
-  /** As Hermes records it: hundredths of a second since boot on Linux, and since the epoch on macOS. */
+  /** As in `ProcessStart`. */
   startTime: number | undefined;
   writtenAt: number;
 }
@@ -16,24 +23,32 @@ export interface ProcessRecord {
 /** Whether the recorded process still runs, and not another one that was given its pid. */
 export function isRunning({ pid, startTime, writtenAt }: ProcessRecord): boolean {
   if (!Number.isInteger(pid) || pid <= 0) return false;
-  const stat = processStat(pid);
-  if (!stat) return pidExists(pid);
-  if (stat.state === 'Z') return false;
-  if (startTime !== undefined) return stat.startTicks === startTime;
-  const bootedAt = Number(/^btime (\d+)/m.exec(readProc('stat') ?? '')?.[1] ?? 0);
-  return bootedAt + stat.startTicks / TICKS_PER_SECOND <= writtenAt + CLOCK_SLACK_SECONDS;
+  const mark = processMark(pid);
+  restsOn('process', String(pid), mark);
+  if (mark === GONE) return false;
+  const found = processStart(pid);
+  // The process exists, and the system will say no more of it.
+  if (!found) return pidExists(pid);
+  if (found.isZombie) return false;
+  if (startTime !== undefined) return Math.abs(found.startTime - startTime) <= (isMacos() ? MACOS_DRIFT_TICKS : 0);
+  const startedAt = (isMacos() ? 0 : linux.bootedAt()) + found.startTime / TICKS_PER_SECOND;
+  return startedAt <= writtenAt + CLOCK_SLACK_SECONDS;
 }
 
 /** The `start_time` that Hermes would record for this process. */
 export function startTimeOf(pid: number): number | undefined {
-  return processStat(pid)?.startTicks;
+  return processStart(pid)?.startTime;
 }
 
-/** A cheap text that changes when the process dies or turns zombie, or its pid is reused. */
+/** A cheap text that changes when the process ends. On Linux it also changes for a zombie, and for a reused pid. */
 export function processMark(pid: number): string {
-  const stat = processStat(pid);
-  if (!stat) return pidExists(pid) ? 'exists' : '';
-  return stat.state === 'Z' ? '' : String(stat.startTicks);
+  const found = isMacos() ? undefined : linux.processStart(pid);
+  if (!found) return pidExists(pid) ? 'exists' : GONE;
+  return found.isZombie ? GONE : String(found.startTime);
+}
+
+function processStart(pid: number): ProcessStart | undefined {
+  return (isMacos() ? macos : linux).processStart(pid);
 }
 
 function pidExists(pid: number): boolean {

@@ -1,5 +1,6 @@
 import { pathToFileURL } from 'node:url';
 import Database from 'better-sqlite3';
+import { explainLoadFailure } from '../platform/native-module.js';
 import { Failure, toFailure, type Reason } from '../system/failure.js';
 
 export type Connection = Database.Database;
@@ -12,10 +13,14 @@ const PAGE_CACHE_KIB = 2048;
 
 /** Loads the native module, which root may not be able to reach once it reads as a store's owner. */
 export function loadSqlite(): string {
-  const connection = new Database(':memory:');
-  const version = connection.prepare<[], string>('SELECT sqlite_version()').pluck().get();
-  connection.close();
-  return version ?? 'unknown';
+  try {
+    const connection = new Database(':memory:');
+    const version = connection.prepare<[], string>('SELECT sqlite_version()').pluck().get();
+    connection.close();
+    return version ?? 'unknown';
+  } catch (cause) {
+    throw new Error(explainLoadFailure('better-sqlite3', cause), { cause });
+  }
 }
 
 /** Needs SQLITE_USE_URI=1 in the environment from the start of the process. The connection never outlives `use`. */

@@ -1,6 +1,6 @@
 import type { Stats } from 'node:fs';
-import { processStat } from '../platform/linux/proc.js';
-import { locksOn, type FileLock } from '../platform/locks.js';
+import { commandOf, isSibling, locksOn, type Locks } from '../platform/locks.js';
+import type { FileLock } from '../platform/types.js';
 import type { WalIndex } from './headers.js';
 
 export interface BlockingReader {
@@ -11,22 +11,17 @@ export interface BlockingReader {
 const FIRST_READ_MARK_BYTE = 123;
 const ATTACHED_BYTE = 128;
 
-/** Undefined where nobody is seen attached, since locks from another PID namespace are hidden. */
-export function blockingReaders(shm: Stats, index: WalIndex, locks: FileLock[]): BlockingReader[] | undefined {
+/** Undefined where nobody is seen attached, since locks are hidden on macOS and from another PID namespace. */
+export function blockingReaders(shm: Stats, index: WalIndex, locks: Locks): BlockingReader[] | undefined {
   const covers = (lock: FileLock, byte: number): boolean => lock.first <= byte && byte <= lock.last;
   // The exporter's other children read for milliseconds, and are not what an operator looks for.
-  const held = locksOn(shm, locks).filter((lock) => !lock.write && !isSibling(lock.pid));
-  if (!held.some((lock) => covers(lock, ATTACHED_BYTE))) return undefined;
+  const held = locksOn(shm, locks)?.filter((lock) => !lock.write && !isSibling(lock.pid));
+  if (!held?.some((lock) => covers(lock, ATTACHED_BYTE))) return undefined;
 
   const blocks = (mark: number, slot: number): boolean => (slot === 0 ? index.checkpointedFrames : mark) < index.frames;
   const blockingBytes = index.readMarks.flatMap((mark, slot) =>
     blocks(mark, slot) ? FIRST_READ_MARK_BYTE + slot : [],
   );
   const pids = held.filter((lock) => blockingBytes.some((byte) => covers(lock, byte))).map((lock) => lock.pid);
-  return [...new Set(pids)].map((pid) => ({ pid, command: processStat(pid)?.command ?? 'unknown' }));
-}
-
-function isSibling(pid: number): boolean {
-  const other = processStat(pid);
-  return other?.parent === process.ppid && other.command === processStat(process.pid)?.command;
+  return [...new Set(pids)].map((pid) => ({ pid, command: commandOf(pid) }));
 }

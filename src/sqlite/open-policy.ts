@@ -2,10 +2,11 @@ import type { Stats } from 'node:fs';
 import { hasWriteLock, readLocks } from '../platform/locks.js';
 import { Failure } from '../system/failure.js';
 import { isSettled } from '../system/files.js';
+import { isWholeWithoutWal } from './checkpoint.js';
 import type { OpenMode } from './connect.js';
 import type { Inspection } from './inspect.js';
 
-/** A sidecar that has lain still for this long is no passing state of a writer. */
+/** A sidecar that is unchanged for this long will not go away if we wait a moment. */
 const LASTING_MS = 1000;
 
 /** No safe way in right now. Unless it is `lasting`, another look in a moment may find one. */
@@ -34,18 +35,16 @@ export function chooseOpenMode(seen: Inspection, { mayLock, sawCommit }: Circums
     if (!isWholeWithoutWal(seen)) return obstacle('busy', 'is part-way through a checkpoint', wal);
   } else if (mayLock && sawCommit && seen.header.journalMode === 'delete') {
     return 'locked';
-  } else if (journal && hasWriteLock(seen.database, readLocks())) {
-    return obstacle('busy', 'is in the middle of a write', journal);
-  } else if (seen.journalArmed) {
-    // The writer may be alive in another PID namespace. SQLite can tell, and leaves the journal alone.
-    return mayLock ? 'locked' : obstacle('needs_recovery', 'has a hot journal, until Hermes next opens it', journal);
+  } else if (journal) {
+    const hasWriter = hasWriteLock(seen.database, readLocks());
+    if (hasWriter) return obstacle('busy', 'is in the middle of a write', journal);
+    if (seen.journalArmed) {
+      // SQLite can tell a live writer that we cannot see from a dead one, and leaves the journal alone.
+      if (mayLock) return 'locked';
+      return hasWriter === undefined
+        ? obstacle('busy', 'has a journal, and its writer may be alive', journal)
+        : obstacle('needs_recovery', 'has a hot journal, until Hermes next opens it', journal);
+    }
   }
   return isSettled(seen.database) ? 'immutable' : obstacle('busy', 'is never quiet');
-}
-
-/** The main file alone is a whole, if slightly old, snapshot while no checkpoint has stopped half-way. */
-function isWholeWithoutWal({ walIndex }: Inspection): boolean {
-  if (!walIndex) return false;
-  const { frames, checkpointedFrames, attemptedFrames } = walIndex;
-  return attemptedFrames === checkpointedFrames && (checkpointedFrames === 0 || checkpointedFrames === frames);
 }

@@ -6,7 +6,7 @@ import { Writer } from '../../src/demo/writer.js';
 import { countMemory } from '../../src/hermes/memory.js';
 import { frontMatterText, parseFrontMatter } from '../../src/hermes/skills/front-matter.js';
 import { parseDatabaseHeader, parseWalHeader, parseWalIndex } from '../../src/sqlite/headers.js';
-import { parseLocks } from '../../src/platform/locks.js';
+import { parseLocks } from '../../src/platform/linux/locks.js';
 import { parseProcessStat } from '../../src/platform/linux/proc.js';
 import { makeHome } from '../support/fixtures.js';
 

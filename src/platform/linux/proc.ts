@@ -29,3 +29,7 @@ export function processStat(pid: number): ProcessStat | undefined {
 export function visiblePids(): number[] {
   return (ifReadable(() => fs.readdirSync('/proc')) ?? []).map(Number).filter(Number.isInteger);
 }
+
+export function descriptorsOf(pid: number): string[] {
+  return ifReadable(() => fs.readdirSync(`/proc/${pid}/fd`)) ?? [];
+}

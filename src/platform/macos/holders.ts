@@ -1,0 +1,80 @@
+import fs from 'node:fs';
+import { Failure, toFailure } from '../../system/failure.js';
+import type { HolderScan } from '../types.js';
+import { runTool } from './run.js';
+
+export interface OpenSidecar {
+  pid: number;
+  database: string;
+  suffix: string;
+  /** As text: those of APFS can pass 2 ** 53. */
+  inode: string;
+}
+
+const SIDECAR = /^(.+)(-wal|-shm)(?: \(deleted\))?$/;
+
+/** lsof does not mark a deleted file on macOS, so a sidecar counts as deleted where its path leads to another inode. */
+export function scanHolders(): HolderScan {
+  let open: OpenSidecar[];
+  try {
+    const listing = listOpenFiles([]);
+    // A working lsof lists at least this process.
+    if (!listing) throw new Failure('io', 'lsof listed no open files');
+    open = parseSidecars(listing);
+  } catch (error) {
+    // The profiles share this scan, so that each need not wait out the deadline.
+    return {
+      deletedHolders: () => {
+        throw toFailure(error);
+      },
+      isolated: false,
+    };
+  }
+  return {
+    deletedHolders(database) {
+      const suspects = deletedAmong(open, database);
+      if (suspects.length === 0) return [];
+      // A writer may have closed the store since the scan, which deletes its sidecars too.
+      const stillOpen = parseSidecars(listOpenFiles(['-a', '-p', suspects.map(({ pid }) => pid).join()]));
+      return suspects
+        .filter(({ pid, inode }) => stillOpen.some((file) => file.pid === pid && file.inode === inode))
+        .map(({ pid }) => pid);
+    },
+    isolated: false,
+  };
+}
+
+function listOpenFiles(selection: string[]): string {
+  return runTool('lsof', ['-n', '-P', '-w', '-d', '0-999999', '-F', 'pfin', ...selection]);
+}
+
+/** Each line is one field: `p` starts a process, `f` starts a file, and `i` and `n` are its inode and name. */
+export function parseSidecars(listing: string): OpenSidecar[] {
+  let [pid, inode] = [0, ''];
+  return listing.split('\n').flatMap((line) => {
+    const [field, value] = [line.charAt(0), line.slice(1)];
+    if (field === 'p') pid = Number(value);
+    if (field === 'f') inode = '';
+    if (field === 'i') inode = value;
+    const [, database, suffix] = (field === 'n' && inode && SIDECAR.exec(value)) || [];
+    return database && suffix ? { pid, database: comparable(unescapeName(database)), suffix, inode } : [];
+  });
+}
+
+function deletedAmong(open: OpenSidecar[], database: string): OpenSidecar[] {
+  const name = comparable(database);
+  const inodeAt = (path: string): string => String(fs.statSync(path, { bigint: true, throwIfNoEntry: false })?.ino);
+  return open.filter((file) => file.database === name && file.inode !== inodeAt(database + file.suffix));
+}
+
+/** lsof writes each byte outside ASCII as \xNN, and some versions double a backslash. */
+function unescapeName(name: string): string {
+  return name.replace(/\\\\|(?:\\x[\da-f]{2})+/g, (escape) =>
+    escape === '\\\\' ? '\\' : Buffer.from(escape.replaceAll('\\x', ''), 'hex').toString(),
+  );
+}
+
+/** macOS has two spellings for an accent, and two paths to the data volume. */
+function comparable(path: string): string {
+  return path.normalize().replace(/^\/System\/Volumes\/Data(?=\/)/, '');
+}

@@ -1,0 +1,18 @@
+import { fileURLToPath } from 'node:url';
+import { errorCode } from '../system/failure.js';
+
+const PACKAGE_FOLDER = fileURLToPath(new URL('../..', import.meta.url));
+
+/** Says why a package's compiled part did not load, and what to do. */
+export function explainLoadFailure(name: string, error: unknown): string {
+  const text = error instanceof Error ? error.message : String(error);
+  const rebuild = `run \`npm rebuild ${name}\` in ${PACKAGE_FOLDER}`;
+  if (/NODE_MODULE_VERSION|did not self-register|undefined symbol|symbol not found/i.test(text)) {
+    return `${name} was built for another version of Node than ${process.version}; ${rebuild}`;
+  }
+  if (text.includes('Could not locate the bindings file')) {
+    return `${name} has not been built; reinstall with its install script allowed`;
+  }
+  const advice = errorCode(error) === 'ERR_DLOPEN_FAILED' ? `; ${rebuild}` : '';
+  return `cannot load ${name} (${text.split('\n')[0] ?? ''})${advice}`;
+}

@@ -1,0 +1,25 @@
+/** What the code for each system gives. */
+
+export interface ProcessStart {
+  isZombie: boolean;
+  /** As Hermes records it: hundredths of a second since boot on Linux, and since the epoch on macOS. */
+  startTime: number;
+}
+
+/** One look at the open files of every process that can be seen. */
+export interface HolderScan {
+  /** The pids that hold a deleted -wal or -shm of the database at this real path. */
+  deletedHolders: (database: string) => number[];
+  /** Whether a container or a sandbox hides every other process, or what they have open. */
+  isolated: boolean;
+}
+
+export interface FileLock {
+  write: boolean;
+  /** -1 for a lock that belongs to a descriptor and not to a process. */
+  pid: number;
+  device: number;
+  inode: number;
+  first: number;
+  last: number;
+}
