@@ -1,6 +1,6 @@
 import { ifReadable } from '../../system/failure.js';
 import { isMapping, type Mapping } from '../../system/values.js';
-import { parseYaml } from '../formats.js';
+import { parseYaml } from '../yaml.js';
 
 /** The text between the opening `---` and the next such line. */
 export function frontMatterText(skillFile: string): string {

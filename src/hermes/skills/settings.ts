@@ -1,15 +1,16 @@
 import { homedir } from 'node:os';
 import path from 'node:path';
 import { ifReadable } from '../../system/failure.js';
-import { listFolder, statIfPresent } from '../../system/files.js';
+import { listFolder, look, statIfPresent } from '../../system/files.js';
 import { asList, asMapping, asText, asTexts, type Mapping } from '../../system/values.js';
-import { parseYaml, readYamlMapping } from '../formats.js';
-import { expandTilde } from '../home.js';
+import { readYamlMapping } from '../formats.js';
+import { expandTilde, isInside } from '../home.js';
+import { parseYaml } from '../yaml.js';
 
 export interface SkillSettings {
   /** The profile's own folder comes first. The root profile's skills are not inherited. */
   roots: string[];
-  /** Whether Hermes also looks somewhere that we cannot name. */
+  /** Whether Hermes also looks somewhere that we cannot name or see. */
   hasUnknownRoot: boolean;
   disabled: string[];
   /** The skills of each bundle, by its slug. */
@@ -19,17 +20,23 @@ export interface SkillSettings {
 export function readSkillSettings(home: string, config: Mapping): SkillSettings {
   const section = asMapping(config.skills);
   const named = asTexts([section.create_dir, ...asList(section.external_dirs)]);
-  const isUnknown = (folder: string): boolean =>
-    /\$[{\w]/.test(folder) || (folder.startsWith('~') && statIfPresent(home)?.uid !== process.geteuid?.());
-  const external = named
-    .filter((folder) => !isUnknown(folder))
-    .map((folder) => path.resolve(home, expandTilde(folder, homedir())));
+  const external = named.map((folder) => locate(folder, home));
   return {
-    roots: [...new Set([path.resolve(home, 'skills'), ...external])],
-    hasUnknownRoot: named.some(isUnknown),
+    roots: [...new Set([path.resolve(home, 'skills'), ...external.filter((folder) => folder !== undefined)])],
+    hasUnknownRoot: external.includes(undefined),
     disabled: disabledNames(section.disabled),
     bundles: readBundles(`${home}/skill-bundles`),
   };
+}
+
+/** Undefined for a folder that Hermes may see and we do not, as when one of us is in a container. */
+function locate(folder: string, home: string): string | undefined {
+  if (/\$[{\w]/.test(folder)) return undefined;
+  if (folder.startsWith('~') && look(home)?.uid !== process.geteuid?.()) return undefined;
+  const stated = expandTilde(folder, homedir());
+  const resolved = path.resolve(home, stated);
+  const isBelowHome = !path.isAbsolute(stated) && !stated.startsWith('~') && isInside(home, resolved);
+  return isBelowHome || ifReadable(() => statIfPresent(resolved))?.isDirectory() ? resolved : undefined;
 }
 
 /** `hermes config set` stores a list as the text of a list. */
