@@ -1,3 +1,70 @@
-import { defineCollector } from './collector.js';
+import fs from 'node:fs';
+import { HOME_PARTS } from '../hermes/disk-parts.js';
+import { continueWalk, startWalk, type HomeWalk } from '../hermes/disk-walk.js';
+import { storePath } from '../hermes/profiles.js';
+import { ifReadable } from '../system/failure.js';
+import { entryExists } from '../system/files.js';
+import { readSpace } from '../system/free-space.js';
+import { MINUTE, nowSeconds } from '../system/time.js';
+import { defineCollector, type ProfileContext } from './collector.js';
 
-export const disk = defineCollector({ name: 'disk', summary: '', enabledByDefault: true, intervalSeconds: 0, metrics: {} });
+const WALK_INTERVAL = 15 * MINUTE;
+/** Other background work shares the process, and runs between turns. */
+const TURN_MS = 100;
+
+interface Progress {
+  walk?: HomeWalk;
+  savedAt: number;
+}
+
+const device = "the file system's device number";
+const metrics = {
+  home_part_bytes: {
+    help: "Disk used by a part of the profile's folder, as du counts it. Absent for a part that could not be counted in full.",
+    labels: { part: HOME_PARTS },
+  },
+  filesystem_free_bytes: {
+    help: "Space left, for users other than root, on the file system that holds the profile's store.",
+    labels: { device },
+  },
+  filesystem_size_bytes: { help: "Size of the file system that holds the profile's store.", labels: { device } },
+};
+type Metric = keyof typeof metrics;
+
+export const disk = defineCollector({
+  name: 'disk',
+  summary: "Each profile's bytes by part, and its file system's free space, which is read every minute.",
+  enabledByDefault: true,
+  intervalSeconds: WALK_INTERVAL,
+  metrics,
+  collect: { space: collectSpace, parts: collectParts },
+});
+
+function collectSpace({ profile, emit, runAgainIn }: ProfileContext<Metric>): void {
+  runAgainIn(MINUTE);
+  // The store may be a link to another disk. If that is broken, the `store` collector says so.
+  const path = entryExists(storePath(profile)) ? storePath(profile) : profile.home;
+  const stats = ifReadable(() => fs.statSync(path));
+  if (!stats) return;
+  const [space, labels] = [readSpace(path), { device: String(stats.dev) }];
+  emit('filesystem_free_bytes', space?.freeBytes, labels);
+  emit('filesystem_size_bytes', space?.sizeBytes, labels);
+}
+
+function collectParts({
+  profile,
+  target,
+  memo,
+  saveMemo,
+  emit,
+  continueLater,
+}: ProfileContext<Metric, Progress>): void {
+  // A walk that a failure interrupted long ago has counts that are out of date.
+  const unfinished = memo && nowSeconds() - memo.savedAt < WALK_INTERVAL ? memo.walk : undefined;
+  // Like a request to GitHub, it gives up short of the deadline, where it would count as a failure.
+  const walk = unfinished ?? startWalk(profile, target.installFolders, target.upstream.timeoutMs);
+  const isOver = continueWalk(walk, TURN_MS);
+  saveMemo({ walk: isOver ? undefined : walk, savedAt: nowSeconds() });
+  if (isOver) for (const [part, bytes] of walk.finished) emit('home_part_bytes', bytes, { part });
+  else continueLater();
+}

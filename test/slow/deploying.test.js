@@ -1,10 +1,13 @@
 import fs from 'node:fs';
-import { expect, test } from 'vitest';
+import net from 'node:net';
+import { expect, onTestFinished, test } from 'vitest';
 import YAML from 'yaml';
 import { Metrics } from '../support/exposition.js';
-import { makeHome } from '../support/fixtures.js';
+import { makeHome, run, tempFolder } from '../support/fixtures.js';
+import { makeClones } from '../support/git.js';
 import { RULE_FILES } from '../support/monitoring.js';
 import { needPrograms } from '../support/needs.js';
+import { expectSuccess } from '../support/programs.js';
 import { blocksUnder, startScratchHost } from '../support/scratch-host/index.js';
 
 const steps = (heading) => blocksUnder('docs/deploying.md', heading);
@@ -106,7 +109,7 @@ test("the docker command reads a home that belongs to Hermes's image", async (co
   expect((await scrape(19_742)).get('messages', { profile: 'default' })).toBe(53);
 });
 
-test.skip("one exporter reads several containers' folders, and judges their gateways by heartbeat", async (context) => {
+test("one exporter reads several containers' folders, and judges their gateways by heartbeat", async (context) => {
   const { type, addHome, scrape } = await startHost(context);
   // Pid 1 is alive on the host too, as another process.
   const gateway = (secondsSinceBeat) => ({
@@ -143,4 +146,51 @@ test("compose's Alertmanager reaches the pager by name, before and after a resta
     await expect.poll(() => type(send)).toContain(`page firing ${name}`);
     await type('kill $!; wait $!');
   }
+});
+
+test("the unit's sandbox allows every system call and socket of a report, git and systemctl", async (context) => {
+  needPrograms(context, 'strace', 'systemd-analyze', 'systemctl', 'git');
+  const unit = fs.readFileSync('deploy/hermes-fleet-exporter@.service', 'utf8');
+  const setting = (name) => new RegExp(`^${name}=(.*)`, 'm').exec(unit)[1].split(' ');
+  const expand = (name) =>
+    name.startsWith('@')
+      ? expectSuccess(['systemd-analyze', 'syscall-filter', name])
+          .stdout.match(/(?<=^ +)[@\w-]+$/gm)
+          .flatMap(expand)
+      : name;
+  // Node's probe for protection keys gets an error, and goes on without them.
+  const allowed = [...setting('SystemCallFilter').flatMap(expand), 'pkey_alloc', 'pkey_mprotect'];
+
+  const [home, folder] = [makeHome(), tempFolder()];
+  makeClones(home, { behind: 2 });
+  // A socket of our own, which hangs up, stands in for the user's systemd.
+  fs.mkdirSync(`${folder}/systemd`);
+  let connections = 0;
+  const manager = net.createServer((socket) => (connections++, socket.destroy())).listen(`${folder}/systemd/private`);
+  onTestFinished(() => manager.close());
+  const { code, stdout } = await run(['report', '--json', '--collector.pages', ...home.flags], {
+    wrapper: [
+      'strace',
+      '-f',
+      '-qq',
+      '-o',
+      `${folder}/trace`,
+      'sh',
+      '-c',
+      'systemctl --user show a.service; exec "$@"',
+      '-',
+    ],
+    env: { XDG_RUNTIME_DIR: folder },
+  });
+
+  const trace = fs.readFileSync(`${folder}/trace`, 'utf8');
+  const calls = new Set(trace.match(/(?<=^\d+ +)\w+(?=\()/gm));
+  expect([code, connections > 0, calls.has('statfs'), trace.includes('"rev-list"')], stdout).toEqual([
+    0,
+    true,
+    true,
+    true,
+  ]);
+  expect([...calls].filter((call) => !allowed.includes(call))).toEqual([]);
+  expect(setting('RestrictAddressFamilies')).toEqual(expect.arrayContaining(trace.match(/(?<= socket\()\w+/g)));
 });
