@@ -18,6 +18,7 @@ const STALL_MS = 300;
 /** After this, a spare child ends, and a stalled one in a full fast lane is killed to make room. */
 const PATIENCE_MS = 2000;
 const START_TIMEOUT_MS = 30_000;
+const MAX_FAILED_STARTS = 3;
 
 export type StartChild = (options: {
   lowPriority: boolean;
@@ -56,6 +57,7 @@ export class Pool {
   private readonly children = new Set<Child>();
   private readonly exits = new Set<Promise<void>>();
   private lastId = 0;
+  private failedStarts = 0;
   private cancelReview: (() => void) | undefined;
   private isClosed = false;
 
@@ -156,19 +158,20 @@ export class Pool {
   private receive(child: Child, message: FromChild): void {
     if (!this.children.has(child)) return;
     if ('cannotStart' in message) return this.remove(child, { reason: 'crashed', message: message.cannotStart });
-    if ('sqlite' in message) this.sqliteVersion = message.sqlite;
+    if ('sqlite' in message) [this.sqliteVersion, this.failedStarts] = [message.sqlite, 0];
     else if (typeof child.state === 'object' && child.state.id === message.id) child.state.settle(message.outcome);
     else return;
     this.setState(child, 'idle');
     this.dispatch(child.lane);
   }
 
-  /** The fault goes to the child's task. A failed start costs one waiting task, so that starts cannot loop for ever. */
+  /** The fault goes to the child's task, and to no other. Where children cannot even start, it goes to all that wait. */
   private remove(child: Child, fault?: Fault): void {
     if (!this.children.delete(child)) return;
     child.kill();
-    const task = child.state === 'starting' ? this.queues[child.lane].shift() : child.state;
-    if (typeof task === 'object') task.settle({ fault, seconds: this.age(child) / 1000 });
+    if (typeof child.state === 'object') child.state.settle({ fault, seconds: this.age(child) / 1000 });
+    if (child.state === 'starting' && ++this.failedStarts >= MAX_FAILED_STARTS)
+      for (const waiting of this.queues[child.lane].splice(0)) waiting.settle({ fault, seconds: 0 });
     this.dispatch(child.lane);
   }
 

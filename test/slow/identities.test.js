@@ -3,7 +3,8 @@ import fs from 'node:fs';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { afterAll, beforeEach, expect, test } from 'vitest';
-import { describeTree, makeHome, only, tempFolder } from '../support/fixtures.js';
+import { gatewayState } from '../../src/demo/home.js';
+import { background, describeTree, makeHome, only, tempFolder } from '../support/fixtures.js';
 import { needPrograms, needRoot } from '../support/needs.js';
 import { isSqliteOpen, serveTraced } from '../support/strace.js';
 
@@ -121,4 +122,53 @@ test("in a sandbox that hides other processes' files, holders are unknown, and n
   context.skip(spawnSync(sandbox[0], [...sandbox.slice(1), 'true']).status !== 0, 'needs a user namespace');
   const metrics = await makeHome().once([], { wrapper: sandbox });
   expect([metrics.get('messages'), metrics.get('store_deleted_wal_holders')]).toEqual([100, undefined]);
+});
+
+test('as root, a pause file that the owner cannot reach neither fails a store nor goes unseen', async () => {
+  const [home, folder] = [await ownedHome(0o700), tempFolder()];
+  const flags = [...only('store'), '--pause-file', `${folder}/pause`];
+  expect((await home.once(flags)).by('profile', 'messages')).toEqual({ default: 100, live: 100 });
+  fs.writeFileSync(`${folder}/pause.live`, '');
+  expect((await home.once(flags)).failures).toEqual(['store/live: paused']);
+});
+
+test.each([
+  ['entered', 0o600, 'discovery/live: permission'],
+  ['listed', 0o000, 'discovery/host: permission'],
+])('where profiles/ cannot be %s, its profiles stay listed, with the reason', async (_how, mode, failure) => {
+  const home = await ownedHome(0o700);
+  const server = await home.serve(only('store'), as({ uid: OWNER }));
+  expect((await server.scrape()).failures).toEqual([]);
+  fs.chmodSync(`${home.root}/profiles`, mode);
+  const metrics = await server.scrape();
+  expect(metrics.failures).toEqual(expect.arrayContaining([failure, 'store/live: permission']));
+  expect([metrics.all('profile_info').length, metrics.by('profile', 'messages')]).toEqual([2, { default: 100 }]);
+});
+
+test('a profile on a hung mount costs only itself, from the start or later on', async (context) => {
+  needPrograms(context, 'nsenter');
+  context.skip(!fs.existsSync('/dev/fuse'), 'needs /dev/fuse');
+  const files = (messages) => ({ store: { messages }, 'gateway_state.json': gatewayState(process.pid) });
+  const home = makeHome({ default: files(100), hung: files(7), zed: files(30) });
+  const server = await home.serve(['--sample.timeout', '4s'], { wrapper: ['unshare', '--mount'] });
+  await server.scrape();
+  const writer = await home.writer('zed');
+
+  // A FUSE mount whose server never answers.
+  const inside = ['nsenter', '--mount', '--target', String(server.pid)];
+  const mount = `exec 3<>/dev/fuse; mount -i -t fuse -o fd=3,rootmode=40000,user_id=0,group_id=0 hung "$0"; echo mounted; exec sleep 600`;
+  const hang = background([...inside, 'sh', '-ec', mount, home.path('hung')]);
+  await hang.printed(/mounted/);
+  await writer.append(4);
+
+  const summary = (metrics) => ({
+    messages: metrics.by('profile', 'messages'),
+    gateways: metrics.by('profile', 'gateway_up'),
+    hung: metrics.reason('store', 'hung'),
+    others: metrics.failures.filter((failure) => !failure.includes('/hung')),
+  });
+  const expected = { messages: { default: 100, zed: 34 }, gateways: { default: 1, zed: 1 }, hung: 'timeout', others: [] };
+  const within = { 'X-Prometheus-Scrape-Timeout-Seconds': '60' };
+  expect(summary(await server.scrape('', within))).toEqual(expected);
+  expect(summary(await home.once(['--sample.timeout', '4s'], { wrapper: inside }))).toEqual(expected);
 });

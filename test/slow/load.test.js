@@ -9,6 +9,9 @@ const PROFILES = 300;
 const SCRAPERS = 50;
 const SCRAPES = Number(process.env.LOAD_SCRAPES ?? 400);
 const STOP_MS = 500;
+/** Holds the server up just after it has handed out work, while the answers gather unread. */
+const HOLD_UP = `const block = (ms) => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, ms);
+  if (!process.send) setInterval(() => (block(120), setImmediate(block, 450)), 2500).unref();
 
 function signal(pid, name) {
   try {
@@ -35,7 +38,10 @@ test('with many scrapers and processes stopped at random, every profile keeps it
     ])
     .sort();
 
-  const server = await home.serve(['--no-collector.pages']);
+  home.add('default', { 'hold-up.cjs': HOLD_UP });
+  const server = await home.serve(['--no-collector.pages'], {
+    env: { NODE_OPTIONS: `--require ${home.root}/hold-up.cjs` },
+  });
   const scrape = async (seconds) => {
     const response = await fetch(`${server.url}/metrics`, {
       headers: { 'X-Prometheus-Scrape-Timeout-Seconds': seconds },

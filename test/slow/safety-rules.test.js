@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import { beforeEach, expect, test } from 'vitest';
-import { configText, gatewayState } from '../../src/demo/home.js';
+import { COLLECTORS } from '../../src/collectors/index.js';
+import { configText, cronJob, gatewayState } from '../../src/demo/home.js';
 import { Writer } from '../../src/demo/writer.js';
 import { inspect, statDatabase } from '../../src/sqlite/inspect.js';
 import { observe } from '../../src/sqlite/observe.js';
@@ -15,6 +16,7 @@ import { isSqliteOpen, isStoreOpen, serveTraced } from '../support/strace.js';
 beforeEach((context) => needPrograms(context, 'strace'));
 
 const store = { messages: 6000 };
+const isFast = ({ intervalSeconds }) => intervalSeconds === 0;
 const texts = (calls) => calls.map(({ text }) => text);
 const allSampled = (server, count) =>
   expect.poll(async () => (await server.scrape()).all('store_integrity_ok', { part: 'data' }).length).toBe(count);
@@ -83,6 +85,21 @@ test('an unchanged store is not opened with SQLite, idle or live', async () => {
   const server = await serveTraced(home, ['--no-collector.pages']);
   await server.scrape();
   expect(texts((await server.callsDuring(() => server.scrape())).filter(isSqliteOpen))).toEqual([]);
+});
+
+test('an idle scrape reads no folder and opens no file, but for the header of a live WAL index', async () => {
+  const files = { 'config.yaml': configText(), 'memories/MEMORY.md': 'A note.', 'cron/jobs.json': [cronJob('a1')] };
+  const home = makeHome({ default: { store: { messages: 100 }, ...files }, live: { store: { messages: 100 } } });
+  await (await home.writer('live')).append(4);
+  const server = await serveTraced(home, only(...COLLECTORS.filter(isFast).map(({ name }) => name)));
+  const opened = async () =>
+    texts(await server.callsDuring(() => server.scrape()))
+      .filter((text) => text.startsWith('openat') && (text.includes(home.root) || text.includes('/proc/locks')))
+      .map((text) => /"(.*)"/.exec(text)[1]);
+  await expect.poll(opened).toEqual([`${home.store('live')}-shm`]);
+
+  home.add('default', { 'memories/MEMORY.md': 'Another note.' });
+  expect((await opened()).sort()).toEqual([`${home.root}/memories/MEMORY.md`, `${home.store('live')}-shm`]);
 });
 
 test('no store file is opened while the pause file exists, and the last good figures stand', async () => {

@@ -1,8 +1,9 @@
 import { MODES, soak } from './soak.js';
 
-const transactions = Number(process.argv[2] ?? 10_000);
-if (!Number.isInteger(transactions) || transactions < 10_000) {
-  console.error('Usage: npm run soak -- [transactions per mode, at least 10000]');
+const ROUND = 10_000;
+const transactions = Number(process.argv[2] ?? ROUND);
+if (!Number.isInteger(transactions / ROUND) || transactions <= 0) {
+  console.error(`Usage: npm run soak -- [transactions per mode, a multiple of ${ROUND}]`);
   process.exit(1);
 }
 
@@ -17,8 +18,14 @@ console.log(
 );
 const problems = [];
 for (const mode of MODES) {
-  const alone = await soak({ ...mode, transactions, alone: true });
-  const scraped = await soak({ ...mode, transactions });
+  const alone = await soak({ ...mode, transactions: ROUND, alone: true });
+  // Each round has a fresh store, as the writer adds more than it prunes.
+  const scraped = { problems: [], milliseconds: [], scrapes: 0, totalsSeen: 0 };
+  for (let done = 0; done < transactions; done += ROUND) {
+    const round = await soak({ ...mode, transactions: ROUND });
+    for (const [key, value] of Object.entries(round)) scraped[key] = scraped[key].concat?.(value) ?? scraped[key] + value;
+    console.error(`${JSON.stringify(mode)}: ${done + ROUND} done, ${scraped.problems.length} problems`);
+  }
   const found = [...alone.problems, ...scraped.problems];
   const writer = mode.reopen ? 'reopens each time' : 'stays open';
   console.log(

@@ -3,7 +3,7 @@ import { partsOf, type Collector, type Context } from '../../collectors/collecto
 import { discovery } from '../../collectors/discovery.js';
 import { COLLECTORS } from '../../collectors/index.js';
 import { emitInto } from '../../collectors/samples.js';
-import { toFailure } from '../../system/failure.js';
+import { toFailure, toFailureIn } from '../../system/failure.js';
 import { MINUTE, monotonicMs, nowSeconds } from '../../system/time.js';
 import { holdsUntil, recording, recordInto, restsOn, type Basis } from '../../system/watch.js';
 import type { CollectTask, Outcome, Reading, Subject } from '../protocol.js';
@@ -44,7 +44,7 @@ export async function collect(task: CollectTask): Promise<Outcome> {
       continueLater: () => delete outcome.reading,
     });
   } catch (error) {
-    const { reason, message } = toFailure(error);
+    const { reason, message } = task.subject.scope === 'profile' ? toFailureIn(task.subject.profile.home, error) : toFailure(error);
     outcome.fault = { reason, message };
     delete outcome.reading;
   }

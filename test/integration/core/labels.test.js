@@ -27,14 +27,18 @@ test('any text that becomes a label gives valid exposition, and loses no series'
     '\udc00',
     '\u2028',
     '😀',
+    '\u202e',
+    '\\u0000',
     'profile:default',
   );
   const ids = [...new Set(fc.sample(fc.oneof(awkward, anyText), { seed, numRuns: 600 }).map((text) => `<${text}>`))];
+  ids.push('a\0', 'a\\u0000');
   const metrics = await makeHome({ default: { 'cron/jobs.json': ids.map((id) => ({ id })) } }).once();
 
   const labels = new Set(metrics.all('cron_job_failed').map(({ labels: { job_id: id } }) => id));
   expect(labels.size).toBe(ids.length);
-  expect(ids.filter((id) => !/[\p{Cc}\p{Cs}]/u.test(id.replaceAll('\n', '')) && !labels.has(id))).toEqual([]);
+  expect(ids.filter((id) => !/[\p{Cc}\p{Cs}\p{Bidi_Control}]|\\u/u.test(id.replaceAll('\n', '')) && !labels.has(id))).toEqual([]);
+  expect(metrics.text).not.toContain('\u202e');
   const lint = spawnSync('promtool', ['check', 'metrics'], { input: metrics.text, encoding: 'utf8' });
   expect([lint.status, lint.stderr]).toEqual([0, '']);
 });

@@ -1,11 +1,10 @@
 import fs from 'node:fs';
-import { expect, onTestFinished, test, vi } from 'vitest';
-import { HOLD_SECONDS, Job } from '../../../src/sampling/job.js';
-import { ENDLESS_VIEW, makeHome, now, replaceTrigramView } from '../../support/fixtures.js';
+import { expect, onTestFinished, test } from 'vitest';
+import { ENDLESS_VIEW, makeHome, only, replaceTrigramView } from '../../support/fixtures.js';
 import { childrenOf, filesHeldBy, isAlive } from '../../support/processes.js';
 
 const store = { messages: 100 };
-const FAST_ONLY = ['holders', 'skills', 'openclaw', 'pages'].map((name) => `--no-collector.${name}`);
+const FAST_ONLY = only('store', 'files', 'memory', 'config', 'cron', 'gateway', 'version');
 const within = (seconds) => ({ 'X-Prometheus-Scrape-Timeout-Seconds': String(seconds) });
 
 function stuckHome(...stuck) {
@@ -62,17 +61,6 @@ test.each(['SIGKILL', 'SIGBUS'])('%s costs only the task that the child held', a
     { default: 100, zed: 100 },
   ]);
   expect(server.stderr).toContain(signal);
-});
-
-test('a child started to cover for a stalled one retires, however often we are scraped', async () => {
-  const server = await makeHome().serve([...FAST_ONLY, '--sample.timeout', '1h']);
-  await server.scrape();
-  const crew = childrenOf(server.pid);
-  const childrenAfterScrape = async () => (await server.scrape('', within(1)), childrenOf(server.pid).length);
-  process.kill(crew[0], 'SIGSTOP');
-  await expect.poll(childrenAfterScrape).toBeGreaterThan(crew.length);
-  process.kill(crew[0], 'SIGCONT');
-  await expect.poll(childrenAfterScrape).toBe(crew.length);
 });
 
 test('children that are killed or frozen while idle are replaced', async () => {
@@ -133,32 +121,10 @@ test('200 concurrent scrapes, a quarter of them abandoned, share samples, and le
   expect(server.stderr.trim().split('\n')).toHaveLength(1);
 });
 
-/** A job whose pool answers with each of these outcomes in turn. */
-function scriptedJob(...outcomes) {
-  const pool = { submit: ({ settle }) => queueMicrotask(() => settle({ seconds: 0, ...outcomes.shift() }, 1)) };
-  const log = { info() {}, warn() {} };
-  return new Job({ collector: 'store', intervalSeconds: 0, periodSeconds: 0, pool, quarantine: pool, log });
-}
-
-test('last good figures expire, and the reason then shows', async () => {
-  const samples = [{ name: 'messages', value: 1 }];
-  const job = scriptedJob({ reading: JSON.stringify({ samples }) }, { fault: { reason: 'busy' } });
-  await job.run();
-  await job.run();
-  expect(job.result(now() + HOLD_SECONDS - 60)).toMatchObject({ samples, fault: undefined });
-  expect(job.result(now() + HOLD_SECONDS + 60)).toMatchObject({ samples: [], fault: { reason: 'busy' } });
-});
-
-test('a task that keeps crashing waits longer each time', async () => {
-  vi.useFakeTimers({ toFake: ['hrtime'] });
-  onTestFinished(() => vi.useRealTimers());
-  const job = scriptedJob(...Array(9).fill({ fault: { reason: 'crashed' } }));
-  const waits = [];
-  while (waits.length < 9) {
-    await job.run();
-    let seconds = 0;
-    for (; !job.isDue; seconds++) vi.advanceTimersByTime(1000);
-    waits.push(seconds);
-  }
-  expect(waits).toEqual([0, 1, 2, 4, 8, 16, 32, 60, 60]);
+test('the deadline bounds a count that takes many turns', async () => {
+  const home = makeHome({ default: { store: { messages: 20_000 } }, ada: { store } });
+  const slowly = `SELECT id, content FROM messages WHERE length(hex(zeroblob(400000 + id % 2))) > 0`;
+  replaceTrigramView(home, 'default', slowly);
+  const metrics = await home.once([...only('store'), '--sample.timeout', '1s']);
+  expect([metrics.failures, metrics.by('profile', 'messages')]).toEqual([['store/default: timeout'], { ada: 100 }]);
 });

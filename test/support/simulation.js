@@ -1,0 +1,100 @@
+import { Sampler } from '../../src/sampling/sampler.js';
+
+/** A sampler on a clock that moves only when told to, with children that answer only when told to. */
+
+export const FAST = { name: 'fast', intervalSeconds: 0, metrics: { figure: {} }, collect() {} };
+export const SLOW = { name: 'slow', intervalSeconds: 60, metrics: { figure: {} }, collect() {} };
+
+const settled = () => new Promise(setImmediate);
+
+export function simulate({ roots = { one: ['default'] }, collectors = [FAST], timeoutSeconds = 30 } = {}) {
+  const timers = new Set();
+  const world = {
+    nowMs: 1e12,
+    children: [],
+    /** Every task that a child was given. */
+    tasks: [],
+    /** How often each profile's files have changed, by `root/profile`. */
+    versions: {},
+    /** May give an outcome in place of the true one. */
+    override: () => undefined,
+    get busy() {
+      return world.children.filter(({ inbox }) => inbox);
+    },
+    change: (key) => (world.versions[key] = (world.versions[key] ?? 0) + 1),
+
+    async pass(milliseconds) {
+      const end = world.nowMs + milliseconds;
+      for (let next; (next = [...timers].sort((a, b) => a.at - b.at)[0])?.at <= end; ) {
+        timers.delete(next);
+        world.nowMs = next.at;
+        next.act();
+        await settled();
+      }
+      world.nowMs = end;
+    },
+    /** Has every child answer, but for those whose task is `stuck`, until there is nothing left to do. */
+    async finish(stuck = () => false) {
+      await settled();
+      for (let child; (child = world.busy.find(({ inbox }) => !inbox.task || !stuck(inbox.task))); ) await child.answer();
+    },
+    async sample(stuck) {
+      const done = world.sampler.sample();
+      await world.finish(stuck);
+      if (!stuck) await done;
+      return world.sampler.snapshot();
+    },
+  };
+
+  function outcomeOf(task, watches) {
+    if (task.jobs) {
+      for (const [job, list] of task.watches) watches.set(job, list);
+      const holds = ([, key, mark]) => (world.versions[key] ?? 0) === mark;
+      return { changed: task.jobs.filter((job) => !watches.get(job)?.every(holds)) };
+    }
+    const { collector, target, subject } = task;
+    const key = `${target.rootName}/${subject.profile?.name}`;
+    const version = world.versions[key] ?? 0;
+    const reading = { samples: [], notes: {} };
+    if (collector !== 'discovery') reading.samples.push({ name: 'figure', value: version, labels: { key, collector } });
+    else if (subject.profile) reading.fact = { identity: key };
+    else reading.fact = { candidates: roots[target.rootName].map((name) => ({ name })), ignored: [] };
+    return { reading, basis: { watches: collector === 'slow' ? [] : [['stat', key, version]], until: Infinity } };
+  }
+
+  function startChild({ lowPriority, onMessage, onEnd }) {
+    const watches = new Map();
+    const child = {
+      lowPriority,
+      inbox: { starting: true },
+      /** Reads now, and gives a function that delivers the answer, even after the child's death. */
+      work() {
+        const { id, task } = child.inbox;
+        child.inbox = undefined;
+        const outcome = task && { seconds: 0, ...(world.override(task) ?? outcomeOf(task, watches)) };
+        return () => (onMessage(task ? { id, outcome } : { sqlite: '3' }), settled());
+      },
+      answer: () => child.work()(),
+      die() {
+        world.children = world.children.filter((other) => other !== child);
+        queueMicrotask(() => onEnd('SIGKILL'));
+        return settled();
+      },
+    };
+    world.children.push(child);
+    return { send: (message) => (world.tasks.push(message.task), (child.inbox = message)), kill: child.die };
+  }
+
+  const clock = {
+    nowSeconds: () => world.nowMs / 1000,
+    monotonicMs: () => world.nowMs,
+    after(milliseconds, act) {
+      const timer = { at: world.nowMs + milliseconds, act };
+      timers.add(timer);
+      return () => timers.delete(timer);
+    },
+  };
+  const targets = Object.keys(roots).map((rootName) => ({ rootName, root: `/${rootName}` }));
+  world.sampler = new Sampler({ targets, collectors, intervalSeconds: 0, timeoutSeconds, clock, startChild });
+  return world;
+}
