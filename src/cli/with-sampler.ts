@@ -31,7 +31,8 @@ export async function withSampler<T>(
     intervalSeconds: oneShot ? 0 : settings['sample.interval'],
     timeoutSeconds: settings['sample.timeout'],
     clock: systemClock,
-    startChild: forkChild,
+    // Someone is waiting for all of a single sample.
+    startChild: (options) => forkChild({ ...options, lowPriority: options.lowPriority && !oneShot }),
     onSnapshot: logChanges(log),
   });
   try {

@@ -18,7 +18,9 @@ export const discovery = defineCollector({
     saveMemo(listing.identity);
     share({ ...listing, pausedSince: ifReadable(() => pausedSince(target)) });
   },
-  collect({ target, profile, share }: ProfileContext<never, never, FolderFound>) {
-    share({ ...examineFolder(profile), pausedSince: ifReadable(() => pausedSince(target, profile)) });
+  collect({ target, profile, memo: knownDevice, saveMemo, share }: ProfileContext<never, number, FolderFound>) {
+    const facts = examineFolder(profile, knownDevice);
+    if (facts.device !== undefined) saveMemo(facts.device);
+    share({ ...facts, pausedSince: ifReadable(() => pausedSince(target, profile)) });
   },
 });

@@ -1,12 +1,11 @@
 import { surveyStore, type StoreObject } from '../hermes/store/parts.js';
-import { isSqliteError, quoteName, type Connection } from '../sqlite/connect.js';
+import type { Connection } from '../sqlite/connect.js';
 import type { Observation } from '../sqlite/observe.js';
+import { checkTable, type TableVerdict } from '../sqlite/table-check.js';
 import { toFailure } from '../system/failure.js';
 import { DAY } from '../system/time.js';
 import { defineCollector } from './collector.js';
 import { surveyUntilChange } from './whole-store.js';
-
-type Finding = 'ok' | 'damaged' | 'unchecked';
 
 export const integrity = defineCollector({
   name: 'integrity',
@@ -25,14 +24,15 @@ export const integrity = defineCollector({
       const { data, fts } = checkStore(store);
       context.emit('store_integrity_ok', data, { part: 'data' });
       context.emit('store_integrity_ok', fts, { part: 'fts' });
-      return { isSound: data && fts !== false };
+      return { isSound: data === true && fts !== false };
     });
   },
 });
 
-function checkStore(store: Pick<Observation, 'path' | 'checkAllowed'>): { data: boolean; fts: boolean | undefined } {
+function checkStore(store: Pick<Observation, 'path' | 'checkAllowed'>): { data?: boolean; fts?: boolean } {
   try {
     const findings = surveyStore(store, check);
+    if (findings.length === 0) return {};
     const suspects = findings.filter(([, finding]) => finding === 'damaged').map(([{ name }]) => name);
     const confirmed =
       suspects.length === 0
@@ -47,21 +47,12 @@ function checkStore(store: Pick<Observation, 'path' | 'checkAllowed'>): { data: 
     return { data: isSound('table'), fts: hasCheckedIndex ? isSound('virtual') : undefined };
   } catch (error) {
     // Too damaged to list its tables.
-    if (toFailure(error).reason === 'corrupt') return { data: false, fts: undefined };
+    if (toFailure(error).reason === 'corrupt') return { data: false };
     throw error;
   }
 }
 
-function check(connection: Connection, { name, kind }: StoreObject): Finding {
-  // A table's check covers its indexes. That of the schema table walks the free list.
-  if (kind === 'index') return 'unchecked';
-  try {
-    return connection.pragma(`integrity_check(${quoteName(name)})`, { simple: true }) === 'ok' ? 'ok' : 'damaged';
-  } catch (error) {
-    if (!isSqliteError(error)) throw error;
-    if (error.code.startsWith('SQLITE_CORRUPT')) return 'damaged';
-    // A tokenizer or function that only Hermes has.
-    if (error.code.startsWith('SQLITE_ERROR')) return 'unchecked';
-    throw error;
-  }
+function check(connection: Connection, { name, kind }: StoreObject): TableVerdict {
+  // A table's check covers its indexes.
+  return kind === 'index' ? 'unchecked' : checkTable(connection, name);
 }

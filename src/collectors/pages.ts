@@ -40,7 +40,7 @@ export const pages = defineCollector({
       }
       for (const [part, bytes] of usage.bytes) emit('store_part_bytes', bytes, { part });
       for (const [index, blocks] of usage.blocks) emit('fts_blocks', blocks, { index });
-      return { isSound: true };
+      return { isSound: usage.bytes.length > 0 };
     });
   },
 });

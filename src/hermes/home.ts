@@ -2,11 +2,7 @@ import path from 'node:path';
 
 /** The root of the fleet, by Hermes's own rule. HERMES_HOME names the current profile, which may be below the root. */
 export function defaultRoot(env: NodeJS.ProcessEnv, userHome: string): string {
-  const platformRoot =
-    process.platform === 'win32'
-      ? path.join(env.LOCALAPPDATA || path.join(userHome, 'AppData', 'Local'), 'hermes')
-      : path.join(userHome, '.hermes');
-  const usual = platformRoot + (env.HERMES_DATA_DIR_SUFFIX ?? '');
+  const usual = path.join(userHome, '.hermes') + (env.HERMES_DATA_DIR_SUFFIX ?? '');
   const named = env.HERMES_HOME?.trim();
   if (!named) return usual;
 

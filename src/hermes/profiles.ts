@@ -1,4 +1,4 @@
-import type { Dirent } from 'node:fs';
+import type { Dirent, Stats } from 'node:fs';
 import { Failure, ifReadable } from '../system/failure.js';
 import { entryExists, identity, listFolder, look } from '../system/files.js';
 import { restsOn } from '../system/watch.js';
@@ -27,8 +27,9 @@ export interface Listing {
 
 export interface FolderFacts {
   /** Undefined for anything but a folder. */
-  identity: string | undefined;
-  ignored: IgnoredReason | undefined;
+  identity?: string;
+  device?: number;
+  ignored?: IgnoredReason;
 }
 
 const VALID_NAME = /^[a-z0-9][a-z0-9_-]{0,63}$/;
@@ -46,11 +47,11 @@ export function defaultProfile(root: string): Profile {
 }
 
 export function listRoot(root: string, knownIdentity: string | undefined): Listing {
-  const found = folderIdentity(root);
-  if (found === undefined) throw new Failure('missing', `the Hermes home ${root} is not a folder`);
+  const found = identity(statFolder(root));
+  if (!found) throw new Failure('missing', `the Hermes home ${root} is not a folder`);
   const isAnotherFolder = knownIdentity !== undefined && found !== knownIdentity;
   if (isAnotherFolder && ![...MARKERS, 'profiles'].some((name) => entryExists(`${root}/${name}`)))
-    throw new Failure('missing', `the Hermes home ${root} has become an empty folder, as an unmounted disk leaves`);
+    throw unmounted(root);
 
   const listing: Listing = { identity: found, candidates: [defaultProfile(root)], ignored: [] };
   const entries = listFolder(`${root}/profiles`).sort(linksLast);
@@ -78,19 +79,28 @@ function whyNameIsIgnored(name: string, deleted: Set<string>): IgnoredReason | u
 }
 
 /** Throws where the folder cannot be reached or entered: it then counts as a profile that we cannot see. */
-export function examineFolder({ name, home }: Profile): FolderFacts {
-  const found = folderIdentity(home);
-  if (found === undefined) {
+export function examineFolder({ name, home }: Profile, knownDevice: number | undefined): FolderFacts {
+  const stats = statFolder(home);
+  if (!stats) {
     if (entryExists(home) && !look(home)) throw new Failure('missing', `${home} is a link to something that is gone`);
-    return { identity: undefined, ignored: undefined };
+    return {};
   }
   const has = (file: string): boolean => entryExists(`${home}/${file}`);
-  if (!MARKERS.some(has) && name !== 'default') return { identity: found, ignored: 'ghost' };
-  return { identity: found, ignored: HOME_SUBFOLDERS.has(name) && !has('config.yaml') ? 'not_a_profile' : undefined };
+  const facts = { identity: identity(stats), device: stats.dev };
+  if (!MARKERS.some(has) && name !== 'default') {
+    if (knownDevice !== undefined && knownDevice !== stats.dev) throw unmounted(home);
+    return { ...facts, ignored: 'ghost' };
+  }
+  return HOME_SUBFOLDERS.has(name) && !has('config.yaml') ? { ...facts, ignored: 'not_a_profile' } : facts;
 }
 
-function folderIdentity(path: string): string | undefined {
+function unmounted(home: string): Failure {
+  return new Failure('missing', `${home} has become an empty folder, as when a disk is unmounted`);
+}
+
+/** Rests on which folder it is, and not on its times, which every write of Hermes's moves. */
+function statFolder(path: string): Stats | undefined {
   const stats = look(path);
   restsOn('identity', path, identity(stats));
-  return stats?.isDirectory() ? identity(stats) : undefined;
+  return stats?.isDirectory() ? stats : undefined;
 }

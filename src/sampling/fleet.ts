@@ -66,7 +66,7 @@ export class Fleet {
       const reason =
         found?.ignored ?? (found?.identity && identities.has(found.identity) ? 'not_a_profile' : undefined);
       if (reason) state.ignored.push({ name: profile.name, reason });
-      if (reason ?? (found ? found.identity === undefined : !probe.fault)) {
+      if (reason ?? (found ? found.identity === undefined : !probe.fault && !this.blockedBy)) {
         folder.sources.clear();
         continue;
       }

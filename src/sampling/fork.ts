@@ -7,6 +7,9 @@ const ENTRY_POINT = new URL('child/main.js', import.meta.url);
 /** A small young generation keeps a child near its starting size. The cap makes a runaway parse a crash of its own. */
 const NODE_FLAGS = ['--max-semi-space-size=1', '--max-old-space-size=384'];
 
+/** Any lower, and on a busy host background work would starve, and pass its deadline. */
+const LOW_PRIORITY = 10;
+
 export const forkChild: StartChild = ({ lowPriority, onMessage, onEnd }) => {
   const child = fork(ENTRY_POINT, {
     execArgv: NODE_FLAGS,
@@ -16,7 +19,7 @@ export const forkChild: StartChild = ({ lowPriority, onMessage, onEnd }) => {
     stdio: ['pipe', 'ignore', 'ignore', 'ipc'],
   });
   const { pid } = child;
-  if (lowPriority && pid !== undefined) ifReadable(() => setPriority(pid, 19));
+  if (lowPriority && pid !== undefined) ifReadable(() => setPriority(pid, LOW_PRIORITY));
   child.on('message', onMessage);
   // Unlike `exit`, `close` comes after the last message, so a finished task is never blamed.
   child.on('close', (code, signal) => onEnd(signal ?? `status ${code ?? ''}`));

@@ -54,6 +54,7 @@ export class Sampler {
     );
     await Promise.race(listed);
     await waitAtMost(this.setup.clock, DISCOVERY_WAIT_MS, Promise.all(listed));
+    for (const { fleet } of this.roots) fleet.update();
     return this.roots.map(({ fleet: { target, listing } }) => ({
       path: target.root,
       identity: (listing.reading?.fact as RootFound | undefined)?.identity,

@@ -167,8 +167,25 @@ test('a profile on a hung mount costs only itself, from the start or later on', 
     hung: metrics.reason('store', 'hung'),
     others: metrics.failures.filter((failure) => !failure.includes('/hung')),
   });
-  const expected = { messages: { default: 100, zed: 34 }, gateways: { default: 1, zed: 1 }, hung: 'timeout', others: [] };
+  const expected = {
+    messages: { default: 100, zed: 34 },
+    gateways: { default: 1, zed: 1 },
+    hung: 'timeout',
+    others: [],
+  };
   const within = { 'X-Prometheus-Scrape-Timeout-Seconds': '60' };
   expect(summary(await server.scrape('', within))).toEqual(expected);
   expect(summary(await home.once(['--sample.timeout', '4s'], { wrapper: inside }))).toEqual(expected);
+});
+
+test('a profile whose disk is unmounted stays listed, as missing', async (context) => {
+  needPrograms(context, 'nsenter');
+  const home = makeHome({ default: { store: { messages: 100 } }, ada: {} });
+  const server = await home.serve(only('memory'), { wrapper: ['unshare', '--mount'] });
+  const inside = (script) =>
+    spawnSync('nsenter', ['--mount', '--target', String(server.pid), 'sh', '-ec', script, home.path('ada')]);
+  inside('mount -t tmpfs none "$0"; touch "$0/SOUL.md"');
+  expect((await server.scrape()).get('memory_characters', { profile: 'ada', file: 'user' })).toBe(0);
+  inside('umount "$0"');
+  expect((await server.scrape()).failures).toEqual(['discovery/ada: missing', 'memory/ada: missing']);
 });

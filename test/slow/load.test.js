@@ -11,7 +11,7 @@ const SCRAPES = Number(process.env.LOAD_SCRAPES ?? 400);
 const STOP_MS = 500;
 /** Holds the server up just after it has handed out work, while the answers gather unread. */
 const HOLD_UP = `const block = (ms) => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, ms);
-  if (!process.send) setInterval(() => (block(120), setImmediate(block, 450)), 2500).unref();
+  if (!process.send) setInterval(() => (block(120), setImmediate(block, 450)), 2500).unref();`;
 
 function signal(pid, name) {
   try {

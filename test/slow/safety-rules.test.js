@@ -7,6 +7,7 @@ import { inspect, statDatabase } from '../../src/sqlite/inspect.js';
 import { observe } from '../../src/sqlite/observe.js';
 import { makeHome, only } from '../support/fixtures.js';
 import { makeClones } from '../support/git.js';
+import { ON_MACOS } from '../support/macos.js';
 import { needPrograms } from '../support/needs.js';
 import { storeFilesHeld } from '../support/processes.js';
 import { isSqliteOpen, isStoreOpen, serveTraced } from '../support/strace.js';
@@ -21,63 +22,70 @@ const texts = (calls) => calls.map(({ text }) => text);
 const allSampled = (server, count) =>
   expect.poll(async () => (await server.scrape()).all('store_integrity_ok', { part: 'data' }).length).toBe(count);
 
-test('every collector, on idle and live stores, keeps the rules', async () => {
-  const files = {
-    '.env': 'KEY=1',
-    'auth.json': '{}',
-    'gateway.lock': '{}',
-    'config.yaml': configText(),
-    'gateway_state.json': gatewayState(process.pid),
-  };
-  const home = makeHome({
-    default: { store, ...files },
-    idle: { store },
-    classic: { store: { ...store, journal: 'delete' } },
-  });
-  makeClones(home, { behind: 2 });
-  const writer = await home.writer();
-  await writer.append(4);
-  const server = await serveTraced(home, ['--collector.integrity']);
-  await allSampled(server, 3);
-  await writer.append(4);
-  expect((await server.scrape()).by('profile', 'messages')).toEqual({ default: 6008, idle: 6000, classic: 6000 });
-  const inHome = server.calls().filter(({ text }) => text.includes(home.root) && !text.startsWith('execve'));
+const SYSTEMS = Object.entries({ Linux: {}, macOS: ON_MACOS });
 
-  // SQLite asks for write access to a live WAL, whatever the connection's mode, and never uses it.
-  const writes = inHome.filter(({ text }) =>
-    /^(unlink|rename|mkdir|f?chown|f?chmod|link|symlink|utime|truncate)|O_RDWR|O_WRONLY|O_CREAT/.test(text),
-  );
-  expect(
-    texts(writes).filter((text) => !text.includes(`"${home.store()}-wal"`) || !text.startsWith('openat')),
-    'rule 1',
-  ).toEqual([]);
-  expect(storeFilesHeld(server.pid), 'rule 2').toEqual([]);
+test.each(SYSTEMS)(
+  'on the path for %s, every collector keeps the rules, on idle and live stores',
+  async (_name, system) => {
+    const files = {
+      '.env': 'KEY=1',
+      'auth.json': '{}',
+      'gateway.lock': '{}',
+      'config.yaml': configText(),
+      'gateway_state.json': gatewayState(process.pid),
+    };
+    const home = makeHome({
+      default: { store, ...files },
+      idle: { store },
+      classic: { store: { ...store, journal: 'delete' } },
+    });
+    makeClones(home, { behind: 2 });
+    const writer = await home.writer();
+    await writer.append(4);
+    const server = await serveTraced(home, ['--collector.integrity'], system);
+    await allSampled(server, 3);
+    await writer.append(4);
+    expect((await server.scrape()).by('profile', 'messages')).toEqual({ default: 6008, idle: 6000, classic: 6000 });
+    const inHome = server.calls().filter(({ text }) => text.includes(home.root) && !text.startsWith('execve'));
 
-  const held = new Map();
-  const rawOpensUnderConnection = inHome.filter((call) => {
-    const descriptors = held.get(call.pid) ?? held.set(call.pid, new Set()).get(call.pid);
-    if (isSqliteOpen(call)) descriptors.add(/= (\d+)</.exec(call.text)?.[1]).delete(undefined);
-    descriptors.delete(/^close\((\d+)/.exec(call.text)?.[1]);
-    return isStoreOpen(call) && !isSqliteOpen(call) && descriptors.size > 0;
-  });
-  expect(inHome.filter(isSqliteOpen)).not.toEqual([]);
-  expect(texts(rawOpensUnderConnection), 'rule 3').toEqual([]);
+    // SQLite asks for write access to a live WAL, whatever the connection's mode, and never uses it.
+    const writes = inHome.filter(({ text }) =>
+      /^(unlink|rename|mkdir|f?chown|f?chmod|link|symlink|utime|truncate)|O_RDWR|O_WRONLY|O_CREAT/.test(text),
+    );
+    expect(
+      texts(writes).filter((text) => !text.includes(`"${home.store()}-wal"`) || !text.startsWith('openat')),
+      'rule 1',
+    ).toEqual([]);
+    expect(storeFilesHeld(server.pid), 'rule 2').toEqual([]);
 
-  const locks = texts(inHome).filter((text) => /^flock|F_(OFD_)?SETLK/.test(text));
-  expect(
-    locks.filter((text) => !text.includes(`<${home.store()}`) || text.includes('F_WRLCK')),
-    'rules 5 and 7',
-  ).toEqual([]);
-  expect(
-    texts(inHome).filter((text) => /^openat.*(\.env|auth\.json|gateway\.lock)"/.test(text)),
-    'rule 8',
-  ).toEqual([]);
-  expect(
-    texts(server.calls()).filter((text) => /^connect.*AF_INET|^execve\("[^"]*hermes"/.test(text)),
-    'rules 7 and 9',
-  ).toEqual([]);
-  expect(texts(inHome.filter(({ pid }) => pid === server.pid)), 'the server itself never touches the home').toEqual([]);
-});
+    const held = new Map();
+    const rawOpensUnderConnection = inHome.filter((call) => {
+      const descriptors = held.get(call.pid) ?? held.set(call.pid, new Set()).get(call.pid);
+      if (isSqliteOpen(call)) descriptors.add(/= (\d+)</.exec(call.text)?.[1]).delete(undefined);
+      descriptors.delete(/^close\((\d+)/.exec(call.text)?.[1]);
+      return isStoreOpen(call) && !isSqliteOpen(call) && descriptors.size > 0;
+    });
+    expect(inHome.filter(isSqliteOpen)).not.toEqual([]);
+    expect(texts(rawOpensUnderConnection), 'rule 3').toEqual([]);
+
+    const locks = texts(inHome).filter((text) => /^flock|F_(OFD_)?SETLK/.test(text));
+    expect(
+      locks.filter((text) => !text.includes(`<${home.store()}`) || text.includes('F_WRLCK')),
+      'rules 5 and 7',
+    ).toEqual([]);
+    expect(
+      texts(inHome).filter((text) => /^openat.*(\.env|auth\.json|gateway\.lock)"/.test(text)),
+      'rule 8',
+    ).toEqual([]);
+    expect(
+      texts(server.calls()).filter((text) => /^connect.*AF_INET|^execve\("[^"]*hermes"/.test(text)),
+      'rules 7 and 9',
+    ).toEqual([]);
+    expect(texts(inHome.filter(({ pid }) => pid === server.pid)), 'the server itself never touches the home').toEqual(
+      [],
+    );
+  },
+);
 
 test('an unchanged store is not opened with SQLite, idle or live', async () => {
   const home = makeHome({ default: { store }, live: { store } });

@@ -23,7 +23,8 @@ for (const mode of MODES) {
   const scraped = { problems: [], milliseconds: [], scrapes: 0, totalsSeen: 0 };
   for (let done = 0; done < transactions; done += ROUND) {
     const round = await soak({ ...mode, transactions: ROUND });
-    for (const [key, value] of Object.entries(round)) scraped[key] = scraped[key].concat?.(value) ?? scraped[key] + value;
+    for (const [key, value] of Object.entries(round))
+      scraped[key] = scraped[key].concat?.(value) ?? scraped[key] + value;
     console.error(`${JSON.stringify(mode)}: ${done + ROUND} done, ${scraped.problems.length} problems`);
   }
   const found = [...alone.problems, ...scraped.problems];

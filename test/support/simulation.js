@@ -25,7 +25,7 @@ export function simulate({ roots = { one: ['default'] }, collectors = [FAST], ti
 
     async pass(milliseconds) {
       const end = world.nowMs + milliseconds;
-      for (let next; (next = [...timers].sort((a, b) => a.at - b.at)[0])?.at <= end; ) {
+      for (let next; (next = [...timers].sort((a, b) => a.at - b.at)[0])?.at <= end;) {
         timers.delete(next);
         world.nowMs = next.at;
         next.act();
@@ -36,7 +36,8 @@ export function simulate({ roots = { one: ['default'] }, collectors = [FAST], ti
     /** Has every child answer, but for those whose task is `stuck`, until there is nothing left to do. */
     async finish(stuck = () => false) {
       await settled();
-      for (let child; (child = world.busy.find(({ inbox }) => !inbox.task || !stuck(inbox.task))); ) await child.answer();
+      for (let child; (child = world.busy.find(({ inbox }) => !inbox.task || !stuck(inbox.task)));)
+        await child.answer();
     },
     async sample(stuck) {
       const done = world.sampler.sample();

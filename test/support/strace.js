@@ -6,9 +6,10 @@ import { childrenOf, startServer } from './processes.js';
 const CALLS = 'trace=%file,close,connect,fcntl,flock';
 
 /** A server under strace. `calls()` gives each system call so far, as { pid, text }. */
-export async function serveTraced(home, args = []) {
+export async function serveTraced(home, args = [], options = {}) {
   const file = `${tempFolder()}/trace`;
   const tracer = await startServer([...home.flags, ...args], {
+    ...options,
     wrapper: ['strace', '-f', '--seccomp-bpf', '-qq', '-y', '-s', '300', '-e', CALLS, '-o', file],
   });
   const [pid] = childrenOf(tracer.pid);

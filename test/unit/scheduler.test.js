@@ -40,7 +40,8 @@ test('under any order of answers, stalls and deaths, figures stay with their own
       for (const { collector, root, profile, samples } of world.sampler.snapshot().results) {
         for (const { labels, value } of samples) {
           const place = `${collector} ${root}/${profile}`;
-          if (`${labels.collector} ${labels.key}` !== place) throw new Error(`${place} has the figure of ${labels.key}`);
+          if (`${labels.collector} ${labels.key}` !== place)
+            throw new Error(`${place} has the figure of ${labels.key}`);
           if (value < seen.get(place)) throw new Error(`${place} went back to an older figure`);
           seen.set(place, value);
         }
@@ -99,10 +100,15 @@ test('slow collectors that never answer hold up no fast one', async () => {
 test('last good figures expire while a store is busy, and the reason then shows, but they outlast any pause', async () => {
   const world = simulate({ roots: { one: ['busy', 'paused'] } });
   await world.sample();
-  world.override = ({ collector, subject }) => (collector === 'fast' ? { fault: { reason: subject.profile.name } } : undefined);
+  world.override = ({ collector, subject }) =>
+    collector === 'fast' ? { fault: { reason: subject.profile.name } } : undefined;
   for (const key of ['one/busy', 'one/paused']) world.change(key);
   const states = async () =>
-    resultsOf(await world.sample()).map(({ samples, fault, heldBecause }) => [samples.length, fault?.reason, heldBecause?.reason]);
+    resultsOf(await world.sample()).map(({ samples, fault, heldBecause }) => [
+      samples.length,
+      fault?.reason,
+      heldBecause?.reason,
+    ]);
 
   await world.pass(1000 * (HOLD_SECONDS - 60));
   expect(await states()).toEqual([

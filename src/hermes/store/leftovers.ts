@@ -2,10 +2,10 @@ import fs from 'node:fs';
 import { listFolder, statIfPresent } from '../../system/files.js';
 import { asTime, sum } from '../../system/values.js';
 import { treeSize } from '../../system/walk.js';
+import { isStoreBackup } from '../disk-parts.js';
 
 /** What lies beside a profile's store, and tells of its past. */
 
-const BACKUP_NAME = /^state\.db[.-](?!wal$|shm$|journal$|.*\.(?:lock|json)$)|^state-snapshots$/;
 /** A gateway opens the store as it starts. */
 const SIGN_OF_STORE = /^state\.db[.-]|^(?:state-snapshots|gateway_state\.json|gateway-starts\.log)$/;
 const QUARANTINE_NAME = /^state\.db\.zeroed-(?:(\d{4})(\d\d)(\d\d)[-_T]?(\d\d)(\d\d)(\d\d))?.*\.bak$/;
@@ -15,7 +15,7 @@ export function namesIn(home: string): string[] {
 }
 
 export function backupBytes(home: string, names: string[]): number {
-  return sum(names.filter((name) => BACKUP_NAME.test(name)).map((name) => treeSize(`${home}/${name}`)));
+  return sum(names.filter(isStoreBackup).map((name) => treeSize(`${home}/${name}`)));
 }
 
 export function showsStoreWasThere(names: string[]): boolean {

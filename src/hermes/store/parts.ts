@@ -17,7 +17,7 @@ export interface StoreObject {
 
 /**
  * Examines each table and index of a store without taking any lock. A checkpoint spoils only the one object that it
- * overlaps, so even a large store with a live writer gets done.
+ * overlaps, so even a large store with a live writer gets done. A store that has had no checkpoint yet gives nothing.
  */
 export function surveyStore<T>(
   store: Pick<Observation, 'path' | 'checkAllowed'>,
@@ -33,7 +33,7 @@ export function surveyStore<T>(
     }));
     if (!objects.some(({ name }) => name === 'messages')) {
       // This sees the main file alone, and a new store may so far have its tables only in the WAL.
-      if (reader.seen.walHeader) throw new Failure('busy', `${store.path} has had no checkpoint yet`);
+      if (reader.seen.walHeader) return [];
       throw new Failure('invalid', 'the store has no messages table');
     }
     const identity = `${reader.seen.database.ino}:${cookie}`;

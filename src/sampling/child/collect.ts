@@ -44,7 +44,8 @@ export async function collect(task: CollectTask): Promise<Outcome> {
       continueLater: () => delete outcome.reading,
     });
   } catch (error) {
-    const { reason, message } = task.subject.scope === 'profile' ? toFailureIn(task.subject.profile.home, error) : toFailure(error);
+    const { reason, message } =
+      task.subject.scope === 'profile' ? toFailureIn(task.subject.profile.home, error) : toFailure(error);
     outcome.fault = { reason, message };
     delete outcome.reading;
   }

@@ -37,7 +37,9 @@ test('any text that becomes a label gives valid exposition, and loses no series'
 
   const labels = new Set(metrics.all('cron_job_failed').map(({ labels: { job_id: id } }) => id));
   expect(labels.size).toBe(ids.length);
-  expect(ids.filter((id) => !/[\p{Cc}\p{Cs}\p{Bidi_Control}]|\\u/u.test(id.replaceAll('\n', '')) && !labels.has(id))).toEqual([]);
+  expect(
+    ids.filter((id) => !/[\p{Cc}\p{Cs}\p{Bidi_Control}]|\\u/u.test(id.replaceAll('\n', '')) && !labels.has(id)),
+  ).toEqual([]);
   expect(metrics.text).not.toContain('\u202e');
   const lint = spawnSync('promtool', ['check', 'metrics'], { input: metrics.text, encoding: 'utf8' });
   expect([lint.status, lint.stderr]).toEqual([0, '']);

@@ -6,13 +6,17 @@ import { makeHome, only, run, sampleOnce, tempFolder } from '../../support/fixtu
 function twoRoots() {
   const folder = tempFolder();
   const install = (version) => ({ 'hermes-agent/hermes_cli/__init__.py': `__version__ = "${version}"` });
-  makeHome({ default: { store: { messages: 11 }, ...install('0.20.1') }, ada: { store: { messages: 12 } } }, `${folder}/.hermes`);
+  makeHome(
+    { default: { store: { messages: 11 }, ...install('0.20.1') }, ada: { store: { messages: 12 } } },
+    `${folder}/.hermes`,
+  );
   makeHome({ default: { store: { messages: 21 }, ...install('0.20.2') } }, `${folder}/a=b`);
   return folder;
 }
 
 const homes = (...typed) => typed.flatMap((one) => ['--hermes.home', one]);
-const messages = (metrics) => metrics.all('messages').map(({ labels, value }) => `${labels.root}/${labels.profile} ${value}`);
+const messages = (metrics) =>
+  metrics.all('messages').map(({ labels, value }) => `${labels.root}/${labels.profile} ${value}`);
 
 test('each root has its own series, install and pause file, and the host has one set', async () => {
   const cwd = twoRoots();
