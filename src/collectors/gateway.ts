@@ -1,22 +1,150 @@
-import { gatewayOf, readMultiplexers } from '../hermes/gateway.js';
-import { defineCollector, type ProfileContext } from './collector.js';
+import { readGatewayFiles } from '../hermes/gateway/files.js';
+import { assignGateways, type Hosted } from '../hermes/gateway/multiplexer.js';
+import {
+  connectedByName,
+  isForChat,
+  MAX_PLATFORMS,
+  PLATFORM_STATES,
+  type Platform,
+} from '../hermes/gateway/platforms.js';
+import {
+  HEARTBEAT_STALE_SECONDS,
+  isSameCode,
+  judgeGateway,
+  type Code,
+  type Gateway,
+} from '../hermes/gateway/record.js';
+import { countRecentStarts } from '../hermes/gateway/starts.js';
+import { toFailureIn } from '../system/failure.js';
+import { entryExists } from '../system/files.js';
+import { defineCollector, type CombineContext, type Context, type Fault, type ProfileContext } from './collector.js';
+
+const metrics = {
+  gateway_up: {
+    help: '1 if a live gateway serves the profile. Absent where there never was one, or it was stopped on purpose.',
+  },
+  gateway_stopped: { help: "1 if the profile's gateway was stopped on purpose, or the profile is parked." },
+  gateway_served_by: {
+    help: "Always 1, for a profile that another profile's gateway serves.",
+    labels: { host_profile: 'the profile that launched the gateway' },
+  },
+  gateway_responsive: {
+    help: `1 while the live gateway's heartbeat is under ${HEARTBEAT_STALE_SECONDS} s old. At 0 its event loop is stuck.`,
+  },
+  gateway_heartbeat_timestamp_seconds: { help: 'The last heartbeat of the live gateway that the profile launched.' },
+  gateway_process_visible: {
+    help: "1 if the live gateway's process was seen, and 0 if only its heartbeat says that it is up.",
+  },
+  gateway_session_store_up: { help: '0 while the live gateway cannot open its store, and so saves no transcripts.' },
+  gateway_restart_pending: { help: '1 if the live gateway runs other code than is now installed.' },
+  gateway_recent_starts: { help: 'Starts of a gateway from this profile in the last hour. Hermes records at most 40.' },
+  gateway_platform_up: {
+    help: '1 if connected; 0 if retrying, disconnected or fatal. Absent if paused or disabled, or no gateway answers.',
+    labels: { platform: `Hermes's name for it; past ${MAX_PLATFORMS} in a profile, \`other\`` },
+  },
+  gateway_chat_platforms: {
+    help: 'Platforms that people write to, by state. `failed` is fatal or needs attention. Absent where there are none.',
+    labels: { state: PLATFORM_STATES },
+  },
+};
+
+type Metric = keyof typeof metrics;
+type Emit = Context<Metric>['emit'];
+
+/** What a profile's own files say. */
+interface Fact {
+  gateway: Gateway | undefined;
+  isParked: boolean;
+  fault: Fault | undefined;
+  /** The profiles that its state file listed, if that file can no longer be read. */
+  lostTrackOf: string[];
+}
+
+interface Memo {
+  seenRunning: string | undefined;
+  serves: string[];
+}
 
 export const gateway = defineCollector({
   name: 'gateway',
-  summary: 'Whether a gateway really serves the profile, whatever its state file says.',
+  summary:
+    'Whether a gateway really serves the profile, whatever its state file says, and whether people can reach it.',
   enabledByDefault: true,
   intervalSeconds: 0,
-  metrics: {
-    gateway_up: {
-      help: '1 if a live gateway serves the profile. Absent where there never was one, or it was stopped on purpose.',
-    },
+  uses: 'version',
+  metrics,
+  collect: {
+    record: shareOwnGateway,
+    starts: ({ profile, emit }) => emit('gateway_recent_starts', countRecentStarts(profile.home)),
   },
-  collect({ profile, emit, memo: lastSeenRunning, saveMemo }: ProfileContext<'gateway_up', string>) {
-    const found = gatewayOf(profile, readMultiplexers([profile]));
-    if (!found || found.status === 'stopped') return;
-    const { status, identity } = found;
-    if (status === 'running' && identity !== lastSeenRunning) saveMemo(identity);
-    // A process that we have seen is in our namespace. Once it is gone, its last heartbeat means nothing.
-    emit('gateway_up', status === 'running' || (status === 'beating' && identity !== lastSeenRunning));
-  },
+  combine: emitGateways,
 });
+
+function shareOwnGateway({ profile: { home }, memo, saveMemo, share }: ProfileContext<Metric, Memo, Fact>): void {
+  const files = readGatewayFiles(home);
+  const found = judgeGateway(files, memo?.seenRunning);
+  const seenRunning = found?.status === 'running' ? found.identity : memo?.seenRunning;
+  const serves = (files.failures.state ? memo?.serves : found?.serves) ?? [];
+  if (found ?? memo) saveMemo({ seenRunning, serves });
+
+  const failure = Object.values(files.failures).map((one) => toFailureIn(home, one))[0];
+  share({
+    gateway: found,
+    isParked: entryExists(`${home}/gateway.parked`),
+    fault: failure && { reason: failure.reason, message: failure.message },
+    lostTrackOf: files.failures.state ? serves : [],
+  });
+}
+
+function emitGateways({ profiles, input, emit, fail }: CombineContext<Metric, Fact>): void {
+  const installed = (input as { installed?: Code } | undefined)?.installed ?? {};
+  const assigned = assignGateways(
+    new Map(profiles.flatMap(({ profile, fact }) => (fact?.gateway ? [[profile.name, fact.gateway]] : []))),
+  );
+  const hostFaults = new Map(profiles.flatMap(({ fact }) => fact?.lostTrackOf.map((name) => [name, fact.fault]) ?? []));
+  const hosts = new Set([...assigned].flatMap(([name, { host }]) => (host === name ? [] : host)));
+
+  for (const { profile, fact } of profiles) {
+    if (!fact) continue;
+    const hosted = assigned.get(profile.name);
+    const isOwn = hosted?.host === profile.name;
+    const isLive = hosted?.gateway.health !== undefined;
+    // A profile's own files may be broken, and do not matter while a multiplexer serves it.
+    if (fact.fault && (isOwn || !isLive)) fail(profile, fact.fault);
+
+    const hostFault = isLive ? undefined : hostFaults.get(profile.name);
+    if (hostFault) fail(profile, hostFault);
+    else if (fact.isParked && !hosts.has(profile.name) && !(isOwn && isLive)) emit(profile, 'gateway_stopped', 1);
+    else if (hosted) emitGateway((...sample) => emit(profile, ...sample), profile.name, hosted, installed);
+  }
+}
+
+function emitGateway(emit: Emit, name: string, { host, gateway: { status, health } }: Hosted, installed: Code): void {
+  if (host !== name) emit('gateway_served_by', 1, { host_profile: host });
+  emit('gateway_stopped', status === 'stopped');
+  if (status !== 'stopped') emit('gateway_up', health !== undefined);
+  if (!health) return;
+
+  emit('gateway_responsive', health.isResponsive);
+  if (host === name) {
+    emit('gateway_heartbeat_timestamp_seconds', health.heartbeatAt);
+    emit('gateway_process_visible', status === 'running');
+    emit('gateway_session_store_up', health.storeIsUp);
+    const isSame = isSameCode(health.code, installed);
+    if (isSame !== undefined) emit('gateway_restart_pending', !isSame);
+  }
+  // A stuck gateway goes on saying `connected`.
+  if (health.isResponsive === false) return;
+  emitPlatforms(
+    emit,
+    health.platforms.filter(({ profile = host }) => profile === name),
+  );
+}
+
+function emitPlatforms(emit: Emit, platforms: Platform[]): void {
+  for (const [platform, isUp] of connectedByName(platforms)) emit('gateway_platform_up', isUp, { platform });
+  const forChat = platforms.filter(isForChat);
+  if (forChat.length === 0) return;
+  for (const state of PLATFORM_STATES)
+    emit('gateway_chat_platforms', forChat.filter((platform) => platform.state === state).length, { state });
+}

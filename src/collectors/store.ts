@@ -7,6 +7,7 @@ import {
   type Counts,
   type StoreFigures,
 } from '../hermes/store/counts.js';
+import { DELIVERY_STATES } from '../hermes/store/deliveries.js';
 import {
   indexMarkers,
   MAINTENANCE_KEYS,
@@ -64,6 +65,11 @@ const metrics = {
     help: "When Hermes's automatic maintenance last ran.",
     labels: { task: Object.keys(MAINTENANCE_KEYS) },
   },
+  gateway_deliveries: {
+    help: "Replies in the gateway's delivery ledger, which keeps about 500 for at most 7 days.",
+    labels: { state: DELIVERY_STATES },
+  },
+  gateway_delivery_failure_timestamp_seconds: { help: 'The last change to a reply that is failed or abandoned.' },
 };
 
 type Emit = Context<keyof typeof metrics>['emit'];
@@ -105,6 +111,7 @@ export const store = defineCollector({
     emitSessions(emit, figures);
     emitIndexes(emit, figures);
     emitMarkers(emit, figures);
+    emitDeliveries(emit, figures);
   },
 });
 
@@ -162,4 +169,10 @@ function emitMarkers(emit: Emit, { schema, overview: { meta } }: StoreFigures): 
   emit('fts_rebuild_deferrals', known(meta.fts_rebuild_deferral ?? 0));
   for (const [task, key] of Object.entries(MAINTENANCE_KEYS))
     emit('maintenance_timestamp_seconds', known(meta[key]), { task });
+}
+
+function emitDeliveries(emit: Emit, { overview: { deliveries } }: StoreFigures): void {
+  if (!deliveries) return;
+  for (const state of DELIVERY_STATES) emit('gateway_deliveries', deliveries.counts[state], { state });
+  emit('gateway_delivery_failure_timestamp_seconds', deliveries.lastFailureAt);
 }

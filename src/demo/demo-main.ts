@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import { nowSeconds } from '../system/time.js';
 import { CENSUS } from './census.js';
-import { buildCensusHome, cronJob, gatewayState, profileHome, skillText, writeFiles } from './home.js';
+import { buildCensusHome, cronJob, profileHome, skillText, writeFiles } from './home.js';
 import { addGateways } from './gateways.js';
 import { addJobs } from './jobs.js';
 import { addSpend } from './spend.js';
@@ -25,7 +25,6 @@ process.on('disconnect', () => {
 });
 
 buildCensusHome(root);
-const served = Object.keys(CENSUS).filter((name) => name !== 'larch');
 for (const [position, name] of Object.keys(CENSUS).entries()) {
   const skills = ['disk-watch', 'inbox-digest', 'release-notes', 'web-search'].slice(0, 1 + (position % 4));
   writeFiles(
@@ -33,7 +32,6 @@ for (const [position, name] of Object.keys(CENSUS).entries()) {
     Object.fromEntries(skills.map((skill) => [`skills/general/${skill}/SKILL.md`, skillText(skill)])),
   );
 }
-writeFiles(root, { 'gateway_state.json': gatewayState(process.pid, { served_profiles: served }) });
 
 addSpend(root);
 const troubled = addTroubles(root);

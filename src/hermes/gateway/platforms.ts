@@ -1,0 +1,92 @@
+import { MINUTE, nowSeconds } from '../../system/time.js';
+import { asMapping, asNumber, asTime, isTruthy, type Mapping } from '../../system/values.js';
+import { holdsUntil } from '../../system/watch.js';
+
+/** From best to worst. `failed` will not mend by itself. */
+export const PLATFORM_STATES = ['connected', 'retrying', 'failed'] as const;
+export type PlatformState = (typeof PLATFORM_STATES)[number];
+
+/** For each profile. Plugins add platforms, so the names are an open set. */
+export const MAX_PLATFORMS = 32;
+const VALID_NAME = /^[a-z\d][\w-]{0,39}$/i;
+/** These serve programs, so they do not show that people can reach the agent. */
+const NOT_FOR_CHAT = new Set(['api_server', 'webhook', 'msgraph_webhook']);
+/** Every platform is `connecting` for a moment at each start. */
+const CONNECT_SECONDS = 5 * MINUTE;
+
+export interface Platform {
+  /** Undefined for the profile that launched the gateway. */
+  profile: string | undefined;
+  name: string;
+  state: PlatformState;
+  /** The entry names this gateway as its writer. Older versions of Hermes name none. */
+  isSigned: boolean;
+}
+
+interface Writer {
+  pid: number | undefined;
+  startTime: number | undefined;
+  startedAt: number | undefined;
+}
+
+/** Leaves out platforms that are paused or disabled, and entries left by an earlier gateway. */
+export function readPlatforms(entries: unknown, gateway: Writer): Platform[] {
+  return Object.entries(asMapping(entries)).flatMap(([key, value]) => {
+    const entry = asMapping(value);
+    const state = isWrittenBy(gateway, entry) ? stateOf(entry) : undefined;
+    if (!state) return [];
+    const colon = key.indexOf(':');
+    const name = key.slice(colon + 1);
+    return {
+      profile: colon < 0 ? undefined : key.slice(0, colon),
+      name: VALID_NAME.test(name) ? name : 'other',
+      state,
+      isSigned: asNumber(entry.writer_pid) !== undefined,
+    };
+  });
+}
+
+function isWrittenBy({ pid, startTime, startedAt = 0 }: Writer, entry: Mapping): boolean {
+  const [writerPid, writerStart] = [asNumber(entry.writer_pid), asNumber(entry.writer_start_time)];
+  if (writerPid === undefined) return (asTime(entry.updated_at) ?? Infinity) >= startedAt;
+  return writerPid === pid && (writerStart === undefined || startTime === undefined || writerStart === startTime);
+}
+
+function stateOf(entry: Mapping): PlatformState | undefined {
+  const down = isTruthy(entry.needs_attention) ? 'failed' : 'retrying';
+  switch (entry.state) {
+    case 'connected':
+      return 'connected';
+    case 'fatal':
+      return 'failed';
+    case 'retrying':
+    case 'disconnected':
+      return down;
+    case 'connecting':
+      return down === 'failed' || isStuckConnecting(entry) ? down : undefined;
+    default:
+      return undefined;
+  }
+}
+
+function isStuckConnecting(entry: Mapping): boolean {
+  const since = asTime(entry.updated_at);
+  if (since === undefined) return false;
+  if (nowSeconds() >= since + CONNECT_SECONDS) return true;
+  holdsUntil(since + CONNECT_SECONDS);
+  return false;
+}
+
+/** Whether each is connected. Those past the limit share the name `other`, which is up only if they all are. */
+export function connectedByName(platforms: Platform[]): Map<string, boolean> {
+  const connected = new Map<string, boolean>();
+  for (const { name, state } of platforms) {
+    const label = connected.has(name) || connected.size < MAX_PLATFORMS ? name : 'other';
+    connected.set(label, state === 'connected' && (connected.get(label) ?? true));
+  }
+  return connected;
+}
+
+export function isForChat({ name }: Platform): boolean {
+  return !NOT_FOR_CHAT.has(name);
+}

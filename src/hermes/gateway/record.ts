@@ -1,0 +1,143 @@
+import { isRunning, type ProcessRecord } from '../../platform/processes.js';
+import { nowSeconds } from '../../system/time.js';
+import { asMapping, asNumber, asText, asTexts, asTime, isTruthy, type Mapping } from '../../system/values.js';
+import { holdsUntil } from '../../system/watch.js';
+import { asCommit } from '../version/git.js';
+import { asVersion } from '../version/install.js';
+import type { GatewayFile, GatewayFiles } from './files.js';
+import { readPlatforms, type Platform } from './platforms.js';
+
+/** Hermes rewrites the heartbeat every 30 s, and calls it stale at this age. */
+export const HEARTBEAT_STALE_SECONDS = 150;
+/** Where Hermes's Docker image keeps its code. */
+const IMAGE_CODE_FOLDER = '/opt/hermes/';
+/** `retrying` is an attempt to open the store again, after one that failed. */
+const STORE_IS_UP = new Map([
+  ['ok', true],
+  ['retrying', false],
+  ['unavailable', false],
+]);
+
+/** A gateway, by the files in the home that launched it. */
+export interface Gateway {
+  /** `beating` has a fresh heartbeat and no process to be seen: it is in another PID namespace, or has only just died. */
+  status: 'running' | 'beating' | 'dead' | 'stopped';
+  /** Tells one process from the next. */
+  identity: string;
+  /** Hermes's `start_time`. On Linux it orders the processes of one boot only. */
+  startTime: number | undefined;
+  startedAt: number | undefined;
+  /** When it last wrote of itself. */
+  lastSeenAt: number;
+  serves: string[];
+  /** Present while it is running or beating. */
+  health?: Health;
+}
+
+export interface Health {
+  heartbeatAt: number | undefined;
+  isResponsive: boolean | undefined;
+  storeIsUp: boolean | undefined;
+  platforms: Platform[];
+  code: Code;
+}
+
+export interface Code {
+  commit?: string | undefined;
+  version?: string | undefined;
+}
+
+/**
+ * Undefined where there never was a gateway, or an unreadable file leaves its fate open. `seenRunning` is the identity of
+ * the process last seen here: that one is in our PID namespace, so once it is gone its last heartbeat means nothing.
+ */
+export function judgeGateway(files: GatewayFiles, seenRunning?: string): Gateway | undefined {
+  const state = files.state?.fields ?? {};
+  const stateFile = asText(state.gateway_state) ? files.state : undefined;
+  const hasEnded = state.gateway_state === 'stopped' || state.gateway_state === 'startup_failed';
+  const running = [hasEnded ? undefined : stateFile, files.pid].find((file) => file && isRunning(toRecord(file)));
+  const newest = running ?? stateFile ?? files.pid;
+  if (!newest && !files.heartbeat) return undefined;
+
+  const pid = asNumber((newest ?? files.heartbeat)?.fields.pid);
+  const startTime = asNumber(newest?.fields.start_time);
+  const identity = [pid, startTime].join();
+  // Each file outlives its writer, so it may be about an earlier gateway.
+  const own = (file: GatewayFile | undefined): GatewayFile | undefined =>
+    (asNumber(file?.fields.pid) ?? pid) === pid ? file : undefined;
+  const [heartbeat, lifecycle] = [own(files.heartbeat), own(files.lifecycle)];
+  const startedAt =
+    asNumber(heartbeat?.fields.start_time) ??
+    asNumber(lifecycle?.fields.start_time) ??
+    pidFileTime(own(files.pid), state);
+
+  const isGone = hasEnded || identity === seenRunning || hasExited(lifecycle, startedAt);
+  let status: Gateway['status'] = wasStoppedOnPurpose(state) ? 'stopped' : 'dead';
+  if (running) status = 'running';
+  else if (!isGone && files.heartbeat && isFresh(updatedAt(files.heartbeat))) status = 'beating';
+  else if (files.failures.state ?? (!isGone && files.failures.heartbeat)) return undefined;
+
+  const lastSeenAt = Math.max(...[stateFile ?? files.pid, files.heartbeat].map((file) => (file ? updatedAt(file) : 0)));
+  const gateway = { status, identity, startTime, startedAt, lastSeenAt, serves: asTexts(state.served_profiles) };
+  if (status === 'dead' || status === 'stopped') return gateway;
+
+  const beat = running ? heartbeat : files.heartbeat;
+  // A Hermes that keeps a lifecycle file also beats, so one that has not yet done so is silent since its start.
+  const silentSince = beat ? updatedAt(beat) : files.heartbeat && lifecycle ? startedAt : undefined;
+  const reported = own(files.state)?.fields ?? {};
+  const health = {
+    heartbeatAt: silentSince,
+    isResponsive: silentSince === undefined ? undefined : silentSince > nowSeconds() || isFresh(silentSince),
+    storeIsUp: STORE_IS_UP.get(asText(asMapping(reported.session_store).status) ?? ''),
+    platforms: readPlatforms(reported.platforms, { pid, startTime, startedAt }),
+    code: !running && runsFromImage(reported) ? {} : readCode(reported),
+  };
+  return { ...gateway, health };
+}
+
+function toRecord({ fields, writtenAt }: GatewayFile): ProcessRecord {
+  return { pid: asNumber(fields.pid) ?? 0, startTime: asNumber(fields.start_time), writtenAt };
+}
+
+function updatedAt({ fields, writtenAt }: GatewayFile): number {
+  return asTime(fields.updated_at) ?? writtenAt;
+}
+
+/** A time far ahead of our clock is not fresh either. */
+function isFresh(beatAt: number): boolean {
+  const now = nowSeconds();
+  const [from, until] = [beatAt - HEARTBEAT_STALE_SECONDS, beatAt + HEARTBEAT_STALE_SECONDS];
+  if (now < until) holdsUntil(now > from ? until : from);
+  return now > from && now < until;
+}
+
+/** The pid file is written once, at the start. If it is newer than the state, it was copied here and its time is lost. */
+function pidFileTime(file: GatewayFile | undefined, state: Mapping): number | undefined {
+  return file && file.writtenAt < (asTime(state.updated_at) ?? 0) ? file.writtenAt : undefined;
+}
+
+/** In a container, the next gateway often gets the same pid. */
+function hasExited(lifecycle: GatewayFile | undefined, startedAt = 0): boolean {
+  return lifecycle?.fields.phase === 'exited' && startedAt <= (asTime(lifecycle.fields.exited_at) ?? Infinity);
+}
+
+/** Hermes also writes `stopped` on its way to a restart, and after a fatal error. A container records what was asked for. */
+function wasStoppedOnPurpose(state: Mapping): boolean {
+  if (state.desired_state === 'stopped' || state.desired_state === 'running') return state.desired_state === 'stopped';
+  return state.gateway_state === 'stopped' && !isTruthy(state.restart_requested) && !isTruthy(state.exit_reason);
+}
+
+/** Then no install that we can see holds its code. */
+function runsFromImage(state: Mapping): boolean {
+  return asTexts(state.argv)[0]?.startsWith(IMAGE_CODE_FOLDER) ?? false;
+}
+
+function readCode(state: Mapping): Code {
+  return { commit: asCommit(state.code_sha), version: asVersion(state.code_version) };
+}
+
+/** Commits decide where both are known: the two sides read their versions from different files. */
+export function isSameCode(a: Code, b: Code): boolean | undefined {
+  if (a.commit && b.commit) return a.commit.startsWith(b.commit) || b.commit.startsWith(a.commit);
+  return a.version && b.version ? a.version === b.version : undefined;
+}

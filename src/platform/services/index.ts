@@ -1,0 +1,7 @@
+import { launchd } from './launchd.js';
+import type { ServiceManager } from './service.js';
+import { systemd } from './systemd.js';
+
+export function serviceManager(): ServiceManager {
+  return process.platform === 'darwin' ? launchd : systemd;
+}
