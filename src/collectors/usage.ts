@@ -1,3 +1,130 @@
-import { defineCollector } from './collector.js';
+import { MAX_JOBS, readJobs } from '../hermes/cron.js';
+import { storePath } from '../hermes/profiles.js';
+import { SESSION_SOURCES } from '../hermes/store/overview.js';
+import { noAmounts, TOKEN_KINDS, type Amounts, type Field } from '../hermes/usage/amounts.js';
+import { spendByJob, type JobFacts } from '../hermes/usage/jobs.js';
+import { newLedger, type Ledger } from '../hermes/usage/ledger.js';
+import { sampleUsage, type Usage } from '../hermes/usage/sample.js';
+import { spendersBy, type Spender } from '../hermes/usage/spenders.js';
+import { SHARE_WINDOWS, WINDOW_NAMES } from '../hermes/usage/summary.js';
+import { ifReadable } from '../system/failure.js';
+import { defineCollector, type CombineContext, type Labels, type ProfileContext } from './collector.js';
+import { refuseIfPaused } from './pause.js';
 
-export const usage = defineCollector({ name: 'usage', summary: '', enabledByDefault: true, intervalSeconds: 0, metrics: {} });
+declare module './collector.js' {
+  interface Notes {
+    /** The largest among the sessions that started in the last 7 days. */
+    spenders?: { models: Spender[]; sources: Spender[] };
+    jobSpenders?: Spender[];
+  }
+}
+
+const SPENDERS_NOTED = 5;
+
+const byWindow = { window: WINDOW_NAMES };
+const byModel = { model: "The model's name, or `other`.", source: SESSION_SOURCES };
+const byJob = { job_id: "The job's id." };
+const metrics = {
+  session_tokens: {
+    help: 'Tokens of the sessions that started within the window. The kinds do not overlap.',
+    labels: { ...byWindow, kind: TOKEN_KINDS },
+  },
+  session_cost_usd: {
+    help: 'Cost of the sessions that started within the window, as Hermes estimated it.',
+    labels: byWindow,
+  },
+  session_api_calls: { help: 'Model calls of the sessions that started within the window.', labels: byWindow },
+  session_unpriced_tokens: {
+    help: "Those of the window's tokens that Hermes had no price for. They add nothing to the cost, and are not free.",
+    labels: byWindow,
+  },
+  session_top_spender_info: {
+    help: "Always 1; the labels give the model, source and job that cost most in the window's sessions.",
+    labels: { window: SHARE_WINDOWS, ...byModel, job_id: "The job's id, or empty." },
+  },
+  tokens_total: {
+    help: 'Tokens spent while this exporter ran, in sessions of any age.',
+    labels: { ...byModel, kind: TOKEN_KINDS },
+    type: 'counter',
+  },
+  cost_usd_total: {
+    help: 'Estimated cost of what was spent while this exporter ran.',
+    labels: byModel,
+    type: 'counter',
+  },
+  api_calls_total: { help: 'Model calls made while this exporter ran.', labels: byModel, type: 'counter' },
+  cron_job_cost_usd: {
+    help: "Estimated cost of the job's runs of the last 7 days, with their subagents.",
+    labels: byJob,
+  },
+  cron_job_tokens: { help: "Tokens of the job's runs of the last 7 days, with their subagents.", labels: byJob },
+  cron_job_unpriced_tokens: { help: "Those of the job's tokens that Hermes had no price for.", labels: byJob },
+} as const;
+
+type Metric = keyof typeof metrics;
+type Context = ProfileContext<Metric, Ledger, JobFacts>;
+
+const GAUGES = { tokens: 'session_tokens', cost: 'session_cost_usd', calls: 'session_api_calls' } as const;
+const COUNTERS = { tokens: 'tokens_total', cost: 'cost_usd_total', calls: 'api_calls_total' } as const;
+
+export const usage = defineCollector({
+  name: 'usage',
+  summary: 'Tokens and estimated cost, by window, model, source and cron job, from `state.db`.',
+  enabledByDefault: true,
+  intervalSeconds: 0,
+  metrics,
+  collect(context: Context) {
+    const { target, profile, memo: ledger = newLedger(), confirmedAt } = context;
+    context.saveMemo(ledger);
+    const checkAllowed = (): void => refuseIfPaused(target, profile);
+    const found = sampleUsage(storePath(profile), ledger, { checkAllowed, confirmedAt });
+    if (found === 'unfinished') return context.continueLater();
+    if (found) emitUsage(context, found, ledger);
+
+    // A jobs file that cannot be read is the cron collector's to report.
+    const listed = ifReadable(() => readJobs(profile.home))?.map((job) => job.id) ?? [];
+    context.share({ listed, shares: found?.shares['7d'].filter((share) => share.job !== undefined) ?? [] });
+  },
+  combine({ profiles, emit, note }: CombineContext<Metric, JobFacts>) {
+    const byProfile = spendByJob(
+      new Map(profiles.flatMap(({ profile, fact }) => (fact ? [[profile.name, fact]] : []))),
+    );
+    for (const { profile } of profiles) {
+      const jobs = byProfile.get(profile.name) ?? [];
+      if (jobs.length > 0) note(profile, { jobSpenders: jobs.slice(0, SPENDERS_NOTED) });
+      for (const { name: job_id, cost, tokens, unpricedTokens } of jobs.slice(0, MAX_JOBS)) {
+        emit(profile, 'cron_job_cost_usd', dollars(cost), { job_id });
+        emit(profile, 'cron_job_tokens', tokens, { job_id });
+        emit(profile, 'cron_job_unpriced_tokens', unpricedTokens, { job_id });
+      }
+    }
+  },
+});
+
+function emitUsage({ emit, notes }: Context, { fields, totals, shares }: Usage, { counters }: Ledger): void {
+  function emitAmounts(names: typeof GAUGES | typeof COUNTERS, amounts: Amounts, labels: Labels): void {
+    const known = (field: Field): boolean => fields.includes(field);
+    for (const kind of TOKEN_KINDS.filter(known)) emit(names.tokens, amounts[kind], { ...labels, kind });
+    if (known('cost')) emit(names.cost, dollars(amounts.cost), labels);
+    if (known('calls')) emit(names.calls, amounts.calls, labels);
+  }
+
+  for (const window of WINDOW_NAMES) {
+    const amounts = totals[window] ?? noAmounts();
+    emitAmounts(GAUGES, amounts, { window });
+    emit('session_unpriced_tokens', amounts.unpriced, { window });
+  }
+  for (const { model, source, amounts } of counters.byPair.values()) emitAmounts(COUNTERS, amounts, { model, source });
+  for (const window of SHARE_WINDOWS) {
+    const [top] = shares[window];
+    if (top)
+      emit('session_top_spender_info', 1, { window, model: top.model, source: top.source, job_id: top.job ?? '' });
+  }
+  const largest = (name: 'model' | 'source'): Spender[] => spendersBy(name, shares['7d']).slice(0, SPENDERS_NOTED);
+  notes.spenders = { models: largest('model'), sources: largest('source') };
+}
+
+/** Drops the noise of floating-point sums. */
+function dollars(cost: number): number {
+  return Number(cost.toPrecision(13));
+}

@@ -101,7 +101,7 @@ test('a journal with a live writer is busy: the last good figures stand, and not
     500,
     [],
     undefined,
-    ['store/default: busy'],
+    ['store/default: busy', 'usage/default: busy'],
   ]);
   await writer.exec('COMMIT');
   expect((await server.scrape()).get('messages')).toBe(0);

@@ -1,0 +1,52 @@
+import { addAmounts, noAmounts, type Amounts } from './amounts.js';
+import type { Entry } from './entries.js';
+import { OTHER } from './spenders.js';
+
+/** Pairs of a model and a source that get counters of their own. Later models count under `other`. */
+export const MAX_NAMED_PAIRS = 50;
+/** This many recently used pairs are shown at 0, since `increase()` misses the first value of a new series. */
+export const PAIRS_SHOWN_AT_ZERO = 10;
+
+interface Pair {
+  model: string;
+  source: string;
+}
+
+export interface Counters {
+  byPair: Map<string, Pair & { amounts: Amounts }>;
+  recent: Map<string, Pair & { usedAt: number }>;
+}
+
+const keyOf = ({ model, source }: Pair): string => `${source} ${model}`;
+
+export function newCounters(): Counters {
+  return { byPair: new Map(), recent: new Map() };
+}
+
+export function count({ byPair }: Counters, used: Pair, spent: Amounts): void {
+  const hasRoom = byPair.has(keyOf(used)) || byPair.size < MAX_NAMED_PAIRS;
+  const pair = { model: hasRoom ? used.model : OTHER, source: used.source };
+  const counter = byPair.get(keyOf(pair)) ?? { ...pair, amounts: noAmounts() };
+  addAmounts(counter.amounts, spent);
+  byPair.set(keyOf(pair), counter);
+}
+
+export function usedAt({ lastSeen = 0, startedAt }: Entry): number {
+  return Math.max(lastSeen, startedAt);
+}
+
+export function noteUse(counters: Counters, entries: Entry[]): void {
+  const { recent } = counters;
+  for (const entry of entries) {
+    // A session that has made no call yet may have no model either.
+    if (entry.isExcess && entry.amounts.input === 0) continue;
+    const [key, at] = [keyOf(entry), usedAt(entry)];
+    if (at > (recent.get(key)?.usedAt ?? -1)) recent.set(key, { model: entry.model, source: entry.source, usedAt: at });
+  }
+  if (recent.size <= PAIRS_SHOWN_AT_ZERO) return;
+  counters.recent = new Map([...recent].sort(([, a], [, b]) => b.usedAt - a.usedAt).slice(0, PAIRS_SHOWN_AT_ZERO));
+}
+
+export function showRecentPairs(counters: Counters): void {
+  for (const pair of counters.recent.values()) count(counters, pair, noAmounts());
+}

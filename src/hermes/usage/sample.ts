@@ -1,0 +1,59 @@
+import { inspect, statDatabase } from '../../sqlite/inspect.js';
+import { observe } from '../../sqlite/observe.js';
+import { monotonicMs, nowSeconds } from '../../system/time.js';
+import { holdsUntil } from '../../system/watch.js';
+import type { Field } from './amounts.js';
+import { ageRanges, type Ledger } from './ledger.js';
+import { advanceLedger, isCurrent, LIMITS } from './pass.js';
+import { addSummaries, type Summary } from './summary.js';
+
+const PATIENCE_MS = 1000;
+
+export interface Usage extends Summary {
+  /** What the store records. */
+  fields: Field[];
+}
+
+export interface SampleOptions {
+  /** Throws where the store must be left alone. */
+  checkAllowed: () => void;
+  /** When the last reading was last found to be still true. */
+  confirmedAt?: number;
+  limits?: typeof LIMITS;
+}
+
+/** Undefined where there is no store, or it records no spend. After `unfinished`, call again with the same ledger. */
+export function sampleUsage(path: string, ledger: Ledger, options: SampleOptions): Usage | 'unfinished' | undefined {
+  const { checkAllowed, confirmedAt = 0, limits = LIMITS } = options;
+  const now = nowSeconds();
+  if (ledger.confirmedAt !== undefined && !ledger.pass) ledger.confirmedAt = Math.max(ledger.confirmedAt, confirmedAt);
+
+  try {
+    const files = statDatabase(path);
+    if (!files) {
+      // So that the first calls in a new store count.
+      ledger.confirmedAt = now;
+      return undefined;
+    }
+    checkAllowed();
+    const seen = inspect(files);
+    ageRanges(ledger, now);
+    if (isCurrent(ledger, seen, now)) {
+      ledger.confirmedAt = now;
+    } else {
+      const stopAt = monotonicMs() + limits.turnMs;
+      const observation = { path, mayLock: true, patienceMs: PATIENCE_MS, checkAllowed };
+      if (!observe(observation, (reader) => advanceLedger(ledger, reader, stopAt, limits))) return 'unfinished';
+      // The store changed after the first ranges were read.
+      if (ledger.fingerprint !== seen.fingerprint) holdsUntil(0);
+    }
+  } catch (error) {
+    // The next sample may be long in coming, so it starts the pass again.
+    if (ledger.pass) ledger.pass.position = 0;
+    throw error;
+  }
+
+  const summary = addSummaries(ledger.ranges.map((range) => range.summary));
+  holdsUntil(Math.min(summary.expiresAt, ledger.verifyAt));
+  return ledger.schema?.fields.length ? { ...summary, fields: ledger.schema.fields } : undefined;
+}

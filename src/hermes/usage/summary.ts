@@ -1,0 +1,69 @@
+import { DAY } from '../../system/time.js';
+import { addAmounts, noAmounts, type Amounts } from './amounts.js';
+import type { Entry } from './entries.js';
+import { mergeShares, OTHER, spendersBy, toSpend, type Share } from './spenders.js';
+
+export const WINDOWS = { '1d': DAY, '7d': 7 * DAY, '30d': 30 * DAY, all: Infinity };
+export type Window = keyof typeof WINDOWS;
+export const WINDOW_NAMES = Object.keys(WINDOWS) as Window[];
+/** The windows for which it is known who spent. */
+export const SHARE_WINDOWS = ['1d', '7d'] as const;
+
+/** In one range of sessions. Smaller ones lose their names, so that a store of very many models stays small in memory. */
+export const MAX_MODELS_PER_RANGE = 16;
+
+/** What sessions spent, by when they started. */
+export interface Summary {
+  /** A window with no session is left out. */
+  totals: Partial<Record<Window, Amounts>>;
+  shares: Record<(typeof SHARE_WINDOWS)[number], Share[]>;
+  /** When the next session leaves a window. */
+  expiresAt: number;
+}
+
+export function emptySummary(): Summary {
+  return { totals: {}, shares: { '1d': [], '7d': [] }, expiresAt: Infinity };
+}
+
+export function summarise(entries: Entry[], now: number): Summary {
+  const summary = emptySummary();
+  const isWithin = (window: Window, startedAt: number): boolean => {
+    const leavesAt = startedAt + WINDOWS[window];
+    if (leavesAt > now) summary.expiresAt = Math.min(summary.expiresAt, leavesAt);
+    return leavesAt > now;
+  };
+
+  for (const { model, source, startedAt, run, amounts } of entries) {
+    for (const window of WINDOW_NAMES) {
+      if (isWithin(window, startedAt)) addAmounts((summary.totals[window] ??= noAmounts()), amounts);
+    }
+    for (const window of SHARE_WINDOWS) {
+      if (!isWithin(window, startedAt)) continue;
+      const { job, profile } = run && isWithin('7d', run.startedAt) ? run : {};
+      const spend = toSpend(amounts);
+      if (spend.cost > 0 || spend.tokens > 0) summary.shares[window].push({ model, source, job, profile, ...spend });
+    }
+  }
+  for (const window of SHARE_WINDOWS) summary.shares[window] = withFewModels(mergeShares(summary.shares[window]));
+  return summary;
+}
+
+function withFewModels(shares: Share[]): Share[] {
+  if (shares.length <= MAX_MODELS_PER_RANGE) return shares;
+  const largest = spendersBy('model', shares).slice(0, MAX_MODELS_PER_RANGE);
+  const named = new Set(largest.map(({ name }) => name));
+  return mergeShares(shares.map((share) => (named.has(share.model) ? share : { ...share, model: OTHER })));
+}
+
+export function addSummaries(summaries: Summary[]): Summary {
+  const sum = emptySummary();
+  for (const { totals, expiresAt } of summaries) {
+    sum.expiresAt = Math.min(sum.expiresAt, expiresAt);
+    for (const window of WINDOW_NAMES) {
+      if (totals[window]) addAmounts((sum.totals[window] ??= noAmounts()), totals[window]);
+    }
+  }
+  for (const window of SHARE_WINDOWS)
+    sum.shares[window] = mergeShares(summaries.flatMap(({ shares }) => shares[window]));
+  return sum;
+}
