@@ -28,6 +28,7 @@ const metrics = {
     help: "Always 1, for a profile that another profile's gateway serves.",
     labels: { host_profile: 'the profile that launched the gateway' },
   },
+  gateway_served_profiles: { help: 'Other profiles that its gateway serves. Absent where there are none.' },
   gateway_responsive: {
     help: `1 while the live gateway's heartbeat is under ${HEARTBEAT_STALE_SECONDS} s old. At 0 its event loop is stuck.`,
   },
@@ -102,7 +103,11 @@ function emitGateways({ profiles, input, emit, fail }: CombineContext<Metric, Fa
     new Map(profiles.flatMap(({ profile, fact }) => (fact?.gateway ? [[profile.name, fact.gateway]] : []))),
   );
   const hostFaults = new Map(profiles.flatMap(({ fact }) => fact?.lostTrackOf.map((name) => [name, fact.fault]) ?? []));
-  const hosts = new Set([...assigned].flatMap(([name, { host }]) => (host === name ? [] : host)));
+  const servedCounts = new Map<string, number>();
+  for (const { profile, fact } of profiles) {
+    const host = assigned.get(profile.name)?.host ?? profile.name;
+    if (host !== profile.name && !fact?.isParked) servedCounts.set(host, (servedCounts.get(host) ?? 0) + 1);
+  }
 
   for (const { profile, fact } of profiles) {
     if (!fact) continue;
@@ -112,9 +117,11 @@ function emitGateways({ profiles, input, emit, fail }: CombineContext<Metric, Fa
     // A profile's own files may be broken, and do not matter while a multiplexer serves it.
     if (fact.fault && (isOwn || !isLive)) fail(profile, fact.fault);
 
+    emit(profile, 'gateway_served_profiles', servedCounts.get(profile.name));
     const hostFault = isLive ? undefined : hostFaults.get(profile.name);
     if (hostFault) fail(profile, hostFault);
-    else if (fact.isParked && !hosts.has(profile.name) && !(isOwn && isLive)) emit(profile, 'gateway_stopped', 1);
+    else if (fact.isParked && !servedCounts.has(profile.name) && !(isOwn && isLive))
+      emit(profile, 'gateway_stopped', 1);
     else if (hosted) emitGateway((...sample) => emit(profile, ...sample), profile.name, hosted, installed);
   }
 }

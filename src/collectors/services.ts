@@ -1,13 +1,13 @@
 import fs from 'node:fs';
 import { gatewayHomeOf, isLooping, LOOP_RESTARTS, profileAt, UNIT_NAME_WORD } from '../hermes/gateway/units.js';
 import { serviceManager } from '../platform/services/index.js';
-import { SERVICE_SCOPES, SERVICE_STATES, type ServiceState, type Unit } from '../platform/services/service.js';
+import { MANAGER_NAMES, SERVICE_STATES, type ServiceState, type Unit } from '../platform/services/service.js';
 import { ifReadable } from '../system/failure.js';
 import { listFolder } from '../system/files.js';
 import { MINUTE } from '../system/time.js';
 import { defineCollector, type CombineContext, type RootContext } from './collector.js';
 
-const byUnit = { unit: 'the name of the systemd unit or launchd job', scope: SERVICE_SCOPES };
+const byUnit = { unit: 'the name of the systemd unit or launchd job', manager: MANAGER_NAMES };
 const metrics = {
   gateway_service_state: {
     help: "1 for the state of the profile's systemd unit or launchd job. Of several, the one most in need of a look.",
@@ -32,7 +32,7 @@ interface Service {
   home: string;
   /** Undefined where the home is outside this root. */
   profile: string | undefined;
-  labels: { unit: string; scope: Unit['scope'] };
+  labels: { unit: string; manager: Unit['manager'] };
   state: ServiceState;
   restarts: number | undefined;
   isLooping: boolean;
@@ -71,9 +71,9 @@ async function shareServices(context: RootContext<never, Service[], Found>): Pro
   const found = [...homes].flatMap(([unit, home]): Service[] => {
     const status = statuses.get(unit);
     if (!status) return [];
-    const earlier = context.memo?.find(({ labels }) => labels.unit === unit.name && labels.scope === unit.scope);
+    const earlier = context.memo?.find(({ labels }) => labels.unit === unit.name && labels.manager === unit.manager);
     const { state, restarts } = status;
-    const labels = { unit: unit.name, scope: unit.scope };
+    const labels = { unit: unit.name, manager: unit.manager };
     return [
       {
         home,

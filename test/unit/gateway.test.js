@@ -306,7 +306,7 @@ describe('a multiplexer', () => {
       default: {},
     });
     expect(pick(found.ada, 'platform_up')).toEqual({ telegram: 1 });
-    expect(found.ada.session_store_up).toBe(1);
+    expect(found.ada).toMatchObject({ session_store_up: 1, served_profiles: 1 });
     expect(found.default).toEqual({
       up: 1,
       stopped: 0,

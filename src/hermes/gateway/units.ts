@@ -17,7 +17,7 @@ export const LOOP_RESTARTS = 3;
 export function gatewayHomeOf(unit: Unit, userHome: string): string | undefined {
   const runsGateway = GATEWAY_COMMAND.test(unit.command.join(' '));
   if (!runsGateway && !HERMES_UNIT_NAME.test(unit.name)) return undefined;
-  const usualHome = runsGateway && unit.scope === 'user' ? `${userHome}/.hermes` : '';
+  const usualHome = runsGateway && unit.manager !== 'systemd_system' ? `${userHome}/.hermes` : '';
   const home = expandTilde(unit.environment.HERMES_HOME?.trim() || usualHome, userHome);
   if (!path.isAbsolute(home)) return undefined;
 

@@ -37,7 +37,7 @@ async function readJob(path: string): Promise<Unit | undefined> {
     if (!name || 'StartInterval' in job || 'StartCalendarInterval' in job) return undefined;
     const variables = Object.entries(asMapping(job.EnvironmentVariables));
     const environment = Object.fromEntries(variables.map(([key, value]) => [key, String(value)]));
-    return { name, scope: 'user', command: asList(job.ProgramArguments).map(String), environment };
+    return { name, manager: 'launchd', command: asList(job.ProgramArguments).map(String), environment };
   } catch {
     return undefined;
   }

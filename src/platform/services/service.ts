@@ -2,12 +2,12 @@
 export const SERVICE_STATES = ['active', 'activating', 'deactivating', 'inactive', 'failed'] as const;
 export type ServiceState = (typeof SERVICE_STATES)[number];
 
-export const SERVICE_SCOPES = ['user', 'system'] as const;
+export const MANAGER_NAMES = ['systemd_user', 'systemd_system', 'launchd'] as const;
 
 /** A systemd unit or a launchd job, as its file defines it. */
 export interface Unit {
   name: string;
-  scope: (typeof SERVICE_SCOPES)[number];
+  manager: (typeof MANAGER_NAMES)[number];
   /** The words of the command that it runs. */
   command: string[];
   /** The values may be secrets. */

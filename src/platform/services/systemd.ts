@@ -2,7 +2,7 @@ import { Failure } from '../../system/failure.js';
 import { monotonicMs } from '../../system/time.js';
 import { asNumber } from '../../system/values.js';
 import { ask } from './ask.js';
-import { SERVICE_SCOPES, SERVICE_STATES, type ServiceManager, type Unit, type UnitStatus } from './service.js';
+import { MANAGER_NAMES, SERVICE_STATES, type ServiceManager, type Unit, type UnitStatus } from './service.js';
 import { readUnitFolder } from './unit-files.js';
 
 const PROPERTIES = 'ActiveState,SubState,NRestarts,ExecMainStatus,ActiveEnterTimestampMonotonic';
@@ -14,21 +14,21 @@ const JUST_STARTED_MS = 30_000;
 
 export const systemd: ServiceManager = {
   findUnits: (userHome, word) => [
-    ...readUnitFolder(`${userHome}/.config/systemd/user`, 'user', userHome, word),
-    ...readUnitFolder('/etc/systemd/system', 'system', userHome, word),
+    ...readUnitFolder(`${userHome}/.config/systemd/user`, 'systemd_user', userHome, word),
+    ...readUnitFolder('/etc/systemd/system', 'systemd_system', userHome, word),
   ],
 
   async queryUnits(units) {
-    const scopes = SERVICE_SCOPES.map((scope) => units.filter((unit) => unit.scope === scope));
-    return new Map((await Promise.all(scopes.map(show))).flat());
+    const groups = MANAGER_NAMES.map((name) => units.filter((unit) => unit.manager === name));
+    return new Map((await Promise.all(groups.map(show))).flat());
   },
 };
 
-/** Asks about units of one scope, all at once. The answer has a paragraph for each, in order. */
+/** Asks about the units of one manager, all at once. The answer has a paragraph for each, in order. */
 async function show(units: Unit[]): Promise<[Unit, UnitStatus][]> {
   if (!units[0]) return [];
-  const scopeFlags = units[0].scope === 'user' ? ['--user'] : [];
-  const args = [...scopeFlags, 'show', ...units.map(({ name }) => name), `--property=${PROPERTIES}`];
+  const flags = units[0].manager === 'systemd_user' ? ['--user'] : [];
+  const args = [...flags, 'show', ...units.map(({ name }) => name), `--property=${PROPERTIES}`];
   // A system service has no session, and so lacks the variable that leads to its user's manager.
   const answer = await ask('systemctl', args, { XDG_RUNTIME_DIR: `/run/user/${process.getuid?.()}` });
   if (!answer || NO_MANAGER.test(answer.stderr)) return [];

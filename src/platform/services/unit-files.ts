@@ -8,7 +8,7 @@ const WANTS_FOLDERS = ['default.target.wants', 'multi-user.target.wants'];
 const VALID_NAME = /^\w[\w:.\\-]*(?:@[\w:.\\-]+)?\.service$/;
 
 /** The long-running services that are defined in one of systemd's folders. A file that we may not read is skipped. */
-export function readUnitFolder(folder: string, scope: Unit['scope'], userHome: string, word: string): Unit[] {
+export function readUnitFolder(folder: string, manager: Unit['manager'], userHome: string, word: string): Unit[] {
   const namesIn = (subfolder: string): string[] =>
     ifReadable(() => listFolder(`${folder}/${subfolder}`))?.map(({ name }) => name) ?? [];
   const read = (name: string): string | undefined => ifReadable(() => readSmallText(`${folder}/${name}`));
@@ -26,11 +26,11 @@ export function readUnitFolder(folder: string, scope: Unit['scope'], userHome: s
     );
     const specifiers = {
       '%': '%',
-      h: scope === 'user' ? userHome : '/root',
+      h: manager === 'systemd_user' ? userHome : '/root',
       i: /@(.*)\.service$/.exec(name)?.[1] ?? '',
     };
     const { isOneShot, ...definition } = parseUnit([text, ...dropIns].join('\n'), specifiers);
-    return isOneShot ? [] : { name, scope, ...definition };
+    return isOneShot ? [] : { name, manager, ...definition };
   });
 }
 
