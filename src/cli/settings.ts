@@ -3,7 +3,7 @@ import path from 'node:path';
 import parseDuration from 'parse-duration';
 import { z } from 'zod';
 import { COLLECTORS } from '../collectors/index.js';
-import { upstream } from '../collectors/upstream.js';
+import { UPSTREAM_COLLECTORS } from '../collectors/upstream.js';
 import { expandTilde } from '../hermes/home.js';
 import { DAY, HOUR } from '../system/time.js';
 import { findClash, parseRoot } from './roots.js';
@@ -136,7 +136,7 @@ export const SETTINGS = {
 
 /** The upstream check has a flag of its own, so that nothing which turns collectors on can reach the network. */
 const COLLECTOR_SWITCHES = Object.fromEntries(
-  COLLECTORS.filter((collector) => collector !== upstream).map(
+  COLLECTORS.filter((collector) => !UPSTREAM_COLLECTORS.includes(collector)).map(
     ({ name, summary, enabledByDefault }): [string, Setting] => [
       `collector.${name}`,
       {

@@ -2,8 +2,9 @@ import { homedir } from 'node:os';
 import path from 'node:path';
 import type { Collector, Target } from '../collectors/collector.js';
 import { COLLECTORS } from '../collectors/index.js';
-import { upstream } from '../collectors/upstream.js';
+import { UPSTREAM_COLLECTORS } from '../collectors/upstream.js';
 import { DEMO_OPENCLAW_FOLDER, DEMO_RETIRED_MODEL } from '../demo/launch.js';
+import { managedConfigFile } from '../hermes/config.js';
 import { defaultRoot, expandTilde } from '../hermes/home.js';
 import { OPENCLAW_FOLDER_NAMES } from '../hermes/openclaw.js';
 import { parseRoot, type Root } from './roots.js';
@@ -57,7 +58,7 @@ function targetOf({ name, path: root }: Root, settings: Settings, { demoRoot, ig
     openclawFolders: openclawFolder
       ? [expandTilde(openclawFolder, homedir())]
       : OPENCLAW_FOLDER_NAMES.map((name) => path.join(homedir(), name)),
-    managedConfig: '/etc/hermes/config.yaml',
+    managedConfig: managedConfigFile(process.env),
     retiredModels,
   };
 }
@@ -65,7 +66,7 @@ function targetOf({ name, path: root }: Root, settings: Settings, { demoRoot, ig
 /** A command that exits after one sample would pay for a heavy collector on every run, so there it must be named. */
 export function chooseCollectors(settings: Settings, { oneShot }: { oneShot: boolean }): Collector[] {
   return COLLECTORS.filter((collector) => {
-    if (collector === upstream) return settings['upstream.check'];
+    if (UPSTREAM_COLLECTORS.includes(collector)) return settings['upstream.check'];
     const usually = settings.demo || collector.enabledByDefault;
     return (
       settings[`collector.${collector.name}`] ??

@@ -13,7 +13,7 @@ import { pages } from './pages.js';
 import { services } from './services.js';
 import { skills } from './skills.js';
 import { store } from './store.js';
-import { upstream } from './upstream.js';
+import { openclawRelease, upstream } from './upstream.js';
 import { usage } from './usage.js';
 import { version } from './version.js';
 
@@ -32,6 +32,7 @@ const LIST = [
   disk,
   openclaw,
   upstream,
+  openclawRelease,
   pages,
   integrity,
 ];

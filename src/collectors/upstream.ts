@@ -1,30 +1,71 @@
-import { findInstallFolder, readInstall } from '../hermes/version/install.js';
-import { askUpstream, RateLimited, type UpstreamAnswer } from '../hermes/version/upstream.js';
+import { findOpenClaw } from '../hermes/openclaw.js';
+import { isNewerOpenClaw, readOpenClawVersion } from '../hermes/version/openclaw.js';
+import { latestReleaseTag } from '../hermes/version/github.js';
+import { readInstall } from '../hermes/version/install.js';
+import { ASK_EVERY_SECONDS, askSparingly, type LastRequest, type Reply } from '../hermes/version/request-limit.js';
+import { currentCode, readRunningCode } from '../hermes/version/running.js';
+import { channelOf, isCurrent, readUpdateChecks } from '../hermes/version/update-cache.js';
+import { askUpstream, type UpstreamAnswer } from '../hermes/version/upstream.js';
 import { Failure } from '../system/failure.js';
-import { DAY, HOUR } from '../system/time.js';
-import { defineCollector, type RootContext } from './collector.js';
+import { MINUTE, nowSeconds } from '../system/time.js';
+import { defineCollector, type Collector, type CombineContext, type Context, type RootContext } from './collector.js';
 
-const INTERVAL_SECONDS = 6 * HOUR;
+/** How soon an update on this host is noticed. GitHub is asked far less often. */
+const LOOK_EVERY_SECONDS = 5 * MINUTE;
 
 export const upstream = defineCollector({
   name: 'upstream',
   summary:
     'Asks GitHub how far the installed commit is behind, and hands the answer to `version`. Only `--upstream.check` turns it on.',
   enabledByDefault: false,
-  intervalSeconds: INTERVAL_SECONDS,
+  intervalSeconds: ASK_EVERY_SECONDS,
   metrics: {},
-  async collectRoot({ target, memo, saveMemo, runAgainIn }: RootContext<never, UpstreamAnswer>) {
-    const folder = findInstallFolder(target.installFolders);
-    const commit = folder && readInstall(folder, target.root).commit;
-    if (!commit) throw new Failure('missing', 'found no installed commit to compare; set --hermes.install-dir');
+  async collectRoot(context: RootContext<never, LastRequest<UpstreamAnswer>, Reply<UpstreamAnswer>>) {
+    const { target, profiles, share, runAgainIn } = context;
+    runAgainIn(LOOK_EVERY_SECONDS);
+    const install = readInstall(target);
+    // Only where nothing else names the commit, since a profile's mount may hang.
+    const running = install?.commit ? undefined : currentCode(profiles, ({ home }) => readRunningCode(home), nowSeconds());
+    const commit = install?.commit ?? running?.commit;
+    if (!commit)
+      throw new Failure('missing', 'neither an install nor a gateway names a commit to compare; set --hermes.install-dir');
 
-    // Other collectors try again soon after a failure. This one must not, whatever happens.
-    runAgainIn(INTERVAL_SECONDS);
-    try {
-      saveMemo(await askUpstream(commit, memo, target.upstream));
-    } catch (error) {
-      if (error instanceof RateLimited) runAgainIn(Math.min(DAY, Math.max(INTERVAL_SECONDS, error.waitSeconds)));
-      throw error;
-    }
+    const checks = readUpdateChecks(target.root).checks.filter((check) => isCurrent(check, install, running));
+    const channel = channelOf(install, checks);
+    // GitHub does not say what any other channel has.
+    if (channel !== 'main' && channel !== 'stable') return;
+    const reply = await askSparingly(`${commit} ${channel}`, context, (last) => askUpstream(commit, last, target.upstream, channel));
+    if (reply.fault && !reply.answer) throw new Failure(reply.fault.reason, reply.fault.message);
+    share(reply);
+  },
+  // A throw would drop the earlier answer, which is still evidence.
+  combine({ rootFact, fail }: CombineContext<never, never, Reply<UpstreamAnswer>>) {
+    if (rootFact?.fault) fail(undefined, rootFact.fault);
   },
 });
+
+export const openclawRelease = defineCollector({
+  name: 'openclaw_release',
+  summary: "Asks GitHub for OpenClaw's latest release, where its version is known. Only `--upstream.check` turns it on.",
+  enabledByDefault: false,
+  intervalSeconds: ASK_EVERY_SECONDS,
+  metrics: {},
+  hostMetrics: {
+    openclaw_update_available: { help: "1 if OpenClaw's latest release is newer than the version on this host." },
+  },
+  async collectHost(context: Context<'openclaw_update_available', LastRequest<string>>) {
+    const { target, emit, runAgainIn } = context;
+    runAgainIn(LOOK_EVERY_SECONDS);
+    const folder = findOpenClaw(target.openclawFolders);
+    const version = folder && readOpenClawVersion(folder);
+    if (!version) return;
+    const { answer: latest = '', fault } = await askSparingly('latest', context, () => latestReleaseTag('openclaw/openclaw', target.upstream));
+    if (fault) throw new Failure(fault.reason, fault.message);
+    const isNewer = isNewerOpenClaw(latest, version);
+    if (isNewer === undefined) throw new Failure('upstream', "the tag of OpenClaw's latest release is not a version");
+    emit('openclaw_update_available', isNewer);
+  },
+});
+
+/** These use the network, so no flag but `--upstream.check` turns them on. */
+export const UPSTREAM_COLLECTORS: Collector[] = [upstream, openclawRelease];

@@ -1,20 +1,48 @@
-import { readJsonFile } from '../hermes/formats.js';
-import type { Profile } from '../hermes/profiles.js';
 import { bestEvidence, EVIDENCE_SOURCES, type Evidence } from '../hermes/version/evidence.js';
 import { gitEvidence } from '../hermes/version/git.js';
 import {
-  asVersion,
-  findInstallFolder,
   INSTALL_METHODS,
   methodNotedInHome,
   readInstall,
+  type Install,
+  type InstallMethod,
 } from '../hermes/version/install.js';
-import { cacheEvidence, readUpdateChecks } from '../hermes/version/update-cache.js';
+import type { Reply } from '../hermes/version/request-limit.js';
+import { currentCode, readRunningCode, type RunningCode } from '../hermes/version/running.js';
+import {
+  cacheEvidence,
+  channelOf,
+  isCurrent,
+  newestFirst,
+  readUpdateChecks,
+  type UpdateCheck,
+} from '../hermes/version/update-cache.js';
 import type { UpstreamAnswer } from '../hermes/version/upstream.js';
 import { ifReadable } from '../system/failure.js';
-import { nowSeconds } from '../system/time.js';
-import { asMapping } from '../system/values.js';
-import { defineCollector } from './collector.js';
+import { defineCollector, type CombineContext, type Fault, type ProfileContext, type RootContext } from './collector.js';
+
+interface ProfileFact {
+  checks: UpdateCheck[];
+  brokenCache: Fault | undefined;
+  running: RunningCode | undefined;
+}
+
+export interface VersionFact {
+  /** From the install's own folder, and so undefined where that cannot be seen. */
+  installed: Install | undefined;
+  method: InstallMethod;
+  fromGit: Evidence | undefined;
+}
+
+const rootMetrics = {
+  install_info: {
+    help: 'Always 1; the labels describe the installed Hermes.',
+    labels: { version: "Hermes's release, or `unknown`", method: INSTALL_METHODS },
+  },
+  commits_behind: { help: 'Commits that upstream has and the install lacks, by the freshest trustworthy evidence.' },
+  update_available: { help: '1 if there is an update, also where its size is unknown.' },
+  update_check_timestamp_seconds: { help: 'When that evidence was gathered.', labels: { source: EVIDENCE_SOURCES } },
+};
 
 export const version = defineCollector({
   name: 'version',
@@ -23,54 +51,53 @@ export const version = defineCollector({
   intervalSeconds: 0,
   uses: 'upstream',
   metrics: {},
-  rootMetrics: {
-    install_info: {
-      help: 'Always 1; the labels describe the installed Hermes.',
-      labels: { version: "Hermes's release, or `unknown`", method: INSTALL_METHODS },
-    },
-    commits_behind: { help: 'Commits that upstream has and the install lacks, by the freshest trustworthy evidence.' },
-    update_available: { help: '1 if there is an update, also where its size is unknown.' },
-    update_check_timestamp_seconds: { help: 'When that evidence was gathered.', labels: { source: EVIDENCE_SOURCES } },
+  rootMetrics,
+  collect({ profile, share }: ProfileContext<never, never, ProfileFact>) {
+    const { checks, failure } = readUpdateChecks(profile.home);
+    const brokenCache = failure && { reason: failure.reason, message: failure.message };
+    share({ checks, brokenCache, running: readRunningCode(profile.home) });
   },
-  collectRoot({ target, profiles, emit }) {
-    const folder = findInstallFolder(target.installFolders);
-    const install = folder === undefined ? undefined : ifReadable(() => readInstall(folder, target.root));
-    const { checks, failure } = readUpdateChecks(profiles);
-
-    const release = install?.version ?? runningVersion(profiles) ?? checks.find((check) => check.version)?.version;
-    if (release ?? install) {
-      emit('install_info', 1, {
-        version: release ?? 'unknown',
-        method: install?.method ?? methodNotedInHome(target.root),
-      });
-    }
-
-    const answer = undefined as UpstreamAnswer | undefined;
-    const candidates: (Evidence | undefined)[] = [
-      ...checks.map((check) => cacheEvidence(check, install)),
-      ifReadable(() => install?.checkout && gitEvidence(install.checkout)),
-      answer && answer.commit === install?.commit ? { source: 'upstream', ...answer } : undefined,
-    ];
-    const evidence = bestEvidence(
-      candidates.filter((candidate) => candidate !== undefined),
-      nowSeconds(),
-    );
-    if (!evidence) {
-      // A broken cache matters only where nothing else can answer.
-      if (failure) throw failure;
-      return;
-    }
-    if (evidence.behind !== 'some') emit('commits_behind', evidence.behind);
-    emit('update_available', evidence.behind !== 0);
-    emit('update_check_timestamp_seconds', evidence.checkedAt, { source: evidence.source });
+  collectRoot({ target, share }: RootContext<never, never, VersionFact>) {
+    const installed = ifReadable(() => readInstall(target));
+    share({
+      installed,
+      method: installed?.method ?? methodNotedInHome(target.root),
+      fromGit: ifReadable(() => installed?.checkout && gitEvidence(installed.checkout)),
+    });
   },
+  combine,
 });
 
-/** Where only the data volume is mounted, the last gateway to report says what is installed. */
-function runningVersion(profiles: Profile[]): string | undefined {
-  return profiles
-    .flatMap(({ home }) => ifReadable(() => readJsonFile(`${home}/gateway_state.json`)) ?? [])
-    .sort((a, b) => b.writtenAt - a.writtenAt)
-    .map(({ value }) => asVersion(asMapping(value).code_version))
-    .find(Boolean);
+function combine(context: CombineContext<keyof typeof rootMetrics, ProfileFact, VersionFact>): void {
+  const { profiles, rootFact, input, now, emit, fail } = context;
+  if (!rootFact) return;
+  const { installed, method, fromGit } = rootFact;
+  const facts = profiles.flatMap(({ fact }) => fact ?? []);
+  const running = currentCode(facts, (fact) => fact.running, now);
+  const checks = newestFirst(facts.flatMap((fact) => fact.checks));
+
+  const release = installed?.version ?? running?.version ?? checks.find((check) => check.version)?.version;
+  if (release ?? installed) emit(undefined, 'install_info', 1, { version: release ?? 'unknown', method });
+
+  const currentChecks = checks.filter((check) => isCurrent(check, installed, running));
+  const channel = channelOf(installed, currentChecks);
+  const { answer } = (input ?? {}) as Reply<UpstreamAnswer>;
+  const candidates: (Evidence | undefined)[] = [
+    ...currentChecks.map((check) => cacheEvidence(check, installed)),
+    fromGit,
+    answer && answer.commit === (installed?.commit ?? running?.commit) ? { source: 'upstream', ...answer } : undefined,
+  ];
+  const evidence = bestEvidence(
+    candidates.flatMap((candidate) => (candidate?.channel === channel ? candidate : [])),
+    now,
+  );
+  if (!evidence) {
+    // A broken cache matters only where nothing else can answer.
+    const fault = facts.find((fact) => fact.brokenCache)?.brokenCache;
+    if (fault) fail(undefined, fault);
+    return;
+  }
+  if (evidence.behind !== 'some') emit(undefined, 'commits_behind', evidence.behind);
+  emit(undefined, 'update_available', evidence.behind !== 0);
+  emit(undefined, 'update_check_timestamp_seconds', evidence.checkedAt, { source: evidence.source });
 }

@@ -1,26 +1,28 @@
+import { isMacos } from '../platform/os.js';
+import { isRunning } from '../platform/processes.js';
 import { ifReadable } from '../system/failure.js';
 import { entryExists, listFolder, statIfPresent } from '../system/files.js';
-import { isRunning } from '../platform/processes.js';
 import { asMapping, asNumber, sum } from '../system/values.js';
 import { treeSize } from '../system/walk.js';
 import { readJsonFile } from './formats.js';
 
 export const OPENCLAW_STATES = ['abandoned', 'configured', 'running'] as const;
 export const OPENCLAW_FOLDER_NAMES = ['.openclaw', '.clawdbot', '.moltbot'];
+export const OPENCLAW_CONFIGS = ['openclaw.json', 'clawdbot.json', 'moltbot.json'];
 
 const SHARED_DATABASE = 'state/openclaw.sqlite';
-/** Only looked for: a config may hold secrets. */
-const SIGNS_OF_USE = ['openclaw.json', 'clawdbot.json', 'moltbot.json', SHARED_DATABASE];
+const SIGNS_OF_USE = [...OPENCLAW_CONFIGS, SHARED_DATABASE];
 
 export interface OpenClaw {
   state: (typeof OPENCLAW_STATES)[number];
   bytes: number;
 }
 
-/** Reads the first of the folders that exists. */
-export function readOpenClaw(candidates: string[]): OpenClaw | undefined {
-  const folder = candidates.find((candidate) => statIfPresent(candidate)?.isDirectory());
-  if (folder === undefined) return undefined;
+export function findOpenClaw(candidates: string[]): string | undefined {
+  return candidates.find((candidate) => statIfPresent(candidate)?.isDirectory());
+}
+
+export function readOpenClaw(folder: string): OpenClaw {
   const isConfigured = SIGNS_OF_USE.some((file) => entryExists(`${folder}/${file}`));
   return {
     state: hasLiveGateway(folder) ? 'running' : isConfigured ? 'configured' : 'abandoned',
@@ -39,9 +41,11 @@ function hasLiveGateway(folder: string): boolean {
   return locks.some((lock) => {
     const file = ifReadable(() => readJsonFile(lock));
     const { pid, startTime, role = 'gateway' } = asMapping(file?.value);
+    // Its figure is known to be the same as Hermes's only on Linux.
+    const started = isMacos() ? undefined : asNumber(startTime);
     return (
       role === 'gateway' &&
-      isRunning({ pid: asNumber(pid) ?? 0, startTime: asNumber(startTime), writtenAt: file?.writtenAt ?? 0 })
+      isRunning({ pid: asNumber(pid) ?? 0, startTime: started, writtenAt: file?.writtenAt ?? 0 })
     );
   });
 }

@@ -1,11 +1,13 @@
 import { DAY } from '../../system/time.js';
 
 export const EVIDENCE_SOURCES = ['cache', 'git', 'upstream'] as const;
-/** Upstream moves daily, so older word of being up to date says nothing. An older count stands as a lower bound. */
+/** Upstream moves daily, so an older "up to date" says nothing. An older count stands as a lower bound. */
 const UP_TO_DATE_SECONDS = 7 * DAY;
 
 export interface Evidence {
   source: (typeof EVIDENCE_SOURCES)[number];
+  /** The update channel that the install was compared with. */
+  channel: string;
   checkedAt: number;
   /** `some` is an update of unknown size. */
   behind: number | 'some';

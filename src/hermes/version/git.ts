@@ -1,40 +1,64 @@
-import { spawnSync } from 'node:child_process';
 import path from 'node:path';
-import QuickLRU from 'quick-lru';
-import { cachedReader, entryExists, MIB, readSmallText, statIfPresent } from '../../system/files.js';
+import { cachedReader, entryExists, MIB, readSmallText, signature, statIfPresent } from '../../system/files.js';
 import { asNumber } from '../../system/values.js';
+import { unwatched } from '../../system/watch.js';
 import type { Evidence } from './evidence.js';
+import { askGit } from './run-git.js';
 
 const UPSTREAM_REF = 'refs/remotes/origin/main';
-const GIT_TIMEOUT_MS = 5000;
+/** The only remote ref that a fresh clone has logged. */
+const CLONED_REF = 'refs/remotes/origin/HEAD';
+/** What the file HEAD names where the refs are in a reftable. */
+const REFTABLE_BRANCH = 'refs/heads/.invalid';
 const MAX_REFS_BYTES = 16 * MIB;
 
-export interface Checkout {
+interface Repository {
   /** Where HEAD is. A linked work tree keeps its refs and objects elsewhere, in `commonFolder`. */
   gitFolder: string;
   commonFolder: string;
+  /** Only where the refs are in a reftable, which git alone can read. It changes whenever they do. */
+  reftable: string | undefined;
+}
+
+export interface Checkout extends Repository {
   head: string | undefined;
   shallow: boolean;
+  originUrl: string | undefined;
 }
 
 export function asCommit(text: unknown): string | undefined {
   return typeof text === 'string' ? /^(?!0+\b)[\da-f]{7,64}\b/.exec(text.trim())?.[0] : undefined;
 }
 
-/** Reads git's files, and does not run it. */
+/** Either may be shortened. */
+export function isSameCommit(one: string, other: string): boolean {
+  return one.startsWith(other) || other.startsWith(one);
+}
+
 export function readCheckout(folder: string): Checkout | undefined {
   const dotGit = statIfPresent(`${folder}/.git`);
   if (!dotGit) return undefined;
   const pointer = dotGit.isFile() ? readSmallText(`${folder}/.git`)?.replace('gitdir:', '').trim() : undefined;
   const gitFolder = path.resolve(folder, pointer ?? '.git');
+  // git replaces these files by renaming, which shows in the time of `.git`.
+  const { commonFolder, shallow, originUrl } = unwatched(() => readLayout(gitFolder));
+
+  const headText = readSmallText(`${gitFolder}/HEAD`);
+  const branch = /^ref: (refs\/\S+)/.exec(headText ?? '')?.[1];
+  const tables = (parent: string): string => signature(statIfPresent(`${parent}/reftable/tables.list`));
+  const reftable = branch === REFTABLE_BRANCH ? tables(gitFolder) + tables(commonFolder) : undefined;
+  const repository = { gitFolder, commonFolder, reftable };
+  const head = branch ? readRef(repository, reftable === undefined ? branch : 'HEAD') : asCommit(headText);
+  return { ...repository, head, shallow, originUrl };
+}
+
+function readLayout(gitFolder: string): Pick<Checkout, 'commonFolder' | 'shallow' | 'originUrl'> {
   const commonFolder = path.resolve(gitFolder, readSmallText(`${gitFolder}/commondir`)?.trim() ?? '.');
-  const head = readSmallText(`${gitFolder}/HEAD`);
-  const branch = /^ref: (refs\/\S+)/.exec(head ?? '')?.[1];
+  const origin = /^\[remote "origin"\]([^[]*)/m.exec(readSmallText(`${commonFolder}/config`) ?? '')?.[1];
   return {
-    gitFolder,
     commonFolder,
-    head: branch ? readRef(commonFolder, branch) : asCommit(head),
     shallow: entryExists(`${commonFolder}/shallow`),
+    originUrl: /^[ \t]*url[ \t]*=[ \t]*(\S+)/m.exec(origin ?? '')?.[1],
   };
 }
 
@@ -43,23 +67,20 @@ const readPackedRefs = cachedReader(MAX_REFS_BYTES, (text) => {
   return new Map([...lines].map(([, commit, ref]) => [ref, commit]));
 });
 
-function readRef(commonFolder: string, ref: string): string | undefined {
+function readRef({ gitFolder, commonFolder, reftable }: Repository, ref: string): string | undefined {
+  if (reftable !== undefined) return asCommit(askGit(gitFolder, ['rev-parse', '--verify', ref], reftable));
   return asCommit(readSmallText(`${commonFolder}/${ref}`) ?? readPackedRefs(`${commonFolder}/packed-refs`)?.get(ref));
-}
-
-export function usesSshRemote({ commonFolder }: Checkout): boolean {
-  return /^\s*url\s*=\s*(?:git@|ssh:)/m.test(readSmallText(`${commonFolder}/config`) ?? '');
 }
 
 /** A shallow clone gives no evidence: its counts have been off by thousands, in both directions. */
 export function gitEvidence(checkout: Checkout): Evidence | undefined {
   const { head, shallow, commonFolder } = checkout;
   if (shallow || !head) return undefined;
-  const target = readRef(commonFolder, UPSTREAM_REF);
+  const target = readRef(checkout, UPSTREAM_REF);
   const checkedAt = target && fetchedAt(checkout, target);
   if (!target || !checkedAt) return undefined;
-  const behind = head === target ? 0 : countCommits(commonFolder, `${head}..${target}`);
-  return behind === undefined ? undefined : { source: 'git', checkedAt, behind };
+  const behind = head === target ? 0 : asNumber(askGit(commonFolder, ['rev-list', '--count', `${head}..${target}`]));
+  return behind === undefined ? undefined : { source: 'git', channel: 'main', checkedAt, behind };
 }
 
 const readFetchHead = cachedReader(MAX_REFS_BYTES, (text, _path, { mtimeMs }) => ({
@@ -68,38 +89,20 @@ const readFetchHead = cachedReader(MAX_REFS_BYTES, (text, _path, { mtimeMs }) =>
 }));
 
 const readLastLogTime = cachedReader(MAX_REFS_BYTES, (text, _path, { mtimeMs }) => {
-  const loggedAt = asNumber([...text.matchAll(/> (\d+) [+-]\d{4}\b/g)].at(-1)?.[1]);
-  return loggedAt && Math.min(loggedAt, mtimeMs / 1000);
+  const time = asNumber([...text.matchAll(/> (\d+) [+-]\d{4}\b/g)].at(-1)?.[1]);
+  return time && Math.min(time, mtimeMs / 1000);
 });
 
 /** FETCH_HEAD dates the last fetch only if that fetch brought main. A fresh clone has only its log to go by. */
-function fetchedAt({ gitFolder, commonFolder }: Checkout, target: string): number | undefined {
-  const lastFetch = readFetchHead(`${gitFolder}/FETCH_HEAD`);
+function fetchedAt(repository: Repository, target: string): number | undefined {
+  const lastFetch = readFetchHead(`${repository.gitFolder}/FETCH_HEAD`);
   if (lastFetch?.main === target) return lastFetch.at;
-  const looseRef = statIfPresent(`${commonFolder}/${UPSTREAM_REF}`);
-  return (
-    readLastLogTime(`${commonFolder}/logs/${UPSTREAM_REF}`) ??
-    (looseRef ? looseRef.mtimeMs / 1000 : readLastLogTime(`${commonFolder}/logs/refs/remotes/origin/HEAD`))
-  );
+  const looseRef = statIfPresent(`${repository.commonFolder}/${UPSTREAM_REF}`);
+  return loggedAt(repository, UPSTREAM_REF) ?? (looseRef ? looseRef.mtimeMs / 1000 : loggedAt(repository, CLONED_REF));
 }
 
-/** A failure is remembered for a while too, so that a machine without git does not try on every scrape. */
-const counts = new QuickLRU<string, number | undefined>({ maxSize: 8, maxAge: 3_600_000 });
-
-function countCommits(commonFolder: string, range: string): number | undefined {
-  const key = `${commonFolder} ${range}`;
-  if (!counts.has(key)) {
-    // A partial clone would otherwise fetch what it lacks.
-    const git = spawnSync(
-      'git',
-      ['-c', 'protocol.allow=never', `--git-dir=${commonFolder}`, 'rev-list', '--count', range],
-      {
-        env: { PATH: process.env.PATH, GIT_OPTIONAL_LOCKS: '0', GIT_NO_LAZY_FETCH: '1', GIT_ALLOW_PROTOCOL: 'none' },
-        encoding: 'utf8',
-        timeout: GIT_TIMEOUT_MS,
-      },
-    );
-    counts.set(key, git.status === 0 ? asNumber(git.stdout) : undefined);
-  }
-  return counts.get(key);
+function loggedAt({ commonFolder, reftable }: Repository, ref: string): number | undefined {
+  if (reftable === undefined) return readLastLogTime(`${commonFolder}/logs/${ref}`);
+  const args = ['log', '--walk-reflogs', '-1', '--no-show-signature', '--date=unix', '--format=%gd', ref, '--'];
+  return asNumber(/@\{(\d+)\}/.exec(askGit(commonFolder, args, reftable) ?? '')?.[1]);
 }

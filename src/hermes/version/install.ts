@@ -1,7 +1,9 @@
 import { ifReadable } from '../../system/failure.js';
 import { cachedReader, entryExists, listFolder, MIB, readSmallText, statIfPresent } from '../../system/files.js';
 import { asMapping, asNumber, asText, type Mapping } from '../../system/values.js';
+import { unwatched } from '../../system/watch.js';
 import { readJsonFile } from '../formats.js';
+import { chosenChannel, defaultChannel } from './channel.js';
 import { asCommit, readCheckout, type Checkout } from './git.js';
 
 export const INSTALL_METHODS = ['git', 'docker', 'pip', 'nix', 'unknown'] as const;
@@ -15,16 +17,27 @@ export interface Install {
   method: InstallMethod;
   commit: string | undefined;
   checkout: Checkout | undefined;
+  chosenChannel: string | undefined;
+  defaultChannel: string;
+}
+
+interface Places {
+  root: string;
+  installFolders: string[];
+  managedConfig: string | undefined;
 }
 
 export function findInstallFolder(candidates: string[]): string | undefined {
   return candidates.find((folder) => ifReadable(() => statIfPresent(folder))?.isDirectory());
 }
 
-export function readInstall(folder: string, root: string): Install {
+/** Undefined where no install can be seen, as with Hermes in Docker. */
+export function readInstall({ root, installFolders, managedConfig }: Places): Install | undefined {
+  const folder = findInstallFolder(installFolders);
+  if (folder === undefined) return undefined;
   const checkout = readCheckout(folder);
   const stamp = readStamp(folder, checkout);
-  const dockerCommit = asCommit(readSmallText(`${folder}/.hermes_build_sha`));
+  const dockerCommit = checkout?.head ? undefined : asCommit(readSmallText(`${folder}/.hermes_build_sha`));
   const pipVersion = checkout ? undefined : readPipVersion(folder);
   const methods = [
     readSmallText(`${folder}/.install_method`)?.trim(),
@@ -40,6 +53,8 @@ export function readInstall(folder: string, root: string): Install {
     method: methods.map(asMethod).find(Boolean) ?? methodNotedInHome(root),
     commit: checkout?.head ?? asCommit(stamp.commit) ?? dockerCommit,
     checkout,
+    chosenChannel: chosenChannel(folder, root, managedConfig),
+    defaultChannel: defaultChannel(packageFolders(folder)[0], checkout),
   };
 }
 
@@ -56,6 +71,12 @@ function asMethod(word: unknown): InstallMethod | undefined {
 export function asVersion(value: unknown): string | undefined {
   const text = asText(value);
   return text && text !== '0.0.0' && /^\d[\w.+-]{0,63}$/.test(text) ? text : undefined;
+}
+
+/** Orders two of Hermes's versions by their release, so that `0.30.1+12.gabc1234` equals `0.30.1`. */
+export function compareVersions(one: string, other: string): number {
+  const release = (version: string): string => version.replace(/\+.*/, '');
+  return release(one).localeCompare(release(other), 'en', { numeric: true });
 }
 
 /** Hermes ignores a stamp with no commit, and one that a checkout has moved on from. */
@@ -81,10 +102,15 @@ export function latestConfigVersion(folder: string): number | undefined {
   return findInSource(folder, ['config_defaults.py', 'config.py'], readConfigVersionLiteral);
 }
 
+/** Not watched: one that comes or goes shows in the time of the install's folder. */
+function packageFolders(folder: string): string[] {
+  return unwatched(() => PACKAGE_FOLDERS.map((name) => `${folder}/${name}`).filter(entryExists));
+}
+
 function findInSource<T>(folder: string, files: string[], read: (path: string) => T | undefined): T | undefined {
-  for (const packageFolder of PACKAGE_FOLDERS.filter((name) => entryExists(`${folder}/${name}`))) {
+  for (const packageFolder of packageFolders(folder)) {
     for (const file of files) {
-      const found = read(`${folder}/${packageFolder}/${file}`);
+      const found = read(`${packageFolder}/${file}`);
       if (found !== undefined) return found;
     }
   }

@@ -2,10 +2,11 @@ import { Failure, toFailure } from '../../system/failure.js';
 import { listFolder } from '../../system/files.js';
 import { asMapping, asNumber, isMapping, type Mapping } from '../../system/values.js';
 import { readJsonFile } from '../formats.js';
-import type { Profile } from '../profiles.js';
+import { asChannel } from './channel.js';
 import type { Evidence } from './evidence.js';
-import { asCommit, usesSshRemote } from './git.js';
-import { asVersion, type Install } from './install.js';
+import { asCommit, isSameCommit } from './git.js';
+import { asVersion, compareVersions, type Install } from './install.js';
+import type { RunningCode } from './running.js';
 
 /** From this release on, Hermes asks GitHub where it cannot count for itself. */
 const FIRST_TO_ASK_UPSTREAM = '0.20.2';
@@ -17,35 +18,28 @@ export interface UpdateCheck {
   behind: number | undefined;
   version: string | undefined;
   commit: string | undefined;
+  /** The older generations have none, and compare with main. */
+  channel?: string | undefined;
 }
 
-/** Newest first. Each profile has its own cache, and one that is broken does not spoil the rest. */
-export function readUpdateChecks(profiles: Profile[]): { checks: UpdateCheck[]; failure: Failure | undefined } {
-  const checks: UpdateCheck[] = [];
+/** A profile's caches. One that is broken does not spoil the rest. */
+export function readUpdateChecks(home: string): { checks: UpdateCheck[]; failure: Failure | undefined } {
   let failure: Failure | undefined;
-  const attempt = (read: () => void): void => {
+  const attempt = <T>(read: () => T): T | undefined => {
     try {
-      read();
+      return read();
     } catch (error) {
       failure ??= toFailure(error);
+      return undefined;
     }
   };
-  const load = (path: string): void => {
-    const file = readJsonFile(path);
-    const check = file && toCheck(asMapping(file.value));
-    if (check) checks.push(check);
-  };
-
-  for (const { home } of profiles) {
-    attempt(() => load(`${home}/.update_check`));
-    attempt(() => {
-      const names = listFolder(`${home}/source-checks`).map(({ name }) => name);
-      for (const name of names.filter((file) => file.endsWith('.json') && file !== 'release-runtime.json')) {
-        attempt(() => load(`${home}/source-checks/${name}`));
-      }
-    });
-  }
-  return { checks: checks.sort((a, b) => b.checkedAt - a.checkedAt), failure };
+  const newer = (attempt(() => listFolder(`${home}/source-checks`)) ?? [])
+    .filter(({ name }) => name.endsWith('.json') && name !== 'release-runtime.json')
+    .map(({ name }) => `source-checks/${name}`);
+  const checks = ['.update_check', ...newer].flatMap(
+    (file) => toCheck(asMapping(attempt(() => readJsonFile(`${home}/${file}`))?.value)) ?? [],
+  );
+  return { checks, failure };
 }
 
 function toCheck(cache: Mapping): UpdateCheck | undefined {
@@ -59,14 +53,17 @@ function toCheck(cache: Mapping): UpdateCheck | undefined {
       commit: asCommit(cache.head ?? cache.rev),
     };
   }
-  const { supported, error, behind, updateAvailable, currentSha } = cache.status;
-  if (supported === false || error) return undefined;
-  const commit = asCommit(asMapping(cache.identity).head ?? currentSha);
+  const { supported, error, behind, updateAvailable, rollback, currentSha, channel } = cache.status;
+  if (supported === false) return undefined;
+  const identity = asMapping(cache.identity);
+  // Hermes offers a rollback as an update, to a checkout that is ahead of the release.
+  const count = rollback === true ? 0 : (asCount(behind) ?? (updateAvailable === true ? -1 : undefined));
   return {
     checkedAt,
-    behind: asCount(behind) ?? (updateAvailable === true ? -1 : undefined),
+    behind: error ? undefined : count,
     version: undefined,
-    commit,
+    commit: asCommit(identity.head ?? currentSha),
+    channel: asChannel(identity.channel ?? channel),
   };
 }
 
@@ -75,23 +72,44 @@ function asCount(value: unknown): number | undefined {
   return count !== undefined && Number.isInteger(count) && count >= -1 ? count : undefined;
 }
 
-export function cacheEvidence(check: UpdateCheck, install: Install | undefined): Evidence | undefined {
-  const { checkedAt, behind } = check;
-  if (behind === undefined || (install && contradicts(install, check))) return undefined;
-  const isCount = behind >= 0 && !(install && isStandIn(check, install));
-  return { source: 'cache', checkedAt, behind: isCount ? behind : 'some' };
+/** Whether the check was made on the code that is there now. A manual pull or a new image leaves the old cache behind. */
+export function isCurrent(check: UpdateCheck, install: Install | undefined, running: RunningCode | undefined): boolean {
+  if (install && differ(check, install)) return false;
+  if (!running) return true;
+  const order = check.version && running.version ? compareVersions(check.version, running.version) : 0;
+  // A later version than the gateway's is an update that awaits a restart.
+  if (order !== 0) return order > 0;
+  return !!install?.commit || !differ(check, running);
 }
 
-function contradicts(install: Install, { version, commit }: UpdateCheck): boolean {
-  const release = (text: string): string | undefined => text.split('+')[0];
-  if (version && install.version && release(version) !== release(install.version)) return true;
-  return !!commit && !!install.commit && !commit.startsWith(install.commit) && !install.commit.startsWith(commit);
+type Code = Pick<UpdateCheck, 'version' | 'commit'>;
+
+function differ(one: Code, other: Code): boolean {
+  if (one.version && other.version && compareVersions(one.version, other.version) !== 0) return true;
+  return !!one.commit && !!other.commit && !isSameCommit(one.commit, other.commit);
+}
+
+export function cacheEvidence(check: UpdateCheck, install: Install | undefined): Evidence | undefined {
+  const { checkedAt, behind, channel = 'main' } = check;
+  if (behind === undefined) return undefined;
+  const isCount = behind >= 0 && !(install && isFalseCount(check, install));
+  return { source: 'cache', channel, checkedAt, behind: isCount ? behind : 'some' };
 }
 
 /** Older releases ran git's count in shallow clones, and wrote 1 for "some" on PyPI installs and SSH remotes. */
-function isStandIn({ behind, version, commit }: UpdateCheck, install: Install): boolean {
-  const writer = version ?? install.version ?? '0';
-  if (!behind || commit || writer.localeCompare(FIRST_TO_ASK_UPSTREAM, 'en', { numeric: true }) >= 0) return false;
+function isFalseCount({ behind, version, commit }: UpdateCheck, install: Install): boolean {
+  if (!behind || commit || compareVersions(version ?? install.version ?? '0', FIRST_TO_ASK_UPSTREAM) >= 0) return false;
   const { checkout, method } = install;
-  return !!checkout?.shallow || (behind === 1 && (checkout ? usesSshRemote(checkout) : method === 'pip'));
+  const writesOne = checkout ? /^(?:git@|ssh:)/.test(checkout.originUrl ?? '') : method === 'pip';
+  return !!checkout?.shallow || (behind === 1 && writesOne);
+}
+
+/** The channel that the install follows. Where its config is silent, Hermes's own last check tells. */
+export function channelOf(install: Install | undefined, currentChecks: UpdateCheck[]): string {
+  const last = newestFirst(currentChecks).find(({ channel }) => channel);
+  return install?.chosenChannel ?? last?.channel ?? install?.defaultChannel ?? 'main';
+}
+
+export function newestFirst(checks: UpdateCheck[]): UpdateCheck[] {
+  return [...checks].sort((a, b) => b.checkedAt - a.checkedAt);
 }
