@@ -25,16 +25,23 @@ export const upstream = defineCollector({
     runAgainIn(LOOK_EVERY_SECONDS);
     const install = readInstall(target);
     // Only where nothing else names the commit, since a profile's mount may hang.
-    const running = install?.commit ? undefined : currentCode(profiles, ({ home }) => readRunningCode(home), nowSeconds());
+    const running = install?.commit
+      ? undefined
+      : currentCode(profiles, ({ home }) => readRunningCode(home), nowSeconds());
     const commit = install?.commit ?? running?.commit;
     if (!commit)
-      throw new Failure('missing', 'neither an install nor a gateway names a commit to compare; set --hermes.install-dir');
+      throw new Failure(
+        'missing',
+        'neither an install nor a gateway names a commit to compare; set --hermes.install-dir',
+      );
 
     const checks = readUpdateChecks(target.root).checks.filter((check) => isCurrent(check, install, running));
     const channel = channelOf(install, checks);
     // GitHub does not say what any other channel has.
     if (channel !== 'main' && channel !== 'stable') return;
-    const reply = await askSparingly(`${commit} ${channel}`, context, (last) => askUpstream(commit, last, target.upstream, channel));
+    const reply = await askSparingly(`${commit} ${channel}`, context, (last) =>
+      askUpstream(commit, last, target.upstream, channel),
+    );
     if (reply.fault && !reply.answer) throw new Failure(reply.fault.reason, reply.fault.message);
     share(reply);
   },
@@ -46,7 +53,8 @@ export const upstream = defineCollector({
 
 export const openclawRelease = defineCollector({
   name: 'openclaw_release',
-  summary: "Asks GitHub for OpenClaw's latest release, where its version is known. Only `--upstream.check` turns it on.",
+  summary:
+    "Asks GitHub for OpenClaw's latest release, where its version is known. Only `--upstream.check` turns it on.",
   enabledByDefault: false,
   intervalSeconds: ASK_EVERY_SECONDS,
   metrics: {},
@@ -59,7 +67,9 @@ export const openclawRelease = defineCollector({
     const folder = findOpenClaw(target.openclawFolders);
     const version = folder && readOpenClawVersion(folder);
     if (!version) return;
-    const { answer: latest = '', fault } = await askSparingly('latest', context, () => latestReleaseTag('openclaw/openclaw', target.upstream));
+    const { answer: latest = '', fault } = await askSparingly('latest', context, () =>
+      latestReleaseTag('openclaw/openclaw', target.upstream),
+    );
     if (fault) throw new Failure(fault.reason, fault.message);
     const isNewer = isNewerOpenClaw(latest, version);
     if (isNewer === undefined) throw new Failure('upstream', "the tag of OpenClaw's latest release is not a version");

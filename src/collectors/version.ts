@@ -19,7 +19,13 @@ import {
 } from '../hermes/version/update-cache.js';
 import type { UpstreamAnswer } from '../hermes/version/upstream.js';
 import { ifReadable } from '../system/failure.js';
-import { defineCollector, type CombineContext, type Fault, type ProfileContext, type RootContext } from './collector.js';
+import {
+  defineCollector,
+  type CombineContext,
+  type Fault,
+  type ProfileContext,
+  type RootContext,
+} from './collector.js';
 
 interface ProfileFact {
   checks: UpdateCheck[];

@@ -44,8 +44,7 @@ function hasLiveGateway(folder: string): boolean {
     // Its figure is known to be the same as Hermes's only on Linux.
     const started = isMacos() ? undefined : asNumber(startTime);
     return (
-      role === 'gateway' &&
-      isRunning({ pid: asNumber(pid) ?? 0, startTime: started, writtenAt: file?.writtenAt ?? 0 })
+      role === 'gateway' && isRunning({ pid: asNumber(pid) ?? 0, startTime: started, writtenAt: file?.writtenAt ?? 0 })
     );
   });
 }

@@ -62,7 +62,12 @@ test('a proxy is used, but not for a host in NO_PROXY or below one', async () =>
 
   vi.stubEnv('HTTP_PROXY', `http://${address}`);
   // As text, 127.0.0.1 is below 0.1 as api.github.com is below github.com.
-  for (const [list, expected] of [['other.example', 1], ['other.example, 127.0.0.1', 0], ['0.1', 0], ['*', 0]]) {
+  for (const [list, expected] of [
+    ['other.example', 1],
+    ['other.example, 127.0.0.1', 0],
+    ['0.1', 0],
+    ['*', 0],
+  ]) {
     vi.stubEnv('NO_PROXY', list);
     expect([(await ask(url)).behind, tunnels.splice(0).length], list).toEqual([123, expected]);
   }
@@ -79,7 +84,11 @@ describe('the collector', () => {
       vi.setSystemTime(Date.now() + hoursLater * HOUR_MS);
       let shared;
       await upstream.collectRoot({
-        target: { root: home.root, installFolders: [`${home.root}/hermes-agent`], upstream: { url, timeoutMs: 30_000 } },
+        target: {
+          root: home.root,
+          installFolders: [`${home.root}/hermes-agent`],
+          upstream: { url, timeoutMs: 30_000 },
+        },
         profiles: names.map((name) => ({ name, home: home.path(name) })),
         memo,
         saveMemo: (saved) => (memo = saved),
@@ -122,7 +131,9 @@ describe('the collector', () => {
   });
 
   test('compares with the latest release on stable, and asks nothing on another channel', async () => {
-    const { url, requests } = await mockGitHub((request) => (request.url.endsWith('/latest') ? release('v0.30.1') : COMPARISON));
+    const { url, requests } = await mockGitHub((request) =>
+      request.url.endsWith('/latest') ? release('v0.30.1') : COMPARISON,
+    );
     const on = (channel) => collectorOn(makeHome({ default: { ...checkout(HEAD), ...onChannel(channel) } }), url)();
     expect([(await on('stable')).answer.channel, await on('canary')]).toEqual(['stable', undefined]);
     expect(requests.map((request) => request.url)).toEqual([
@@ -152,14 +163,23 @@ describe('OpenClaw', () => {
   const written = (version) => JSON.stringify({ url: 'https://a.example', meta: { lastTouchedVersion: version } });
   test.each([
     ['JSON', written('2026.9.6'), undefined, '2026.9.6'],
-    ['JSON5', "\ufeff{\r\n// lastTouchedVersion: '2026.1.1'\r\nmeta: { lastTouchedVersion: '2026.9.7', },\r\n}", undefined, '2026.9.7'],
+    [
+      'JSON5',
+      "\ufeff{\r\n// lastTouchedVersion: '2026.1.1'\r\nmeta: { lastTouchedVersion: '2026.9.7', },\r\n}",
+      undefined,
+      '2026.9.7',
+    ],
     ['no version', written('sk-secret'), undefined, undefined],
     ['a config older than the package', written('2026.9.6'), '2026.10.2', '2026.10.2'],
     ['a config newer than the package', written('2026.9.6'), '2026.8.1', '2026.9.6'],
     ['the package alone', '{}', '2026.10.2', '2026.10.2'],
   ])('the version is read from %s', (_what, config, installed, expected) => {
     const folder = tempFolder();
-    writeFiles(folder, { 'openclaw.json': config, 'lib/openclaw.mjs': '', 'lib/package.json': { name: 'openclaw', version: installed } });
+    writeFiles(folder, {
+      'openclaw.json': config,
+      'lib/openclaw.mjs': '',
+      'lib/package.json': { name: 'openclaw', version: installed },
+    });
     fs.symlinkSync('lib/openclaw.mjs', `${folder}/openclaw`);
     vi.stubEnv('PATH', `/nonexistent:${folder}`);
     expect(readOpenClawVersion(folder)).toBe(expected);

@@ -32,7 +32,9 @@ function sample(home, input) {
   const named = fs.existsSync(`${home.root}/profiles`) ? fs.readdirSync(`${home.root}/profiles`) : [];
   const found = {};
   version.combine({
-    profiles: ['default', ...named].map((name) => ({ fact: sharedBy(version.collect, { profile: { home: home.path(name) } }) })),
+    profiles: ['default', ...named].map((name) => ({
+      fact: sharedBy(version.collect, { profile: { home: home.path(name) } }),
+    })),
     rootFact: sharedBy(version.collectRoot, { target: targetOf(home) }),
     input,
     now: now(),
@@ -45,7 +47,11 @@ function sample(home, input) {
 function evidence(home, input) {
   const found = sample(home, input);
   expect(found.fault).toBeUndefined();
-  return [found.commits_behind?.value, found.update_available?.value, found.update_check_timestamp_seconds?.labels.source];
+  return [
+    found.commits_behind?.value,
+    found.update_available?.value,
+    found.update_check_timestamp_seconds?.labels.source,
+  ];
 }
 const NONE = [undefined, undefined, undefined];
 
@@ -146,7 +152,11 @@ describe('a real clone', () => {
     makeClones(fresh, { cloneFlags });
     const { install, head } = makeClones(home, { behind: 7, cloneFlags });
     const before = describeTree(home.root);
-    expect([evidence(fresh), evidence(home), readInstall(targetOf(home)).commit]).toEqual([[0, 0, 'git'], [7, 1, 'git'], head]);
+    expect([evidence(fresh), evidence(home), readInstall(targetOf(home)).commit]).toEqual([
+      [0, 0, 'git'],
+      [7, 1, 'git'],
+      head,
+    ]);
     expect(describeTree(home.root)).toEqual(before);
     git(install, 'merge', 'origin/main~2');
     expect(evidence(home)).toEqual([2, 1, 'git']);
@@ -172,12 +182,20 @@ describe('beside a gateway', () => {
 
   test.each([
     ['an older version', cache({ behind: 1360, ver: '0.9.0' }), NONE],
-    ['an older version, and a checkout as old', { ...cache({ behind: 1360, ver: '0.9.0' }), 'hermes-agent/hermes_cli/__init__.py': '__version__ = "0.9.0"' }, NONE],
+    [
+      'an older version, and a checkout as old',
+      { ...cache({ behind: 1360, ver: '0.9.0' }), 'hermes-agent/hermes_cli/__init__.py': '__version__ = "0.9.0"' },
+      NONE,
+    ],
     ['another commit', cache({ behind: 1360, ver: '0.21.3', head: OTHER }), NONE],
     ['another commit, with no version', thirdGeneration({ behind: 1360 }, OTHER), NONE],
     ['the same code', cache({ behind: 11, ver: '0.21.3', head: HEAD }), [11, 1, 'cache']],
     ['a later version, which awaits a restart', cache({ behind: 12, ver: '0.100.0', head: OTHER }), [12, 1, 'cache']],
-    ['the installed commit, which awaits a restart', { ...INSTALL, 'hermes-agent/.git/HEAD': OTHER, ...thirdGeneration({ behind: 13 }, OTHER) }, [13, 1, 'cache']],
+    [
+      'the installed commit, which awaits a restart',
+      { ...INSTALL, 'hermes-agent/.git/HEAD': OTHER, ...thirdGeneration({ behind: 13 }, OTHER) },
+      [13, 1, 'cache'],
+    ],
   ])('a cache of %s', (_what, files, expected) => {
     expect(evidence(makeHome({ default: files, ada: running }))).toEqual(expected);
   });
@@ -186,11 +204,11 @@ describe('beside a gateway', () => {
     const home = makeHome({ default: gateway({ code_version: '0.20.0', code_sha: OTHER }), ada: running });
     fs.utimesSync(home.path('default', 'gateway_state.json'), now() - DAY, now() - DAY);
     const answer = (commit) => ({ answer: { commit, channel: 'main', behind: 55, checkedAt: now() } });
-    expect([sample(home).install_info.labels.version, evidence(home, answer(HEAD)), evidence(home, answer(OTHER))]).toEqual([
-      '0.21.3',
-      [55, 1, 'upstream'],
-      NONE,
-    ]);
+    expect([
+      sample(home).install_info.labels.version,
+      evidence(home, answer(HEAD)),
+      evidence(home, answer(OTHER)),
+    ]).toEqual(['0.21.3', [55, 1, 'upstream'], NONE]);
   });
 });
 
@@ -198,29 +216,44 @@ describe('the update channel', () => {
   const record = (id, fields) => ({ 'config.yaml': JSON.stringify({ update: { installs: { [id]: fields } } }) });
   const idOf = (folder) => createHash('sha256').update(folder).digest('hex').slice(0, 16);
   const onStable = (status) => ({
-    'source-checks/1.json': { identity: { channel: 'stable' }, ts: now() - 600, status: { supported: true, ...status } },
+    'source-checks/1.json': {
+      identity: { channel: 'stable' },
+      ts: now() - 600,
+      status: { supported: true, ...status },
+    },
   });
   const newCode = { 'hermes-agent/hermes_cli/update_channel.py': 'def _tracks_official_origin(root): ...' };
   const OFFICIAL = 'https://github.com/NousResearch/hermes-agent.git';
-  const BEHIND_MAIN = [3, 1, 'git'];
+  const BY_MAIN = [0, 0, 'git'];
 
   test.each([
     ['stable, by its id', (install) => record(idOf(install), { channel: 'stable' }), NONE],
-    ['stable, seen through another mount', () => record('1a', { channel: 'stable', path: '/home/u/.hermes/hermes-agent' }), NONE],
-    ["another install's", () => record('1a', { channel: 'stable', path: '/src/hermes-agent' }), BEHIND_MAIN],
+    [
+      'stable, seen through another mount',
+      () => record('1a', { channel: 'stable', path: '/home/u/.hermes/hermes-agent' }),
+      NONE,
+    ],
+    ["another install's", () => record('1a', { channel: 'stable', path: '/src/hermes-agent' }), BY_MAIN],
     ['stable by the last check, and current', () => onStable({ behind: 0 }), [0, 0, 'cache']],
     ['stable, with a release out', () => onStable({ behind: -1 }), [undefined, 1, 'cache']],
     ['stable, and ahead of the release', () => onStable({ behind: -1, rollback: true }), [0, 0, 'cache']],
     ['stable, and the check failed', () => onStable({ error: 'release-unavailable' }), NONE],
-    ['main again', (install) => ({ ...onStable({ behind: 0 }), ...record(idOf(install), { channel: 'main' }) }), BEHIND_MAIN],
-    ['stable by default', () => newCode, NONE, OFFICIAL],
-    ['main on older code', () => ({}), BEHIND_MAIN, OFFICIAL],
-    ['main on a fork', () => newCode, BEHIND_MAIN, 'https://github.com/someone/hermes-agent.git'],
-  ])('is %s', (_what, files, expected, origin) => {
+    [
+      'main again',
+      (install) => ({ ...onStable({ behind: 0 }), ...record(idOf(install), { channel: 'main' }) }),
+      BY_MAIN,
+    ],
+    ['stable by default', () => newCode, NONE],
+    ['main on older code', () => ({}), BY_MAIN],
+    ['main on a fork', () => newCode, BY_MAIN, 'https://github.com/someone/hermes-agent.git'],
+  ])('is %s', (_what, files, expected, origin = OFFICIAL) => {
     const home = makeHome({});
-    const { install } = makeClones(home, { behind: 3 });
-    home.add('default', files(install));
-    if (origin) git(install, 'remote', 'set-url', 'origin', origin);
+    home.add('default', {
+      'hermes-agent/.git/HEAD': HEAD,
+      'hermes-agent/.git/refs/remotes/origin/main': HEAD,
+      'hermes-agent/.git/config': `[remote "origin"]\n\turl = ${origin}\n`,
+      ...files(`${home.root}/hermes-agent`),
+    });
     expect(evidence(home)).toEqual(expected);
   });
 });

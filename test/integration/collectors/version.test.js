@@ -9,7 +9,13 @@ const localHome = () =>
     default: { 'hermes-agent/.git/HEAD': `${HEAD}\n`, token: 'ghp_example\r\n', ...CLAW },
     ada: { 'SOUL.md': '', '.update_check': { ts: now() - 60, behind: 40 } },
   });
-const flags = (home, url) => [...only('version', 'openclaw'), '--upstream.url', url, '--openclaw.dir', `${home.root}/claw`];
+const flags = (home, url) => [
+  ...only('version', 'openclaw'),
+  '--upstream.url',
+  url,
+  '--openclaw.dir',
+  `${home.root}/claw`,
+];
 const healthyGitHub = () => mockGitHub(({ url }) => (url.includes('openclaw') ? release('v2026.10.1') : COMPARISON));
 const figures = (metrics) => [
   metrics.get('commits_behind'),
@@ -22,7 +28,12 @@ test('GitHub is not asked until the flag says so, and then once for each questio
   const [home, { requests, url }] = [localHome(), await healthyGitHub()];
   expect([figures(await home.once(flags(home, url))), requests]).toEqual([[40, 1, undefined, []], []]);
 
-  const server = await home.serve([...flags(home, url), '--upstream.check', '--upstream.token-file', `${home.root}/token`]);
+  const server = await home.serve([
+    ...flags(home, url),
+    '--upstream.check',
+    '--upstream.token-file',
+    `${home.root}/token`,
+  ]);
   await expect.poll(async () => figures(await server.scrape())).toEqual([123, 1, 1, []]);
   expect(requests.map((request) => [request.url, request.headers.authorization]).sort()).toEqual([
     [`/api/v3/repos/NousResearch/hermes-agent/compare/${HEAD}...main?per_page=1&page=2`, 'Bearer ghp_example'],
