@@ -1,82 +1,81 @@
 import fs from 'node:fs';
 import { expect, test } from 'vitest';
-import { gatewayState, isoTime } from '../../../src/demo/home.js';
-import { DEAD_PID } from '../../../src/demo/troubles.js';
+import { writeFiles } from '../../../src/demo/home.js';
+import { addDeliveries } from '../../../src/demo/ledger.js';
 import { processStat } from '../../../src/platform/linux/proc.js';
-import { expectForEachProfile } from '../../support/cases.js';
-import { background, makeHome } from '../../support/fixtures.js';
+import { background, makeHome, now, only, tempFolder } from '../../support/fixtures.js';
+import { heartbeat, HOUR, live, platforms, standIn, state, unitFile } from '../../support/gateways.js';
 
-const state = (pid, fields) => ({ 'gateway_state.json': gatewayState(pid, fields) });
-const heartbeat = (age) => ({ 'state/gateway.heartbeat': { pid: 7, updated_at: isoTime(-age) } });
+/** What needs real processes. The readings of each file are in test/unit/gateway.test.js. */
 
-test('a gateway is up only by a verified process or a fresh heartbeat', async () => {
+test('a zombie is down, and so is a bare pid that was handed out again', async () => {
   const parent = background(['sh', '-c', 'sleep 0.1 & echo $!; exec sleep 300']);
   const zombie = Number((await parent.printed(/\d+\n/))[0]);
   await expect.poll(() => processStat(zombie).state).toBe('Z');
-
-  await expectForEachProfile(
-    {
-      'never had one': [{}, undefined],
-      running: [state(process.pid), 1],
-      'only a pid file': [{ 'gateway.pid': gatewayState(process.pid) }, 1],
-      'a bare pid': [{ 'gateway.pid': `${process.pid}\n` }, 1],
-      dead: [state(DEAD_PID), 0],
-      'a recycled pid': [state(process.pid, { start_time: 1 }), 0],
-      'a zombie': [state(zombie), 0],
-      'pid 0': [state(0), 0],
-      'failed to start': [state(process.pid, { gateway_state: 'startup_failed' }), 0],
-      stopped: [{ ...state(DEAD_PID, { gateway_state: 'stopped' }), ...heartbeat(5) }, undefined],
-      parked: [{ ...state(DEAD_PID), 'gateway.parked': '' }, undefined],
-      'in another PID namespace': [{ ...state(DEAD_PID), ...heartbeat(5) }, 1],
-      'silent in another PID namespace': [{ ...state(DEAD_PID), ...heartbeat(200) }, 0],
-      malformed: [{ 'gateway_state.json': '{"pid":' }, 'invalid'],
-    },
-    (metrics, profile) => metrics.reason('gateway', profile) ?? metrics.get('gateway_up', { profile }),
-  );
-});
-
-test('a bare pid that was handed out again after the file was written is down', async () => {
-  const home = makeHome({ default: { 'gateway.pid': String(background(['sleep', '300']).pid) } });
+  const home = makeHome({
+    default: { 'gateway.pid': String(parent.pid) },
+    zombie: { 'SOUL.md': '', ...state(zombie) },
+  });
   fs.utimesSync(`${home.root}/gateway.pid`, 1e9, 1e9);
-  expect((await home.once()).get('gateway_up')).toBe(0);
+  expect((await home.once(only('gateway'))).by('profile', 'gateway_up')).toEqual({ default: 0, zombie: 0 });
 });
 
 test("a multiplexer's profiles live and die with it, whatever its last heartbeat says", async () => {
   const gateway = background(['sleep', '300']);
-  const home = makeHome({
-    host: { 'SOUL.md': '', ...state(gateway.pid, { served_profiles: ['host', 'default'] }), ...heartbeat(0) },
-    apart: { 'SOUL.md': '' },
+  const hostFiles = (telegram) => ({
+    ...state(gateway.pid, { served_profiles: ['host', 'default'], ...platforms({ 'default:telegram': telegram }) }),
+    ...heartbeat(gateway.pid, 0),
   });
-  const server = await home.serve();
-  expect((await server.scrape()).by('profile', 'gateway_up')).toEqual({ default: 1, host: 1 });
+  const home = makeHome({ host: { 'SOUL.md': '', ...hostFiles('connected') }, apart: { 'SOUL.md': '' } });
+  const server = await home.serve(only('gateway'));
+  const scrape = async (name) => (await server.scrape()).by('profile', name);
+  expect(await scrape('gateway_up')).toEqual({ default: 1, host: 1 });
+  expect(await scrape('gateway_platform_up')).toEqual({ default: 1 });
+
+  home.add('host', hostFiles('fatal'));
+  expect(await scrape('gateway_platform_up')).toEqual({ default: 0 });
+
   await gateway.stop('SIGKILL');
-  for (let scrape = 0; scrape < 5; scrape++)
-    expect((await server.scrape()).by('profile', 'gateway_up')).toEqual({ default: 0, host: 0 });
+  for (let round = 0; round < 3; round++) expect(await scrape('gateway_up')).toEqual({ default: 0, host: 0 });
 });
 
-test.each([
-  ['configured', { 'claw/openclaw.json': '{}', 'claw/tmp/openclaw-0/gateway.state.lock': { pid: DEAD_PID } }],
-  [
-    'configured',
-    { 'claw/openclaw.json': '{}', 'claw/tmp/openclaw-0/gateway.state.lock': { pid: process.pid, role: 'doctor' } },
-  ],
-  [
-    'running',
-    {
-      'claw/tmp/openclaw-0/gateway.0a1b2c3d.lock': { pid: process.pid, startTime: processStat(process.pid).startTicks },
-    },
-  ],
-])('OpenClaw is %s', async (expected, files) => {
-  const history = {
-    'claw/state/openclaw.sqlite': '1',
-    'claw/state/openclaw.sqlite-wal': '22',
-    'claw/agents/main/sessions/a.jsonl': '4444',
-  };
-  const home = makeHome({ default: { ...files, ...history } });
-  const metrics = await home.once([], { env: { OPENCLAW_STATE_DIR: `${home.root}/claw` } });
-  expect([metrics.get('openclaw_state', { state: expected }), metrics.get('openclaw_size_bytes')]).toEqual([1, 7]);
+test("the ledger is counted by state, and Hermes's own sources keep their names", async () => {
+  const store = { messages: 2 };
+  const home = makeHome({ default: { store }, well: { store }, none: { store }, odd: { store } });
+  const counts = { pending: 1, attempting: 2, delivered: 3, failed: 4, abandoned: 5 };
+  const ages = { failed: 3 * HOUR, abandoned: 2 * HOUR };
+  const replies = Object.entries(counts).flatMap(([name, count]) => Array(count).fill([name, ages[name] ?? 0]));
+  addDeliveries(home.store(), [...replies, ['hunter2', 0]], 'hunter2');
+  addDeliveries(home.store('well'), [['delivered', 0]]);
+  home.sql('odd', 'CREATE TABLE delivery_obligations (id)');
+  const sources = ['local', 'whatsapp_cloud', 'teams', 'google_chat', 'irc', 'oneshot'];
+  const rows = [...sources, 'hunter2'].map((source) => `('${source}', '${source}', 1)`);
+  home.sql('default', `INSERT INTO sessions (id, source, started_at) VALUES ${rows}`);
+
+  const metrics = await home.once(only('store'));
+
+  expect(metrics.failures).toEqual([]);
+  expect(metrics.by('state', 'gateway_deliveries', { profile: 'default' })).toEqual(counts);
+  expect(metrics.by('profile', 'gateway_deliveries', { state: 'failed' })).toEqual({ default: 4, well: 0 });
+  expect(metrics.by('profile', 'gateway_delivery_failure_timestamp_seconds')).toEqual({
+    default: expect.closeTo(now() - 2 * HOUR, -3),
+  });
+  expect(metrics.by('source', 'sessions', { profile: 'default' })).toMatchObject(
+    Object.fromEntries([...sources, 'other'].map((source) => [source, 1])),
+  );
+  expect(metrics.text).not.toContain('hunter2');
 });
 
-test('with no OpenClaw folder there are no series', async () => {
-  expect((await makeHome().once()).text).not.toContain('hermes_fleet_openclaw');
+test('a service manager that hangs is ended, and delays no scrape', async () => {
+  const home = makeHome({ default: live() });
+  const HOME = tempFolder();
+  writeFiles(HOME, { '.config/systemd/user/hermes-gateway.service': unitFile(home.root) });
+  const PATH = standIn('systemctl', `echo $$ > ${HOME}/pid; exec /bin/sleep 300`);
+  const server = await home.serve(only('gateway', 'services'), { env: { HOME, PATH } });
+
+  expect((await server.scrape()).get('gateway_up')).toBe(1);
+  await expect
+    .poll(async () => (await server.scrape()).failures, { interval: 500 })
+    .toEqual(['services/host: timeout']);
+  expect(processStat(Number(fs.readFileSync(`${HOME}/pid`, 'utf8')))).toBeUndefined();
 });
