@@ -49,7 +49,9 @@ export function readPlatforms(entries: unknown, gateway: Writer): Platform[] {
 function isWrittenBy({ pid, startTime, startedAt = 0 }: Writer, entry: Mapping): boolean {
   const [writerPid, writerStart] = [asNumber(entry.writer_pid), asNumber(entry.writer_start_time)];
   if (writerPid === undefined) return (asTime(entry.updated_at) ?? Infinity) >= startedAt;
-  return writerPid === pid && (writerStart === undefined || startTime === undefined || writerStart === startTime);
+  // On macOS the start time drifts from one write to the next. Pids there are not handed out again at each restart.
+  if (writerStart === undefined || startTime === undefined || isMacos()) return writerPid === pid;
+  return writerPid === pid && writerStart === startTime;
 }
 
 function stateOf(entry: Mapping): PlatformState | undefined {

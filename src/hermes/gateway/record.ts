@@ -2,15 +2,12 @@ import { isRunning, type ProcessRecord } from '../../platform/processes.js';
 import { nowSeconds } from '../../system/time.js';
 import { asMapping, asNumber, asText, asTexts, asTime, isTruthy, type Mapping } from '../../system/values.js';
 import { holdsUntil } from '../../system/watch.js';
-import { asCommit } from '../version/git.js';
-import { asVersion } from '../version/install.js';
+import { comparableCode, type Code } from './code.js';
 import type { GatewayFile, GatewayFiles } from './files.js';
 import { readPlatforms, type Platform } from './platforms.js';
 
 /** Hermes rewrites the heartbeat every 30 s, and calls it stale at this age. */
 export const HEARTBEAT_STALE_SECONDS = 150;
-/** Where Hermes's Docker image keeps its code. */
-const IMAGE_CODE_FOLDER = '/opt/hermes/';
 /** `retrying` is an attempt to open the store again, after one that failed. */
 const STORE_IS_UP = new Map([
   ['ok', true],
@@ -42,16 +39,19 @@ export interface Health {
   code: Code;
 }
 
-export interface Code {
-  commit?: string | undefined;
-  version?: string | undefined;
+/** A process that was seen running is in our PID namespace, so once it is gone its last heartbeat means nothing. */
+export interface Sighting {
+  identity: string;
+  missingSince?: number;
 }
 
-/**
- * Undefined where there never was a gateway, or an unreadable file leaves its fate open. `seenRunning` is the identity of
- * the process last seen here: that one is in our PID namespace, so once it is gone its last heartbeat means nothing.
- */
-export function judgeGateway(files: GatewayFiles, seenRunning?: string): Gateway | undefined {
+export function updateSighting(earlier: Sighting | undefined, gateway: Gateway | undefined): Sighting | undefined {
+  if (gateway?.status === 'running') return { identity: gateway.identity };
+  return earlier && { missingSince: nowSeconds(), ...earlier };
+}
+
+/** Undefined where there never was a gateway, or an unreadable file leaves its fate open. */
+export function judgeGateway(files: GatewayFiles, seen?: Sighting): Gateway | undefined {
   const state = files.state?.fields ?? {};
   const stateFile = asText(state.gateway_state) ? files.state : undefined;
   const hasEnded = state.gateway_state === 'stopped' || state.gateway_state === 'startup_failed';
@@ -71,10 +71,13 @@ export function judgeGateway(files: GatewayFiles, seenRunning?: string): Gateway
     asNumber(lifecycle?.fields.start_time) ??
     pidFileTime(own(files.pid), state);
 
-  const isGone = hasEnded || identity === seenRunning || hasExited(lifecycle, startedAt);
+  const beatAt = files.heartbeat && updatedAt(files.heartbeat);
+  // One that beats on after we lost sight of it is alive: on macOS, a start time can drift until it no longer matches.
+  const hasVanished = identity === seen?.identity && (beatAt ?? 0) <= (seen.missingSince ?? Infinity);
+  const isGone = hasEnded || hasVanished || hasExited(lifecycle, startedAt);
   let status: Gateway['status'] = wasStoppedOnPurpose(state) ? 'stopped' : 'dead';
   if (running) status = 'running';
-  else if (!isGone && files.heartbeat && isFresh(updatedAt(files.heartbeat))) status = 'beating';
+  else if (!isGone && beatAt !== undefined && isFresh(beatAt)) status = 'beating';
   else if (files.failures.state ?? (!isGone && files.failures.heartbeat)) return undefined;
 
   const lastSeenAt = Math.max(...[stateFile ?? files.pid, files.heartbeat].map((file) => (file ? updatedAt(file) : 0)));
@@ -90,7 +93,7 @@ export function judgeGateway(files: GatewayFiles, seenRunning?: string): Gateway
     isResponsive: silentSince === undefined ? undefined : silentSince > nowSeconds() || isFresh(silentSince),
     storeIsUp: STORE_IS_UP.get(asText(asMapping(reported.session_store).status) ?? ''),
     platforms: readPlatforms(reported.platforms, { pid, startTime, startedAt }),
-    code: !running && runsFromImage(reported) ? {} : readCode(reported),
+    code: comparableCode(reported, running !== undefined),
   };
   return { ...gateway, health };
 }
@@ -125,19 +128,4 @@ function hasExited(lifecycle: GatewayFile | undefined, startedAt = 0): boolean {
 function wasStoppedOnPurpose(state: Mapping): boolean {
   if (state.desired_state === 'stopped' || state.desired_state === 'running') return state.desired_state === 'stopped';
   return state.gateway_state === 'stopped' && !isTruthy(state.restart_requested) && !isTruthy(state.exit_reason);
-}
-
-/** Then no install that we can see holds its code. */
-function runsFromImage(state: Mapping): boolean {
-  return asTexts(state.argv)[0]?.startsWith(IMAGE_CODE_FOLDER) ?? false;
-}
-
-function readCode(state: Mapping): Code {
-  return { commit: asCommit(state.code_sha), version: asVersion(state.code_version) };
-}
-
-/** Commits decide where both are known: the two sides read their versions from different files. */
-export function isSameCode(a: Code, b: Code): boolean | undefined {
-  if (a.commit && b.commit) return a.commit.startsWith(b.commit) || b.commit.startsWith(a.commit);
-  return a.version && b.version ? a.version === b.version : undefined;
 }
