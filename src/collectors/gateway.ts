@@ -1,3 +1,4 @@
+import { isSameCode, type Code } from '../hermes/gateway/code.js';
 import { readGatewayFiles } from '../hermes/gateway/files.js';
 import { assignGateways, type Hosted } from '../hermes/gateway/multiplexer.js';
 import {
@@ -9,15 +10,16 @@ import {
 } from '../hermes/gateway/platforms.js';
 import {
   HEARTBEAT_STALE_SECONDS,
-  isSameCode,
   judgeGateway,
-  type Code,
+  updateSighting,
   type Gateway,
+  type Sighting,
 } from '../hermes/gateway/record.js';
 import { countRecentStarts } from '../hermes/gateway/starts.js';
 import { toFailureIn } from '../system/failure.js';
 import { entryExists } from '../system/files.js';
 import { defineCollector, type CombineContext, type Context, type Fault, type ProfileContext } from './collector.js';
+import type { VersionFact } from './version.js';
 
 const metrics = {
   gateway_up: {
@@ -62,7 +64,7 @@ interface Fact {
 }
 
 interface Memo {
-  seenRunning: string | undefined;
+  seen: Sighting | undefined;
   serves: string[];
 }
 
@@ -83,10 +85,9 @@ export const gateway = defineCollector({
 
 function shareOwnGateway({ profile: { home }, memo, saveMemo, share }: ProfileContext<Metric, Memo, Fact>): void {
   const files = readGatewayFiles(home);
-  const found = judgeGateway(files, memo?.seenRunning);
-  const seenRunning = found?.status === 'running' ? found.identity : memo?.seenRunning;
+  const found = judgeGateway(files, memo?.seen);
   const serves = (files.failures.state ? memo?.serves : found?.serves) ?? [];
-  if (found ?? memo) saveMemo({ seenRunning, serves });
+  if (found ?? memo) saveMemo({ seen: updateSighting(memo?.seen, found), serves });
 
   const failure = Object.values(files.failures).map((one) => toFailureIn(home, one))[0];
   share({
@@ -98,7 +99,7 @@ function shareOwnGateway({ profile: { home }, memo, saveMemo, share }: ProfileCo
 }
 
 function emitGateways({ profiles, input, emit, fail }: CombineContext<Metric, Fact>): void {
-  const installed = (input as { installed?: Code } | undefined)?.installed ?? {};
+  const installed = (input as VersionFact | undefined)?.installed ?? {};
   const assigned = assignGateways(
     new Map(profiles.flatMap(({ profile, fact }) => (fact?.gateway ? [[profile.name, fact.gateway]] : []))),
   );

@@ -85,6 +85,15 @@ describe('up, down or stopped', () => {
     if (expected === 'stopped') expect(figures).toEqual({ stopped: 1 });
   });
 
+  test('one that was seen is down once it is gone, unless it goes on beating', () => {
+    const home = makeHome({ default: unseen });
+    const memos = { default: { seen: { identity: `${DEAD_PID},` }, serves: [] } };
+    const up = () => sample(home, ['default'], { memos }).default.up;
+    expect([up(), up()]).toEqual([0, 0]);
+    home.add('default', heartbeat(DEAD_PID, -1));
+    expect(up()).toBe(1);
+  });
+
   test('says when only a heartbeat shows that it is up', () => {
     expect(sampleOne(unseen)).toMatchObject({
       process_visible: 0,

@@ -1,3 +1,4 @@
+import { isMacos } from '../../platform/os.js';
 import { MINUTE, nowSeconds } from '../../system/time.js';
 import { asMapping, asNumber, asTime, isTruthy, type Mapping } from '../../system/values.js';
 import { holdsUntil } from '../../system/watch.js';
