@@ -36,6 +36,19 @@ test('on btrfs a blocking reader is seen, and is not blamed on the same inode in
   expect(metrics.by('profile', 'store_wal_blocking_readers')).toEqual({ pinned: 1, free: 0 });
 });
 
+test('from another PID namespace a long write is busy, and never needs recovery', async (context) => {
+  needRoot(context);
+  needPrograms(context, 'unshare');
+  const home = makeHome({ default: { store: { messages: 100, journal: 'delete' } } });
+  const writer = await home.writer();
+  await writer.exec("PRAGMA cache_size = 5; BEGIN IMMEDIATE; INSERT INTO state_meta VALUES ('big', randomblob(1e6))");
+  const metrics = await home.once(only('store', 'pages'), {
+    wrapper: ['unshare', '--pid', '--kill-child', '--mount-proc'],
+  });
+  expect(metrics.failures).toEqual(['pages/default: busy', 'store/default: busy']);
+  await writer.exec('COMMIT');
+});
+
 test('an lsof that hangs is killed at its deadline, and costs only its series', async () => {
   const tools = tempFolder();
   fs.writeFileSync(`${tools}/lsof`, `#!/bin/sh\necho $$ >>${tools}/pids\nexec sleep 600\n`, { mode: 0o755 });
