@@ -1,92 +1,30 @@
 import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
-import { Writer } from '../src/demo/writer.js';
 import { sum } from '../src/system/values.js';
 import { baselineOn, tidyAfterBaseline } from './baseline.js';
 import { BENCH_FOLDER, storesOf } from './fleets.js';
+import { costOfScrapes, noChange, withSettledExporter, withWriters, type Change, type Cost } from './scrapes.js';
 import { exporterCommand, settle, valuesOf, withServer, type Server } from './servers.js';
-import { prose } from './text.js';
 import { compare, median, type Measure, type Pair } from './timing.js';
-import { anonymousMib, usageOf, type Usage } from './usage.js';
+import { anonymousMib } from './usage.js';
 
-/** Each case runs the built command with its default collectors, and checks what it says as well as how fast. */
-
-const ROWS_PER_SCRAPE = 10;
-const BUSY_PROFILES = ['', 'profiles/fir', 'profiles/ginkgo'];
-const [WARM_UP, SCRAPES, SCRAPES_PER_TURN] = [100, 300, 30];
-const [PACED_SCRAPES, PACE_MS] = [8, 15_000];
+const SCRAPES_PER_TURN = 3;
+const SCRAPES_FOR_COST = 9;
 const MEMORY_SCRAPES = 10_000;
 
-export interface Cost extends Usage {
-  milliseconds: number;
+function scrapeTime(server: Server, change: Change, scrapes = SCRAPES_PER_TURN): Measure {
+  return async () => (await costOfScrapes(server, change, { scrapes })).milliseconds;
 }
 
-/** Adds rows to the busy stores, and says how many in all. */
-type Change = () => number;
-const noChange: Change = () => 0;
-
-/** Keeps a writer open on the three largest stores, and takes its rows out again afterwards. */
-async function withWriters<T>(root: string, use: (change: Change) => Promise<T>): Promise<T> {
-  const stores = BUSY_PROFILES.map((profile) => path.join(root, profile, 'state.db')).filter(fs.existsSync);
-  const [writers, text] = [stores.map((store) => new Writer(store)), prose(1000)];
-  const change: Change = () => {
-    for (const writer of writers) writer.append(ROWS_PER_SCRAPE, { text: text('user') });
-    return ROWS_PER_SCRAPE * writers.length;
-  };
-  try {
-    // An interrupted run leaves a WAL behind.
-    for (const { store } of writers) store.pragma('wal_checkpoint(TRUNCATE)');
-    change();
-    return await use(change);
-  } finally {
-    for (const { store } of writers) store.exec("DELETE FROM messages WHERE session_id = 'live_cli'").close();
-  }
-}
-
-function withSettledExporter<T>(root: string, use: (server: Server, change: Change) => Promise<T>): Promise<T> {
-  return withWriters(root, (change) =>
-    withServer(exporterCommand(root), async (server) => {
-      await settle(server);
-      await costOfScrapes(server, noChange, WARM_UP);
-      return use(server, change);
-    }),
-  );
-}
-
-/** The median time of a scrape, and the mean of all that the server's processes used in the meantime. */
-async function costOfScrapes(server: Server, change: Change, scrapes: number, paceMs = 0): Promise<Cost> {
-  let expected = sum(valuesOf((await server.scrape()).text(), 'messages'));
-  const [before, times] = [usageOf(server.pid), [] as number[]];
-  while (times.length < scrapes) {
-    if (paceMs > 0) await sleep(paceMs);
-    expected += change();
-    const { milliseconds, text } = await server.scrape();
-    const counted = sum(valuesOf(text(), 'messages'));
-    if (counted !== expected) throw new Error(`a scrape counted ${counted} messages, and there are ${expected}`);
-    times.push(milliseconds);
-  }
-  const { cpuMs, readBytes } = usageOf(server.pid, before);
-  return { milliseconds: median(times), cpuMs: cpuMs / scrapes, readBytes: readBytes / scrapes };
-}
-
-async function warmCost(server: Server, change: Change): Promise<Cost> {
-  await costOfScrapes(server, change, WARM_UP);
-  return costOfScrapes(server, change, SCRAPES);
-}
-
-function scrapeTime(server: Server, change: Change): Measure {
-  return async () => (await costOfScrapes(server, change, SCRAPES_PER_TURN)).milliseconds;
-}
-
-export async function againstBaseline(root: string): Promise<Record<'start' | 'idle' | 'busy', Pair>> {
+export async function againstBaseline(root: string): Promise<Record<'start' | 'idle' | 'busy', Pair> & { mib: number }> {
   const baseline = baselineOn(root);
   await baseline();
   const start = await compare(() => startUpMs(root), baseline);
   const scrapes = await withSettledExporter(root, async (server, change) => ({
     idle: await compare(scrapeTime(server, noChange), baseline),
     busy: await compare(scrapeTime(server, change), baseline),
+    mib: anonymousMib(server.pid),
   }));
   tidyAfterBaseline(root);
   return { start, ...scrapes };
@@ -95,24 +33,24 @@ export async function againstBaseline(root: string): Promise<Record<'start' | 'i
 export function againstSmaller(root: string, smallerRoot: string): Promise<Record<'idle' | 'busy' | 'mib', Pair>> {
   return withSettledExporter(root, (server, change) =>
     withSettledExporter(smallerRoot, async (smaller, changeSmaller) => ({
-      idle: await compare(scrapeTime(server, noChange), scrapeTime(smaller, noChange)),
-      busy: await compare(scrapeTime(server, change), scrapeTime(smaller, changeSmaller)),
+      idle: await compare(scrapeTime(server, noChange, 1), scrapeTime(smaller, noChange, 1)),
+      busy: await compare(scrapeTime(server, change, 1), scrapeTime(smaller, changeSmaller, 1)),
       mib: { measured: anonymousMib(server.pid), reference: anonymousMib(smaller.pid) },
     })),
   );
 }
 
-export function backToBack(root: string): Promise<{ idle: Cost; busy: Cost; series: number }> {
+export function costs(root: string): Promise<{ idle: Cost; busy: Cost; series: number }> {
   return withSettledExporter(root, async (server, change) => ({
-    idle: await warmCost(server, noChange),
-    busy: await warmCost(server, change),
+    idle: await costOfScrapes(server, noChange, { scrapes: SCRAPES_FOR_COST }),
+    busy: await costOfScrapes(server, change, { scrapes: SCRAPES_FOR_COST }),
     series: (await server.scrape()).text().match(/^\w/gm)?.length ?? 0,
   }));
 }
 
-/** As in service: time passes, so the recount of old rows and the `holders` scan are paid for too. */
+/** As in service: time passes, so the recount of old rows and the background collectors are paid for too. */
 export function paced(root: string): Promise<Cost> {
-  return withSettledExporter(root, (server, change) => costOfScrapes(server, change, PACED_SCRAPES, PACE_MS));
+  return withSettledExporter(root, (server, change) => costOfScrapes(server, change, { scrapes: 5, pauseMs: 15_000 }));
 }
 
 export function idleSqliteOpens(root: string): Promise<number> {
@@ -125,7 +63,7 @@ export function idleSqliteOpens(root: string): Promise<number> {
       await settle(server);
       const before = opens();
       if (before === 0) throw new Error('the trace missed the first count of the stores');
-      await costOfScrapes(server, noChange, WARM_UP);
+      await costOfScrapes(server, noChange, { scrapes: 100, pauseMs: 0 });
       return opens() - before;
     }),
   );
@@ -165,16 +103,20 @@ export function memoryMib(root: string): Promise<Record<'peak' | 'early' | 'late
 }
 
 export async function cached(root: string): Promise<{ ours: Cost; nodeExporter: Cost }> {
+  const warmCost = async (server: Server): Promise<Cost> => {
+    await costOfScrapes(server, noChange, { scrapes: 100, pauseMs: 0 });
+    return costOfScrapes(server, noChange, { scrapes: SCRAPES_FOR_COST });
+  };
   const folder = path.join(BENCH_FOLDER, 'textfile');
   fs.mkdirSync(folder, { recursive: true });
   const ours = await withServer(exporterCommand(root, '--sample.interval=1h'), async (server) => {
     await settle(server);
     fs.writeFileSync(`${folder}/hermes.prom`, (await server.scrape()).text());
-    return warmCost(server, noChange);
+    return warmCost(server);
   });
   const textfileOnly = ['--collector.disable-defaults', '--web.disable-exporter-metrics', '--collector.textfile'];
   const command = ['prometheus-node-exporter', ...textfileOnly, `--collector.textfile.directory=${folder}`];
-  return { ours, nodeExporter: await withServer(command, (server) => warmCost(server, noChange)) };
+  return { ours, nodeExporter: await withServer(command, warmCost) };
 }
 
 /** Each collector's own time for a first sample, summed over the profiles. */

@@ -2,9 +2,9 @@ import fs from 'node:fs';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { CENSUS, type CensusEntry } from '../src/demo/census.js';
-import { buildCensusHome, cronJob, profileHome, skillText, writeFiles } from '../src/demo/home.js';
+import { buildCensusHome, profileHome, skillText, writeFiles } from '../src/demo/home.js';
 import { buildStore, type StoreSpec } from '../src/demo/store.js';
-import { discoverFleet, storePath } from '../src/hermes/profiles.js';
+import { listRoot, storePath } from '../src/hermes/profiles.js';
 import { MIB } from '../src/system/files.js';
 import { prose } from './text.js';
 
@@ -13,14 +13,14 @@ import { prose } from './text.js';
 export const BENCH_FOLDER = path.resolve(process.env.HERMES_BENCH_DIR || path.join(tmpdir(), 'hermes-fleet-bench'));
 
 const SKILL_FILES = 3064;
-const JOBS_PER_PROFILE = 4;
+const SYSTEM_PROMPT = 'You are a careful assistant. '.repeat(400);
 const LARGEST_SEEN: CensusEntry = { mib: 1809, messages: 106_104, tool: 65_000 };
 const [TRIAL_MESSAGES, TRIAL_ROUNDS] = [2000, 3];
 
 const BUILDERS = {
   field(root: string): void {
     buildCensusHome(root, atFullSize);
-    addSkillsAndJobs(root);
+    addSkills(root);
   },
   largest(root: string): void {
     buildStore(`${root}/state.db`, atFullSize(LARGEST_SEEN, 'the largest store'));
@@ -63,7 +63,7 @@ export function prepareFleets(): Fleets {
 }
 
 export function storesOf(root: string): string[] {
-  return discoverFleet(root).profiles.map(storePath);
+  return listRoot(root, undefined).candidates.map(storePath);
 }
 
 function scaleRows(spec: StoreSpec, factor: number): StoreSpec {
@@ -90,14 +90,14 @@ function atFullSize(entry: CensusEntry, name: string): StoreSpec {
   let meanLength = 500;
   for (let round = 0; round < TRIAL_ROUNDS; round++) {
     fs.rmSync(trial, { force: true });
-    buildStore(trial, { ...scaleRows(entry, share), text: prose(meanLength) });
+    buildStore(trial, { ...scaleRows(entry, share), systemPrompt: SYSTEM_PROMPT, text: prose(meanLength) });
     meanLength *= (entry.mib * MIB * share) / fs.statSync(trial).size;
   }
   fs.rmSync(trial);
-  return { ...entry, text: prose(meanLength) };
+  return { ...entry, systemPrompt: SYSTEM_PROMPT, text: prose(meanLength) };
 }
 
-function addSkillsAndJobs(root: string): void {
+function addSkills(root: string): void {
   const homes = Object.keys(CENSUS).flatMap((name) => (name === 'default' ? [] : profileHome(root, name)));
   const body = prose(4000);
   for (const [position, home] of homes.entries()) {
@@ -105,8 +105,5 @@ function addSkillsAndJobs(root: string): void {
     const skills = Array.from({ length: count }, (_, skill) => `skill-${skill}`);
     for (const [skill, name] of skills.entries())
       writeFiles(home, { [`skills/topic-${skill % 20}/${name}/SKILL.md`]: skillText(name) + body('user') });
-    if (position % 4 > 0) continue;
-    const jobs = skills.slice(0, JOBS_PER_PROFILE).map((name) => cronJob(`job-${name}`, { skills: [name] }));
-    writeFiles(home, { 'cron/jobs.json': { jobs }, 'cron/ticker_heartbeat': String(Date.now() / 1000) });
   }
 }
