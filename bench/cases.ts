@@ -17,7 +17,9 @@ function scrapeTime(server: Server, change: Change, scrapes = SCRAPES_PER_TURN):
   return async () => (await costOfScrapes(server, change, { scrapes })).milliseconds;
 }
 
-export async function againstBaseline(root: string): Promise<Record<'start' | 'idle' | 'busy', Pair> & { mib: number }> {
+export async function againstBaseline(
+  root: string,
+): Promise<Record<'start' | 'idle' | 'busy', Pair> & { mib: number }> {
   const baseline = baselineOn(root);
   await baseline();
   const start = await compare(() => startUpMs(root), baseline);
