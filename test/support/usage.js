@@ -4,8 +4,7 @@ import { onTestFinished, vi } from 'vitest';
 import { buildStore } from '../../src/demo/store.js';
 import { Writer } from '../../src/demo/writer.js';
 import { COLUMNS } from '../../src/hermes/usage/amounts.js';
-import { newLedger } from '../../src/hermes/usage/ledger.js';
-import { LIMITS } from '../../src/hermes/usage/pass.js';
+import { LIMITS, newLedger } from '../../src/hermes/usage/ledger.js';
 import { sampleUsage } from '../../src/hermes/usage/sample.js';
 
 /** What an operator's own SQL says was spent: all usage rows, and each session's excess over its rows. */

@@ -1,15 +1,15 @@
 import type { Connection } from '../../sqlite/connect.js';
-import { SESSION_SOURCES } from '../store/overview.js';
-import { COLUMNS, FIELDS, isNothing, TOKEN_KINDS, tokensOf, type Amounts } from './amounts.js';
+import { addAmounts, FIELDS, isNothing, tokensOf, type Amounts } from './amounts.js';
 import { inRange, type IdRange } from './ranges.js';
-import { finite, lineageColumns, runFinder, type Run } from './runs.js';
+import { AFTER_SPEND, amountsIn, finite, modelIn, spendColumns } from './rows.js';
 import { columnOrNull, USAGE_TABLE, type UsageSchema } from './schema.js';
+import { sessionColumns, sessionParser, type Run, type Session } from './sessions.js';
 
 /** What one session spent on one model, or else its excess: what the session's own row holds beyond its usage rows. */
 export interface Entry {
   session: string;
   model: string;
-  isExcess?: true;
+  isExcess: boolean;
   source: string;
   startedAt: number;
   run: Run | undefined;
@@ -19,89 +19,84 @@ export interface Entry {
   amounts: Amounts;
 }
 
-export const MAX_MODEL_LENGTH = 100;
 /** Sums of the same costs in another order differ by less than this, in dollars. */
 const ROUNDING = 1e-9;
 
-type Numbers = [number, number, number, number, number, number];
-type SessionRow = [string, unknown, number, unknown, unknown, string, number, ...Numbers];
-type UsageRow = [string, string, number | null, number | null, number, ...Numbers];
-
 /** Reads entries that add up as `hermes insights` does: every usage row, plus each session's positive excess. */
 export function entryReader(connection: Connection, schema: UsageSchema): (range: IdRange) => Entry[] {
-  const sessions = connection.prepare<[IdRange], SessionRow>(sessionsSql(schema)).raw();
-  const usage = schema.usage && connection.prepare<[IdRange], UsageRow>(usageSql(schema.usage)).raw();
-  const findRun = runFinder(connection, schema);
+  const query = (sql: string) => connection.prepare<[IdRange], unknown[]>(sql).raw();
+  const sessions = query(
+    `SELECT ${spendColumns(schema.sessions)}, ${sessionColumns(schema)} FROM sessions WHERE ${inRange('id')}`,
+  );
+  const usage = schema.usage && query(usageSql(schema.usage));
+  const toSession = sessionParser(connection, schema);
   const lastMessage = schema.datesMessages
-    ? connection.prepare(`SELECT ${finite('max(timestamp)')} FROM messages WHERE session_id = ?`).pluck()
+    ? connection.prepare('SELECT max(timestamp) FROM messages WHERE session_id = ?').pluck()
     : undefined;
 
   return (range) => {
-    const rowsBySession = new Map<string, UsageRow[]>();
+    const rowsBySession = new Map<unknown, unknown[][]>();
     for (const row of usage?.all(range) ?? []) {
-      if (!rowsBySession.get(row[0])?.push(row)) rowsBySession.set(row[0], [row]);
+      if (!rowsBySession.get(row[AFTER_SPEND])?.push(row)) rowsBySession.set(row[AFTER_SPEND], [row]);
     }
 
     const entries: Entry[] = [];
-    for (const [session, named, startedAt, parent, profile, model, isUnpriced, ...totals] of sessions.all(range)) {
-      const source = SESSION_SOURCES.find((known) => known === named) ?? 'other';
-      const run = findRun({ id: session, source, startedAt, parent, profile });
-      const rows = rowsBySession.get(session);
-      const excess = toAmounts(totals, 0);
-      for (const [, model, first, last, unpriced, ...numbers] of rows ?? []) {
-        const amounts = toAmounts(numbers, unpriced);
-        entries.push({
-          session,
-          model,
-          source,
-          startedAt,
-          run,
-          firstSeen: first ?? startedAt,
-          lastSeen: last ?? 0,
-          amounts,
-        });
-        for (const field of FIELDS) excess[field] -= amounts[field];
-      }
+    for (const row of sessions.all(range)) {
+      const session = toSession(row.slice(AFTER_SPEND));
+      const byModel = usageEntries(session, rowsBySession.get(session.id) ?? []);
+      for (const entry of byModel) entries.push(entry);
+      const amounts = excessOver(byModel, amountsIn(row));
+      if (usage && isNothing(amounts)) continue;
 
-      for (const field of FIELDS) if (excess[field] < ROUNDING) excess[field] = 0;
-      if (usage && isNothing(excess)) continue;
-      if (isUnpriced) excess.unpriced = tokensOf(excess);
       // Beside a usage table, a new session with an excess was imported, and an excess over rows is never a new call.
+      const { id, source, startedAt, run } = session;
       const firstSeen = usage ? undefined : startedAt;
-      const lastSeen = rows ? undefined : Number(lastMessage?.get(session) ?? 0);
-      entries.push({ session, model, isExcess: true, source, startedAt, run, firstSeen, lastSeen, amounts: excess });
+      const lastSeen = byModel.length > 0 ? undefined : finite(lastMessage?.get(id));
+      entries.push({
+        session: id,
+        model: modelIn(row),
+        isExcess: true,
+        source,
+        startedAt,
+        run,
+        firstSeen,
+        lastSeen,
+        amounts,
+      });
     }
     return entries;
   };
 }
 
-function toAmounts([input, output, cache_read, cache_write, calls, cost]: Numbers, unpriced: number): Amounts {
-  return { input, output, cache_read, cache_write, calls, cost, unpriced };
-}
-
-function sessionsSql(schema: UsageSchema): string {
-  const { model, isUnpriced, amounts } = expressions(schema.sessions);
-  return `SELECT ${lineageColumns(schema)}, ${model}, ${isUnpriced}, ${amounts.join()} FROM sessions WHERE ${inRange('id')}`;
-}
-
 function usageSql(columns: string[]): string {
-  const { model, isUnpriced, amounts } = expressions(columns);
-  const time = (name: string): string => `nullif(${finite(columnOrNull(columns, name))}, 0)`;
-  const tokens = amounts.slice(0, TOKEN_KINDS.length).join(' + ');
-  return `
-    SELECT CAST(session_id AS TEXT), ${model}, min(${time('first_seen')}), max(${time('last_seen')}),
-      total(iif(${isUnpriced}, ${tokens}, 0)), ${amounts.map((amount) => `total(${amount})`).join()}
-    FROM ${USAGE_TABLE} WHERE ${inRange('session_id')} GROUP BY session_id, 2`;
+  const times = ['first_seen', 'last_seen'].map((name) => columnOrNull(columns, name));
+  return `SELECT ${spendColumns(columns)}, session_id, ${times.join()} FROM ${USAGE_TABLE} WHERE ${inRange('session_id')}`;
 }
 
-function expressions(columns: string[]): { model: string; isUnpriced: string; amounts: string[] } {
-  const column = (name: string): string => columnOrNull(columns, name);
-  return {
-    model: `ifnull(nullif(substr(CAST(${column('model')} AS TEXT), 1, ${MAX_MODEL_LENGTH}), ''), 'unknown')`,
-    // The status is that of the latest call only, and auxiliary calls have none, so any cost at all shows a price.
-    isUnpriced: `(${finite(column(COLUMNS.cost))} = 0
-      AND ifnull(${column('cost_status')}, '') NOT IN ('estimated', 'actual', 'included')
-      AND ${column('billing_mode')} IS NOT 'subscription_included')`,
-    amounts: FIELDS.map((field) => finite(column(COLUMNS[field]))),
-  };
+/** Rows are added up here, as GROUP BY takes SQLite three times as long. */
+function usageEntries({ id, source, startedAt, run }: Session, rows: unknown[][]): Entry[] {
+  const byModel = new Map<string, Entry & { firstSeen: number; lastSeen: number }>();
+  for (const row of rows) {
+    const model = modelIn(row);
+    const amounts = amountsIn(row);
+    const firstSeen = finite(row[AFTER_SPEND + 1]) || startedAt;
+    const lastSeen = finite(row[AFTER_SPEND + 2]);
+    const entry = byModel.get(model);
+    if (entry) {
+      addAmounts(entry.amounts, amounts);
+      entry.firstSeen = Math.min(entry.firstSeen, firstSeen);
+      entry.lastSeen = Math.max(entry.lastSeen, lastSeen);
+    } else {
+      byModel.set(model, { session: id, model, isExcess: false, source, startedAt, run, firstSeen, lastSeen, amounts });
+    }
+  }
+  return [...byModel.values()];
+}
+
+function excessOver(entries: Entry[], totals: Amounts): Amounts {
+  const isUnpriced = totals.unpriced > 0;
+  for (const { amounts } of entries) addAmounts(totals, amounts, -1);
+  for (const field of FIELDS) if (totals[field] < ROUNDING) totals[field] = 0;
+  totals.unpriced = isUnpriced ? tokensOf(totals) : 0;
+  return totals;
 }

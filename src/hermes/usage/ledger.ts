@@ -1,11 +1,25 @@
-import { deflateRawSync, inflateRawSync } from 'node:zlib';
 import { newCounters, usedAt, type Counters } from './counters.js';
 import type { Entry } from './entries.js';
+import { pack, unpack } from './packing.js';
 import type { UsageSchema } from './schema.js';
-import { emptySummary, summarise, type Summary } from './summary.js';
+import { emptySummary, summarise, withFewModels, type Summary } from './summary.js';
 
-/** Beyond this many, the ranges that were used longest ago keep only their summaries. */
-export const MAX_KEPT_ENTRIES = 50_000;
+export const LIMITS = {
+  /** Ranges start at this many sessions, and grow with the store up to the second figure. */
+  fewestSessions: 16,
+  mostSessions: 512,
+  /** A store of this many ranges is read whole whenever it changes. */
+  smallStoreRanges: 4,
+  /** Beyond this many, the ranges that were used longest ago keep only their summaries. */
+  keptEntries: 50_000,
+  /** A long pass stops this often, to close the store and let other profiles have a turn. */
+  turnMs: 150,
+};
+export type Limits = typeof LIMITS;
+
+/** About 20,000 sessions. */
+const RANGES_OF_A_LARGE_STORE = 250;
+const MODELS_WITHOUT_ENTRIES = 2;
 
 /** Some sessions that are neighbours by id. It reaches to the start of the next range. */
 export interface Range {
@@ -13,7 +27,7 @@ export interface Range {
   /** Undefined until it has been read. */
   digest?: string;
   summary: Summary;
-  /** Compressed, since the ledger goes between processes with every sample, and few ranges are unpacked. */
+  /** Its entries, unless it has none or they were dropped. `size` counts them either way. */
   packed?: Uint8Array;
   size: number;
   usedAt: number;
@@ -24,6 +38,8 @@ export interface Pass {
   position: number;
   startedAt: number;
   fingerprint: string | undefined;
+  /** It is only for ranges whose summaries have expired. */
+  isUnchanged: boolean;
   /** Reads every range, whatever its digest. */
   isFull: boolean;
   /** The store was replaced or lost something, so that its dates get no benefit of the doubt. */
@@ -43,7 +59,7 @@ export interface Ledger {
   confirmedAt?: number;
   /** Nothing dated before this is new, as it may have been counted and then removed. */
   countedUntil: number;
-  /** When to read what the digests have vouched for. Infinity if there is no such thing. */
+  /** When to read every range again, for edits that no digest shows. Infinity until the store changes. */
   verifyAt: number;
 }
 
@@ -51,19 +67,24 @@ export function newLedger(): Ledger {
   return { ranges: [toRange('', [], 0)], counters: newCounters(), countedUntil: 0, verifyAt: Infinity };
 }
 
+/** 1 for any ordinary store. A larger one gets longer turns, and is verified less often. */
+export function sizeFactor({ ranges }: Ledger): number {
+  return Math.max(1, ranges.length / RANGES_OF_A_LARGE_STORE);
+}
+
 export function toRange(first: string, entries: Entry[], now: number, digest?: string): Range {
   return {
     first,
     digest,
     summary: digest === undefined ? emptySummary() : summarise(entries, now),
-    packed: entries.length > 0 ? deflateRawSync(JSON.stringify(entries), { level: 1 }) : undefined,
+    packed: entries.length > 0 ? pack(entries) : undefined,
     size: entries.length,
     usedAt: entries.reduce((latest, entry) => Math.max(latest, usedAt(entry)), 0),
   };
 }
 
 export function entriesOf({ packed }: Range): Entry[] {
-  return packed ? (JSON.parse(inflateRawSync(packed).toString()) as Entry[]) : [];
+  return packed ? unpack(packed) : [];
 }
 
 /** Moves the windows on. A range that has kept no entries stays expired, until it is read again. */
@@ -76,7 +97,8 @@ export function ageRanges({ ranges }: Ledger, now: number): void {
 export function dropOldEntries({ ranges }: Ledger, limit: number): void {
   let kept = 0;
   for (const range of ranges.filter(({ packed }) => packed).sort((a, b) => b.usedAt - a.usedAt)) {
-    if (kept >= limit) range.packed = undefined;
+    if (kept >= limit)
+      Object.assign(range, { packed: undefined, summary: withFewModels(range.summary, MODELS_WITHOUT_ENTRIES) });
     kept += range.size;
   }
 }

@@ -14,11 +14,12 @@ export function compareEntries(earlier: Entry[], later: Entry[]): { changes: Cha
   // A change of model renames a session's excess, which is still the same entry.
   const keyOf = ({ session, model, isExcess }: Entry): string => `${session}\0${isExcess ? '' : model}`;
   const unmatched = new Map(earlier.map((entry) => [keyOf(entry), entry]));
-  const changes = later.flatMap((entry) => {
-    const before = unmatched.get(keyOf(entry));
+  const changes = later.flatMap((entry): Change | [] => {
+    const before = unmatched.size > 0 ? unmatched.get(keyOf(entry)) : undefined;
+    if (!before) return { entry, before };
     // The earlier one was deleted, and this one began afresh.
-    if (before && (entry.firstSeen ?? 0) > (before.firstSeen ?? Infinity)) return { entry, before: undefined };
-    if (before && FIELDS.some((field) => entry.amounts[field] < before.amounts[field])) return [];
+    if ((entry.firstSeen ?? 0) > (before.firstSeen ?? Infinity)) return { entry, before: undefined };
+    if (FIELDS.some((field) => entry.amounts[field] < before.amounts[field])) return [];
     unmatched.delete(keyOf(entry));
     return { entry, before };
   });

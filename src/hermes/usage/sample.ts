@@ -3,8 +3,8 @@ import { observe } from '../../sqlite/observe.js';
 import { monotonicMs, nowSeconds } from '../../system/time.js';
 import { holdsUntil } from '../../system/watch.js';
 import type { Field } from './amounts.js';
-import { ageRanges, type Ledger } from './ledger.js';
-import { advanceLedger, isCurrent, LIMITS } from './pass.js';
+import { ageRanges, LIMITS, sizeFactor, type Ledger, type Limits } from './ledger.js';
+import { advanceLedger, isCurrent } from './pass.js';
 import { addSummaries, type Summary } from './summary.js';
 
 const PATIENCE_MS = 1000;
@@ -19,7 +19,7 @@ export interface SampleOptions {
   checkAllowed: () => void;
   /** When the last reading was last found to be still true. */
   confirmedAt?: number;
-  limits?: typeof LIMITS;
+  limits?: Limits;
 }
 
 /** Undefined where there is no store, or it records no spend. After `unfinished`, call again with the same ledger. */
@@ -41,7 +41,7 @@ export function sampleUsage(path: string, ledger: Ledger, options: SampleOptions
     if (isCurrent(ledger, seen, now)) {
       ledger.confirmedAt = now;
     } else {
-      const stopAt = monotonicMs() + limits.turnMs;
+      const stopAt = monotonicMs() + limits.turnMs * sizeFactor(ledger);
       const observation = { path, mayLock: true, patienceMs: PATIENCE_MS, checkAllowed };
       if (!observe(observation, (reader) => advanceLedger(ledger, reader, stopAt, limits))) return 'unfinished';
       // The store changed after the first ranges were read.

@@ -44,15 +44,22 @@ export function summarise(entries: Entry[], now: number): Summary {
       if (spend.cost > 0 || spend.tokens > 0) summary.shares[window].push({ model, source, job, profile, ...spend });
     }
   }
-  for (const window of SHARE_WINDOWS) summary.shares[window] = withFewModels(mergeShares(summary.shares[window]));
-  return summary;
+  return withFewModels(summary, MAX_MODELS_PER_RANGE);
 }
 
-function withFewModels(shares: Share[]): Share[] {
-  if (shares.length <= MAX_MODELS_PER_RANGE) return shares;
-  const largest = spendersBy('model', shares).slice(0, MAX_MODELS_PER_RANGE);
-  const named = new Set(largest.map(({ name }) => name));
-  return mergeShares(shares.map((share) => (named.has(share.model) ? share : { ...share, model: OTHER })));
+/** Merges like shares, and puts all but the largest models under `other`. */
+export function withFewModels(summary: Summary, limit: number): Summary {
+  const shorten = (all: Share[]): Share[] => {
+    const shares = mergeShares(all);
+    if (shares.length <= limit) return shares;
+    const named = new Set(
+      spendersBy('model', shares)
+        .slice(0, limit)
+        .map(({ name }) => name),
+    );
+    return mergeShares(shares.map((share) => (named.has(share.model) ? share : { ...share, model: OTHER })));
+  };
+  return { ...summary, shares: { '1d': shorten(summary.shares['1d']), '7d': shorten(summary.shares['7d']) } };
 }
 
 export function addSummaries(summaries: Summary[]): Summary {
