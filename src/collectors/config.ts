@@ -1,5 +1,5 @@
 import { compressionEnabled, mainModel, modelUses, needsEnvironment, readConfig } from '../hermes/config.js';
-import { readJobs } from '../hermes/cron.js';
+import { readJobs } from '../hermes/cron/jobs.js';
 import { findInstallFolder, latestConfigVersion } from '../hermes/version/install.js';
 import { asNumber } from '../system/values.js';
 import { defineCollector } from './collector.js';
@@ -35,7 +35,7 @@ export const config = defineCollector({
     },
     retiredModels({ profile: { home }, target: { managedConfig, retiredModels }, emit }) {
       if (retiredModels.length === 0) return;
-      const jobModels = readJobs(home).flatMap((job) => (job.willFire && job.model) || []);
+      const jobModels = readJobs(home).flatMap((job) => (job.isEnabled && job.model) || []);
       const uses = [...modelUses(readConfig(home, managedConfig)), ...jobModels];
       for (const retired of retiredModels)
         emit('retired_model_references', uses.filter((use) => isSameModel(use, retired)).length, { model: retired });

@@ -1,7 +1,7 @@
 import type { always } from './always.js';
 import type { Collector } from './collector.js';
 import { config } from './config.js';
-import { cron } from './cron.js';
+import { cron } from './cron/index.js';
 import { disk } from './disk.js';
 import { files } from './files.js';
 import { gateway } from './gateway.js';

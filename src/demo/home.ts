@@ -44,7 +44,6 @@ export function isoTime(secondsFromNow: number): string {
 
 /** A healthy job, unless `fields` say otherwise. */
 export function cronJob(id: string, fields: Mapping = {}): Mapping {
-  const times = { last_run_at: isoTime(-HOUR), next_run_at: isoTime(23 * HOUR) };
   return {
     id,
     name: 'daily check',
@@ -53,7 +52,9 @@ export function cronJob(id: string, fields: Mapping = {}): Mapping {
     state: 'scheduled',
     last_status: 'ok',
     failure_streak: 0,
-    ...times,
+    schedule: { kind: 'interval', minutes: 24 * 60 },
+    last_run_at: isoTime(-HOUR),
+    next_run_at: isoTime(23 * HOUR),
     ...fields,
   };
 }

@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import { beforeEach, expect, test } from 'vitest';
-import { MAX_JOBS } from '../../src/hermes/cron.js';
+import { MAX_JOBS } from '../../src/hermes/cron/jobs.js';
 import { MAX_PROFILES } from '../../src/hermes/profiles.js';
 import { MAX_WALK_ENTRIES } from '../../src/system/walk.js';
 import { makeHome } from '../support/fixtures.js';

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { ifReadable } from '../../system/failure.js';
 import { statIfPresent } from '../../system/files.js';
-import type { CronJob } from '../cron.js';
+import type { CronJob } from '../cron/jobs.js';
 import { isInside } from '../home.js';
 import { searchSkills, type Match } from './search.js';
 import { slug, type SkillSettings } from './settings.js';
@@ -12,7 +12,7 @@ export type Verdict = 'loads' | 'skipped' | 'undecided';
 const PLATFORM_NAMES: Partial<Record<string, string>> = { macos: 'darwin', windows: 'win32' };
 
 /** Says, for each skill that a job names, whether Hermes would load it or would silently go on without it. */
-export function judgeSkillReferences(jobs: CronJob[], settings: SkillSettings): Map<CronJob, Verdict[]> {
+export function judgeSkillReferences(jobs: CronJob[], settings: SkillSettings): Map<CronJob, Map<string, Verdict>> {
   const bundles = new Map(settings.bundles);
   const expand = (reference: string): string[] => bundles.get(slug(reference)) ?? [reference];
   const lookupNames = jobs
@@ -31,7 +31,9 @@ export function judgeSkillReferences(jobs: CronJob[], settings: SkillSettings): 
     return mayExistUnseen || isReachedDirectly(name, settings) ? 'undecided' : 'skipped';
   }
 
-  return new Map(jobs.map((job) => [job, job.skills.flatMap(expand).map((reference) => judge(reference, job))]));
+  const judgeAll = (job: CronJob): Map<string, Verdict> =>
+    new Map(job.skills.flatMap(expand).map((reference) => [reference, judge(reference, job)]));
+  return new Map(jobs.map((job) => [job, judgeAll(job)]));
 }
 
 /** Undefined for a reference that Hermes refuses outright. */

@@ -1,15 +1,18 @@
 import path from 'node:path';
 import QuickLRU from 'quick-lru';
 import { ifReadable, toFailure } from '../../system/failure.js';
-import { isSettled, readBytes, signature, statIfPresent } from '../../system/files.js';
+import { isSettled, look, readBytes, signature } from '../../system/files.js';
 import { MINUTE, nowSeconds } from '../../system/time.js';
 import { asText, asTexts } from '../../system/values.js';
+import { holdsUntil, restsOn, unwatched } from '../../system/watch.js';
 import { frontMatterText, parseFrontMatter } from './front-matter.js';
 import { SKILL_FILE, walkSkills } from './tree.js';
 
 /** An edit that moves no watched folder or file, such as a new `name` in another skill, shows within this time. */
 const SEARCH_MAX_AGE_SECONDS = 5 * MINUTE;
 const HEAD_BYTES = 16_384;
+/** Each watched path costs a `stat` on every scrape. With more skills in use, only the folders that hold them are watched. */
+const MAX_WATCHED_SKILLS = 4;
 
 export interface Match {
   root: string;
@@ -28,7 +31,8 @@ export interface Search {
 
 interface RememberedSearch extends Search {
   at: number;
-  watched: [path: string, signature: string][];
+  /** Signatures by path. */
+  watched: Map<string, string>;
 }
 
 const searches = new QuickLRU<string, RememberedSearch>({ maxSize: 2048 });
@@ -37,26 +41,23 @@ const searches = new QuickLRU<string, RememberedSearch>({ maxSize: 2048 });
 export function searchSkills(roots: string[], names: string[]): Search {
   const key = JSON.stringify([roots, names]);
   let search = searches.get(key);
-  const isUnchanged = ([file, known]: [string, string]): boolean =>
-    signature(ifReadable(() => statIfPresent(file))) === known;
-  if (!search || Math.abs(nowSeconds() - search.at) > SEARCH_MAX_AGE_SECONDS || !search.watched.every(isUnchanged)) {
-    search = walkRoots(roots, names);
+  const isUnchanged = ([file, known]: [string, string]): boolean => signature(ifReadable(() => look(file))) === known;
+  if (!search || Math.abs(nowSeconds() - search.at) >= SEARCH_MAX_AGE_SECONDS || ![...search.watched].every(isUnchanged)) {
+    search = unwatched(() => walkRoots(roots, names));
     searches.set(key, search);
   }
+  for (const [file, known] of search.watched) restsOn('stat', file, known);
+  holdsUntil(search.at + SEARCH_MAX_AGE_SECONDS);
   return search;
 }
 
 function walkRoots(roots: string[], names: string[]): RememberedSearch {
-  const search: RememberedSearch = {
-    matches: new Map(names.map((name) => [name, []])),
-    complete: true,
-    at: nowSeconds(),
-    watched: [],
-  };
+  const search: Search = { matches: new Map(names.map((name) => [name, []])), complete: true };
   const seenFiles = new Set<string>();
-  const watch = (file: string): void => {
-    const stats = statIfPresent(file);
-    search.watched.push([file, !stats || isSettled(stats) ? signature(stats) : 'unsettled']);
+  const [folders, matchedFiles] = [new Map<string, string>(), new Map<string, string>()];
+  const note = (file: string): string => {
+    const stats = look(file);
+    return !stats || isSettled(stats) ? signature(stats) : 'unsettled';
   };
 
   function consider(root: string, file: string, aliases: string[], mayRename: boolean): void {
@@ -66,11 +67,11 @@ function walkRoots(roots: string[], names: string[]): RememberedSearch {
     if (!names.some((name) => aliases.includes(name) || (mayRename && text.includes(name)))) return;
     const frontMatter = parseFrontMatter(text);
     const name = asText(frontMatter.name) ?? path.basename(aliases[0] ?? '');
-    const identity = signature(statIfPresent(file));
+    const identity = signature(look(file));
     if (seenFiles.has(identity)) return;
     seenFiles.add(identity);
     const wanted = [...new Set(mayRename ? [...aliases, name] : aliases)].filter((alias) => search.matches.has(alias));
-    if (wanted.length > 0) watch(file);
+    if (wanted.length > 0) matchedFiles.set(file, note(file));
     for (const alias of wanted) {
       search.matches.get(alias)?.push({ root, name, platforms: asTexts(frontMatter.platforms), head });
     }
@@ -78,11 +79,11 @@ function walkRoots(roots: string[], names: string[]): RememberedSearch {
 
   for (const root of roots) {
     try {
-      watch(root);
+      folders.set(root, note(root));
       for (const { path: folder, trail, files, isSkill, isSupport } of walkSkills(root)) {
         if (isSupport) continue;
         if (isSkill) consider(root, `${folder}/${SKILL_FILE}`, [trail.join('/'), path.basename(folder)], true);
-        else if (trail.length > 0) watch(folder);
+        else if (trail.length > 0) folders.set(folder, note(folder));
         for (const file of files.filter((name) => name.endsWith('.md') && name !== SKILL_FILE)) {
           const aliases = [[...trail, file.slice(0, -3)].join('/'), file.slice(0, -3)];
           if (aliases.some((alias) => search.matches.has(alias))) consider(root, `${folder}/${file}`, aliases, false);
@@ -93,5 +94,12 @@ function walkRoots(roots: string[], names: string[]): RememberedSearch {
       search.complete = false;
     }
   }
-  return search;
+
+  // A missing skill may turn up in any folder. One that was found can only leave by its own.
+  const files = [...matchedFiles.keys()];
+  const isAnyMissing = [...search.matches.values()].some((matches) => matches.length === 0);
+  const matters = ([folder]: [string, string]): boolean =>
+    isAnyMissing || roots.includes(folder) || files.some((file) => file.startsWith(`${folder}/`));
+  const watched = new Map([...[...folders].filter(matters), ...(files.length > MAX_WATCHED_SKILLS ? [] : matchedFiles)]);
+  return { ...search, at: nowSeconds(), watched };
 }

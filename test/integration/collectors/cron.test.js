@@ -1,8 +1,10 @@
 import fs from 'node:fs';
-import { expect, test } from 'vitest';
+import Database from 'better-sqlite3';
+import { expect, onTestFinished, test } from 'vitest';
 import { cronJob, skillText } from '../../../src/demo/home.js';
+import { recordRuns } from '../../../src/demo/runs.js';
 import { expectForEachProfile } from '../../support/cases.js';
-import { makeHome } from '../../support/fixtures.js';
+import { describeTree, makeHome, now, only } from '../../support/fixtures.js';
 
 const jobs = (content) => ({ 'cron/jobs.json': content });
 const job = (fields) => jobs([cronJob('a', fields)]);
@@ -31,13 +33,13 @@ test('every shape of jobs.json that Hermes reads', () =>
       metrics.reason('cron', profile) ?? metrics.all('cron_job_failed', { profile }).map(({ labels }) => labels.job_id),
   ));
 
-test('only jobs that will fire have series', () =>
+test('only enabled jobs have series', () =>
   expectForEachProfile(
     {
       'enabled unset': [job({ enabled: undefined }), ['scheduled', true]],
       'enabled null': [job({ enabled: null }), ['paused', false]],
       'a pause marker alone': [job({ paused_at: '2026-01-01T00:00:00Z' }), ['paused', false]],
-      completed: [job({ state: 'completed', enabled: false }), ['completed', false]],
+      completed: [job({ state: 'completed', enabled: false, last_run_at: null }), ['completed', false]],
       error: [job({ state: 'error' }), ['error', true]],
     },
     (metrics, profile) => [
@@ -167,4 +169,33 @@ test('skills are counted as Hermes walks them, through links and around cycles',
   fs.symlinkSync('self', `${home.root}/skills/self`);
   const metrics = await home.once();
   expect([metrics.get('skills'), metrics.get('skills_size_bytes')]).toEqual([6, 75]);
+});
+
+test('new runs show in the next scrape, from a ledger that is closed or held open, and nothing is left beside it', async () => {
+  const home = makeHome({ default: job() });
+  recordRuns(home.root, [{ job: 'a', at: now() - 60 }]);
+  const server = await home.serve(only('cron'));
+  const runs = async () => {
+    const before = describeTree(home.root);
+    const counts = (await server.scrape()).by('status', 'cron_job_runs');
+    expect(describeTree(home.root)).toEqual(before);
+    return counts;
+  };
+  expect(await runs()).toEqual({ completed: 1, failed: 0, unknown: 0 });
+  recordRuns(home.root, [{ job: 'a', at: now() - 30, status: 'failed' }]);
+  expect(await runs()).toEqual({ completed: 1, failed: 1, unknown: 0 });
+
+  const scheduler = new Database(`${home.root}/cron/executions.db`);
+  onTestFinished(() => scheduler.close());
+  scheduler.exec("UPDATE executions SET status = 'unknown'");
+  expect(await runs()).toEqual({ completed: 0, failed: 0, unknown: 2 });
+});
+
+test("the root's ESTOP holds every profile, and a profile's own holds it alone", async () => {
+  const home = makeHome({ default: job(), ada: { 'SOUL.md': '', ESTOP: '' }, bo: { 'SOUL.md': '' } });
+  const server = await home.serve(only('cron'));
+  const stopped = async () => (await server.scrape()).by('profile', 'emergency_stop');
+  expect(await stopped()).toEqual({ default: 0, ada: 1, bo: 0 });
+  home.add('default', { ESTOP: { reason: 'an invented reason' } });
+  expect(await stopped()).toEqual({ default: 1, ada: 1, bo: 1 });
 });

@@ -1,0 +1,90 @@
+import { HOUR, MINUTE } from '../../system/time.js';
+import { holdsUntil } from '../../system/watch.js';
+import type { CronJob } from './jobs.js';
+import type { Activity } from './ledger.js';
+import { slotsOf } from './slots.js';
+
+export const MAX_MISSED_RUNS = 100;
+/** Hermes calls a run that starts within this time punctual. */
+const SLOT_GRACE_SECONDS = 5 * MINUTE;
+/** The longest that Hermes honours a claim that is not renewed. */
+const CLAIM_SECONDS = 30 * MINUTE;
+/** A run that the ledger shows open for longer, with no live claim, has lost its process. */
+const OPEN_RUN_SECONDS = 6 * HOUR;
+/** With a longer gap between two looks, the job may have been paused and resumed unseen. */
+const LONGEST_GAP_SECONDS = 15 * MINUTE;
+
+/** What one look at an enabled job leaves for the next. */
+export interface Sighting {
+  schedule: string;
+  /** The first slot that had not yet come. */
+  upcoming: number | undefined;
+  /** The first slot since the last run that passed while we saw the job enabled. */
+  seenPassing: number | undefined;
+}
+
+export interface Circumstances {
+  now: number;
+  activity: Activity | undefined;
+  zoneName: () => string | undefined;
+  sighting: Sighting | undefined;
+  /** When the job was last known to be as that sighting found it. */
+  confirmedAt: number | undefined;
+}
+
+export interface Progress {
+  /** Undefined where the job does not repeat, or its slots cannot be worked out. */
+  missedRuns: number | undefined;
+  /** A slot that we saw pass, and that Hermes has moved on from with no run. */
+  skippedAt: number | undefined;
+  sighting: Sighting;
+}
+
+/** When the run in progress began, if there is one. */
+export function runningSince(job: CronJob, activity: Activity | undefined, now: number): number | undefined {
+  const { claimedAt = -Infinity, lastRunAt = -Infinity } = job;
+  const { openSince = -Infinity, lostAt = -Infinity } = activity ?? {};
+  const isOpen = openSince > lastRunAt;
+  // A crash leaves the claim behind, and the next scheduler records the run as lost.
+  const isClaimed = claimedAt > lostAt && claimedAt < now + MINUTE;
+  const until = Math.max(isClaimed ? claimedAt + CLAIM_SECONDS : 0, isOpen ? openSince + OPEN_RUN_SECONDS : 0);
+  if (until <= now) return undefined;
+  holdsUntil(until);
+  return isOpen ? openSince : claimedAt;
+}
+
+/** Hermes records no missed run, so this compares the job's slots with the last sign of any run. */
+export function findMissedRuns(job: CronJob, circumstances: Circumstances): Progress {
+  const { now, activity, zoneName, confirmedAt = -Infinity } = circumstances;
+  const signs = [job.lastRunAt ?? job.createdAt, job.claimedAt, activity?.latestAt].filter((at) => at !== undefined);
+  const since = signs.length > 0 ? Math.max(...signs) : undefined;
+
+  const passed: number[] = [];
+  let upcoming: number | undefined;
+  for (const slot of since === undefined ? unrecordedSlots(job, zoneName) : slotsOf(job, since, zoneName)) {
+    if (slot > now) upcoming = slot;
+    if (slot > now || passed.push(slot) > MAX_MISSED_RUNS) break;
+  }
+  const missed = passed.filter((slot) => slot + SLOT_GRACE_SECONDS <= now).slice(0, MAX_MISSED_RUNS);
+  const inGrace = passed.find((slot) => slot + SLOT_GRACE_SECONDS > now) ?? Infinity;
+  holdsUntil(Math.min(inGrace + SLOT_GRACE_SECONDS, upcoming ?? Infinity));
+
+  const schedule = JSON.stringify(job.schedule);
+  const before = circumstances.sighting?.schedule === schedule ? circumstances.sighting : undefined;
+  const justSeen = Math.abs(now - confirmedAt) <= LONGEST_GAP_SECONDS ? before?.upcoming : undefined;
+  const isUnserved = (slot: number | undefined): boolean => slot !== undefined && slot > (since ?? 0) && slot <= now;
+  const seenPassing = [before?.seenPassing, justSeen].find(isUnserved);
+  const isSkipped = missed.length > 0 && (seenPassing ?? Infinity) + SLOT_GRACE_SECONDS <= now && (job.nextRunAt ?? 0) > now;
+  return {
+    missedRuns: passed.length > 0 || upcoming !== undefined ? missed.length : undefined,
+    skippedAt: isSkipped ? seenPassing : undefined,
+    sighting: { schedule, upcoming, seenPassing },
+  };
+}
+
+/** With no record of a run or of the job's creation, its first slot is the stored one. */
+function* unrecordedSlots(job: CronJob, zoneName: Circumstances['zoneName']): Generator<number> {
+  if (job.nextRunAt === undefined || !['cron', 'interval'].includes(job.schedule.kind)) return;
+  yield job.nextRunAt;
+  yield* slotsOf(job, job.nextRunAt, zoneName);
+}

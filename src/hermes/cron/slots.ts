@@ -1,0 +1,82 @@
+import QuickLRU from 'quick-lru';
+import { HOUR, MINUTE } from '../../system/time.js';
+import { slotAfter } from './expression.js';
+import type { CronJob } from './jobs.js';
+
+/** Gives a schedule's first slot after a run or another slot, both in epoch seconds. */
+type Step = (time: number) => number | undefined;
+
+/** Gives a time zone's offset from UTC, in seconds, at a time. */
+type Zone = (time: number) => number;
+
+/** The times at which a repeating job is due, after `since`. There are none where we cannot work them out. */
+export function* slotsOf(job: CronJob, since: number, zoneName: () => string | undefined): Generator<number> {
+  const step = stepOf(job, since, zoneName);
+  const { nextRunAt = -Infinity } = job;
+  for (let slot = step(since); slot !== undefined; slot = step(slot)) {
+    // A stored time that comes before the following slot, or that backs off, is this slot put off and not skipped.
+    if (slot < nextRunAt && (job.isBackingOff || nextRunAt < (step(slot) ?? Infinity) - MINUTE / 2)) slot = nextRunAt;
+    yield slot;
+  }
+}
+
+function stepOf(job: CronJob, since: number, zoneName: () => string | undefined): Step {
+  const { schedule, nextRunAt } = job;
+  // The ticker runs once a minute, so nothing is due more often.
+  if (schedule.kind === 'interval') return (time) => time + Math.max(schedule.seconds, MINUTE);
+  if (schedule.kind !== 'cron') return () => undefined;
+
+  const steps = likelyZones(job, since, zoneName).map((zone) => cronStep(schedule.expression, zone));
+  const givesStoredTime = (step: Step): boolean => nextRunAt !== undefined && step(nextRunAt - 1) === nextRunAt;
+  return (steps.length > 1 ? steps.find(givesStoredTime) : undefined) ?? steps[0] ?? (() => undefined);
+}
+
+/**
+ * Hermes's zone comes from its environment, its config or its host, of which we may see only the config. But it writes
+ * each time with its own offset. Only UTC is in doubt, as older versions and other tools write that in any zone.
+ */
+function likelyZones({ offsets }: CronJob, since: number, zoneName: () => string | undefined): Zone[] {
+  const offset = offsets.nextRun ?? offsets.lastRun;
+  // Summer time may have begun or ended since the last run.
+  const { lastRun = offset ?? 0 } = offsets;
+  const written: Zone = (time) => (time <= since && Math.abs(lastRun - (offset ?? 0)) <= HOUR ? lastRun : (offset ?? 0));
+  if (offset) return [written];
+  const local: Zone = (time) => -MINUTE * new Date(1000 * time).getTimezoneOffset();
+  const zones = [namedZone(zoneName()), offset === 0 ? written : undefined, offset === local(since) ? undefined : local];
+  return zones.filter((zone) => zone !== undefined);
+}
+
+function cronStep(expression: string, zone: Zone): Step {
+  return (time) => {
+    // When the clocks go forward, a later reading can stand for an earlier time.
+    let wallTime: number | undefined = time + zone(time);
+    while ((wallTime = slotAfter(expression, wallTime)) !== undefined) {
+      const slot = wallTime - zone(wallTime - zone(time));
+      if (slot > time) return slot;
+    }
+    return undefined;
+  };
+}
+
+const namedZones = new QuickLRU<string, Zone | undefined>({ maxSize: 64 });
+
+/** Undefined for a name that is no zone, which Hermes ignores too. */
+function namedZone(timeZone: string | undefined): Zone | undefined {
+  if (timeZone === undefined) return undefined;
+  // Intl's zone tables take 9 MB to load.
+  if (timeZone === 'UTC') return () => 0;
+  if (!namedZones.has(timeZone)) namedZones.set(timeZone, loadZone(timeZone));
+  return namedZones.get(timeZone);
+}
+
+function loadZone(timeZone: string): Zone | undefined {
+  try {
+    const format = new Intl.DateTimeFormat('en', { timeZone, timeZoneName: 'longOffset' });
+    return (time) => {
+      const [, sign, hours = 0, minutes = 0] = /GMT([-+])(\d\d):(\d\d)/.exec(format.format(1000 * time)) ?? [];
+      return (sign === '-' ? -1 : 1) * (HOUR * Number(hours) + MINUTE * Number(minutes));
+    };
+  } catch {
+    return undefined;
+  }
+}
