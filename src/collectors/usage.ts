@@ -1,4 +1,4 @@
-import { MAX_JOBS, readJobs } from '../hermes/cron.js';
+import { MAX_JOBS, readJobs } from '../hermes/cron/jobs.js';
 import { storePath } from '../hermes/profiles.js';
 import { SESSION_SOURCES } from '../hermes/store/overview.js';
 import { noAmounts, TOKEN_KINDS, type Amounts, type Field } from '../hermes/usage/amounts.js';

@@ -11,7 +11,11 @@ const ANSWER = 'Two things need a look today.';
  * Gives a profile this many healthy jobs, with a full ledger and 50 outputs each. They run daily, half by cron
  * expression and half by interval, and none is due within 12 hours. Every fifth is a watchdog that stays silent.
  */
-export function addHealthyJobs(home: string, count: number, fieldsOf: (position: number) => Mapping = () => ({})): void {
+export function addHealthyJobs(
+  home: string,
+  count: number,
+  fieldsOf: (position: number) => Mapping = () => ({}),
+): void {
   const thisMinute = MINUTE * Math.floor(nowSeconds() / MINUTE);
   const runs: Run[] = [];
   const files: Record<string, unknown> = {};

@@ -45,6 +45,9 @@ export function outputPath(job: string, at: number): string {
   return `cron/output/${job}/${pythonTime(at).slice(0, 19).replace('T', '_').replaceAll(':', '-')}.md`;
 }
 
-export function agentOutput(answer: string, prompt = 'Check on things. With nothing to tell, answer [SILENT].'): string {
+export function agentOutput(
+  answer: string,
+  prompt = 'Check on things. With nothing to tell, answer [SILENT].',
+): string {
   return `# Cron Job: daily check\n\n**Job ID:** 0\n\n## Prompt\n\n${prompt}\n\n## Response\n\n${answer}\n`;
 }

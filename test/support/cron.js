@@ -21,7 +21,8 @@ export function cronSampler(root, target = {}) {
       const context = {
         profile: { name: 'default', home: root },
         target: { root, pauseFile: `${root}/.pause`, ...target },
-        emit: (name, value, labels) => value === undefined || samples.push({ metric: name, value: Number(value), ...labels }),
+        emit: (name, value, labels) =>
+          value === undefined || samples.push({ metric: name, value: Number(value), ...labels }),
         notes: look.notes,
         memo: structuredClone(memos[part]),
         saveMemo: (memo) => (memos[part] = memo),

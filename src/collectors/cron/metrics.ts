@@ -8,13 +8,18 @@ const recent = { job_id: 'the id of a job that is enabled, or that completed wit
 
 export const metrics = {
   cron_jobs: { help: 'Jobs by state. A job that is switched off counts as paused.', labels: { state: JOB_STATES } },
-  cron_jobs_vanished: { help: 'Repeating jobs that have lately gone from jobs.json, with signs that nobody removed them.' },
+  cron_jobs_vanished: {
+    help: 'Repeating jobs that have lately gone from jobs.json, with signs that nobody removed them.',
+  },
   cron_job_info: {
     help: "Always 1; gives the job's name. Only under --cron.job-names.",
     labels: { job_id: 'the id of any job', name: 'the first 100 characters of its name' },
   },
   cron_job_failed: { help: "1 if the job's last run failed, or was blocked by its config.", labels: recent },
-  cron_job_delivery_failed: { help: "1 if the job's last result was not delivered, whatever its status.", labels: recent },
+  cron_job_delivery_failed: {
+    help: "1 if the job's last result was not delivered, whatever its status.",
+    labels: recent,
+  },
   cron_job_failure_streak: { help: 'Runs of the job that have failed in a row.', labels: recent },
   cron_job_last_run_timestamp_seconds: { help: "When the job's last run ended.", labels: recent },
   cron_job_next_run_timestamp_seconds: { help: 'When the job is next due. Absent if it will never run.', labels },
@@ -52,8 +57,12 @@ export const metrics = {
     help: 'Skills that the job names and that cannot be judged from outside. Absent when there are none.',
     labels,
   },
-  cron_heartbeat_timestamp_seconds: { help: 'When the cron ticker last ran its loop. Absent under an external scheduler.' },
-  cron_last_success_timestamp_seconds: { help: 'When the cron ticker last ended a tick with no error. Absent under an external scheduler.' },
+  cron_heartbeat_timestamp_seconds: {
+    help: 'When the cron ticker last ran its loop. Absent under an external scheduler.',
+  },
+  cron_last_success_timestamp_seconds: {
+    help: 'When the cron ticker last ended a tick with no error. Absent under an external scheduler.',
+  },
   emergency_stop: { help: "1 while an ESTOP file, in the profile's folder or the root, holds its jobs back." },
   emergency_stop_timestamp_seconds: { help: "When the ESTOP file in the profile's own folder was written." },
 };

@@ -24,7 +24,8 @@ export function collectOutputs({ profile: { home }, emit, notes, memo, saveMemo 
   const [jobs, now] = [readJobs(home), nowSeconds()];
   const current = jobs.filter((job) => isCurrent(job, now));
   const outputs = new Map(current.map((job) => [job.id, readOutputs(home, job, memo?.outputs.get(job.id))]));
-  for (const [id, { lastRealAt }] of outputs) emit('cron_job_last_output_timestamp_seconds', lastRealAt, { job_id: id });
+  for (const [id, { lastRealAt }] of outputs)
+    emit('cron_job_last_output_timestamp_seconds', lastRealAt, { job_id: id });
   if (outputs.size > 0)
     notes.newestOutputs = Object.fromEntries([...outputs].map(([id, { newest }]) => [id, newest?.kind ?? 'none']));
 

@@ -50,7 +50,10 @@ export function collectProgress(context: CronContext<Map<string, Sighting>>): vo
 }
 
 /** A damaged ledger is for the other part to report, and leaves the claims in jobs.json to go by. */
-function activityIfReadable({ profile, target }: Pick<CronContext, 'profile' | 'target'>): Map<string, Activity> | undefined {
+function activityIfReadable({
+  profile,
+  target,
+}: Pick<CronContext, 'profile' | 'target'>): Map<string, Activity> | undefined {
   try {
     return readActivity(profile.home, () => refuseIfPaused(target, profile));
   } catch (error) {

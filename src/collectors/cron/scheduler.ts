@@ -1,5 +1,10 @@
 import { readConfig } from '../../hermes/config.js';
-import { emergencyStopTime, hasExternalScheduler, readTickerTime, type TickerFile } from '../../hermes/cron/scheduler.js';
+import {
+  emergencyStopTime,
+  hasExternalScheduler,
+  readTickerTime,
+  type TickerFile,
+} from '../../hermes/cron/scheduler.js';
 import { ifReadable } from '../../system/failure.js';
 import type { CronContext, metrics } from './metrics.js';
 

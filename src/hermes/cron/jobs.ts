@@ -1,6 +1,15 @@
 import { Failure } from '../../system/failure.js';
 import { cachedReader, MIB } from '../../system/files.js';
-import { asMapping, asNumber, asText, asTexts, asTime, isMapping, isTruthy, type Mapping } from '../../system/values.js';
+import {
+  asMapping,
+  asNumber,
+  asText,
+  asTexts,
+  asTime,
+  isMapping,
+  isTruthy,
+  type Mapping,
+} from '../../system/values.js';
 import { parseJson } from '../formats.js';
 
 export const MAX_JOBS = 2000;
@@ -80,7 +89,11 @@ function toJob(id: string, record: Mapping): CronJob {
   const claims = [record.fire_claim, record.run_claim].flatMap((claim) => asTime(asMapping(claim).at) ?? []);
   return {
     id,
-    name: name && Array.from(name.slice(0, 2 * MAX_NAME_CHARACTERS)).slice(0, MAX_NAME_CHARACTERS).join(''),
+    name:
+      name &&
+      Array.from(name.slice(0, 2 * MAX_NAME_CHARACTERS))
+        .slice(0, MAX_NAME_CHARACTERS)
+        .join(''),
     state,
     isEnabled: state === 'scheduled' || state === 'error',
     schedule: toSchedule(record.schedule),

@@ -26,7 +26,11 @@ export function readOutputs(home: string, job: CronJob, known: Outputs | undefin
   if (!stats?.isDirectory()) return { folder: undefined, newest: undefined, lastRealAt: undefined };
   if (known?.folder === signature(stats)) return known;
 
-  const outputs: Outputs = { folder: isSettled(stats) ? signature(stats) : undefined, newest: undefined, lastRealAt: known?.lastRealAt };
+  const outputs: Outputs = {
+    folder: isSettled(stats) ? signature(stats) : undefined,
+    newest: undefined,
+    lastRealAt: known?.lastRealAt,
+  };
   // The newest known file is judged again, as a second run within one second replaces it.
   const names = outputNames(path);
   const from = known?.newest && names.includes(known.newest.name) ? known.newest.name : '';
@@ -57,7 +61,11 @@ export function countLeftoverFolders(home: string, jobs: CronJob[], now: number)
 
 /** Newest first, as each is named after its time. */
 function outputNames(folder: string): string[] {
-  return fs.readdirSync(folder).filter((name) => /^[^.].*\.md$/.test(name)).sort().reverse();
+  return fs
+    .readdirSync(folder)
+    .filter((name) => /^[^.].*\.md$/.test(name))
+    .sort()
+    .reverse();
 }
 
 /** Undefined for a file that Hermes has just pruned. */

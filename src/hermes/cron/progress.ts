@@ -74,7 +74,8 @@ export function findMissedRuns(job: CronJob, circumstances: Circumstances): Prog
   const justSeen = Math.abs(now - confirmedAt) <= LONGEST_GAP_SECONDS ? before?.upcoming : undefined;
   const isUnserved = (slot: number | undefined): boolean => slot !== undefined && slot > (since ?? 0) && slot <= now;
   const seenPassing = [before?.seenPassing, justSeen].find(isUnserved);
-  const isSkipped = missed.length > 0 && (seenPassing ?? Infinity) + SLOT_GRACE_SECONDS <= now && (job.nextRunAt ?? 0) > now;
+  const isSkipped =
+    missed.length > 0 && (seenPassing ?? Infinity) + SLOT_GRACE_SECONDS <= now && (job.nextRunAt ?? 0) > now;
   return {
     missedRuns: passed.length > 0 || upcoming !== undefined ? missed.length : undefined,
     skippedAt: isSkipped ? seenPassing : undefined,

@@ -39,10 +39,15 @@ function likelyZones({ offsets }: CronJob, since: number, zoneName: () => string
   const offset = offsets.nextRun ?? offsets.lastRun;
   // Summer time may have begun or ended since the last run.
   const { lastRun = offset ?? 0 } = offsets;
-  const written: Zone = (time) => (time <= since && Math.abs(lastRun - (offset ?? 0)) <= HOUR ? lastRun : (offset ?? 0));
+  const written: Zone = (time) =>
+    time <= since && Math.abs(lastRun - (offset ?? 0)) <= HOUR ? lastRun : (offset ?? 0);
   if (offset) return [written];
   const local: Zone = (time) => -MINUTE * new Date(1000 * time).getTimezoneOffset();
-  const zones = [namedZone(zoneName()), offset === 0 ? written : undefined, offset === local(since) ? undefined : local];
+  const zones = [
+    namedZone(zoneName()),
+    offset === 0 ? written : undefined,
+    offset === local(since) ? undefined : local,
+  ];
   return zones.filter((zone) => zone !== undefined);
 }
 

@@ -42,7 +42,11 @@ export function searchSkills(roots: string[], names: string[]): Search {
   const key = JSON.stringify([roots, names]);
   let search = searches.get(key);
   const isUnchanged = ([file, known]: [string, string]): boolean => signature(ifReadable(() => look(file))) === known;
-  if (!search || Math.abs(nowSeconds() - search.at) >= SEARCH_MAX_AGE_SECONDS || ![...search.watched].every(isUnchanged)) {
+  if (
+    !search ||
+    Math.abs(nowSeconds() - search.at) >= SEARCH_MAX_AGE_SECONDS ||
+    ![...search.watched].every(isUnchanged)
+  ) {
     search = unwatched(() => walkRoots(roots, names));
     searches.set(key, search);
   }
@@ -100,6 +104,9 @@ function walkRoots(roots: string[], names: string[]): RememberedSearch {
   const isAnyMissing = [...search.matches.values()].some((matches) => matches.length === 0);
   const matters = ([folder]: [string, string]): boolean =>
     isAnyMissing || roots.includes(folder) || files.some((file) => file.startsWith(`${folder}/`));
-  const watched = new Map([...[...folders].filter(matters), ...(files.length > MAX_WATCHED_SKILLS ? [] : matchedFiles)]);
+  const watched = new Map([
+    ...[...folders].filter(matters),
+    ...(files.length > MAX_WATCHED_SKILLS ? [] : matchedFiles),
+  ]);
   return { ...search, at: nowSeconds(), watched };
 }

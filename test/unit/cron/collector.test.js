@@ -25,7 +25,14 @@ test('runs of the last day are counted by outcome, and the reading holds until o
   const before = describeTree(root);
   setClock(1000 * start);
   const look = cronSampler(root)();
-  expect(runsOf(look)).toEqual(['a completed 3', 'a failed 2', 'a unknown 1', 'idle completed 0', 'idle failed 0', 'idle unknown 0']);
+  expect(runsOf(look)).toEqual([
+    'a completed 3',
+    'a failed 2',
+    'a unknown 1',
+    'idle completed 0',
+    'idle failed 0',
+    'idle unknown 0',
+  ]);
   expect(look.bases.runs.until).toBe(start + HOUR);
   expect(describeTree(root)).toEqual(before);
 });
@@ -40,9 +47,20 @@ test.each([
 
 test('a completed job shows its outcome for a day', () => {
   const ended = (id, status, hours) =>
-    cronJob(id, { state: 'completed', enabled: false, last_status: status, last_run_at: isoTime(-hours * HOUR), next_run_at: null });
-  const { by } = cronSampler(homeWith([ended('failed', 'error', 23), ended('old', 'error', 25), ended('ok', 'ok', 1)]).root)();
-  expect([by('job_id', 'cron_job_failed'), by('job_id', 'cron_job_schedule_broken')]).toEqual([{ failed: 1, ok: 0 }, {}]);
+    cronJob(id, {
+      state: 'completed',
+      enabled: false,
+      last_status: status,
+      last_run_at: isoTime(-hours * HOUR),
+      next_run_at: null,
+    });
+  const { by } = cronSampler(
+    homeWith([ended('failed', 'error', 23), ended('old', 'error', 25), ended('ok', 'ok', 1)]).root,
+  )();
+  expect([by('job_id', 'cron_job_failed'), by('job_id', 'cron_job_schedule_broken')]).toEqual([
+    { failed: 1, ok: 0 },
+    {},
+  ]);
 });
 
 test('a job in error that is switched off counts as paused', () => {
@@ -58,7 +76,9 @@ test('names are shown only on request, and are cut short', () => {
 
 test('missing skills are named, through a bundle too', () => {
   const files = { 'skills/x/SKILL.md': skillText('x'), 'skill-bundles/b.yaml': 'skills: [x, lost]' };
-  const { by } = cronSampler(homeWith([cronJob('a', { skills: ['gone', 'b'] }), cronJob('b', { skills: ['x'] })], files).root)();
+  const { by } = cronSampler(
+    homeWith([cronJob('a', { skills: ['gone', 'b'] }), cronJob('b', { skills: ['x'] })], files).root,
+  )();
   expect(by('skills', 'cron_job_missing_skills_info')).toEqual({ 'gone, lost': 1 });
 });
 
@@ -112,21 +132,31 @@ test.each([
   home.add('default', { [file]: 'a: [' });
   const look = cronSampler(home.root)();
   expect(look.failures).toEqual(failures);
-  expect(Object.keys(WITNESSES).filter((part) => look.get(WITNESSES[part]) === undefined)).toEqual(Object.keys(failures));
+  expect(Object.keys(WITNESSES).filter((part) => look.get(WITNESSES[part]) === undefined)).toEqual(
+    Object.keys(failures),
+  );
 });
 
 test('20 healthy jobs rest on a few paths, and only the ticker on its heartbeat', () => {
   const skills = Array.from({ length: 20 }, (_, skill) => [`skills/ops/s${skill}/SKILL.md`, skillText(`s${skill}`)]);
-  const { root } = makeHome({ default: { ...Object.fromEntries(skills), 'skills/other/t/SKILL.md': '', 'cron/ticker_heartbeat': '7' } });
+  const { root } = makeHome({
+    default: { ...Object.fromEntries(skills), 'skills/other/t/SKILL.md': '', 'cron/ticker_heartbeat': '7' },
+  });
   addHealthyJobs(root, 20, (position) => ({ skills: [`s${position}`] }));
   setClock(1000 * (now() + 5));
   const { bases, by } = cronSampler(root)();
   expect(Object.values(by('job_id', 'cron_job_missed_runs'))).toEqual(Array(20).fill(0));
 
   const paths = (basis) => basis.watches.map(([, path]) => path.slice(root.length + 1));
-  const all = new Set(Object.values(bases).flatMap(paths).filter((path) => !path.startsWith('.pause')));
+  const all = new Set(
+    Object.values(bases)
+      .flatMap(paths)
+      .filter((path) => !path.startsWith('.pause')),
+  );
   expect(all.size).toBeLessThanOrEqual(12);
-  expect(Object.keys(bases).filter((part) => paths(bases[part]).includes('cron/ticker_heartbeat'))).toEqual(['heartbeat']);
+  expect(Object.keys(bases).filter((part) => paths(bases[part]).includes('cron/ticker_heartbeat'))).toEqual([
+    'heartbeat',
+  ]);
   expect(Math.min(...Object.values(bases).map(({ until }) => until))).toBeGreaterThan(now() + 60);
   fs.rmSync(`${root}/skills/ops/s3`, { recursive: true });
   expect(cronSampler(root)().by('skills', 'cron_job_missing_skills_info')).toEqual({ s3: 1 });

@@ -13,12 +13,24 @@ const every = (minutes) => ({ kind: 'interval', minutes });
 function watchJob(job, { files, runs, now = NOW } = {}) {
   setClock(now);
   const home = makeHome({ default: { ...files, 'cron/jobs.json': [{ id: 'a', ...job }] } });
-  if (runs) recordRuns(home.root, runs.map(([status, time]) => ({ job: 'a', status, at: at(time) })));
-  return { sample: cronSampler(home.root), edit: (fields) => home.add('default', { 'cron/jobs.json': [{ id: 'a', ...job, ...fields }] }) };
+  if (runs)
+    recordRuns(
+      home.root,
+      runs.map(([status, time]) => ({ job: 'a', status, at: at(time) })),
+    );
+  return {
+    sample: cronSampler(home.root),
+    edit: (fields) => home.add('default', { 'cron/jobs.json': [{ id: 'a', ...job, ...fields }] }),
+  };
 }
 
 describe('a job is broken only if Hermes will never run it', () => {
-  const [BROKEN, SOUND, ENDING, OFF] = [[1, undefined], [0, undefined], [0, 1], [undefined, undefined]];
+  const [BROKEN, SOUND, ENDING, OFF] = [
+    [1, undefined],
+    [0, undefined],
+    [0, 1],
+    [undefined, undefined],
+  ];
   test.each([
     ['a bare expression', { schedule: '0 7 * * *' }, BROKEN],
     ['what the tick turns that into', { schedule: {}, next_run_at: null }, BROKEN],
@@ -52,8 +64,38 @@ describe('a job is broken only if Hermes will never run it', () => {
 
   // As croniter 6.2 takes and refuses them.
   test('expressions', () => {
-    const taken = ['@daily', '@MIDNIGHT', ' 0  9 * * * ', '0 9 * * MON-FRI', '0 9 * * fri-mon', '0 22-2 * * *', '*/90 9 * * *', '5/20 9 * * 0,7', '0 9 L * *', '0 9 * * L5', '0 9 * * 1#2', '0 9 15W * *', 'R 9 * * *', '0 9 * * * 30', '0 9 * * * 0 2030', '0 9 29 2 *'];
-    const refused = ['@reboot', 'every day at 9 am', '0 9 * *', '60 9 * * *', '0 9am * * *', '0 9 32 * *', '0 9 * 13 *', '0 9 * * 8', '*/0 9 * * *', '0 9 30 2 *', '9:00 * * * *', '0 9 * * * * * *'];
+    const taken = [
+      '@daily',
+      '@MIDNIGHT',
+      ' 0  9 * * * ',
+      '0 9 * * MON-FRI',
+      '0 9 * * fri-mon',
+      '0 22-2 * * *',
+      '*/90 9 * * *',
+      '5/20 9 * * 0,7',
+      '0 9 L * *',
+      '0 9 * * L5',
+      '0 9 * * 1#2',
+      '0 9 15W * *',
+      'R 9 * * *',
+      '0 9 * * * 30',
+      '0 9 * * * 0 2030',
+      '0 9 29 2 *',
+    ];
+    const refused = [
+      '@reboot',
+      'every day at 9 am',
+      '0 9 * *',
+      '60 9 * * *',
+      '0 9am * * *',
+      '0 9 32 * *',
+      '0 9 * 13 *',
+      '0 9 * * 8',
+      '*/0 9 * * *',
+      '0 9 30 2 *',
+      '9:00 * * * *',
+      '0 9 * * * * * *',
+    ];
     expect([...taken, ...refused].filter(neverMatches)).toEqual(refused);
   });
 });
@@ -75,22 +117,62 @@ describe('missed runs', () => {
     ['the ledger has the run, which was lost', skipped, { runs: [['unknown', '2026-09-15T09:01:00Z']] }, 0],
     ['the ledger has only an older run', skipped, { runs: [['completed', '2026-09-08T09:00:41Z']] }, 1],
     ['the scheduler is dead', daily('2026-09-13T09:00:40+00:00', '2026-09-14T09:00:00+00:00'), {}, 3],
-    ['a slot came a moment ago', daily('2026-09-15T09:00:40+00:00', '2026-09-16T09:00:00+00:00'), { now: '2026-09-16T09:04:00Z' }, 0],
-    ['an interval was skipped twice', { schedule: every(300), ...times('2026-09-16T00:00:00Z', '2026-09-16T15:01:00Z') }, {}, 2],
-    ['Hermes backs off', { schedule: every(1), ...times('2026-09-16T11:50:00Z', '2026-09-16T12:07:00Z'), failure_backoff_skips: 16 }, {}, 0],
-    ['a run was put off by an hour', daily('2026-09-15T09:00:40+00:00', '2026-09-16T10:00:00+00:00'), { now: '2026-09-16T09:50:00Z' }, 0],
-    ['there are too many to count', { schedule: cron('* * * * *'), ...times('2026-01-01T00:00:00Z', '2026-01-01T00:01:00Z') }, {}, 100],
+    [
+      'a slot came a moment ago',
+      daily('2026-09-15T09:00:40+00:00', '2026-09-16T09:00:00+00:00'),
+      { now: '2026-09-16T09:04:00Z' },
+      0,
+    ],
+    [
+      'an interval was skipped twice',
+      { schedule: every(300), ...times('2026-09-16T00:00:00Z', '2026-09-16T15:01:00Z') },
+      {},
+      2,
+    ],
+    [
+      'Hermes backs off',
+      { schedule: every(1), ...times('2026-09-16T11:50:00Z', '2026-09-16T12:07:00Z'), failure_backoff_skips: 16 },
+      {},
+      0,
+    ],
+    [
+      'a run was put off by an hour',
+      daily('2026-09-15T09:00:40+00:00', '2026-09-16T10:00:00+00:00'),
+      { now: '2026-09-16T09:50:00Z' },
+      0,
+    ],
+    [
+      'there are too many to count',
+      { schedule: cron('* * * * *'), ...times('2026-01-01T00:00:00Z', '2026-01-01T00:01:00Z') },
+      {},
+      100,
+    ],
     ['only croniter reads the expression', { ...skipped, schedule: cron('0 9 * * L5') }, {}, undefined],
     ['it runs once', { schedule: { kind: 'once' }, next_run_at: '2026-09-01T00:00:00Z' }, {}, undefined],
     ['the offset shows the zone', daily('2026-09-15T09:00:40-04:00', '2026-09-16T09:00:00-04:00'), {}, 0],
     ['and a skip in it', daily('2026-09-15T09:00:40+05:30', '2026-09-17T09:00:00+05:30'), {}, 1],
     ['the config shows the zone', daily('2026-09-16T00:00:40Z', '2026-09-17T00:00:00Z'), inTokyo, 0],
     ['and a skip in that', daily('2026-09-14T00:00:40Z', '2026-09-17T00:00:00Z'), inTokyo, 2],
-    ['the environment overrides the config with UTC', daily('2026-09-15T09:00:40+00:00', '2026-09-16T09:00:00+00:00'), { ...inTokyo, now: '2026-09-16T08:00:00Z' }, 0],
+    [
+      'the environment overrides the config with UTC',
+      daily('2026-09-15T09:00:40+00:00', '2026-09-16T09:00:00+00:00'),
+      { ...inTokyo, now: '2026-09-16T08:00:00Z' },
+      0,
+    ],
     ['the zone is misspelt', skipped, { files: { 'config.yaml': 'timezone: Tokio' } }, 1],
     ['the config is broken', skipped, { files: { 'config.yaml': 'a: [' } }, 1],
-    ['summer time ended', daily('2026-10-31T09:00:40-04:00', '2026-11-01T09:00:00-05:00'), { now: '2026-11-01T13:50:00Z' }, 0],
-    ['summer time began', daily('2026-03-07T09:00:40-05:00', '2026-03-08T09:00:00-04:00'), { now: '2026-03-08T12:50:00Z' }, 0],
+    [
+      'summer time ended',
+      daily('2026-10-31T09:00:40-04:00', '2026-11-01T09:00:00-05:00'),
+      { now: '2026-11-01T13:50:00Z' },
+      0,
+    ],
+    [
+      'summer time began',
+      daily('2026-03-07T09:00:40-05:00', '2026-03-08T09:00:00-04:00'),
+      { now: '2026-03-08T12:50:00Z' },
+      0,
+    ],
   ])('%s', (_what, job, circumstances, expected) => {
     const { get } = watchJob(job, circumstances).sample();
     expect([get('cron_job_missed_runs'), get('cron_job_skipped_run_timestamp_seconds')]).toEqual([expected, undefined]);
@@ -100,10 +182,20 @@ describe('missed runs', () => {
     ['a fresh claim', { fire_claim: { at: '2026-09-16T11:59:00Z' } }, [], '2026-09-16T11:59:00Z'],
     ["a one-shot's claim", { run_claim: { at: '2026-09-16T11:40:00Z' } }, [], '2026-09-16T11:40:00Z'],
     ['an open row', {}, [['running', '2026-09-16T09:00:10Z']], '2026-09-16T09:00:10Z'],
-    ['an old open row with a fresh claim', { fire_claim: { at: NOW } }, [['running', '2026-09-15T09:00:10Z']], '2026-09-15T09:00:10Z'],
+    [
+      'an old open row with a fresh claim',
+      { fire_claim: { at: NOW } },
+      [['running', '2026-09-15T09:00:10Z']],
+      '2026-09-15T09:00:10Z',
+    ],
     ['not an old claim', { fire_claim: { at: '2026-09-16T09:00:10Z' } }, [], undefined],
     ['not an old open row', {}, [['running', '2026-09-15T09:00:10Z']], undefined],
-    ['not the claim of a lost run', { fire_claim: { at: '2026-09-16T11:50:00Z' } }, [['unknown', '2026-09-16T11:55:00Z']], undefined],
+    [
+      'not the claim of a lost run',
+      { fire_claim: { at: '2026-09-16T11:50:00Z' } },
+      [['unknown', '2026-09-16T11:55:00Z']],
+      undefined,
+    ],
   ])('a run in progress is shown by %s', (_what, fields, runs, start) => {
     const job = { schedule: cron('0 * * * *'), ...times('2026-09-15T08:00:40Z', '2026-09-16T10:00:00Z'), ...fields };
     const { get } = watchJob(job, { runs }).sample();
@@ -128,12 +220,49 @@ describe('missed runs', () => {
     }
 
     test.each([
-      ['skipped under our eyes', [['09:00', {}], ['09:01', movedOn], ['15:00', movedOn]], [1, at(SLOT)]],
-      ['still due, which is overdue', [['09:00', {}], ['15:00', {}]], [1, undefined]],
-      ['paused and resumed', [['08:30', paused], ['09:02', movedOn], ['15:00', movedOn]], [1, undefined]],
+      [
+        'skipped under our eyes',
+        [
+          ['09:00', {}],
+          ['09:01', movedOn],
+          ['15:00', movedOn],
+        ],
+        [1, at(SLOT)],
+      ],
+      [
+        'still due, which is overdue',
+        [
+          ['09:00', {}],
+          ['15:00', {}],
+        ],
+        [1, undefined],
+      ],
+      [
+        'paused and resumed',
+        [
+          ['08:30', paused],
+          ['09:02', movedOn],
+          ['15:00', movedOn],
+        ],
+        [1, undefined],
+      ],
       ['nobody was looking', [['10:00', movedOn, '08:00']], [1, undefined]],
-      ['given another schedule', [['09:01', { ...movedOn, schedule: cron('0 9 * * tue') }], ['15:00', { ...movedOn, schedule: cron('0 9 * * tue') }]], [1, undefined]],
-      ['run by hand afterwards', [['09:01', movedOn], ['15:00', { ...movedOn, last_run_at: '2026-09-15T14:00:00Z' }]], [0, undefined]],
+      [
+        'given another schedule',
+        [
+          ['09:01', { ...movedOn, schedule: cron('0 9 * * tue') }],
+          ['15:00', { ...movedOn, schedule: cron('0 9 * * tue') }],
+        ],
+        [1, undefined],
+      ],
+      [
+        'run by hand afterwards',
+        [
+          ['09:01', movedOn],
+          ['15:00', { ...movedOn, last_run_at: '2026-09-15T14:00:00Z' }],
+        ],
+        [0, undefined],
+      ],
     ])('%s', (_what, steps, expected) => {
       expect(follow(...steps)).toEqual(expected);
     });

@@ -1,1 +1,0 @@
-export { MAX_JOBS, readJobs } from './cron/jobs.js';
