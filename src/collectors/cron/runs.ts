@@ -1,5 +1,5 @@
 import { readConfig } from '../../hermes/config.js';
-import { readJobs } from '../../hermes/cron/jobs.js';
+import { readJobs, type CronJob } from '../../hermes/cron/jobs.js';
 import { countRuns, readActivity, RUN_OUTCOMES, type Activity } from '../../hermes/cron/ledger.js';
 import { outlookOf } from '../../hermes/cron/outlook.js';
 import { findMissedRuns, runningSince, type Sighting } from '../../hermes/cron/progress.js';
@@ -29,7 +29,7 @@ export function collectProgress(context: CronContext<Map<string, Sighting>>): vo
   const { profile, target, emit, memo, saveMemo, confirmedAt } = context;
   const now = nowSeconds();
   const jobs = readJobs(profile.home).filter((job) => job.isEnabled && outlookOf(job, now) !== 'never');
-  const activities = jobs.length > 0 ? activityIfReadable(context) : undefined;
+  const activities = jobs.length > 0 ? activityIfReadable(jobs, context) : undefined;
   let zone: { name: string | undefined } | undefined;
   const zoneName = (): string | undefined =>
     (zone ??= { name: asText(ifReadable(() => readConfig(profile.home, target.managedConfig))?.timezone) }).name;
@@ -50,12 +50,16 @@ export function collectProgress(context: CronContext<Map<string, Sighting>>): vo
 }
 
 /** A damaged ledger is for the other part to report, and leaves the claims in jobs.json to go by. */
-function activityIfReadable({
-  profile,
-  target,
-}: Pick<CronContext, 'profile' | 'target'>): Map<string, Activity> | undefined {
+function activityIfReadable(
+  jobs: CronJob[],
+  { profile, target }: Pick<CronContext, 'profile' | 'target'>,
+): Map<string, Activity> | undefined {
   try {
-    return readActivity(profile.home, () => refuseIfPaused(target, profile));
+    return readActivity(
+      profile.home,
+      jobs.map((job) => job.id),
+      () => refuseIfPaused(target, profile),
+    );
   } catch (error) {
     if (['paused', 'busy', 'crashed'].includes(toFailure(error).reason)) throw error;
     return undefined;

@@ -31,19 +31,27 @@ const RUNS_SINCE = `
   FROM (SELECT job_id, status, unixepoch(coalesce(finished_at, claimed_at), 'subsec') AS ended FROM executions NOT INDEXED)
   WHERE status IN ('completed', 'failed', 'unknown') AND ended > ? GROUP BY job_id, status`;
 
-// Times compare as text. Around a change of offset that can pick a run up to an hour older, which jobs.json makes up for.
-const NEWEST_OF_EACH_STATUS = `
-  SELECT job_id, status, unixepoch(max(claimed_at), 'subsec'), unixepoch(max(finished_at), 'subsec')
-  FROM executions NOT INDEXED GROUP BY job_id, status`;
+// Each job's newest run, and all that are open or lost. Both come from an index.
+const LATEST_RUNS = `
+  SELECT job_id, status, unixepoch(claimed_at, 'subsec'), unixepoch(finished_at, 'subsec') FROM executions
+  WHERE rowid IN (
+    SELECT (SELECT rowid FROM executions WHERE job_id = job.value ORDER BY claimed_at DESC LIMIT 1) FROM json_each(?) AS job
+    UNION ALL SELECT rowid FROM executions WHERE status IN ('claimed', 'running', 'unknown'))`;
 
 /** The runs that ended after that time. Undefined where there is no ledger, as before Hermes 0.19. */
 export function countRuns(home: string, since: number, checkAllowed: () => void): RunCount[] | undefined {
   return readLedger(home, checkAllowed, (connection) => connection.prepare<[number], RunCount>(RUNS_SINCE).all(since));
 }
 
-export function readActivity(home: string, checkAllowed: () => void): Map<string, Activity> | undefined {
+export function readActivity(
+  home: string,
+  jobIds: string[],
+  checkAllowed: () => void,
+): Map<string, Activity> | undefined {
   type Row = [jobId: string, status: string, claimedAt: number | null, finishedAt: number | null];
-  const rows = readLedger(home, checkAllowed, (ledger) => ledger.prepare<[], Row>(NEWEST_OF_EACH_STATUS).raw().all());
+  const rows = readLedger(home, checkAllowed, (ledger) =>
+    ledger.prepare<[string], Row>(LATEST_RUNS).raw().all(JSON.stringify(jobIds)),
+  );
   if (!rows) return undefined;
   const activities = new Map<string, Activity>();
   for (const [jobId, status, claimedAt, finishedAt] of rows) {

@@ -1,4 +1,5 @@
-import { readBytes } from '../../system/files.js';
+import fs from 'node:fs';
+import { errorCode } from '../../system/failure.js';
 
 /** What a run left: something to read, a deliberate silence, the report of a failure, or nothing. */
 export type OutputKind = 'real' | 'silent' | 'failed' | 'empty';
@@ -11,17 +12,35 @@ const MARKER_LINE = /^[\s.*_`"'!]*(?:\[SILENT\]|SILENT|NO[_ ]REPLY|\[?(?:静默|
 const MARKER_OPENING = /^\[(?:SILENT|静默|沉默)\]/i;
 const NO_ANSWER = '(No response generated)';
 
-/** Reads the two ends of a file in cron/output/. None of its text leaves this function. */
-export function judgeOutputFile(path: string, size: number): OutputKind {
-  const read = (length: number, position = 0): string =>
-    readBytes(path, length, position).toString().replaceAll('\r\n', '\n');
-  if (size <= HEAD_BYTES + TAIL_BYTES) return judgeOutput(read(size));
-  const [head, tail] = [read(HEAD_BYTES), read(TAIL_BYTES, size - TAIL_BYTES)];
-  // With no heading in the tail, the answer began before it.
-  return judgeOutput(`${head}\n${tail}`, tail);
+/** The file was just pruned, or is a link, a folder or a pipe. */
+const NOT_AN_OUTPUT = ['ENOENT', 'ELOOP', 'EISDIR', 'ESPIPE', 'ENXIO'];
+const { O_RDONLY, O_NONBLOCK, O_NOFOLLOW } = fs.constants;
+/** Shared, since a first look at a silent job reads all 50 of its files. */
+const buffer = Buffer.alloc(HEAD_BYTES + TAIL_BYTES);
+
+/** Reads the two ends of a file in cron/output/. None of its text leaves this module. */
+export function judgeOutputFile(path: string): OutputKind | undefined {
+  let descriptor: number | undefined;
+  try {
+    descriptor = fs.openSync(path, O_RDONLY | O_NONBLOCK | O_NOFOLLOW);
+    const length = fs.readSync(descriptor, buffer, 0, buffer.length, 0);
+    if (length < buffer.length) return judgeOutput(textOf(0, length));
+    fs.readSync(descriptor, buffer, HEAD_BYTES, TAIL_BYTES, fs.fstatSync(descriptor).size - TAIL_BYTES);
+    return judgeOutput(textOf(0, length), textOf(HEAD_BYTES, length));
+  } catch (error) {
+    if (NOT_AN_OUTPUT.includes(errorCode(error) ?? '')) return undefined;
+    throw error;
+  } finally {
+    if (descriptor !== undefined) fs.closeSync(descriptor);
+  }
 }
 
-function judgeOutput(whole: string, longAnswer?: string): OutputKind {
+function textOf(start: number, end: number): string {
+  return buffer.toString('utf8', start, end).replaceAll('\r\n', '\n');
+}
+
+/** `tail` is given where the middle of the file was left out. */
+function judgeOutput(whole: string, tail?: string): OutputKind {
   const text = whole.replace(/^\ufeff/, '');
   if (!text.startsWith('# Cron Job')) return judgeAnswer(text);
   const divider = /^(?:---$|## )/m.exec(text);
@@ -32,16 +51,18 @@ function judgeOutput(whole: string, longAnswer?: string): OutputKind {
   if (divider[0] === '---') return judgeAnswer(text.slice(divider.index + 3));
 
   // A prompt can quote an earlier output, heading and all, and always mentions the marker.
-  const sections = (longAnswer ?? text).split(/^## Response$/m);
+  const sections = text.split(/^## Response$/m);
   if (sections.length > 1) return judgeAnswer(sections.at(-1) ?? '');
-  return longAnswer === undefined ? 'empty' : judgeAnswer(`…${longAnswer}`);
+  // The answer of a long file may begin in the part that was left out.
+  return tail === undefined ? 'empty' : judgeAnswer(`…${tail}`);
 }
 
 /** Hermes delivers nothing where a marker opens the answer, or is the whole of its first or last line. */
 function judgeAnswer(text: string): OutputKind {
   const answer = text.trim();
   if (answer === '' || answer === NO_ANSWER) return 'empty';
+  if (MARKER_OPENING.test(answer)) return 'silent';
   const lines = answer.split('\n');
   const isMarker = (line = ''): boolean => line.length <= 64 && MARKER_LINE.test(line);
-  return MARKER_OPENING.test(answer) || isMarker(lines[0]) || isMarker(lines.at(-1)) ? 'silent' : 'real';
+  return isMarker(lines[0]) || isMarker(lines.at(-1)) ? 'silent' : 'real';
 }

@@ -1,5 +1,4 @@
 import fs, { type Stats } from 'node:fs';
-import { errorCode } from '../../system/failure.js';
 import { isSettled, look, signature } from '../../system/files.js';
 import { DAY, HOUR, MINUTE } from '../../system/time.js';
 import { MAX_JOBS, type CronJob } from './jobs.js';
@@ -35,10 +34,10 @@ export function readOutputs(home: string, job: CronJob, known: Outputs | undefin
   const names = outputNames(path);
   const from = known?.newest && names.includes(known.newest.name) ? known.newest.name : '';
   for (const name of names.filter((one) => one >= from).slice(0, MAX_OUTPUTS_READ)) {
-    const found = judge(`${path}/${name}`);
-    if (!found) continue;
-    outputs.newest ??= { name, kind: found.kind };
-    if (found.kind === 'real') return { ...outputs, lastRealAt: writtenAt(name, found.stats, job) };
+    const kind = judgeOutputFile(`${path}/${name}`);
+    if (kind) outputs.newest ??= { name, kind };
+    const file = kind === 'real' && look(`${path}/${name}`);
+    if (file) return { ...outputs, lastRealAt: writtenAt(name, file, job) };
   }
   return outputs;
 }
@@ -63,20 +62,9 @@ export function countLeftoverFolders(home: string, jobs: CronJob[], now: number)
 function outputNames(folder: string): string[] {
   return fs
     .readdirSync(folder)
-    .filter((name) => /^[^.].*\.md$/.test(name))
+    .filter((name) => name.endsWith('.md') && !name.startsWith('.'))
     .sort()
     .reverse();
-}
-
-/** Undefined for a file that Hermes has just pruned. */
-function judge(path: string): { kind: OutputKind; stats: Stats } | undefined {
-  try {
-    const stats = fs.lstatSync(path);
-    return stats.isFile() ? { kind: judgeOutputFile(path, stats.size), stats } : undefined;
-  } catch (error) {
-    if (errorCode(error) === 'ENOENT') return undefined;
-    throw error;
-  }
 }
 
 /** The name is a reading of Hermes's wall clock. The file's own time is exact, unless a copy or a restore has reset it. */

@@ -14,6 +14,8 @@ const homeWith = (files, fields) => makeHome({ default: { 'cron/jobs.json': [cro
 test.each([
   ['an answer', agentOutput('All is well.'), 'real'],
   ['an answer that mentions the marker', agentOutput('I did not stay [SILENT], as the disk is full.'), 'real'],
+  ['a long answer after a long prompt', agentOutput(long, long), 'real'],
+  ['a long answer that opens with the marker', agentOutput(`[SILENT]\n${long}`), 'silent'],
   ['a long answer', agentOutput(long), 'real'],
   ["a script's output", script('\n---\n\n**Status:** silent night\n'), 'real'],
   ['the marker', agentOutput('[SILENT]'), 'silent'],
@@ -47,6 +49,13 @@ test('a job with no real output has no time, and an id is never followed as a pa
   const { by, notes } = cronSampler(root)();
   expect(by('job_id', LAST_OUTPUT)).toEqual({ real: FIRST });
   expect(notes.newestOutputs).toEqual({ real: 'real', empty: 'empty', none: 'none', '../output/real': 'none' });
+});
+
+test('links and folders among the outputs are passed over', () => {
+  const { root } = homeWith({ [outputPath('a', FIRST)]: agentOutput('News.'), '.env': 'KEY=1' });
+  fs.symlinkSync(`${root}/.env`, `${root}/${outputPath('a', SECOND)}`);
+  fs.mkdirSync(`${root}/${outputPath('a', THIRD)}`);
+  expect(cronSampler(root)().get(LAST_OUTPUT)).toBe(FIRST);
 });
 
 test("a file's name is read in Hermes's zone, unless its own time agrees with the name", () => {
