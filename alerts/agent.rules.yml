@@ -1,4 +1,11 @@
-# Are the agents doing their work? docs/runbooks.md explains each alert.
+# Are the agents doing their work?
+# Made by "npm run generate" from src/checks/catalogue. docs/runbooks.md explains each alert.
+#
+# To change a threshold or accept an alert, use the exporter's config file (docs/policy.md). The exporter publishes
+# that as hermes_fleet_threshold and hermes_fleet_accepted, which these rules read.
+#
+# last_over_time(...[10m]) is there so that a missed scrape or a restart of the exporter neither resolves an alert nor
+# restarts its clock.
 groups:
   - name: hermes-gateway
     rules:
@@ -8,218 +15,580 @@ groups:
           hermes_fleet_gateway_up
           or (
             last_over_time(hermes_fleet_gateway_up[10m])
-            unless on (instance, profile) hermes_fleet_collector_success{collector="gateway"} == 1
+            unless on (instance, root, profile) hermes_fleet_collector_success{collector="gateway"} == 1
+          )
+
+      # Profiles that the gateway collector cannot read now. Their pages are held, with the value -1.
+      - record: gateway:hermes_fleet_unseen:gateway
+        expr: |
+          max without (collector, reason) (
+            (
+              last_over_time(hermes_fleet_collector_error{collector="gateway"}[10m])
+              unless on (instance, root, profile, collector) last_over_time(hermes_fleet_collector_success{collector="gateway"}[10m]) == 1
+            )
+            or (
+              group by (instance, root, profile) (ALERTS{severity="page", profile!=""})
+              and on (instance, root) hermes_fleet_collector_error{collector="discovery", profile=""}
+            )
           )
 
       - alert: HermesGatewayDown
-        expr: profile:hermes_fleet_gateway_up:bridged == 0 and max_over_time(hermes_fleet_gateway_up[1d]) == 1
+        expr: |
+          (
+            (
+              profile:hermes_fleet_gateway_up:bridged == 0
+              and max_over_time(hermes_fleet_gateway_up[1d]) == 1
+            )
+            or (
+              group without (alertname, alertstate, severity) (
+                ALERTS{alertname="HermesGatewayDown", alertstate="firing", severity="page"}
+              ) * -1
+              and gateway:hermes_fleet_unseen:gateway
+              unless hermes_fleet_gateway_up
+              unless last_over_time(hermes_fleet_gateway_up[10m])
+            )
+          )
+          unless on (instance, root, profile) last_over_time(hermes_fleet_accepted{alert=~"HermesGatewayDown|", severity=~"page|"}[10m])
         for: 10m
         labels:
           severity: page
         annotations:
           summary: A gateway has died.
-          description: No live gateway serves {{ $labels.profile }} on {{ $labels.instance }}, and one did within the last day.
+          description: >-
+            {{ $its := printf "instance=%q, root=%q, profile=%q" $labels.instance $labels.root $labels.profile -}}
+            {{ $folder := print "/profiles/" $labels.profile | reReplaceAll "/profiles/(default)?$" "" -}}
+            {{ $root := "~/.hermes" -}}
+            {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
+            {{- with printf `last_over_time(hermes_fleet_root_info{instance=%[1]q, root=%[2]q}[10m])` $labels.instance
+            $labels.root | query }}
+            {{- $info := (first .).Labels }}{{ $root = $info.path }} ({{ $info.hostname }}:{{ $info.path }}{{ $folder
+            }}){{ end }}:
+            {{ if eq $value -1.0 }}A gateway has died.{{ else }}No live gateway serves this profile, and one did within
+            the last day.{{ end }}
+            {{- if printf `gateway:hermes_fleet_unseen:gateway{%[1]s}` $its | query }} These figures are old: the
+            exporter is paused, or cannot read them now.{{ end }}
+            Next: Read `tail {{ $root | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}{{ $folder
+            }}/logs/gateway.log`, then run `{{ if $labels.root }}HERMES_HOME={{ $root | reReplaceAll
+            `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }} {{ end }}hermes{{ with $labels.profile }} -p {{ . }}{{ end }}
+            gateway restart`.
           runbook_url: docs/runbooks.md#hermesgatewaydown
 
       - alert: HermesGatewayDown
-        expr: profile:hermes_fleet_gateway_up:bridged == 0 unless max_over_time(hermes_fleet_gateway_up[1d]) == 1
+        expr: |
+          profile:hermes_fleet_gateway_up:bridged == 0
+          unless max_over_time(hermes_fleet_gateway_up[1d]) == 1
+          unless on (instance, root, profile) last_over_time(hermes_fleet_accepted{alert=~"HermesGatewayDown|", severity=~"warning|"}[10m])
         for: 10m
         labels:
           severity: warning
         annotations:
-          summary: A gateway has long been dead.
-          description: The gateway of {{ $labels.profile }} on {{ $labels.instance }} is dead, and was not seen up in the last day.
+          summary: A gateway is dead, and was not seen up in the last day.
+          description: >-
+            {{ $folder := print "/profiles/" $labels.profile | reReplaceAll "/profiles/(default)?$" "" -}}
+            {{ $root := "~/.hermes" -}}
+            {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
+            {{- with printf `last_over_time(hermes_fleet_root_info{instance=%[1]q, root=%[2]q}[10m])` $labels.instance
+            $labels.root | query }}
+            {{- $info := (first .).Labels }}{{ $root = $info.path }} ({{ $info.hostname }}:{{ $info.path }}{{ $folder
+            }}){{ end }}:
+            The gateway is dead, whatever its state file says.
+            Next: Read `tail {{ $root | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}{{ $folder
+            }}/logs/gateway.log`, then run `{{ if $labels.root }}HERMES_HOME={{ $root | reReplaceAll
+            `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }} {{ end }}hermes{{ with $labels.profile }} -p {{ . }}{{ end }}
+            gateway restart`.
           runbook_url: docs/runbooks.md#hermesgatewaydown
 
       - alert: HermesGatewayStopped
         expr: |
           max_over_time(hermes_fleet_gateway_up[1d]) == 1
-          and on (instance, profile) last_over_time(hermes_fleet_collector_success{collector="gateway"}[10m]) == 1
+          and on (instance, root, profile) last_over_time(hermes_fleet_collector_success{collector="gateway"}[10m]) == 1
           unless hermes_fleet_gateway_up
+          unless on (instance, root, profile) last_over_time(hermes_fleet_accepted{alert=~"HermesGatewayStopped|"}[10m])
         for: 30m
         labels:
           severity: warning
         annotations:
           summary: A gateway was stopped cleanly, and has not been started again.
-          description: The gateway of {{ $labels.profile }} on {{ $labels.instance }} was up within the last day, and is stopped or parked.
+          description: >-
+            {{ $folder := print "/profiles/" $labels.profile | reReplaceAll "/profiles/(default)?$" "" -}}
+            {{ $root := "~/.hermes" -}}
+            {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
+            {{- with printf `last_over_time(hermes_fleet_root_info{instance=%[1]q, root=%[2]q}[10m])` $labels.instance
+            $labels.root | query }}
+            {{- $info := (first .).Labels }}{{ $root = $info.path }} ({{ $info.hostname }}:{{ $info.path }}{{ $folder
+            }}){{ end }}:
+            The gateway was up within the last day, and is stopped or parked.
+            Next: Unless that was meant, run `{{ if $labels.root }}HERMES_HOME={{ $root | reReplaceAll
+            `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }} {{ end }}hermes{{ with $labels.profile }} -p {{ . }}{{ end }}
+            gateway start`.
           runbook_url: docs/runbooks.md#hermesgatewaystopped
 
-      # The last clause keeps an old sample, or a difference between two clocks, from passing for a dead ticker.
+  - name: hermes-cron
+    rules:
+      # ticker-silent, 3 min by default. A ticker that is silent for longer is dead.
+      - record: cron:hermes_fleet_threshold:ticker_silent
+        expr: |
+          max by (instance, root, profile) (last_over_time(hermes_fleet_threshold{threshold="ticker-silent"}[10m]))
+          or 200 * group by (instance, root, profile) (last_over_time(hermes_fleet_cron_heartbeat_timestamp_seconds[10m]))
+          or 200 * group by (instance, root, profile) (hermes_fleet_cron_heartbeat_timestamp_seconds)
+
+      # ticker-failing, 15 min by default. How long every tick may fail.
+      - record: cron:hermes_fleet_threshold:ticker_failing
+        expr: |
+          max by (instance, root, profile) (last_over_time(hermes_fleet_threshold{threshold="ticker-failing"}[10m]))
+          or 900 * group by (instance, root, profile) (hermes_fleet_cron_heartbeat_timestamp_seconds)
+
+      # job-overdue, 15 min by default. How late a job may be.
+      - record: cron:hermes_fleet_threshold:job_overdue
+        expr: |
+          max by (instance, root, profile) (last_over_time(hermes_fleet_threshold{threshold="job-overdue"}[10m]))
+          or 900 * group by (instance, root, profile) (hermes_fleet_cron_job_next_run_timestamp_seconds)
+
+      # Profiles that the cron collector cannot read now. Their pages are held, with the value -1.
+      - record: cron:hermes_fleet_unseen:cron
+        expr: |
+          max without (collector, reason) (
+            (
+              last_over_time(hermes_fleet_collector_error{collector="cron"}[10m])
+              unless on (instance, root, profile, collector) last_over_time(hermes_fleet_collector_success{collector="cron"}[10m]) == 1
+            )
+            or (
+              group by (instance, root, profile) (ALERTS{severity="page", profile!=""})
+              and on (instance, root) hermes_fleet_collector_error{collector="discovery", profile=""}
+            )
+          )
+
       - alert: HermesCronTickerStale
         expr: |
-          time() - last_over_time(hermes_fleet_cron_heartbeat_timestamp_seconds[10m]) > 200
-          and profile:hermes_fleet_gateway_up:bridged == 1
-          unless
-            last_over_time(hermes_fleet_collector_last_success_timestamp_seconds{collector="cron"}[10m])
-            - ignoring (collector) last_over_time(hermes_fleet_cron_heartbeat_timestamp_seconds[10m]) <= 200
+          (
+            (
+              (
+                last_over_time(hermes_fleet_collector_last_success_timestamp_seconds{collector="cron"}[10m])
+                  - ignoring (collector) group_right () last_over_time(hermes_fleet_cron_heartbeat_timestamp_seconds[10m])
+                or time() - last_over_time(hermes_fleet_cron_heartbeat_timestamp_seconds[10m])
+              ) > on (instance, root, profile) group_left () cron:hermes_fleet_threshold:ticker_silent
+              and profile:hermes_fleet_gateway_up:bridged == 1
+            )
+            or (
+              group without (alertname, alertstate, severity) (
+                ALERTS{alertname="HermesCronTickerStale", alertstate="firing", severity="page"}
+              ) * -1
+              and cron:hermes_fleet_unseen:cron
+              unless last_over_time(hermes_fleet_cron_heartbeat_timestamp_seconds[10m])
+            )
+          )
+          unless on (instance, root, profile) last_over_time(hermes_fleet_accepted{alert=~"HermesCronTickerStale|"}[10m])
         for: 5m
         labels:
           severity: page
         annotations:
           summary: The cron ticker is dead under a live gateway, so no job fires.
-          description: The ticker of {{ $labels.profile }} on {{ $labels.instance }} has been silent for {{ $value | humanizeDuration }}.
+          description: >-
+            {{ $its := printf "instance=%q, root=%q, profile=%q" $labels.instance $labels.root $labels.profile -}}
+            {{ $folder := print "/profiles/" $labels.profile | reReplaceAll "/profiles/(default)?$" "" -}}
+            {{ $root := "~/.hermes" -}}
+            {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
+            {{- with printf `last_over_time(hermes_fleet_root_info{instance=%[1]q, root=%[2]q}[10m])` $labels.instance
+            $labels.root | query }}
+            {{- $info := (first .).Labels }}{{ $root = $info.path }} ({{ $info.hostname }}:{{ $info.path }}{{ $folder
+            }}){{ end }}:
+            {{ if eq $value -1.0 }}The cron ticker is dead under a live gateway, so no job fires.{{ else }}The gateway
+            is up, but its cron ticker has been silent for {{ $value | humanizeDuration }}.{{ end }}
+            {{- if printf `cron:hermes_fleet_unseen:cron{%[1]s}` $its | query }} These figures are old: the exporter is
+            paused, or cannot read them now.{{ end }}
+            Next: Run `{{ if $labels.root }}HERMES_HOME={{ $root | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0`
+            }} {{ end }}hermes{{ with $labels.profile }} -p {{ . }}{{ end }} gateway restart`.
           runbook_url: docs/runbooks.md#hermescrontickerstale
 
-  # A job's series vanish when it is paused or removed, so these rules bridge no gap.
-  - name: hermes-cron
-    rules:
       - alert: HermesCronTickerFailing
         expr: |
-          hermes_fleet_cron_heartbeat_timestamp_seconds - hermes_fleet_cron_last_success_timestamp_seconds > 900
-          and time() - hermes_fleet_cron_heartbeat_timestamp_seconds <= 200
+          hermes_fleet_cron_heartbeat_timestamp_seconds - hermes_fleet_cron_last_success_timestamp_seconds
+            > on (instance, root, profile) group_left () cron:hermes_fleet_threshold:ticker_failing
+          and (
+            hermes_fleet_collector_last_success_timestamp_seconds{collector="cron"}
+              - ignoring (collector) group_right () hermes_fleet_cron_heartbeat_timestamp_seconds
+            or time() - hermes_fleet_cron_heartbeat_timestamp_seconds
+          ) <= on (instance, root, profile) group_left () cron:hermes_fleet_threshold:ticker_silent
+          unless on (instance, root, profile) last_over_time(hermes_fleet_accepted{alert=~"HermesCronTickerFailing|"}[10m])
         for: 5m
         labels:
           severity: warning
         annotations:
           summary: The cron ticker runs, but every tick fails.
-          description: No tick of {{ $labels.profile }} on {{ $labels.instance }} has ended well for {{ $value | humanizeDuration }}.
+          description: >-
+            {{ $folder := print "/profiles/" $labels.profile | reReplaceAll "/profiles/(default)?$" "" -}}
+            {{ $root := "~/.hermes" -}}
+            {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
+            {{- with printf `last_over_time(hermes_fleet_root_info{instance=%[1]q, root=%[2]q}[10m])` $labels.instance
+            $labels.root | query }}
+            {{- $info := (first .).Labels }}{{ $root = $info.path }} ({{ $info.hostname }}:{{ $info.path }}{{ $folder
+            }}){{ end }}:
+            Every cron tick has failed for {{ $value | humanizeDuration }}.
+            Next: Read the error with `cat {{ $root | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}{{ $folder
+            }}/cron/ticker_last_error`.
           runbook_url: docs/runbooks.md#hermescrontickerfailing
 
       - alert: HermesCronSkillMissing
-        expr: hermes_fleet_cron_job_missing_skills > 0
+        expr: |
+          hermes_fleet_cron_job_missing_skills > 0
+          unless on (instance, root, profile) last_over_time(hermes_fleet_accepted{alert=~"HermesCronSkillMissing|", job_id=""}[10m])
+          unless on (instance, root, profile, job_id) last_over_time(hermes_fleet_accepted{alert="HermesCronSkillMissing"}[10m])
         for: 5m
         labels:
           severity: warning
           level: critical
         annotations:
           summary: A cron job runs without a skill that it names, and can still report ok.
-          description: Hermes skips {{ $value }} of the skills of job {{ $labels.job_id }} of {{ $labels.profile }} on {{ $labels.instance }}.
+          description: >-
+            {{ $folder := print "/profiles/" $labels.profile | reReplaceAll "/profiles/(default)?$" "" -}}
+            {{ $root := "~/.hermes" -}}
+            {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
+            {{- with printf `last_over_time(hermes_fleet_root_info{instance=%[1]q, root=%[2]q}[10m])` $labels.instance
+            $labels.root | query }}
+            {{- $info := (first .).Labels }}{{ $root = $info.path }} ({{ $info.hostname }}:{{ $info.path }}{{ $folder
+            }}){{ end }}:
+            Job {{ $labels.job_id }} runs without {{ $value | printf "%.0f" }} of its skills, and can still report ok.
+            Next: Restore or enable the skill, or take it off the job with `{{ if $labels.root }}HERMES_HOME={{ $root |
+            reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }} {{ end }}hermes{{ with $labels.profile }} -p {{ .
+            }}{{ end }} cron edit {{ $labels.job_id | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}
+            --remove-skill SKILL`.
           runbook_url: docs/runbooks.md#hermescronskillmissing
 
       - alert: HermesCronJobFailed
-        expr: hermes_fleet_cron_job_failed == 1
+        expr: |
+          hermes_fleet_cron_job_failed == 1
+          unless on (instance, root, profile) last_over_time(hermes_fleet_accepted{alert=~"HermesCronJobFailed|", job_id=""}[10m])
+          unless on (instance, root, profile, job_id) last_over_time(hermes_fleet_accepted{alert="HermesCronJobFailed"}[10m])
         for: 5m
         labels:
           severity: warning
         annotations:
           summary: The last run of a cron job failed.
           description: >-
-            Job {{ $labels.job_id }} of {{ $labels.profile }} on {{ $labels.instance }} failed.
-            {{- with printf "hermes_fleet_cron_job_failure_streak{instance=%q,profile=%q,job_id=%q}" $labels.instance $labels.profile $labels.job_id | query }}
-            Failures in a row: {{ . | first | value }}.{{ end }}
+            {{ $its := printf "instance=%q, root=%q, profile=%q" $labels.instance $labels.root $labels.profile -}}
+            {{ $folder := print "/profiles/" $labels.profile | reReplaceAll "/profiles/(default)?$" "" -}}
+            {{ $root := "~/.hermes" -}}
+            {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
+            {{- with printf `last_over_time(hermes_fleet_root_info{instance=%[1]q, root=%[2]q}[10m])` $labels.instance
+            $labels.root | query }}
+            {{- $info := (first .).Labels }}{{ $root = $info.path }} ({{ $info.hostname }}:{{ $info.path }}{{ $folder
+            }}){{ end }}:
+            The last run of job {{ $labels.job_id }} failed.{{ if printf `hermes_fleet_cron_job_failure_streak{%[1]s,
+            job_id=%[2]q} > 1` $its $labels.job_id | query }} Failures in a row: {{ with printf
+            `hermes_fleet_cron_job_failure_streak{%[1]s, job_id=%[2]q}` $its $labels.job_id | query }}{{ first . | value
+            | printf "%.0f" }}{{ else }}an unknown amount{{ end }}.{{ end }}
+            Next: Read the error in `{{ if $labels.root }}HERMES_HOME={{ $root | reReplaceAll
+            `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }} {{ end }}hermes{{ with $labels.profile }} -p {{ . }}{{ end }} cron
+            list`, put that right, and try it with `{{ if $labels.root }}HERMES_HOME={{ $root | reReplaceAll
+            `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }} {{ end }}hermes{{ with $labels.profile }} -p {{ . }}{{ end }} cron
+            run {{ $labels.job_id | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}`.
           runbook_url: docs/runbooks.md#hermescronjobfailed
 
       - alert: HermesCronDeliveryFailed
-        expr: hermes_fleet_cron_job_delivery_failed == 1
+        expr: |
+          hermes_fleet_cron_job_delivery_failed == 1
+          unless on (instance, root, profile) last_over_time(hermes_fleet_accepted{alert=~"HermesCronDeliveryFailed|", job_id=""}[10m])
+          unless on (instance, root, profile, job_id) last_over_time(hermes_fleet_accepted{alert="HermesCronDeliveryFailed"}[10m])
         for: 5m
         labels:
           severity: warning
         annotations:
           summary: The result of a cron job was not delivered.
-          description: The last result of job {{ $labels.job_id }} of {{ $labels.profile }} on {{ $labels.instance }} reached nobody.
+          description: >-
+            {{ $folder := print "/profiles/" $labels.profile | reReplaceAll "/profiles/(default)?$" "" -}}
+            {{ $root := "~/.hermes" -}}
+            {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
+            {{- with printf `last_over_time(hermes_fleet_root_info{instance=%[1]q, root=%[2]q}[10m])` $labels.instance
+            $labels.root | query }}
+            {{- $info := (first .).Labels }}{{ $root = $info.path }} ({{ $info.hostname }}:{{ $info.path }}{{ $folder
+            }}){{ end }}:
+            The last result of job {{ $labels.job_id }} was not delivered.
+            Next: Read the error in `{{ if $labels.root }}HERMES_HOME={{ $root | reReplaceAll
+            `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }} {{ end }}hermes{{ with $labels.profile }} -p {{ . }}{{ end }} cron
+            list`.
           runbook_url: docs/runbooks.md#hermescrondeliveryfailed
 
       - alert: HermesCronJobOverdue
         expr: |
-          time() - hermes_fleet_cron_job_next_run_timestamp_seconds > 900
-          unless
+          (
             hermes_fleet_collector_last_success_timestamp_seconds{collector="cron"}
-            - ignoring (collector, job_id) group_right () hermes_fleet_cron_job_next_run_timestamp_seconds <= 900
+              - ignoring (collector, job_id) group_right () hermes_fleet_cron_job_next_run_timestamp_seconds
+            or time() - hermes_fleet_cron_job_next_run_timestamp_seconds
+          ) > on (instance, root, profile) group_left () cron:hermes_fleet_threshold:job_overdue
+          unless on (instance, root, profile) last_over_time(hermes_fleet_accepted{alert=~"HermesCronJobOverdue|", job_id=""}[10m])
+          unless on (instance, root, profile, job_id) last_over_time(hermes_fleet_accepted{alert="HermesCronJobOverdue"}[10m])
         for: 5m
         labels:
           severity: warning
         annotations:
           summary: A cron job is overdue.
-          description: Job {{ $labels.job_id }} of {{ $labels.profile }} on {{ $labels.instance }} was due {{ $value | humanizeDuration }} ago.
+          description: >-
+            {{ $folder := print "/profiles/" $labels.profile | reReplaceAll "/profiles/(default)?$" "" -}}
+            {{ $root := "~/.hermes" -}}
+            {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
+            {{- with printf `last_over_time(hermes_fleet_root_info{instance=%[1]q, root=%[2]q}[10m])` $labels.instance
+            $labels.root | query }}
+            {{- $info := (first .).Labels }}{{ $root = $info.path }} ({{ $info.hostname }}:{{ $info.path }}{{ $folder
+            }}){{ end }}:
+            Job {{ $labels.job_id }} was due {{ $value | humanizeDuration }} ago.
+            Next: Run `{{ if $labels.root }}HERMES_HOME={{ $root | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0`
+            }} {{ end }}hermes{{ with $labels.profile }} -p {{ . }}{{ end }} cron status`; jobs fire only while a
+            gateway runs.
           runbook_url: docs/runbooks.md#hermescronjoboverdue
 
       - alert: HermesCronScheduleBroken
-        expr: hermes_fleet_cron_jobs{state="error"} > 0
+        expr: |
+          hermes_fleet_cron_jobs{state="error"} > 0
+          unless on (instance, root, profile) last_over_time(hermes_fleet_accepted{alert=~"HermesCronScheduleBroken|"}[10m])
         for: 5m
         labels:
           severity: warning
         annotations:
           summary: Hermes cannot work out when a cron job should next run.
-          description: 'Jobs of {{ $labels.profile }} on {{ $labels.instance }} that have no next run: {{ $value }}.'
+          description: >-
+            {{ $folder := print "/profiles/" $labels.profile | reReplaceAll "/profiles/(default)?$" "" -}}
+            {{ $root := "~/.hermes" -}}
+            {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
+            {{- with printf `last_over_time(hermes_fleet_root_info{instance=%[1]q, root=%[2]q}[10m])` $labels.instance
+            $labels.root | query }}
+            {{- $info := (first .).Labels }}{{ $root = $info.path }} ({{ $info.hostname }}:{{ $info.path }}{{ $folder
+            }}){{ end }}:
+            Jobs whose next run Hermes cannot work out: {{ $value | printf "%.0f" }}.
+            Next: Find them in `{{ if $labels.root }}HERMES_HOME={{ $root | reReplaceAll
+            `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }} {{ end }}hermes{{ with $labels.profile }} -p {{ . }}{{ end }} cron
+            list`, and give each a schedule anew with `{{ if $labels.root }}HERMES_HOME={{ $root | reReplaceAll
+            `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }} {{ end }}hermes{{ with $labels.profile }} -p {{ . }}{{ end }} cron
+            edit JOB --schedule "every 4h"`.
           runbook_url: docs/runbooks.md#hermescronschedulebroken
 
   - name: hermes-profile
     rules:
+      # memory-percent, 90.0% by default. A memory file that is fuller warns.
+      - record: profile:hermes_fleet_threshold:memory_percent
+        expr: |
+          max by (instance, root, profile) (last_over_time(hermes_fleet_threshold{threshold="memory-percent"}[10m]))
+          or 90 * group by (instance, root, profile) (last_over_time(hermes_fleet_memory_used_percent[10m]))
+
+      # skills-dropped-min, 10 by default. A profile that had fewer skills may lose them quietly.
+      - record: profile:hermes_fleet_threshold:skills_dropped_min
+        expr: |
+          max by (instance, root, profile) (last_over_time(hermes_fleet_threshold{threshold="skills-dropped-min"}[10m]))
+          or 10 * group by (instance, root, profile) (max_over_time(hermes_fleet_skills[1d]))
+
+      # skills-left, 50.0% by default. A profile that is down to this share of its skills warns.
+      - record: profile:hermes_fleet_threshold:skills_left
+        expr: |
+          max by (instance, root, profile) (last_over_time(hermes_fleet_threshold{threshold="skills-left"}[10m]))
+          or 0.5 * group by (instance, root, profile) (hermes_fleet_skills)
+
       - alert: HermesMemoryNearlyFull
-        expr: last_over_time(hermes_fleet_memory_used_percent[10m]) > 95
+        expr: |
+          last_over_time(hermes_fleet_memory_used_percent[10m])
+            > on (instance, root, profile) group_left () profile:hermes_fleet_threshold:memory_percent
+          unless on (instance, root, profile) last_over_time(hermes_fleet_accepted{alert=~"HermesMemoryNearlyFull|", file=""}[10m])
+          unless on (instance, root, profile, file) last_over_time(hermes_fleet_accepted{alert="HermesMemoryNearlyFull"}[10m])
         for: 15m
         labels:
           severity: warning
         annotations:
           summary: A memory file is nearly full, and Hermes will refuse new facts.
-          description: The {{ $labels.file }} file of {{ $labels.profile }} on {{ $labels.instance }} is at {{ $value | printf "%.1f" }}% of its limit.
+          description: >-
+            {{ $its := printf "instance=%q, root=%q, profile=%q" $labels.instance $labels.root $labels.profile -}}
+            {{ $folder := print "/profiles/" $labels.profile | reReplaceAll "/profiles/(default)?$" "" -}}
+            {{ $root := "~/.hermes" -}}
+            {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
+            {{- with printf `last_over_time(hermes_fleet_root_info{instance=%[1]q, root=%[2]q}[10m])` $labels.instance
+            $labels.root | query }}
+            {{- $info := (first .).Labels }}{{ $root = $info.path }} ({{ $info.hostname }}:{{ $info.path }}{{ $folder
+            }}){{ end }}:
+            {{ if eq $labels.file "user" }}USER.md{{ else }}MEMORY.md{{ end }} holds {{ with printf
+            `last_over_time(hermes_fleet_memory_characters{%[1]s, file=%[2]q}[10m])` $its $labels.file | query }}{{
+            first . | value | printf "%.0f" }}{{ else }}an unknown amount{{ end }} of {{ with printf
+            `last_over_time(hermes_fleet_memory_limit_characters{%[1]s, file=%[2]q}[10m])` $its $labels.file | query
+            }}{{ first . | value | printf "%.0f" }}{{ else }}an unknown amount{{ end }} characters ({{ $value | printf
+            "%.1f" }}%).
+            Next: Ask the agent to merge old entries, or raise the limit with `{{ if $labels.root }}HERMES_HOME={{ $root
+            | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }} {{ end }}hermes{{ with $labels.profile }} -p {{ .
+            }}{{ end }} config set memory.{{ $labels.file | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0`
+            }}_char_limit NUMBER`.
           runbook_url: docs/runbooks.md#hermesmemorynearlyfull
 
       - alert: HermesConfigDrift
-        expr: hermes_fleet_config_version < ignoring (profile) group_left () hermes_fleet_config_latest_version
+        expr: |
+          hermes_fleet_config_version < ignoring (profile) group_left () hermes_fleet_config_latest_version
+          unless on (instance, root, profile) last_over_time(hermes_fleet_accepted{alert=~"HermesConfigDrift|"}[10m])
         for: 15m
         labels:
           severity: warning
         annotations:
           summary: A profile's config is older than the installed Hermes.
           description: >-
-            The config of {{ $labels.profile }} on {{ $labels.instance }} is at version {{ $value }}
-            {{- with printf "hermes_fleet_config_latest_version{instance=%q}" $labels.instance | query }}, and Hermes at {{ . | first | value }}{{ end }}.
+            {{ $folder := print "/profiles/" $labels.profile | reReplaceAll "/profiles/(default)?$" "" -}}
+            {{ $root := "~/.hermes" -}}
+            {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
+            {{- with printf `last_over_time(hermes_fleet_root_info{instance=%[1]q, root=%[2]q}[10m])` $labels.instance
+            $labels.root | query }}
+            {{- $info := (first .).Labels }}{{ $root = $info.path }} ({{ $info.hostname }}:{{ $info.path }}{{ $folder
+            }}){{ end }}:
+            config.yaml is at version {{ $value | printf "%.0f" }}, and Hermes at {{ with printf
+            `hermes_fleet_config_latest_version{instance=%[1]q, root=%[2]q}` $labels.instance $labels.root | query }}{{
+            first . | value | printf "%.0f" }}{{ else }}an unknown amount{{ end }}.
+            Next: Run `{{ if $labels.root }}HERMES_HOME={{ $root | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0`
+            }} {{ end }}hermes{{ with $labels.profile }} -p {{ . }}{{ end }} config migrate`.
           runbook_url: docs/runbooks.md#hermesconfigdrift
 
       - alert: HermesRetiredModelInUse
-        expr: hermes_fleet_retired_model_references > 0
+        expr: |
+          hermes_fleet_retired_model_references > 0
+          unless on (instance, root, profile) last_over_time(hermes_fleet_accepted{alert=~"HermesRetiredModelInUse|", model=""}[10m])
+          unless on (instance, root, profile, model) last_over_time(hermes_fleet_accepted{alert="HermesRetiredModelInUse"}[10m])
         for: 15m
         labels:
           severity: warning
         annotations:
           summary: A profile still selects a retired model.
-          description: 'Uses of {{ $labels.model }} by {{ $labels.profile }} on {{ $labels.instance }}: {{ $value }}.'
+          description: >-
+            {{ $folder := print "/profiles/" $labels.profile | reReplaceAll "/profiles/(default)?$" "" -}}
+            {{ $root := "~/.hermes" -}}
+            {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
+            {{- with printf `last_over_time(hermes_fleet_root_info{instance=%[1]q, root=%[2]q}[10m])` $labels.instance
+            $labels.root | query }}
+            {{- $info := (first .).Labels }}{{ $root = $info.path }} ({{ $info.hostname }}:{{ $info.path }}{{ $folder
+            }}){{ end }}:
+            The retired model {{ $labels.model }} is still selected.
+            Next: Run `{{ if $labels.root }}HERMES_HOME={{ $root | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0`
+            }} {{ end }}hermes{{ with $labels.profile }} -p {{ . }}{{ end }} model`, and check fallbacks and cron jobs.
           runbook_url: docs/runbooks.md#hermesretiredmodelinuse
 
       - alert: HermesSkillsDropped
-        expr: hermes_fleet_skills / (max_over_time(hermes_fleet_skills[1d]) >= 10) <= 0.5
+        expr: |
+          hermes_fleet_skills / (
+            max_over_time(hermes_fleet_skills[1d])
+              >= on (instance, root, profile) group_left () profile:hermes_fleet_threshold:skills_dropped_min
+          ) <= on (instance, root, profile) group_left () profile:hermes_fleet_threshold:skills_left
+          unless on (instance, root, profile) last_over_time(hermes_fleet_accepted{alert=~"HermesSkillsDropped|"}[10m])
         for: 15m
         labels:
           severity: warning
         annotations:
-          summary: A profile has lost half of its skills within a day.
-          description: '{{ $labels.profile }} on {{ $labels.instance }} is down to {{ $value | humanizePercentage }} of the skills that it had.'
+          summary: A profile has lost a large part of its skills.
+          description: >-
+            {{ $its := printf "instance=%q, root=%q, profile=%q" $labels.instance $labels.root $labels.profile -}}
+            {{ $folder := print "/profiles/" $labels.profile | reReplaceAll "/profiles/(default)?$" "" -}}
+            {{ $root := "~/.hermes" -}}
+            {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
+            {{- with printf `last_over_time(hermes_fleet_root_info{instance=%[1]q, root=%[2]q}[10m])` $labels.instance
+            $labels.root | query }}
+            {{- $info := (first .).Labels }}{{ $root = $info.path }} ({{ $info.hostname }}:{{ $info.path }}{{ $folder
+            }}){{ end }}:
+            The profile is down to {{ with printf `hermes_fleet_skills{%[1]s}` $its | query }}{{ first . | value |
+            printf "%.0f" }}{{ else }}an unknown amount{{ end }} skills, from {{ with printf
+            `max_over_time(hermes_fleet_skills{%[1]s}[1d])` $its | query }}{{ first . | value | printf "%.0f" }}{{ else
+            }}an unknown amount{{ end }}.
+            Next: See whether they were archived with `{{ if $labels.root }}HERMES_HOME={{ $root | reReplaceAll
+            `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }} {{ end }}hermes{{ with $labels.profile }} -p {{ . }}{{ end }}
+            curator list-archived`.
           runbook_url: docs/runbooks.md#hermesskillsdropped
 
       - alert: HermesCompressionDisabled
-        expr: hermes_fleet_compression_enabled == 0
+        expr: |
+          hermes_fleet_compression_enabled == 0
+          unless on (instance, root, profile) last_over_time(hermes_fleet_accepted{alert=~"HermesCompressionDisabled|"}[10m])
         for: 15m
         labels:
           severity: info
         annotations:
           summary: A profile has compression switched off.
-          description: Long sessions of {{ $labels.profile }} on {{ $labels.instance }} will run into the context limit.
+          description: >-
+            {{ $folder := print "/profiles/" $labels.profile | reReplaceAll "/profiles/(default)?$" "" -}}
+            {{ $root := "~/.hermes" -}}
+            {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
+            {{- with printf `last_over_time(hermes_fleet_root_info{instance=%[1]q, root=%[2]q}[10m])` $labels.instance
+            $labels.root | query }}
+            {{- $info := (first .).Labels }}{{ $root = $info.path }} ({{ $info.hostname }}:{{ $info.path }}{{ $folder
+            }}){{ end }}:
+            Compression is off, so long sessions run into the context limit.
+            Next: Unless that is meant, run `{{ if $labels.root }}HERMES_HOME={{ $root | reReplaceAll
+            `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }} {{ end }}hermes{{ with $labels.profile }} -p {{ . }}{{ end }}
+            config set compression.enabled true`.
           runbook_url: docs/runbooks.md#hermescompressiondisabled
 
   - name: hermes-host
     rules:
+      # commits-behind, 100 by default. An install that is further behind warns.
+      - record: host:hermes_fleet_threshold:commits_behind
+        expr: |
+          max by (instance, root, profile) (last_over_time(hermes_fleet_threshold{threshold="commits-behind"}[10m]))
+          or 100 * group by (instance, root) (last_over_time(hermes_fleet_commits_behind[10m]))
+
+      # version-check-age, 2 d by default. An older count of commits behind is no longer trusted.
+      - record: host:hermes_fleet_threshold:version_check_age
+        expr: |
+          max by (instance, root, profile) (last_over_time(hermes_fleet_threshold{threshold="version-check-age"}[10m]))
+          or 172800 * group by (instance, root) (hermes_fleet_update_check_timestamp_seconds)
+
       - alert: HermesVersionDrift
-        expr: last_over_time(hermes_fleet_commits_behind[10m]) > 100
+        expr: |
+          last_over_time(hermes_fleet_commits_behind[10m])
+            > on (instance, root, profile) group_left () host:hermes_fleet_threshold:commits_behind
+          unless on (instance, root, profile) last_over_time(hermes_fleet_accepted{alert=~"HermesVersionDrift|"}[10m])
         for: 15m
         labels:
           severity: warning
         annotations:
-          summary: Hermes is over 100 commits behind.
-          description: Hermes on {{ $labels.instance }} is {{ $value }} commits behind.
+          summary: Hermes is far behind upstream.
+          description: >-
+            {{ $root := "~/.hermes" -}}
+            {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
+            {{- with printf `last_over_time(hermes_fleet_root_info{instance=%[1]q, root=%[2]q}[10m])` $labels.instance
+            $labels.root | query }}
+            {{- $info := (first .).Labels }}{{ $root = $info.path }} ({{ $info.hostname }}:{{ $info.path }}){{ end }}:
+            Hermes is {{ $value | printf "%.0f" }} commits behind.
+            Next: Run `{{ if $labels.root }}HERMES_HOME={{ $root | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0`
+            }} {{ end }}hermes{{ with $labels.profile }} -p {{ . }}{{ end }} update --backup` at a quiet time.
           runbook_url: docs/runbooks.md#hermesversiondrift
 
       - alert: HermesVersionUnknown
         expr: |
-          hermes_fleet_collector_success{collector="version"}
-          unless on (instance) (
+          hermes_fleet_collector_success{collector="version", profile=""}
+          unless on (instance, root) (
             hermes_fleet_commits_behind
-            and on (instance) time() - hermes_fleet_update_check_timestamp_seconds <= 172800
+            and on (instance, root) (
+              hermes_fleet_collector_last_success_timestamp_seconds{collector="version", profile=""}
+                - ignoring (collector, source) group_right () hermes_fleet_update_check_timestamp_seconds
+              or time() - hermes_fleet_update_check_timestamp_seconds
+            ) <= on (instance, root, profile) group_left () host:hermes_fleet_threshold:version_check_age
           )
+          unless on (instance, root, profile) last_over_time(hermes_fleet_accepted{alert=~"HermesVersionUnknown|"}[10m])
         for: 15m
         labels:
           severity: info
         annotations:
           summary: Nothing recent says how far Hermes is behind.
-          description: '{{ $labels.instance }} has no count of commits behind from the last 48 hours.'
+          description: >-
+            {{ $root := "~/.hermes" -}}
+            {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
+            {{- with printf `last_over_time(hermes_fleet_root_info{instance=%[1]q, root=%[2]q}[10m])` $labels.instance
+            $labels.root | query }}
+            {{- $info := (first .).Labels }}{{ $root = $info.path }} ({{ $info.hostname }}:{{ $info.path }}){{ end }}:
+            Nothing recent says how far Hermes is behind.
+            Next: Run `{{ if $labels.root }}HERMES_HOME={{ $root | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0`
+            }} {{ end }}hermes{{ with $labels.profile }} -p {{ . }}{{ end }} version`, or turn on --upstream.check.
           runbook_url: docs/runbooks.md#hermesversionunknown
 
       - alert: HermesOpenClawAbandoned
-        expr: hermes_fleet_openclaw_state{state="abandoned"} == 1
+        expr: |
+          hermes_fleet_openclaw_state{state="abandoned"} == 1
+          unless on (instance, root, profile) last_over_time(hermes_fleet_accepted{alert=~"HermesOpenClawAbandoned|"}[10m])
         for: 15m
         labels:
           severity: info
         annotations:
           summary: An OpenClaw folder has no config and no database.
-          description: The OpenClaw folder on {{ $labels.instance }} is abandoned, whatever a health check says of it.
+          description: >-
+            {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
+            {{- with printf `last_over_time(hermes_fleet_root_info{instance=%[1]q}[10m])` $labels.instance | query }}
+            {{- $info := (first .).Labels }} ({{ $info.hostname }}){{ end }}:
+            An OpenClaw folder has no config and no database.
+            Next: Archive the folder, and drop any health check that watches it.
           runbook_url: docs/runbooks.md#hermesopenclawabandoned

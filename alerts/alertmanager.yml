@@ -1,13 +1,17 @@
 # Pages go to the pager, warnings to a quiet receiver, and info nowhere.
-# Point the two webhooks at your own. docs/alerting.md shows PagerDuty and Slack.
+# Made by "npm run generate" from src/checks/catalogue. In your copy, point the two webhooks at your own.
+# docs/alerting.md shows PagerDuty and Slack.
 route:
   receiver: quiet
-  group_by: [alertname, instance, profile]
+  group_by: [alertname, instance, root, profile]
   # Long enough for the alert that inhibits another to arrive first.
   group_wait: 1m
   group_interval: 5m
   repeat_interval: 24h
   routes:
+    - matchers: [severity="page", alertname="HermesWalPinned"]
+      receiver: pager
+      repeat_interval: 24h
     - matchers: [severity="page"]
       receiver: pager
       repeat_interval: 4h
@@ -23,43 +27,90 @@ receivers:
       - url: http://127.0.0.1:5001/warning
   - name: nowhere
 
-# One cause, one page. Every rule compares `instance`, so one host never silences another.
+# One cause, one page. The rules compare `instance` and `root`, so one host or root never silences another.
 inhibit_rules:
-  - source_matchers: [alertname="HermesExporterDown"]
-    target_matchers: [alertname=~"Hermes.+", alertname!="HermesExporterDown"]
-    equal: [instance]
   # With no target at all, the alert has no instance.
   - source_matchers: [alertname="HermesExporterDown", instance=""]
     target_matchers: [alertname=~"Hermes.+", alertname!="HermesExporterDown"]
 
-  - source_matchers: [alertname="HermesTrigramCoverageLow", cause="missing_rows"]
-    target_matchers: [alertname=~"HermesSearchIndex(Incomplete|Frozen)", index="trigram"]
-    equal: [instance, profile]
-  - source_matchers: [alertname="HermesSearchIndexStale"]
-    target_matchers: [alertname=~"HermesSearchIndex(Incomplete|Frozen)"]
-    equal: [instance, profile, index]
-  - source_matchers: [alertname="HermesSearchIndexStale", index="trigram"]
-    target_matchers: [alertname="HermesTrigramCoverageLow", cause="missing_rows"]
-    equal: [instance, profile]
+  - source_matchers: [alertname="HermesStoreUnreadable", collector="discovery", profile=""]
+    target_matchers: [alertname=~"HermesStoreUnreadable|HermesCollectorFailing|HermesSampleStale"]
+    equal: [instance, root]
 
-  - source_matchers: [alertname=~"HermesWalCheckpointStalled|HermesWalOversized"]
-    target_matchers: [alertname="HermesWalPinned"]
-    equal: [instance, profile]
-  # A checkpoint that is stuck half-way leaves nothing that can be read without a lock.
-  - source_matchers: [alertname="HermesWalCheckpointStalled"]
-    target_matchers: [alertname=~"HermesCollectorFailing|HermesSampleStale", collector=~"pages|integrity"]
-    equal: [instance, profile]
+  - source_matchers: [alertname="HermesStoreUnreadable", collector="discovery"]
+    target_matchers: [alertname=~"HermesStoreUnreadable|HermesCollectorFailing|HermesSampleStale"]
+    equal: [instance, root, profile]
+
+  - source_matchers: [alertname="HermesStoreUnreadable"]
+    target_matchers: [alertname="HermesStoreDamaged"]
+    equal: [instance, root, profile]
 
   - source_matchers: [alertname="HermesStoreUnreadable"]
     target_matchers:
-      [
-        alertname=~"HermesStoreDamaged|HermesCollectorFailing|HermesSampleStale",
-        collector=~"|store|files|pages|integrity",
-      ]
-    equal: [instance, profile]
+      - alertname=~"HermesCollectorFailing|HermesSampleStale"
+      - collector=~"store|files|pages|integrity|usage"
+    equal: [instance, root, profile]
+
+  - source_matchers: [alertname="HermesStoreMissing"]
+    target_matchers: [alertname="HermesNoStores"]
+    equal: [instance, root]
+
+  - source_matchers: [alertname="HermesStoreQuarantined"]
+    target_matchers: [alertname=~"HermesMessagesDropped|HermesStoreMissing"]
+    equal: [instance, root, profile]
+
+  - source_matchers: [alertname="HermesStoreQuarantined"]
+    target_matchers: [alertname="HermesNoStores"]
+    equal: [instance, root]
+
+  - source_matchers: [alertname="HermesTrigramCoverageLow", cause="missing_rows"]
+    target_matchers: [alertname=~"HermesSearchIndexIncomplete|HermesSearchIndexFrozen", index="trigram"]
+    equal: [instance, root, profile]
+
+  - source_matchers: [alertname="HermesSearchIndexStale"]
+    target_matchers: [alertname=~"HermesSearchIndexIncomplete|HermesSearchIndexFrozen"]
+    equal: [instance, root, profile, index]
+
+  - source_matchers: [alertname="HermesSearchIndexStale", index="trigram"]
+    target_matchers: [alertname="HermesTrigramCoverageLow", cause="missing_rows"]
+    equal: [instance, root, profile]
+
+  - source_matchers: [alertname="HermesWalCheckpointStalled"]
+    target_matchers: [alertname="HermesWalPinned"]
+    equal: [instance, root, profile]
+
+  - source_matchers: [alertname="HermesWalCheckpointStalled"]
+    target_matchers: [alertname=~"HermesCollectorFailing|HermesSampleStale", collector=~"pages|integrity"]
+    equal: [instance, root, profile]
+
+  - source_matchers: [alertname="HermesWalOversized"]
+    target_matchers: [alertname="HermesWalPinned"]
+    equal: [instance, root, profile]
+
+  - source_matchers: [alertname="HermesGatewayDown"]
+    target_matchers: [alertname="HermesCronJobOverdue"]
+    equal: [instance, root, profile]
+
+  - source_matchers: [alertname="HermesGatewayStopped"]
+    target_matchers: [alertname="HermesCronJobOverdue"]
+    equal: [instance, root, profile]
+
+  - source_matchers: [alertname="HermesCronTickerStale"]
+    target_matchers: [alertname="HermesCronJobOverdue"]
+    equal: [instance, root, profile]
+
+  - source_matchers: [alertname="HermesExporterDown"]
+    target_matchers: [alertname=~"Hermes.+", alertname!="HermesExporterDown"]
+    equal: [instance]
+
+  - source_matchers: [alertname="HermesHomeMissing"]
+    target_matchers: [alertname=~"Hermes.+", alertname!~"HermesOpenClawAbandoned|HermesExporterDown|HermesHomeMissing"]
+    equal: [instance, root]
+
   - source_matchers: [alertname="HermesCollectorFailing"]
     target_matchers: [alertname="HermesSampleStale"]
-    equal: [instance, profile, collector]
-  - source_matchers: [alertname=~"HermesGatewayDown|HermesGatewayStopped|HermesCronTickerStale"]
-    target_matchers: [alertname="HermesCronJobOverdue"]
-    equal: [instance, profile]
+    equal: [instance, root, profile, collector]
+
+  - source_matchers: [alertname="HermesCollectorFailing", collector="discovery"]
+    target_matchers: [alertname="HermesSampleStale"]
+    equal: [instance, root, profile]

@@ -1,63 +1,212 @@
-# Can the figures be trusted? docs/runbooks.md explains each alert.
+# Can the figures be trusted?
 # Only the two rules on `up` name the scrape job. Change them if yours is not hermes-fleet.
+# Made by "npm run generate" from src/checks/catalogue. docs/runbooks.md explains each alert.
+#
+# To change a threshold or accept an alert, use the exporter's config file (docs/policy.md). The exporter publishes
+# that as hermes_fleet_threshold and hermes_fleet_accepted, which these rules read.
+#
+# last_over_time(...[10m]) is there so that a missed scrape or a restart of the exporter neither resolves an alert nor
+# restarts its clock.
 groups:
   - name: hermes-exporter
     rules:
+      # pause-too-long, 6 h by default. A longer pause warns.
+      - record: exporter:hermes_fleet_threshold:pause_too_long
+        expr: |
+          max by (instance, root, profile) (last_over_time(hermes_fleet_threshold{threshold="pause-too-long"}[10m]))
+          or 21600 * group by (instance, root, profile) (last_over_time(hermes_fleet_pause_timestamp_seconds[10m]))
+
+      # sample-grace, 5 min by default. Figures may be this much older than two of their collector's intervals.
+      - record: exporter:hermes_fleet_threshold:sample_grace
+        expr: |
+          max by (instance, root, profile) (last_over_time(hermes_fleet_threshold{threshold="sample-grace"}[10m]))
+          or 300 * group by (instance, root, profile) (hermes_fleet_collector_last_success_timestamp_seconds)
+
       - alert: HermesExporterDown
-        expr: up{job="hermes-fleet"} == 0 or absent(up{job="hermes-fleet"})
+        expr: |
+          up{job="hermes-fleet"} == 0
+          or absent(up{job="hermes-fleet"})
         for: 5m
         labels:
           severity: page
         annotations:
           summary: Nothing is watching Hermes.
-          description: '{{ with $labels.instance }}The exporter on {{ . }} cannot be scraped{{ else }}The hermes-fleet job has no target{{ end }}.'
+          description: >-
+            {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
+            {{- with printf `last_over_time(hermes_fleet_root_info{instance=%[1]q}[10m])` $labels.instance | query }}
+            {{- $info := (first .).Labels }} ({{ $info.hostname }}){{ end }}:
+            {{ if eq $labels.instance "" }}The hermes-fleet job has no target.{{ else }}The exporter cannot be
+            scraped.{{ end }}
+            Next: Read the error on Prometheus's Targets page. On the host, try `curl 127.0.0.1:19742/-/healthy`.
           runbook_url: docs/runbooks.md#hermesexporterdown
 
+      - alert: HermesHomeMissing
+        expr: |
+          last_over_time(hermes_fleet_collector_error{collector="discovery", profile="", reason=~"missing|io|timeout"}[10m])
+          unless on (instance, root, collector) last_over_time(hermes_fleet_collector_success[10m]) == 1
+          unless on (instance, root, profile) last_over_time(hermes_fleet_accepted{alert=~"HermesHomeMissing|"}[10m])
+        for: 5m
+        labels:
+          severity: page
+        annotations:
+          summary: A whole Hermes home is gone.
+          description: >-
+            {{ $root := "~/.hermes" -}}
+            {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
+            {{- with printf `last_over_time(hermes_fleet_root_info{instance=%[1]q, root=%[2]q}[10m])` $labels.instance
+            $labels.root | query }}
+            {{- $info := (first .).Labels }}{{ $root = $info.path }} ({{ $info.hostname }}:{{ $info.path }}){{ end }}:
+            The Hermes home is gone or does not answer: {{ $labels.reason }}. None of its profiles is being watched.
+            Next: Check that its disk is mounted, with `df -h {{ $root | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]`
+            `\$0` }}` and `ls -la {{ $root | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}`.
+          runbook_url: docs/runbooks.md#hermeshomemissing
+
       - alert: HermesNoStores
-        expr: up{job="hermes-fleet"} == 1 unless on (instance) (hermes_fleet_store_size_bytes or hermes_fleet_messages)
+        expr: |
+          (
+            (
+              max without (path, hostname) (hermes_fleet_root_info)
+              and on (instance, root) hermes_fleet_collector_success{collector=~"files|store"}
+              unless on (instance, root) (
+                hermes_fleet_store_size_bytes
+                or hermes_fleet_messages
+              )
+              unless on (instance, root) hermes_fleet_collector_error{collector=~"files|store"}
+            )
+            or (
+              up{job="hermes-fleet"} == 1
+              unless on (instance) hermes_fleet_root_info
+              unless on (instance) (
+                hermes_fleet_store_size_bytes
+                or hermes_fleet_messages
+              )
+            )
+          )
+          unless on (instance, root, profile) last_over_time(hermes_fleet_accepted{alert=~"HermesNoStores|"}[10m])
         for: 15m
         labels:
           severity: warning
         annotations:
           summary: An exporter finds no store.
-          description: The exporter on {{ $labels.instance }} finds no state.db in any profile.
+          description: >-
+            {{ $root := "~/.hermes" -}}
+            {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
+            {{- with printf `last_over_time(hermes_fleet_root_info{instance=%[1]q, root=%[2]q}[10m])` $labels.instance
+            $labels.root | query }}
+            {{- $info := (first .).Labels }}{{ $root = $info.path }} ({{ $info.hostname }}:{{ $info.path }}){{ end }}:
+            No profile has a state.db.
+            Next: Point --hermes.home at the folder that holds state.db and profiles/; `ls -la {{ $root | reReplaceAll
+            `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}` shows what this one holds.
           runbook_url: docs/runbooks.md#hermesnostores
 
       - alert: HermesPausedTooLong
-        expr: last_over_time(hermes_fleet_paused[10m]) == 1
-        for: 6h
+        expr: |
+          (
+            (
+              time() - last_over_time(hermes_fleet_pause_timestamp_seconds[10m])
+                > on (instance, root, profile) group_left () exporter:hermes_fleet_threshold:pause_too_long
+              and (
+                last_over_time(hermes_fleet_paused[10m]) == 1
+                or last_over_time(hermes_fleet_profile_paused[10m]) == 1
+              )
+            )
+            or (
+              min_over_time(hermes_fleet_paused[355m]) == 1
+              and last_over_time(hermes_fleet_paused[10m] offset 355m) == 1
+              unless last_over_time(hermes_fleet_pause_timestamp_seconds{profile=""}[10m])
+            )
+          )
+          unless on (instance, root, profile) last_over_time(hermes_fleet_accepted{alert=~"HermesPausedTooLong|"}[10m])
+        for: 5m
         labels:
           severity: warning
         annotations:
-          summary: An exporter has been paused for 6 hours.
-          description: The pause file still exists on {{ $labels.instance }}, so no store there is being read.
+          summary: An exporter has been paused for a long time.
+          description: >-
+            {{ $its := printf "instance=%q, root=%q, profile=%q" $labels.instance $labels.root $labels.profile -}}
+            {{ $folder := print "/profiles/" $labels.profile | reReplaceAll "/profiles/(default)?$" "" -}}
+            {{ $root := "~/.hermes" -}}
+            {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
+            {{- with printf `last_over_time(hermes_fleet_root_info{instance=%[1]q, root=%[2]q}[10m])` $labels.instance
+            $labels.root | query }}
+            {{- $info := (first .).Labels }}{{ $root = $info.path }} ({{ $info.hostname }}:{{ $info.path }}{{ $folder
+            }}){{ end }}:
+            The pause file has been there for {{ if printf `time() -
+            last_over_time(hermes_fleet_pause_timestamp_seconds{%[1]s}[10m])` $its | query }}{{ with printf `time() -
+            last_over_time(hermes_fleet_pause_timestamp_seconds{%[1]s}[10m])` $its | query }}{{ first . | value |
+            humanizeDuration }}{{ else }}an unknown amount{{ end }}{{ else }}6 hours{{ end }}, so {{ if eq
+            $labels.profile "" }}no store is{{ else }}this store is not{{ end }} being read.
+            Next: If the maintenance is over, run `rm {{ $root | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0`
+            }}/.exporter-pause{{ if not (eq $labels.profile "") }}.{{ $labels.profile | reReplaceAll
+            `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}{{ end }}`.
           runbook_url: docs/runbooks.md#hermespausedtoolong
 
-      # The second clause is what HermesStoreUnreadable pages on.
       - alert: HermesCollectorFailing
         expr: |
           last_over_time(hermes_fleet_collector_error{reason!="paused"}[10m])
+          unless on (instance, root, profile, collector) last_over_time(hermes_fleet_collector_success[10m]) == 1
           unless last_over_time(hermes_fleet_collector_error{collector=~"store|discovery", reason=~"corrupt|not_sqlite|empty|permission"}[10m])
-          unless on (instance, profile, collector) last_over_time(hermes_fleet_collector_success[10m]) == 1
+          unless last_over_time(hermes_fleet_collector_error{collector="discovery", profile="", reason=~"missing|io|timeout"}[10m])
+          unless (
+            (
+              last_over_time(hermes_fleet_collector_error{profile!=""}[10m])
+              and on (instance, root) hermes_fleet_collector_error{collector="discovery", profile=""}
+            )
+            or (
+              last_over_time(hermes_fleet_collector_error{collector!="discovery"}[10m])
+              and on (instance, root, profile) hermes_fleet_collector_error{collector="discovery"}
+            )
+            or (
+              last_over_time(hermes_fleet_collector_error{collector="usage"}[10m])
+              and on (instance, root, profile) hermes_fleet_collector_error{collector="store"}
+            )
+          )
+          unless on (instance, root, profile) last_over_time(hermes_fleet_accepted{alert=~"HermesCollectorFailing|", collector=""}[10m])
+          unless on (instance, root, profile, collector) last_over_time(hermes_fleet_accepted{alert="HermesCollectorFailing"}[10m])
         for: 15m
         labels:
           severity: warning
         annotations:
           summary: A collector is failing, so its figures are absent.
-          description: 'The {{ $labels.collector }} collector fails for {{ or $labels.profile "the host" }} on {{ $labels.instance }}: {{ $labels.reason }}.'
+          description: >-
+            {{ $folder := print "/profiles/" $labels.profile | reReplaceAll "/profiles/(default)?$" "" -}}
+            {{ $root := "~/.hermes" -}}
+            {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
+            {{- with printf `last_over_time(hermes_fleet_root_info{instance=%[1]q, root=%[2]q}[10m])` $labels.instance
+            $labels.root | query }}
+            {{- $info := (first .).Labels }}{{ $root = $info.path }} ({{ $info.hostname }}:{{ $info.path }}{{ $folder
+            }}){{ end }}:
+            The {{ $labels.collector }} collector fails: {{ $labels.reason }}. Its figures, and the checks on them, are
+            absent.
+            Next: {{ if eq $labels.reason "permission" }}Compare the owners in `ls -la {{ $root | reReplaceAll
+            `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}{{ $folder }}` with the users that Hermes and the exporter run
+            as.{{ else }}Put right the file or cause that `hermes-fleet-exporter report` names. The collector then
+            recovers by itself.{{ end }}
           runbook_url: docs/runbooks.md#hermescollectorfailing
 
       - alert: HermesSampleStale
         expr: |
           time() - hermes_fleet_collector_last_success_timestamp_seconds
-          > ignoring (profile) group_left () 2 * hermes_fleet_collector_interval_seconds + 300
-          unless on (instance) hermes_fleet_paused == 1
+            - ignoring (root, profile) group_left () hermes_fleet_collector_interval_seconds * 2
+            > on (instance, root, profile) group_left () exporter:hermes_fleet_threshold:sample_grace
+          unless on (instance, root) hermes_fleet_paused == 1
+          unless on (instance, root, profile) hermes_fleet_profile_paused == 1
+          unless on (instance, root, profile) last_over_time(hermes_fleet_accepted{alert=~"HermesSampleStale|", collector=""}[10m])
+          unless on (instance, root, profile, collector) last_over_time(hermes_fleet_accepted{alert="HermesSampleStale"}[10m])
         for: 5m
         labels:
           severity: warning
         annotations:
           summary: A collector's figures are old, for its own interval.
           description: >-
-            The {{ $labels.collector }} collector last succeeded for {{ or $labels.profile "the host" }} on {{ $labels.instance }}
-            {{ $value | humanizeDuration }} ago.
+            {{ $its := printf "instance=%q, root=%q, profile=%q" $labels.instance $labels.root $labels.profile -}}
+            {{ $folder := print "/profiles/" $labels.profile | reReplaceAll "/profiles/(default)?$" "" -}}
+            {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
+            {{- with printf `last_over_time(hermes_fleet_root_info{instance=%[1]q, root=%[2]q}[10m])` $labels.instance
+            $labels.root | query }}
+            {{- $info := (first .).Labels }} ({{ $info.hostname }}:{{ $info.path }}{{ $folder }}){{ end }}:
+            The {{ $labels.collector }} collector last succeeded {{ with printf `time() -
+            hermes_fleet_collector_last_success_timestamp_seconds{%[1]s, collector=%[2]q}` $its $labels.collector |
+            query }}{{ first . | value | humanizeDuration }}{{ else }}an unknown amount{{ end }} ago.
+            Next: See what holds it up on the status page, or with `hermes-fleet-exporter report`.
           runbook_url: docs/runbooks.md#hermessamplestale

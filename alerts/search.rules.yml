@@ -1,28 +1,110 @@
-# Is search working? docs/runbooks.md explains each alert.
+# Is search working?
+# Made by "npm run generate" from src/checks/catalogue. docs/runbooks.md explains each alert.
 #
-# Rules in every file read last_over_time(...[10m]), so that a missed scrape or a restart of the exporter neither
-# resolves an alert nor restarts its clock.
+# To change a threshold or accept an alert, use the exporter's config file (docs/policy.md). The exporter publishes
+# that as hermes_fleet_threshold and hermes_fleet_accepted, which these rules read.
+#
+# last_over_time(...[10m]) is there so that a missed scrape or a restart of the exporter neither resolves an alert nor
+# restarts its clock.
 groups:
   - name: hermes-search
     rules:
+      # coverage-with-hole, 90.0% by default. With a broken trigram index, less coverage pages.
+      - record: search:hermes_fleet_threshold:coverage_with_hole
+        expr: |
+          max by (instance, root, profile) (last_over_time(hermes_fleet_threshold{threshold="coverage-with-hole"}[10m]))
+          or 0.9 * group by (instance, root, profile) (last_over_time(hermes_fleet_trigram_coverage_ratio[10m]))
+
+      # index-completeness, 95.0% by default. An index that holds less of its expected rows is broken.
+      - record: search:hermes_fleet_threshold:index_completeness
+        expr: |
+          max by (instance, root, profile) (last_over_time(hermes_fleet_threshold{threshold="index-completeness"}[10m]))
+          or 0.95 * group by (instance, root, profile) (last_over_time(hermes_fleet_fts_completeness_ratio{index="trigram"}[10m]))
+          or 0.95 * group by (instance, root, profile) (last_over_time(hermes_fleet_fts_completeness_ratio{index!="cjk"}[10m]))
+          or 0.95 * group by (instance, root, profile) (last_over_time(hermes_fleet_fts_completeness_ratio{index="cjk"}[10m]))
+
+      # coverage-thin, 50.0% by default. With a whole index, less coverage warns.
+      - record: search:hermes_fleet_threshold:coverage_thin
+        expr: |
+          max by (instance, root, profile) (last_over_time(hermes_fleet_threshold{threshold="coverage-thin"}[10m]))
+          or 0.5 * group by (instance, root, profile) (last_over_time(hermes_fleet_trigram_coverage_ratio[10m]))
+
+      # coverage-very-thin, 10.0% by default. With a whole index, less coverage pages.
+      - record: search:hermes_fleet_threshold:coverage_very_thin
+        expr: |
+          max by (instance, root, profile) (last_over_time(hermes_fleet_threshold{threshold="coverage-very-thin"}[10m]))
+          or 0.1 * group by (instance, root, profile) (last_over_time(hermes_fleet_trigram_coverage_ratio[10m]))
+
+      # coverage-min-messages, 1,000 by default. With fewer messages that have text, thin coverage only warns.
+      - record: search:hermes_fleet_threshold:coverage_min_messages
+        expr: |
+          max by (instance, root, profile) (last_over_time(hermes_fleet_threshold{threshold="coverage-min-messages"}[10m]))
+          or 1000 * group by (instance, root, profile) (last_over_time(hermes_fleet_content_messages[10m]))
+
+      # frozen-share, 10.0% by default. An index that takes in less of the new rows is frozen.
+      - record: search:hermes_fleet_threshold:frozen_share
+        expr: |
+          max by (instance, root, profile) (last_over_time(hermes_fleet_threshold{threshold="frozen-share"}[10m]))
+          or 0.1 * group by (instance, root, profile) (last_over_time(hermes_fleet_fts_expected_documents[10m]))
+
+      # frozen-min-missing, 50 by default. An index that lacks fewer rows is not called frozen.
+      - record: search:hermes_fleet_threshold:frozen_min_missing
+        expr: |
+          max by (instance, root, profile) (last_over_time(hermes_fleet_threshold{threshold="frozen-min-missing"}[10m]))
+          or 50 * group by (instance, root, profile) (last_over_time(hermes_fleet_fts_missing_documents[10m]))
+
       # A rebuild that is getting somewhere. New messages are indexed even when the backfill is dead, so only a fall
       # in missing documents counts. With the 30-minute hold, the excuse lasts 6 hours at most.
       - record: index:hermes_fleet_fts_rebuilding:progressing
         expr: |
-          (
-            last_over_time(hermes_fleet_fts_rebuilding[10m]) == 1
-            and last_over_time(hermes_fleet_fts_missing_documents[10m]) < max_over_time(hermes_fleet_fts_missing_documents[15m])
-          )
+          last_over_time(hermes_fleet_fts_rebuilding[10m]) == 1
+          and last_over_time(hermes_fleet_fts_missing_documents[10m])
+            < max_over_time(hermes_fleet_fts_missing_documents[15m])
           unless (
             min_over_time(hermes_fleet_fts_rebuilding[330m]) == 1
             and last_over_time(hermes_fleet_fts_rebuilding[10m] offset 330m) == 1
           )
 
+      # Profiles that the store collector cannot read now. Their pages are held, with the value -1.
+      - record: search:hermes_fleet_unseen:store
+        expr: |
+          max without (collector, reason) (
+            (
+              last_over_time(hermes_fleet_collector_error{collector="store"}[10m])
+              unless on (instance, root, profile, collector) last_over_time(hermes_fleet_collector_success{collector="store"}[10m]) == 1
+            )
+            or last_over_time(hermes_fleet_profile_paused[10m]) == 1
+            or (
+              group by (instance, root, profile) (ALERTS{severity="page", profile!=""})
+              and on (instance, root) (
+                hermes_fleet_collector_error{collector="discovery", profile=""}
+                or last_over_time(hermes_fleet_paused[10m]) == 1
+              )
+            )
+          )
+
       - alert: HermesTrigramCoverageLow
         expr: |
-          last_over_time(hermes_fleet_trigram_coverage_ratio[10m]) < 0.9
-          and on (instance, profile) last_over_time(hermes_fleet_fts_completeness_ratio{index="trigram"}[10m]) < 0.95
-          unless on (instance, profile) index:hermes_fleet_fts_rebuilding:progressing{index="trigram"}
+          (
+            (
+              last_over_time(hermes_fleet_trigram_coverage_ratio[10m])
+                < on (instance, root, profile) group_left () search:hermes_fleet_threshold:coverage_with_hole
+              and on (instance, root, profile) last_over_time(hermes_fleet_fts_completeness_ratio{index="trigram"}[10m])
+                < on (instance, root, profile) group_left () search:hermes_fleet_threshold:index_completeness
+              unless on (instance, root, profile) (
+                index:hermes_fleet_fts_rebuilding:progressing
+                and last_over_time(hermes_fleet_fts_rebuilding{index="trigram"}[10m])
+              )
+            )
+            or (
+              group without (alertname, alertstate, severity, cause) (
+                ALERTS{alertname="HermesTrigramCoverageLow", alertstate="firing", severity="page", cause="missing_rows"}
+              ) * -1
+              and search:hermes_fleet_unseen:store
+              unless last_over_time(hermes_fleet_trigram_coverage_ratio[10m])
+            )
+          )
+          unless on (instance, root, profile) last_over_time(hermes_fleet_accepted{alert=~"HermesTrigramCoverageLow|", severity=~"page|", cause=~"missing_rows|"}[10m])
         for: 30m
         labels:
           severity: page
@@ -30,121 +112,395 @@ groups:
         annotations:
           summary: Substring search misses much of a profile's history, because rows are missing from its index.
           description: >-
-            Trigram coverage of {{ $labels.profile }} on {{ $labels.instance }} is {{ $value | humanizePercentage }}:
-            {{ with printf "last_over_time(hermes_fleet_fts_missing_documents{instance=%q,profile=%q,index='trigram'}[10m])" $labels.instance $labels.profile | query }}{{ . | first | value | printf "%.0f" }}{{ end }}
-            rows that the store means to index are missing. Rebuild the index.
+            {{ $its := printf "instance=%q, root=%q, profile=%q" $labels.instance $labels.root $labels.profile -}}
+            {{ $folder := print "/profiles/" $labels.profile | reReplaceAll "/profiles/(default)?$" "" -}}
+            {{ $root := "~/.hermes" -}}
+            {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
+            {{- with printf `last_over_time(hermes_fleet_root_info{instance=%[1]q, root=%[2]q}[10m])` $labels.instance
+            $labels.root | query }}
+            {{- $info := (first .).Labels }}{{ $root = $info.path }} ({{ $info.hostname }}:{{ $info.path }}{{ $folder
+            }}/state.db){{ end }}:
+            {{ if eq $value -1.0 }}Substring search misses much of a profile's history, because rows are missing from
+            its index.{{ else }}The trigram index lacks {{ with printf
+            `last_over_time(hermes_fleet_fts_missing_documents{%[1]s, index="trigram"}[10m])` $its | query }}{{ first .
+            | value | printf "%.0f" }}{{ else }}an unknown amount{{ end }} of the {{ with printf
+            `last_over_time(hermes_fleet_fts_expected_documents{%[1]s, index="trigram"}[10m])` $its | query }}{{ first .
+            | value | printf "%.0f" }}{{ else }}an unknown amount{{ end }} rows that it should hold, which can include
+            tool output and empty messages. Substring search sees at most {{ $value | humanizePercentage }} of the {{
+            with printf `last_over_time(hermes_fleet_content_messages{%[1]s}[10m])` $its | query }}{{ first . | value |
+            printf "%.0f" }}{{ else }}an unknown amount{{ end }} messages that have text.{{ end }}
+            {{- if printf `search:hermes_fleet_unseen:store{%[1]s}` $its | query }} These figures are old: the exporter
+            is paused, or cannot read them now.{{ end }}
+            Next: {{ if printf `last_over_time(hermes_fleet_fts_sync_triggers{%[1]s, index="trigram"}[10m]) < 3 or
+            last_over_time(hermes_fleet_fts_stale{%[1]s, index="trigram"}[10m]) == 1` $its | query }}End every process
+            that `lsof {{ $root | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}{{ $folder }}/state.db` lists,
+            then run `{{ if $labels.root }}HERMES_HOME={{ $root | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}
+            {{ end }}hermes{{ with $labels.profile }} -p {{ . }}{{ end }} gateway restart`.{{ else if printf
+            `last_over_time(hermes_fleet_fts_rebuilding{%[1]s, index="trigram"}[10m]) == 1` $its | query }}Hermes began
+            a rebuild and has not finished it. If the missing rows are not falling: Stop Hermes on this profile, back
+            the store up, and run `{{ if $labels.root }}HERMES_HOME={{ $root | reReplaceAll
+            `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }} {{ end }}hermes{{ with $labels.profile }} -p {{ . }}{{ end }}
+            sessions optimize-storage`.{{ else if printf `last_over_time(hermes_fleet_store_info{%[1]s,
+            fts_layout="inline"}[10m])` $its | query }}Stop Hermes on this profile, back the store up, and run `{{ if
+            $labels.root }}HERMES_HOME={{ $root | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }} {{ end
+            }}hermes{{ with $labels.profile }} -p {{ . }}{{ end }} sessions optimize-storage`, which replaces the inline
+            indexes.{{ else }}Stop Hermes on this profile, back the store up, and run `sqlite3 {{ $root | reReplaceAll
+            `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}{{ $folder }}/state.db "INSERT INTO messages_fts_trigram
+            (messages_fts_trigram) VALUES ('rebuild')"`.{{ end }}
           runbook_url: docs/runbooks.md#hermestrigramcoveragelow
 
       - alert: HermesTrigramCoverageLow
         expr: |
-          last_over_time(hermes_fleet_trigram_coverage_ratio[10m]) < 0.1
-          and on (instance, profile) last_over_time(hermes_fleet_content_messages[10m]) >= 1000
-          unless on (instance, profile) last_over_time(hermes_fleet_fts_completeness_ratio{index="trigram"}[10m]) < 0.95
-          unless on (instance, profile) index:hermes_fleet_fts_rebuilding:progressing{index="trigram"}
+          (
+            (
+              last_over_time(hermes_fleet_trigram_coverage_ratio[10m])
+                < on (instance, root, profile) group_left () search:hermes_fleet_threshold:coverage_thin
+              unless on (instance, root, profile) last_over_time(hermes_fleet_fts_completeness_ratio{index="trigram"}[10m])
+                < on (instance, root, profile) group_left () search:hermes_fleet_threshold:index_completeness
+              and (
+                last_over_time(hermes_fleet_trigram_coverage_ratio[10m])
+                  < on (instance, root, profile) group_left () search:hermes_fleet_threshold:coverage_very_thin
+                and last_over_time(hermes_fleet_content_messages[10m])
+                  >= on (instance, root, profile) group_left () search:hermes_fleet_threshold:coverage_min_messages
+              )
+              unless on (instance, root, profile) (
+                index:hermes_fleet_fts_rebuilding:progressing
+                and last_over_time(hermes_fleet_fts_rebuilding{index="trigram"}[10m])
+              )
+            )
+            or (
+              group without (alertname, alertstate, severity, cause) (
+                ALERTS{alertname="HermesTrigramCoverageLow", alertstate="firing", severity="page", cause="by_design"}
+              ) * -1
+              and search:hermes_fleet_unseen:store
+              unless last_over_time(hermes_fleet_trigram_coverage_ratio[10m])
+            )
+          )
+          unless on (instance, root, profile) last_over_time(hermes_fleet_accepted{alert=~"HermesTrigramCoverageLow|", severity=~"page|", cause=~"by_design|"}[10m])
         for: 30m
         labels:
           severity: page # demote-by-design
           cause: by_design
         annotations:
           summary: Substring search sees almost none of a profile's history, by design.
-          description: &by-design >-
-            Trigram coverage of {{ $labels.profile }} on {{ $labels.instance }} is {{ $value | humanizePercentage }} of
-            {{ with printf "last_over_time(hermes_fleet_content_messages{instance=%q,profile=%q}[10m])" $labels.instance $labels.profile | query }}{{ . | first | value | printf "%.0f" }}{{ end }}
-            content rows. Hermes leaves cron and subagent rows out by design, so a rebuild would change nothing.
+          description: >-
+            {{ $its := printf "instance=%q, root=%q, profile=%q" $labels.instance $labels.root $labels.profile -}}
+            {{ $folder := print "/profiles/" $labels.profile | reReplaceAll "/profiles/(default)?$" "" -}}
+            {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
+            {{- with printf `last_over_time(hermes_fleet_root_info{instance=%[1]q, root=%[2]q}[10m])` $labels.instance
+            $labels.root | query }}
+            {{- $info := (first .).Labels }} ({{ $info.hostname }}:{{ $info.path }}{{ $folder }}/state.db){{ end }}:
+            {{ if eq $value -1.0 }}Substring search sees almost none of a profile's history, by design.{{ else
+            }}Substring search sees {{ $value | humanizePercentage }} of the {{ with printf
+            `last_over_time(hermes_fleet_content_messages{%[1]s}[10m])` $its | query }}{{ first . | value | printf
+            "%.0f" }}{{ else }}an unknown amount{{ end }} messages that have text. The index is whole: Hermes leaves
+            cron and subagent rows out by design.{{ end }}
+            {{- if printf `search:hermes_fleet_unseen:store{%[1]s}` $its | query }} These figures are old: the exporter
+            is paused, or cannot read them now.{{ end }}
+            Next: A rebuild would change nothing. If word search is enough for those sessions, accept this alert in the
+            config file; `hermes-fleet-exporter explain HermesTrigramCoverageLow` shows how.
           runbook_url: docs/runbooks.md#hermestrigramcoveragelow
 
       - alert: HermesTrigramCoverageLow
         expr: |
-          last_over_time(hermes_fleet_trigram_coverage_ratio[10m]) < 0.5
-          unless on (instance, profile) last_over_time(hermes_fleet_fts_completeness_ratio{index="trigram"}[10m]) < 0.95
-          unless on (instance, profile) (
-            last_over_time(hermes_fleet_trigram_coverage_ratio[10m]) < 0.1
-            and on (instance, profile) last_over_time(hermes_fleet_content_messages[10m]) >= 1000
+          last_over_time(hermes_fleet_trigram_coverage_ratio[10m])
+            < on (instance, root, profile) group_left () search:hermes_fleet_threshold:coverage_thin
+          unless on (instance, root, profile) last_over_time(hermes_fleet_fts_completeness_ratio{index="trigram"}[10m])
+            < on (instance, root, profile) group_left () search:hermes_fleet_threshold:index_completeness
+          unless (
+            last_over_time(hermes_fleet_trigram_coverage_ratio[10m])
+              < on (instance, root, profile) group_left () search:hermes_fleet_threshold:coverage_very_thin
+            and last_over_time(hermes_fleet_content_messages[10m])
+              >= on (instance, root, profile) group_left () search:hermes_fleet_threshold:coverage_min_messages
           )
+          unless on (instance, root, profile) last_over_time(hermes_fleet_accepted{alert=~"HermesTrigramCoverageLow|", severity=~"warning|", cause=~"by_design|"}[10m])
         for: 30m
         labels:
           severity: warning
           cause: by_design
         annotations:
-          summary: Substring search sees under half of a profile's history, by design.
-          description: *by-design
+          summary: Substring search sees little of a profile's history, by design.
+          description: >-
+            {{ $its := printf "instance=%q, root=%q, profile=%q" $labels.instance $labels.root $labels.profile -}}
+            {{ $folder := print "/profiles/" $labels.profile | reReplaceAll "/profiles/(default)?$" "" -}}
+            {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
+            {{- with printf `last_over_time(hermes_fleet_root_info{instance=%[1]q, root=%[2]q}[10m])` $labels.instance
+            $labels.root | query }}
+            {{- $info := (first .).Labels }} ({{ $info.hostname }}:{{ $info.path }}{{ $folder }}/state.db){{ end }}:
+            Substring search sees {{ $value | humanizePercentage }} of the {{ with printf
+            `last_over_time(hermes_fleet_content_messages{%[1]s}[10m])` $its | query }}{{ first . | value | printf
+            "%.0f" }}{{ else }}an unknown amount{{ end }} messages that have text. The index is whole: Hermes leaves
+            cron and subagent rows out by design.
+            Next: A rebuild would change nothing. If word search is enough for those sessions, accept this alert in the
+            config file; `hermes-fleet-exporter explain HermesTrigramCoverageLow` shows how.
           runbook_url: docs/runbooks.md#hermestrigramcoveragelow
 
       - alert: HermesSearchIndexIncomplete
         expr: |
-          last_over_time(hermes_fleet_fts_completeness_ratio{index!="cjk"}[10m]) < 0.95
-          unless index:hermes_fleet_fts_rebuilding:progressing
+          (
+            (
+              last_over_time(hermes_fleet_fts_completeness_ratio{index!="cjk"}[10m])
+                < on (instance, root, profile) group_left () search:hermes_fleet_threshold:index_completeness
+              unless index:hermes_fleet_fts_rebuilding:progressing
+            )
+            or (
+              group without (alertname, alertstate, severity) (
+                ALERTS{alertname="HermesSearchIndexIncomplete", alertstate="firing", severity="page"}
+              ) * -1
+              and on (instance, root, profile) search:hermes_fleet_unseen:store
+              unless last_over_time(hermes_fleet_fts_completeness_ratio{index!="cjk"}[10m])
+            )
+          )
+          unless on (instance, root, profile) last_over_time(hermes_fleet_accepted{alert=~"HermesSearchIndexIncomplete|", severity=~"page|", index=""}[10m])
+          unless on (instance, root, profile, index) last_over_time(hermes_fleet_accepted{alert="HermesSearchIndexIncomplete", severity=~"page|"}[10m])
         for: 30m
         labels:
           severity: page
-        annotations: &incomplete
+        annotations:
           summary: A search index lacks rows that it is meant to hold.
           description: >-
-            The {{ $labels.index }} index of {{ $labels.profile }} on {{ $labels.instance }} is {{ $value | humanizePercentage }} complete:
-            {{ with printf "last_over_time(hermes_fleet_fts_missing_documents{instance=%q,profile=%q,index=%q}[10m])" $labels.instance $labels.profile $labels.index | query }}{{ . | first | value | printf "%.0f" }}{{ end }}
-            documents are missing.
+            {{ $its := printf "instance=%q, root=%q, profile=%q" $labels.instance $labels.root $labels.profile -}}
+            {{ $folder := print "/profiles/" $labels.profile | reReplaceAll "/profiles/(default)?$" "" -}}
+            {{ $root := "~/.hermes" -}}
+            {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
+            {{- with printf `last_over_time(hermes_fleet_root_info{instance=%[1]q, root=%[2]q}[10m])` $labels.instance
+            $labels.root | query }}
+            {{- $info := (first .).Labels }}{{ $root = $info.path }} ({{ $info.hostname }}:{{ $info.path }}{{ $folder
+            }}/state.db){{ end }}:
+            {{ if eq $value -1.0 }}A search index lacks rows that it is meant to hold.{{ else }}The {{ $labels.index }}
+            index lacks {{ with printf `last_over_time(hermes_fleet_fts_missing_documents{%[1]s, index=%[2]q}[10m])`
+            $its $labels.index | query }}{{ first . | value | printf "%.0f" }}{{ else }}an unknown amount{{ end }} of
+            the {{ with printf `last_over_time(hermes_fleet_fts_expected_documents{%[1]s, index=%[2]q}[10m])` $its
+            $labels.index | query }}{{ first . | value | printf "%.0f" }}{{ else }}an unknown amount{{ end }} rows that
+            it should hold.{{ end }}
+            {{- if printf `search:hermes_fleet_unseen:store{%[1]s}` $its | query }} These figures are old: the exporter
+            is paused, or cannot read them now.{{ end }}
+            Next: {{ if printf `last_over_time(hermes_fleet_fts_sync_triggers{%[1]s, index=%[2]q}[10m]) < 3 or
+            last_over_time(hermes_fleet_fts_stale{%[1]s, index=%[2]q}[10m]) == 1` $its $labels.index | query }}End every
+            process that `lsof {{ $root | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}{{ $folder }}/state.db`
+            lists, then run `{{ if $labels.root }}HERMES_HOME={{ $root | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]`
+            `\$0` }} {{ end }}hermes{{ with $labels.profile }} -p {{ . }}{{ end }} gateway restart`.{{ else if printf
+            `last_over_time(hermes_fleet_fts_rebuilding{%[1]s, index=%[2]q}[10m]) == 1` $its $labels.index | query
+            }}Hermes began a rebuild and has not finished it. If the missing rows are not falling: Stop Hermes on this
+            profile, back the store up, and run `{{ if $labels.root }}HERMES_HOME={{ $root | reReplaceAll
+            `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }} {{ end }}hermes{{ with $labels.profile }} -p {{ . }}{{ end }}
+            sessions optimize-storage`.{{ else if printf `last_over_time(hermes_fleet_store_info{%[1]s,
+            fts_layout="inline"}[10m])` $its | query }}Stop Hermes on this profile, back the store up, and run `{{ if
+            $labels.root }}HERMES_HOME={{ $root | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }} {{ end
+            }}hermes{{ with $labels.profile }} -p {{ . }}{{ end }} sessions optimize-storage`, which replaces the inline
+            indexes.{{ else if eq $labels.index "cjk" }}Stop Hermes on this profile, back the store up, and run `{{ if
+            $labels.root }}HERMES_HOME={{ $root | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }} {{ end
+            }}hermes{{ with $labels.profile }} -p {{ . }}{{ end }} sessions optimize-storage`.{{ else if eq
+            $labels.index "unicode" }}Stop Hermes on this profile, back the store up, and run `sqlite3 {{ $root |
+            reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}{{ $folder }}/state.db "INSERT INTO messages_fts
+            (messages_fts) VALUES ('rebuild')"`.{{ else }}Stop Hermes on this profile, back the store up, and run
+            `sqlite3 {{ $root | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}{{ $folder }}/state.db "INSERT
+            INTO messages_fts_trigram (messages_fts_trigram) VALUES ('rebuild')"`.{{ end }}
           runbook_url: docs/runbooks.md#hermessearchindexincomplete
 
       - alert: HermesSearchIndexIncomplete
         expr: |
-          last_over_time(hermes_fleet_fts_completeness_ratio{index="cjk"}[10m]) < 0.95
+          last_over_time(hermes_fleet_fts_completeness_ratio{index="cjk"}[10m])
+            < on (instance, root, profile) group_left () search:hermes_fleet_threshold:index_completeness
           unless index:hermes_fleet_fts_rebuilding:progressing
+          unless on (instance, root, profile) last_over_time(hermes_fleet_accepted{alert=~"HermesSearchIndexIncomplete|", severity=~"warning|", index=""}[10m])
+          unless on (instance, root, profile, index) last_over_time(hermes_fleet_accepted{alert="HermesSearchIndexIncomplete", severity=~"warning|"}[10m])
         for: 30m
         labels:
           severity: warning
-        annotations: *incomplete
+        annotations:
+          summary: The optional cjk index lacks rows that it is meant to hold.
+          description: >-
+            {{ $its := printf "instance=%q, root=%q, profile=%q" $labels.instance $labels.root $labels.profile -}}
+            {{ $folder := print "/profiles/" $labels.profile | reReplaceAll "/profiles/(default)?$" "" -}}
+            {{ $root := "~/.hermes" -}}
+            {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
+            {{- with printf `last_over_time(hermes_fleet_root_info{instance=%[1]q, root=%[2]q}[10m])` $labels.instance
+            $labels.root | query }}
+            {{- $info := (first .).Labels }}{{ $root = $info.path }} ({{ $info.hostname }}:{{ $info.path }}{{ $folder
+            }}/state.db){{ end }}:
+            The {{ $labels.index }} index lacks {{ with printf `last_over_time(hermes_fleet_fts_missing_documents{%[1]s,
+            index=%[2]q}[10m])` $its $labels.index | query }}{{ first . | value | printf "%.0f" }}{{ else }}an unknown
+            amount{{ end }} of the {{ with printf `last_over_time(hermes_fleet_fts_expected_documents{%[1]s,
+            index=%[2]q}[10m])` $its $labels.index | query }}{{ first . | value | printf "%.0f" }}{{ else }}an unknown
+            amount{{ end }} rows that it should hold.
+            Next: {{ if printf `last_over_time(hermes_fleet_fts_sync_triggers{%[1]s, index=%[2]q}[10m]) < 3 or
+            last_over_time(hermes_fleet_fts_stale{%[1]s, index=%[2]q}[10m]) == 1` $its $labels.index | query }}End every
+            process that `lsof {{ $root | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}{{ $folder }}/state.db`
+            lists, then run `{{ if $labels.root }}HERMES_HOME={{ $root | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]`
+            `\$0` }} {{ end }}hermes{{ with $labels.profile }} -p {{ . }}{{ end }} gateway restart`.{{ else if printf
+            `last_over_time(hermes_fleet_fts_rebuilding{%[1]s, index=%[2]q}[10m]) == 1` $its $labels.index | query
+            }}Hermes began a rebuild and has not finished it. If the missing rows are not falling: Stop Hermes on this
+            profile, back the store up, and run `{{ if $labels.root }}HERMES_HOME={{ $root | reReplaceAll
+            `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }} {{ end }}hermes{{ with $labels.profile }} -p {{ . }}{{ end }}
+            sessions optimize-storage`.{{ else if printf `last_over_time(hermes_fleet_store_info{%[1]s,
+            fts_layout="inline"}[10m])` $its | query }}Stop Hermes on this profile, back the store up, and run `{{ if
+            $labels.root }}HERMES_HOME={{ $root | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }} {{ end
+            }}hermes{{ with $labels.profile }} -p {{ . }}{{ end }} sessions optimize-storage`, which replaces the inline
+            indexes.{{ else if eq $labels.index "cjk" }}Stop Hermes on this profile, back the store up, and run `{{ if
+            $labels.root }}HERMES_HOME={{ $root | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }} {{ end
+            }}hermes{{ with $labels.profile }} -p {{ . }}{{ end }} sessions optimize-storage`.{{ else if eq
+            $labels.index "unicode" }}Stop Hermes on this profile, back the store up, and run `sqlite3 {{ $root |
+            reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}{{ $folder }}/state.db "INSERT INTO messages_fts
+            (messages_fts) VALUES ('rebuild')"`.{{ else }}Stop Hermes on this profile, back the store up, and run
+            `sqlite3 {{ $root | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}{{ $folder }}/state.db "INSERT
+            INTO messages_fts_trigram (messages_fts_trigram) VALUES ('rebuild')"`.{{ end }}
+          runbook_url: docs/runbooks.md#hermessearchindexincomplete
 
       - alert: HermesSearchIndexFrozen
         expr: |
-          last_over_time(hermes_fleet_fts_missing_documents[10m]) >= 50
-          and (
-            last_over_time(hermes_fleet_fts_documents[10m]) - last_over_time(hermes_fleet_fts_documents[10m] offset 6h)
-            < 0.1 * (
-              last_over_time(hermes_fleet_fts_expected_documents[10m]) - last_over_time(hermes_fleet_fts_expected_documents[10m] offset 6h)
-              > 0
-            )
-          )
+          last_over_time(hermes_fleet_fts_expected_documents[10m])
+            - last_over_time(hermes_fleet_fts_expected_documents[10m] offset 6h) > 0
+          and last_over_time(hermes_fleet_fts_documents[10m]) - last_over_time(hermes_fleet_fts_documents[10m] offset 6h)
+            < (
+              last_over_time(hermes_fleet_fts_expected_documents[10m])
+                - last_over_time(hermes_fleet_fts_expected_documents[10m] offset 6h)
+            ) * on (instance, root, profile) group_left () search:hermes_fleet_threshold:frozen_share
+          and last_over_time(hermes_fleet_fts_missing_documents[10m])
+            >= on (instance, root, profile) group_left () search:hermes_fleet_threshold:frozen_min_missing
+          unless on (instance, root, profile) last_over_time(hermes_fleet_accepted{alert=~"HermesSearchIndexFrozen|", index=""}[10m])
+          unless on (instance, root, profile, index) last_over_time(hermes_fleet_accepted{alert="HermesSearchIndexFrozen"}[10m])
         for: 5m
         labels:
           severity: warning
         annotations:
           summary: New messages are not reaching a search index.
           description: >-
-            In 6 hours the {{ $labels.index }} index of {{ $labels.profile }} on {{ $labels.instance }} gained under a tenth
-            of the new rows. {{ $value | printf "%.0f" }} documents are missing.
+            {{ $its := printf "instance=%q, root=%q, profile=%q" $labels.instance $labels.root $labels.profile -}}
+            {{ $folder := print "/profiles/" $labels.profile | reReplaceAll "/profiles/(default)?$" "" -}}
+            {{ $root := "~/.hermes" -}}
+            {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
+            {{- with printf `last_over_time(hermes_fleet_root_info{instance=%[1]q, root=%[2]q}[10m])` $labels.instance
+            $labels.root | query }}
+            {{- $info := (first .).Labels }}{{ $root = $info.path }} ({{ $info.hostname }}:{{ $info.path }}{{ $folder
+            }}/state.db){{ end }}:
+            The {{ $labels.index }} index should have gained {{ $value | printf "%.0f" }} rows, and gained {{ with
+            printf `last_over_time(hermes_fleet_fts_documents{%[1]s, index=%[2]q}[10m]) -
+            last_over_time(hermes_fleet_fts_documents{%[1]s, index=%[2]q}[10m] offset 6h)` $its $labels.index | query
+            }}{{ first . | value | printf "%.0f" }}{{ else }}an unknown amount{{ end }}. It now lacks {{ with printf
+            `last_over_time(hermes_fleet_fts_missing_documents{%[1]s, index=%[2]q}[10m])` $its $labels.index | query
+            }}{{ first . | value | printf "%.0f" }}{{ else }}an unknown amount{{ end }}.
+            Next: {{ if printf `last_over_time(hermes_fleet_fts_sync_triggers{%[1]s, index=%[2]q}[10m]) < 3 or
+            last_over_time(hermes_fleet_fts_stale{%[1]s, index=%[2]q}[10m]) == 1` $its $labels.index | query }}End every
+            process that `lsof {{ $root | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}{{ $folder }}/state.db`
+            lists, then run `{{ if $labels.root }}HERMES_HOME={{ $root | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]`
+            `\$0` }} {{ end }}hermes{{ with $labels.profile }} -p {{ . }}{{ end }} gateway restart`.{{ else if printf
+            `last_over_time(hermes_fleet_fts_rebuilding{%[1]s, index=%[2]q}[10m]) == 1` $its $labels.index | query
+            }}Hermes began a rebuild and has not finished it. If the missing rows are not falling: Stop Hermes on this
+            profile, back the store up, and run `{{ if $labels.root }}HERMES_HOME={{ $root | reReplaceAll
+            `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }} {{ end }}hermes{{ with $labels.profile }} -p {{ . }}{{ end }}
+            sessions optimize-storage`.{{ else if printf `last_over_time(hermes_fleet_store_info{%[1]s,
+            fts_layout="inline"}[10m])` $its | query }}Stop Hermes on this profile, back the store up, and run `{{ if
+            $labels.root }}HERMES_HOME={{ $root | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }} {{ end
+            }}hermes{{ with $labels.profile }} -p {{ . }}{{ end }} sessions optimize-storage`, which replaces the inline
+            indexes.{{ else if eq $labels.index "cjk" }}Stop Hermes on this profile, back the store up, and run `{{ if
+            $labels.root }}HERMES_HOME={{ $root | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }} {{ end
+            }}hermes{{ with $labels.profile }} -p {{ . }}{{ end }} sessions optimize-storage`.{{ else if eq
+            $labels.index "unicode" }}Stop Hermes on this profile, back the store up, and run `sqlite3 {{ $root |
+            reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}{{ $folder }}/state.db "INSERT INTO messages_fts
+            (messages_fts) VALUES ('rebuild')"`.{{ else }}Stop Hermes on this profile, back the store up, and run
+            `sqlite3 {{ $root | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}{{ $folder }}/state.db "INSERT
+            INTO messages_fts_trigram (messages_fts_trigram) VALUES ('rebuild')"`.{{ end }}
           runbook_url: docs/runbooks.md#hermessearchindexfrozen
 
       - alert: HermesSearchIndexStale
         expr: |
-          last_over_time(hermes_fleet_fts_sync_triggers{index!="cjk"}[10m]) < 3
-          or last_over_time(hermes_fleet_fts_stale{index!="cjk"}[10m]) == 1
+          (
+            last_over_time(hermes_fleet_fts_sync_triggers{index!="cjk"}[10m]) < 3
+            or last_over_time(hermes_fleet_fts_stale{index!="cjk"}[10m]) == 1
+            or (
+              group without (alertname, alertstate, severity) (
+                ALERTS{alertname="HermesSearchIndexStale", alertstate="firing", severity="page"}
+              ) * -1
+              and on (instance, root, profile) search:hermes_fleet_unseen:store
+              unless last_over_time(hermes_fleet_fts_sync_triggers{index!="cjk"}[10m])
+              unless last_over_time(hermes_fleet_fts_stale{index!="cjk"}[10m])
+            )
+          )
+          unless on (instance, root, profile) last_over_time(hermes_fleet_accepted{alert=~"HermesSearchIndexStale|", severity=~"page|", index=""}[10m])
+          unless on (instance, root, profile, index) last_over_time(hermes_fleet_accepted{alert="HermesSearchIndexStale", severity=~"page|"}[10m])
         for: 15m
         labels:
           severity: page
-        annotations: &stale
+        annotations:
           summary: Hermes has stopped keeping a search index up to date.
           description: >-
-            The {{ $labels.index }} index of {{ $labels.profile }} on {{ $labels.instance }} is marked stale or has lost its sync triggers:
-            {{ with printf "last_over_time(hermes_fleet_fts_sync_triggers{instance=%q,profile=%q,index=%q}[10m])" $labels.instance $labels.profile $labels.index | query }}{{ . | first | value }} of 3 exist.{{ end }}
-            {{ with printf "last_over_time(hermes_fleet_fts_rebuild_deferrals{instance=%q,profile=%q}[10m])" $labels.instance $labels.profile | query }}Hermes has deferred its rebuild {{ . | first | value }} times.{{ end }}
+            {{ $its := printf "instance=%q, root=%q, profile=%q" $labels.instance $labels.root $labels.profile -}}
+            {{ $folder := print "/profiles/" $labels.profile | reReplaceAll "/profiles/(default)?$" "" -}}
+            {{ $root := "~/.hermes" -}}
+            {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
+            {{- with printf `last_over_time(hermes_fleet_root_info{instance=%[1]q, root=%[2]q}[10m])` $labels.instance
+            $labels.root | query }}
+            {{- $info := (first .).Labels }}{{ $root = $info.path }} ({{ $info.hostname }}:{{ $info.path }}{{ $folder
+            }}/state.db){{ end }}:
+            {{ if eq $value -1.0 }}Hermes has stopped keeping a search index up to date.{{ else }}The {{ $labels.index
+            }} index {{ if printf `last_over_time(hermes_fleet_fts_stale{%[1]s, index=%[2]q}[10m]) == 1` $its
+            $labels.index | query }}is marked stale{{ else }}has lost a sync trigger{{ end }}, so new messages do not
+            reach it.{{ if printf `last_over_time(hermes_fleet_fts_rebuild_deferrals{%[1]s}[10m]) > 0` $its | query }}
+            Times that Hermes has put its rebuild off: {{ with printf
+            `last_over_time(hermes_fleet_fts_rebuild_deferrals{%[1]s}[10m])` $its | query }}{{ first . | value | printf
+            "%.0f" }}{{ else }}an unknown amount{{ end }}.{{ end }}{{ end }}
+            {{- if printf `search:hermes_fleet_unseen:store{%[1]s}` $its | query }} These figures are old: the exporter
+            is paused, or cannot read them now.{{ end }}
+            Next: End every process that `lsof {{ $root | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}{{
+            $folder }}/state.db` lists, then run `{{ if $labels.root }}HERMES_HOME={{ $root | reReplaceAll
+            `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }} {{ end }}hermes{{ with $labels.profile }} -p {{ . }}{{ end }}
+            gateway restart`.
           runbook_url: docs/runbooks.md#hermessearchindexstale
 
       - alert: HermesSearchIndexStale
         expr: |
-          last_over_time(hermes_fleet_fts_sync_triggers{index="cjk"}[10m]) < 3
-          or last_over_time(hermes_fleet_fts_stale{index="cjk"}[10m]) == 1
+          (
+            last_over_time(hermes_fleet_fts_sync_triggers{index="cjk"}[10m]) < 3
+            or last_over_time(hermes_fleet_fts_stale{index="cjk"}[10m]) == 1
+          )
+          unless on (instance, root, profile) last_over_time(hermes_fleet_accepted{alert=~"HermesSearchIndexStale|", severity=~"warning|", index=""}[10m])
+          unless on (instance, root, profile, index) last_over_time(hermes_fleet_accepted{alert="HermesSearchIndexStale", severity=~"warning|"}[10m])
         for: 15m
         labels:
           severity: warning
-        annotations: *stale
+        annotations:
+          summary: Hermes has stopped keeping the optional cjk index up to date.
+          description: >-
+            {{ $its := printf "instance=%q, root=%q, profile=%q" $labels.instance $labels.root $labels.profile -}}
+            {{ $folder := print "/profiles/" $labels.profile | reReplaceAll "/profiles/(default)?$" "" -}}
+            {{ $root := "~/.hermes" -}}
+            {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
+            {{- with printf `last_over_time(hermes_fleet_root_info{instance=%[1]q, root=%[2]q}[10m])` $labels.instance
+            $labels.root | query }}
+            {{- $info := (first .).Labels }}{{ $root = $info.path }} ({{ $info.hostname }}:{{ $info.path }}{{ $folder
+            }}/state.db){{ end }}:
+            The {{ $labels.index }} index {{ if printf `last_over_time(hermes_fleet_fts_stale{%[1]s, index=%[2]q}[10m])
+            == 1` $its $labels.index | query }}is marked stale{{ else }}has lost a sync trigger{{ end }}, so new
+            messages do not reach it.{{ if printf `last_over_time(hermes_fleet_fts_rebuild_deferrals{%[1]s}[10m]) > 0`
+            $its | query }} Times that Hermes has put its rebuild off: {{ with printf
+            `last_over_time(hermes_fleet_fts_rebuild_deferrals{%[1]s}[10m])` $its | query }}{{ first . | value | printf
+            "%.0f" }}{{ else }}an unknown amount{{ end }}.{{ end }}
+            Next: End every process that `lsof {{ $root | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}{{
+            $folder }}/state.db` lists, then run `{{ if $labels.root }}HERMES_HOME={{ $root | reReplaceAll
+            `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }} {{ end }}hermes{{ with $labels.profile }} -p {{ . }}{{ end }}
+            gateway restart`.
+          runbook_url: docs/runbooks.md#hermessearchindexstale
 
-      # SQLite versions disagree about this, so it never pages.
       - alert: HermesSearchIndexMalformed
-        expr: last_over_time(hermes_fleet_store_integrity_ok{part="fts"}[10m]) == 0
+        expr: |
+          last_over_time(hermes_fleet_store_integrity_ok{part="fts"}[10m]) == 0
+          unless on (instance, root, profile) last_over_time(hermes_fleet_accepted{alert=~"HermesSearchIndexMalformed|"}[10m])
         for: 5m
         labels:
           severity: warning
         annotations:
           summary: SQLite finds fault with a search index.
-          description: The integrity check of a search index of {{ $labels.profile }} on {{ $labels.instance }} failed twice.
+          description: >-
+            {{ $folder := print "/profiles/" $labels.profile | reReplaceAll "/profiles/(default)?$" "" -}}
+            {{ $root := "~/.hermes" -}}
+            {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
+            {{- with printf `last_over_time(hermes_fleet_root_info{instance=%[1]q, root=%[2]q}[10m])` $labels.instance
+            $labels.root | query }}
+            {{- $info := (first .).Labels }}{{ $root = $info.path }} ({{ $info.hostname }}:{{ $info.path }}{{ $folder
+            }}/state.db){{ end }}:
+            SQLite finds fault with a search index. No message is lost.
+            Next: Try a search in Hermes. If it fails, stop Hermes on this profile and run `{{ if $labels.root
+            }}HERMES_HOME={{ $root | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }} {{ end }}hermes{{ with
+            $labels.profile }} -p {{ . }}{{ end }} sessions repair`.
           runbook_url: docs/runbooks.md#hermessearchindexmalformed

@@ -1,13 +1,275 @@
-# Is the store sound, and is its WAL being checkpointed? docs/runbooks.md explains each alert.
+# Is the store sound, and is its WAL being checkpointed?
+# Made by "npm run generate" from src/checks/catalogue. docs/runbooks.md explains each alert.
+#
+# To change a threshold or accept an alert, use the exporter's config file (docs/policy.md). The exporter publishes
+# that as hermes_fleet_threshold and hermes_fleet_accepted, which these rules read.
+#
+# last_over_time(...[10m]) is there so that a missed scrape or a restart of the exporter neither resolves an alert nor
+# restarts its clock.
 groups:
+  - name: hermes-store
+    rules:
+      # quarantine-recent, 2 d by default. For this long, a quarantined store pages.
+      - record: store:hermes_fleet_threshold:quarantine_recent
+        expr: |
+          max by (instance, root, profile) (last_over_time(hermes_fleet_threshold{threshold="quarantine-recent"}[10m]))
+          or 172800 * group by (instance, root, profile) (last_over_time(hermes_fleet_store_quarantine_timestamp_seconds[10m]))
+
+      # messages-dropped-min, 1,000 by default. A store that had no more messages may lose them quietly.
+      - record: store:hermes_fleet_threshold:messages_dropped_min
+        expr: |
+          max by (instance, root, profile) (last_over_time(hermes_fleet_threshold{threshold="messages-dropped-min"}[10m]))
+          or 1000 * group by (instance, root, profile) (max_over_time(hermes_fleet_messages[1d]))
+
+      # messages-left, 50.0% by default. A store that is down to this share of its messages warns.
+      - record: store:hermes_fleet_threshold:messages_left
+        expr: |
+          max by (instance, root, profile) (last_over_time(hermes_fleet_threshold{threshold="messages-left"}[10m]))
+          or 0.5 * group by (instance, root, profile) (last_over_time(hermes_fleet_messages[10m]))
+
+      # Profiles that the integrity collector cannot read now. Their pages are held, with the value -1.
+      - record: store:hermes_fleet_unseen:integrity
+        expr: |
+          max without (collector, reason) (
+            (
+              last_over_time(hermes_fleet_collector_error{collector="integrity"}[10m])
+              unless on (instance, root, profile, collector) last_over_time(hermes_fleet_collector_success{collector="integrity"}[10m]) == 1
+            )
+            or last_over_time(hermes_fleet_profile_paused[10m]) == 1
+            or (
+              group by (instance, root, profile) (ALERTS{severity="page", profile!=""})
+              and on (instance, root) (
+                hermes_fleet_collector_error{collector="discovery", profile=""}
+                or last_over_time(hermes_fleet_paused[10m]) == 1
+              )
+            )
+          )
+
+      # Profiles that the files collector cannot read now. Their pages are held, with the value -1.
+      - record: store:hermes_fleet_unseen:files
+        expr: |
+          max without (collector, reason) (
+            (
+              last_over_time(hermes_fleet_collector_error{collector="files"}[10m])
+              unless on (instance, root, profile, collector) last_over_time(hermes_fleet_collector_success{collector="files"}[10m]) == 1
+            )
+            or last_over_time(hermes_fleet_profile_paused[10m]) == 1
+            or (
+              group by (instance, root, profile) (ALERTS{severity="page", profile!=""})
+              and on (instance, root) (
+                hermes_fleet_collector_error{collector="discovery", profile=""}
+                or last_over_time(hermes_fleet_paused[10m]) == 1
+              )
+            )
+          )
+
+      - alert: HermesStoreUnreadable
+        expr: |
+          last_over_time(hermes_fleet_collector_error{collector=~"store|discovery", reason=~"corrupt|not_sqlite|empty|permission"}[10m])
+          unless on (instance, root, profile, collector) last_over_time(hermes_fleet_collector_success[10m]) == 1
+          unless on (instance, root, profile) last_over_time(hermes_fleet_accepted{alert=~"HermesStoreUnreadable|", collector=""}[10m])
+          unless on (instance, root, profile, collector) last_over_time(hermes_fleet_accepted{alert="HermesStoreUnreadable"}[10m])
+        for: 15m
+        labels:
+          severity: page
+        annotations:
+          summary: A store cannot be read.
+          description: >-
+            {{ $folder := print "/profiles/" $labels.profile | reReplaceAll "/profiles/(default)?$" "" -}}
+            {{ $root := "~/.hermes" -}}
+            {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
+            {{- with printf `last_over_time(hermes_fleet_root_info{instance=%[1]q, root=%[2]q}[10m])` $labels.instance
+            $labels.root | query }}
+            {{- $info := (first .).Labels }}{{ $root = $info.path }} ({{ $info.hostname }}:{{ $info.path }}{{ $folder
+            }}/state.db){{ end }}:
+            The store cannot be read: {{ $labels.reason }}.
+            Next: {{ if eq $labels.reason "permission" }}Compare the owners in `ls -la {{ $root | reReplaceAll
+            `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}{{ $folder }}` with the users that Hermes and the exporter run as.
+            All three should be the same.{{ else if eq $labels.reason "corrupt" }}Stop Hermes on this profile, and copy
+            the store with `cp -a {{ $root | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}{{ $folder
+            }}/state.db* /some/backup/folder/`. Then run `{{ if $labels.root }}HERMES_HOME={{ $root | reReplaceAll
+            `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }} {{ end }}hermes{{ with $labels.profile }} -p {{ . }}{{ end }}
+            sessions repair`.{{ else }}Stop Hermes on this profile, and copy the store with `cp -a {{ $root |
+            reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}{{ $folder }}/state.db* /some/backup/folder/`. A WAL
+            beside it may hold data. Then restore from a backup.{{ end }}
+          runbook_url: docs/runbooks.md#hermesstoreunreadable
+
+      - alert: HermesStoreDamaged
+        expr: |
+          (
+            last_over_time(hermes_fleet_store_integrity_ok{part="data"}[10m]) == 0
+            or (
+              group without (alertname, alertstate, severity) (
+                ALERTS{alertname="HermesStoreDamaged", alertstate="firing", severity="page"}
+              ) * -1
+              and on (instance, root, profile) store:hermes_fleet_unseen:integrity
+              unless last_over_time(hermes_fleet_store_integrity_ok{part="data"}[10m])
+            )
+          )
+          unless on (instance, root, profile) last_over_time(hermes_fleet_accepted{alert=~"HermesStoreDamaged|"}[10m])
+        for: 5m
+        labels:
+          severity: page
+        annotations:
+          summary: SQLite finds damage in a store's data.
+          description: >-
+            {{ $its := printf "instance=%q, root=%q, profile=%q" $labels.instance $labels.root $labels.profile -}}
+            {{ $folder := print "/profiles/" $labels.profile | reReplaceAll "/profiles/(default)?$" "" -}}
+            {{ $root := "~/.hermes" -}}
+            {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
+            {{- with printf `last_over_time(hermes_fleet_root_info{instance=%[1]q, root=%[2]q}[10m])` $labels.instance
+            $labels.root | query }}
+            {{- $info := (first .).Labels }}{{ $root = $info.path }} ({{ $info.hostname }}:{{ $info.path }}{{ $folder
+            }}/state.db){{ end }}:
+            {{ if eq $value -1.0 }}SQLite finds damage in a store's data.{{ else }}SQLite finds a damaged b-tree in the
+            store. Every further write may spread it.{{ end }}
+            {{- if printf `store:hermes_fleet_unseen:integrity{%[1]s}` $its | query }} These figures are old: the
+            exporter is paused, or cannot read them now.{{ end }}
+            Next: Stop Hermes on this profile, and copy the store with `cp -a {{ $root | reReplaceAll
+            `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}{{ $folder }}/state.db* /some/backup/folder/`. Then run `{{ if
+            $labels.root }}HERMES_HOME={{ $root | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }} {{ end
+            }}hermes{{ with $labels.profile }} -p {{ . }}{{ end }} sessions repair`.
+          runbook_url: docs/runbooks.md#hermesstoredamaged
+
+      - alert: HermesStoreMissing
+        expr: |
+          (
+            last_over_time(hermes_fleet_store_missing[10m]) == 1
+            or (
+              max_over_time(hermes_fleet_store_size_bytes[1d])
+              and last_over_time(hermes_fleet_profile_info[10m])
+              unless hermes_fleet_store_size_bytes
+              unless hermes_fleet_messages
+              unless on (instance, root, profile) hermes_fleet_collector_error{collector="files", reason!="missing"}
+              unless on (instance, root) hermes_fleet_collector_error{collector="discovery", profile=""}
+            )
+            or (
+              group without (alertname, alertstate, severity) (
+                ALERTS{alertname="HermesStoreMissing", alertstate="firing", severity="page"}
+              ) * -1
+              and store:hermes_fleet_unseen:files
+              unless last_over_time(hermes_fleet_store_missing[10m])
+            )
+          )
+          unless on (instance, root, profile) last_over_time(hermes_fleet_accepted{alert=~"HermesStoreMissing|"}[10m])
+        for: 15m
+        labels:
+          severity: page
+        annotations:
+          summary: A profile's store is gone.
+          description: >-
+            {{ $its := printf "instance=%q, root=%q, profile=%q" $labels.instance $labels.root $labels.profile -}}
+            {{ $folder := print "/profiles/" $labels.profile | reReplaceAll "/profiles/(default)?$" "" -}}
+            {{ $root := "~/.hermes" -}}
+            {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
+            {{- with printf `last_over_time(hermes_fleet_root_info{instance=%[1]q, root=%[2]q}[10m])` $labels.instance
+            $labels.root | query }}
+            {{- $info := (first .).Labels }}{{ $root = $info.path }} ({{ $info.hostname }}:{{ $info.path }}{{ $folder
+            }}/state.db){{ end }}:
+            {{ if eq $value -1.0 }}A profile's store is gone.{{ else }}state.db is gone, and this profile had one.{{ end
+            }}
+            {{- if printf `store:hermes_fleet_unseen:files{%[1]s}` $its | query }} These figures are old: the exporter
+            is paused, or cannot read them now.{{ end }}
+            Next: Look for it with `ls -la {{ $root | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}{{ $folder
+            }}`, and put it back before Hermes starts an empty one.
+          runbook_url: docs/runbooks.md#hermesstoremissing
+
+      - alert: HermesStoreQuarantined
+        expr: |
+          (
+            (
+              last_over_time(hermes_fleet_collector_last_success_timestamp_seconds{collector="files"}[10m])
+                - ignoring (collector) group_right () last_over_time(hermes_fleet_store_quarantine_timestamp_seconds[10m])
+              or time() - last_over_time(hermes_fleet_store_quarantine_timestamp_seconds[10m])
+            ) < on (instance, root, profile) group_left () store:hermes_fleet_threshold:quarantine_recent
+            or (
+              group without (alertname, alertstate, severity) (
+                ALERTS{alertname="HermesStoreQuarantined", alertstate="firing", severity="page"}
+              ) * -1
+              and store:hermes_fleet_unseen:files
+              unless last_over_time(hermes_fleet_store_quarantine_timestamp_seconds[10m])
+            )
+          )
+          unless on (instance, root, profile) last_over_time(hermes_fleet_accepted{alert=~"HermesStoreQuarantined|"}[10m])
+        for: 5m
+        labels:
+          severity: page
+        annotations:
+          summary: Hermes set an unreadable store aside, and began an empty one.
+          description: >-
+            {{ $its := printf "instance=%q, root=%q, profile=%q" $labels.instance $labels.root $labels.profile -}}
+            {{ $folder := print "/profiles/" $labels.profile | reReplaceAll "/profiles/(default)?$" "" -}}
+            {{ $root := "~/.hermes" -}}
+            {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
+            {{- with printf `last_over_time(hermes_fleet_root_info{instance=%[1]q, root=%[2]q}[10m])` $labels.instance
+            $labels.root | query }}
+            {{- $info := (first .).Labels }}{{ $root = $info.path }} ({{ $info.hostname }}:{{ $info.path }}{{ $folder
+            }}/state.db){{ end }}:
+            {{ if eq $value -1.0 }}Hermes set an unreadable store aside, and began an empty one.{{ else }}Hermes set the
+            store aside as unreadable {{ $value | humanizeDuration }} ago. Its history is not in the new one.{{ end }}
+            {{- if printf `store:hermes_fleet_unseen:files{%[1]s}` $its | query }} These figures are old: the exporter
+            is paused, or cannot read them now.{{ end }}
+            Next: Stop Hermes on this profile, find the old store with `ls -la {{ $root | reReplaceAll
+            `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}{{ $folder }}/state.db.*`, and restore from a backup.
+          runbook_url: docs/runbooks.md#hermesstorequarantined
+
+      - alert: HermesMessagesDropped
+        expr: |
+          last_over_time(hermes_fleet_messages[10m]) / (
+            max_over_time(hermes_fleet_messages[1d])
+              > on (instance, root, profile) group_left () store:hermes_fleet_threshold:messages_dropped_min
+          ) <= on (instance, root, profile) group_left () store:hermes_fleet_threshold:messages_left
+          unless on (instance, root, profile) last_over_time(hermes_fleet_accepted{alert=~"HermesMessagesDropped|"}[10m])
+        for: 5m
+        labels:
+          severity: warning
+        annotations:
+          summary: A store has lost a large part of its messages.
+          description: >-
+            {{ $its := printf "instance=%q, root=%q, profile=%q" $labels.instance $labels.root $labels.profile -}}
+            {{ $folder := print "/profiles/" $labels.profile | reReplaceAll "/profiles/(default)?$" "" -}}
+            {{ $root := "~/.hermes" -}}
+            {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
+            {{- with printf `last_over_time(hermes_fleet_root_info{instance=%[1]q, root=%[2]q}[10m])` $labels.instance
+            $labels.root | query }}
+            {{- $info := (first .).Labels }}{{ $root = $info.path }} ({{ $info.hostname }}:{{ $info.path }}{{ $folder
+            }}/state.db){{ end }}:
+            The store is down to {{ with printf `last_over_time(hermes_fleet_messages{%[1]s}[10m])` $its | query }}{{
+            first . | value | printf "%.0f" }}{{ else }}an unknown amount{{ end }} messages, from {{ with printf
+            `max_over_time(hermes_fleet_messages{%[1]s}[1d])` $its | query }}{{ first . | value | printf "%.0f" }}{{
+            else }}an unknown amount{{ end }}.
+            Next: Unless sessions were pruned on purpose, look for a copy with `ls -la {{ $root | reReplaceAll
+            `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}{{ $folder }}` before anything overwrites it.
+          runbook_url: docs/runbooks.md#hermesmessagesdropped
+
   - name: hermes-wal
     rules:
+      # wal-stalled-frames, 4,000 by default. A WAL with no more frames in use is not called stalled.
+      - record: wal:hermes_fleet_threshold:wal_stalled_frames
+        expr: |
+          max by (instance, root, profile) (last_over_time(hermes_fleet_threshold{threshold="wal-stalled-frames"}[10m]))
+          or 4000 * group by (instance, root, profile) (last_over_time(hermes_fleet_store_wal_frames[10m]))
+
+      # wal-oversized, 512.0 MiB by default. A larger WAL may fill the disk.
+      - record: wal:hermes_fleet_threshold:wal_oversized
+        expr: |
+          max by (instance, root, profile) (last_over_time(hermes_fleet_threshold{threshold="wal-oversized"}[10m]))
+          or 536870912 * group by (instance, root, profile) (last_over_time(hermes_fleet_store_wal_size_bytes[10m]))
+
+      # wal-pinned, 64.0 MiB by default. A WAL that stays at this size or more is pinned.
+      - record: wal:hermes_fleet_threshold:wal_pinned
+        expr: |
+          max by (instance, root, profile) (last_over_time(hermes_fleet_threshold{threshold="wal-pinned"}[10m]))
+          or 67108864 * group by (instance, root, profile) (last_over_time(hermes_fleet_store_wal_size_bytes[10m]))
+
       # A WAL's size says nothing of this. A starved WAL has many frames, a backlog, and no restart, and either a
       # reader is seen to block it or it is still growing. The value is the frames in use.
       - record: profile:hermes_fleet_store_wal_frames:starved
         expr: |
-          last_over_time(hermes_fleet_store_wal_frames[10m]) > 4000
-          and last_over_time(hermes_fleet_store_wal_checkpointed_frames[10m]) < last_over_time(hermes_fleet_store_wal_frames[10m])
+          last_over_time(hermes_fleet_store_wal_frames[10m])
+            > on (instance, root, profile) group_left () wal:hermes_fleet_threshold:wal_stalled_frames
+          and last_over_time(hermes_fleet_store_wal_checkpointed_frames[10m])
+            < last_over_time(hermes_fleet_store_wal_frames[10m])
           and (
             last_over_time(hermes_fleet_store_wal_blocking_readers[10m]) > 0
             or changes(hermes_fleet_store_wal_frames[10m]) > 0
@@ -15,171 +277,477 @@ groups:
           unless changes(hermes_fleet_store_wal_generation[3m]) > 0
           unless last_over_time(hermes_fleet_store_wal_size_bytes[10m]) == 0
 
+      # Profiles that the files collector cannot read now. Their pages are held, with the value -1.
+      - record: wal:hermes_fleet_unseen:files
+        expr: |
+          max without (collector, reason) (
+            (
+              last_over_time(hermes_fleet_collector_error{collector="files"}[10m])
+              unless on (instance, root, profile, collector) last_over_time(hermes_fleet_collector_success{collector="files"}[10m]) == 1
+            )
+            or last_over_time(hermes_fleet_profile_paused[10m]) == 1
+            or (
+              group by (instance, root, profile) (ALERTS{severity="page", profile!=""})
+              and on (instance, root) (
+                hermes_fleet_collector_error{collector="discovery", profile=""}
+                or last_over_time(hermes_fleet_paused[10m]) == 1
+              )
+            )
+          )
+
+      # Profiles that the holders collector cannot read now. Their pages are held, with the value -1.
+      - record: wal:hermes_fleet_unseen:holders
+        expr: |
+          max without (collector, reason) (
+            (
+              last_over_time(hermes_fleet_collector_error{collector="holders"}[10m])
+              unless on (instance, root, profile, collector) last_over_time(hermes_fleet_collector_success{collector="holders"}[10m]) == 1
+            )
+            or (
+              group by (instance, root, profile) (ALERTS{severity="page", profile!=""})
+              and on (instance, root) hermes_fleet_collector_error{collector="discovery", profile=""}
+            )
+          )
+
       - alert: HermesWalCheckpointStalled
-        expr: profile:hermes_fleet_store_wal_frames:starved
+        expr: |
+          (
+            profile:hermes_fleet_store_wal_frames:starved
+            or (
+              group without (alertname, alertstate, severity) (
+                ALERTS{alertname="HermesWalCheckpointStalled", alertstate="firing", severity="page"}
+              ) * -1
+              and wal:hermes_fleet_unseen:files
+              unless last_over_time(hermes_fleet_store_wal_frames[10m])
+            )
+          )
+          unless on (instance, root, profile) last_over_time(hermes_fleet_accepted{alert=~"HermesWalCheckpointStalled|"}[10m])
         for: 15m
         labels:
           severity: page
         annotations:
           summary: A reader is starving a store's checkpoints, so its WAL can only grow.
           description: >-
-            The WAL of {{ $labels.profile }} on {{ $labels.instance }} has {{ $value | printf "%.0f" }} frames and cannot
-            restart. "hermes-fleet-exporter report" on that host names the reader.
+            {{ $its := printf "instance=%q, root=%q, profile=%q" $labels.instance $labels.root $labels.profile -}}
+            {{ $folder := print "/profiles/" $labels.profile | reReplaceAll "/profiles/(default)?$" "" -}}
+            {{ $root := "~/.hermes" -}}
+            {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
+            {{- with printf `last_over_time(hermes_fleet_root_info{instance=%[1]q, root=%[2]q}[10m])` $labels.instance
+            $labels.root | query }}
+            {{- $info := (first .).Labels }}{{ $root = $info.path }} ({{ $info.hostname }}:{{ $info.path }}{{ $folder
+            }}/state.db){{ end }}:
+            {{ if eq $value -1.0 }}A reader is starving a store's checkpoints, so its WAL can only grow.{{ else }}{{
+            with printf `last_over_time(hermes_fleet_store_wal_frames{%[1]s}[10m]) -
+            last_over_time(hermes_fleet_store_wal_checkpointed_frames{%[1]s}[10m])` $its | query }}{{ first . | value |
+            printf "%.0f" }}{{ else }}an unknown amount{{ end }} of {{ $value | printf "%.0f" }} WAL frames cannot be
+            checkpointed: a reader holds a read open.{{ end }}
+            {{- if printf `wal:hermes_fleet_unseen:files{%[1]s}` $its | query }} These figures are old: the exporter is
+            paused, or cannot read them now.{{ end }}
+            Next: End or restart the reader: `hermes-fleet-exporter report` names it, and `lsof {{ $root | reReplaceAll
+            `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}{{ $folder }}/state.db` lists every holder. Never delete the WAL.
           runbook_url: docs/runbooks.md#hermeswalcheckpointstalled
 
-      - alert: HermesWalPinned
-        expr: last_over_time(hermes_fleet_store_wal_size_bytes[10m]) >= 67108864
-        for: 1h
-        labels:
-          severity: page # demote-pinned-wal
-        annotations:
-          summary: A WAL has stayed at 64 MiB or more.
-          description: >-
-            The WAL of {{ $labels.profile }} on {{ $labels.instance }} is {{ $value | humanize1024 }}B.
-            {{ $store := printf "{instance=%q,profile=%q}" $labels.instance $labels.profile -}}
-            {{ if printf "profile:hermes_fleet_store_wal_frames:starved%s" $store | query }}Checkpoints are stalled: a reader holds them back.
-            {{- else }}{{ with printf "last_over_time(hermes_fleet_store_wal_frames%s[10m])" $store | query -}}
-            Checkpoints are running, with {{ . | first | value | printf "%.0f" }} frames in use.
-            {{- else }}Its -shm is missing or invalid, so the state of its checkpoints is unknown.{{ end }}{{ end }}
-          runbook_url: docs/runbooks.md#hermeswalpinned
-
       - alert: HermesWalOversized
-        expr: last_over_time(hermes_fleet_store_wal_size_bytes[10m]) > 536870912
+        expr: |
+          (
+            last_over_time(hermes_fleet_store_wal_size_bytes[10m])
+              > on (instance, root, profile) group_left () wal:hermes_fleet_threshold:wal_oversized
+            or (
+              group without (alertname, alertstate, severity) (
+                ALERTS{alertname="HermesWalOversized", alertstate="firing", severity="page"}
+              ) * -1
+              and wal:hermes_fleet_unseen:files
+              unless last_over_time(hermes_fleet_store_wal_size_bytes[10m])
+            )
+          )
+          unless on (instance, root, profile) last_over_time(hermes_fleet_accepted{alert=~"HermesWalOversized|"}[10m])
         for: 15m
         labels:
           severity: page
         annotations:
-          summary: A WAL is over 512 MiB, and may fill the disk.
-          description: The WAL of {{ $labels.profile }} on {{ $labels.instance }} is {{ $value | humanize1024 }}B.
+          summary: A WAL is very large, and may fill the disk.
+          description: >-
+            {{ $its := printf "instance=%q, root=%q, profile=%q" $labels.instance $labels.root $labels.profile -}}
+            {{ $folder := print "/profiles/" $labels.profile | reReplaceAll "/profiles/(default)?$" "" -}}
+            {{ $root := "~/.hermes" -}}
+            {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
+            {{- with printf `last_over_time(hermes_fleet_root_info{instance=%[1]q, root=%[2]q}[10m])` $labels.instance
+            $labels.root | query }}
+            {{- $info := (first .).Labels }}{{ $root = $info.path }} ({{ $info.hostname }}:{{ $info.path }}{{ $folder
+            }}/state.db){{ end }}:
+            {{ if eq $value -1.0 }}A WAL is very large, and may fill the disk.{{ else }}The WAL is {{ $value |
+            humanize1024 }}B.{{ end }}
+            {{- if printf `wal:hermes_fleet_unseen:files{%[1]s}` $its | query }} These figures are old: the exporter is
+            paused, or cannot read them now.{{ end }}
+            Next: {{ if printf `profile:hermes_fleet_store_wal_frames:starved{%[1]s}` $its | query }}End or restart the
+            reader: `hermes-fleet-exporter report` names it, and `lsof {{ $root | reReplaceAll
+            `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}{{ $folder }}/state.db` lists every holder. Never delete the WAL.{{
+            else }}Check the room left with `df -h {{ $root | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}{{
+            $folder }}`. Then stop every process that `lsof {{ $root | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]`
+            `\$0` }}{{ $folder }}/state.db` lists once, beginning with `{{ if $labels.root }}HERMES_HOME={{ $root |
+            reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }} {{ end }}hermes{{ with $labels.profile }} -p {{ .
+            }}{{ end }} gateway stop`; the last to close removes the WAL. Never delete it by hand.{{ end }}
           runbook_url: docs/runbooks.md#hermeswaloversized
 
+      - alert: HermesWalPinned
+        expr: |
+          (
+            (
+              last_over_time(hermes_fleet_store_wal_size_bytes[10m])
+                >= on (instance, root, profile) group_left () wal:hermes_fleet_threshold:wal_pinned
+              unless on (instance, root, profile) (
+                last_over_time(ALERTS{alertname=~"HermesWalCheckpointStalled|HermesWalOversized", alertstate="firing"}[2m])
+                unless ALERTS{alertname=~"HermesWalCheckpointStalled|HermesWalOversized", alertstate="firing"}
+              )
+            )
+            or (
+              group without (alertname, alertstate, severity) (
+                ALERTS{alertname="HermesWalPinned", alertstate="firing", severity="page"}
+              ) * -1
+              and wal:hermes_fleet_unseen:files
+              unless last_over_time(hermes_fleet_store_wal_size_bytes[10m])
+            )
+          )
+          unless on (instance, root, profile) last_over_time(hermes_fleet_accepted{alert=~"HermesWalPinned|"}[10m])
+        for: 1h
+        labels:
+          severity: page # demote-pinned-wal
+        annotations:
+          summary: A WAL has stayed at Hermes's size limit, or above it.
+          description: >-
+            {{ $its := printf "instance=%q, root=%q, profile=%q" $labels.instance $labels.root $labels.profile -}}
+            {{ $folder := print "/profiles/" $labels.profile | reReplaceAll "/profiles/(default)?$" "" -}}
+            {{ $root := "~/.hermes" -}}
+            {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
+            {{- with printf `last_over_time(hermes_fleet_root_info{instance=%[1]q, root=%[2]q}[10m])` $labels.instance
+            $labels.root | query }}
+            {{- $info := (first .).Labels }}{{ $root = $info.path }} ({{ $info.hostname }}:{{ $info.path }}{{ $folder
+            }}/state.db){{ end }}:
+            {{ if eq $value -1.0 }}A WAL has stayed at Hermes's size limit, or above it.{{ else }}The WAL is {{ $value |
+            humanize1024 }}B. {{ if printf `profile:hermes_fleet_store_wal_frames:starved{%[1]s}` $its | query
+            }}Checkpoints are stalled: a reader holds them back.{{ else }}{{ if printf
+            `last_over_time(hermes_fleet_store_wal_frames{%[1]s}[10m])` $its | query }}Checkpoints are running, with {{
+            with printf `last_over_time(hermes_fleet_store_wal_frames{%[1]s}[10m])` $its | query }}{{ first . | value |
+            printf "%.0f" }}{{ else }}an unknown amount{{ end }} frames in use.{{ else }}Its -shm is missing, invalid or
+            not being read, so the state of its checkpoints is unknown.{{ end }}{{ end }}{{ end }}
+            {{- if printf `wal:hermes_fleet_unseen:files{%[1]s}` $its | query }} These figures are old: the exporter is
+            paused, or cannot read them now.{{ end }}
+            Next: {{ if printf `profile:hermes_fleet_store_wal_frames:starved{%[1]s}` $its | query }}End or restart the
+            reader: `hermes-fleet-exporter report` names it, and `lsof {{ $root | reReplaceAll
+            `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}{{ $folder }}/state.db` lists every holder. Never delete the WAL.{{
+            else if printf `last_over_time(hermes_fleet_store_wal_frames{%[1]s}[10m])` $its | query }}Nothing is at
+            risk. To get the space back, stop every process that `lsof {{ $root | reReplaceAll
+            `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}{{ $folder }}/state.db` lists once, beginning with `{{ if
+            $labels.root }}HERMES_HOME={{ $root | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }} {{ end
+            }}hermes{{ with $labels.profile }} -p {{ . }}{{ end }} gateway stop`; the last to close removes the WAL.
+            Never delete it by hand.{{ else }}If no Hermes is running there, a writer died: `{{ if $labels.root
+            }}HERMES_HOME={{ $root | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }} {{ end }}hermes{{ with
+            $labels.profile }} -p {{ . }}{{ end }} gateway start` recovers the WAL. Never delete it by hand.{{ end }}
+          runbook_url: docs/runbooks.md#hermeswalpinned
+
       - alert: HermesDeletedWalHeld
-        expr: last_over_time(hermes_fleet_store_deleted_wal_holders[10m]) > 0
+        expr: |
+          (
+            last_over_time(hermes_fleet_store_deleted_wal_holders[10m]) > 0
+            or (
+              group without (alertname, alertstate, severity) (
+                ALERTS{alertname="HermesDeletedWalHeld", alertstate="firing", severity="page"}
+              ) * -1
+              and wal:hermes_fleet_unseen:holders
+              unless last_over_time(hermes_fleet_store_deleted_wal_holders[10m])
+            )
+          )
+          unless on (instance, root, profile) last_over_time(hermes_fleet_accepted{alert=~"HermesDeletedWalHeld|"}[10m])
         for: 5m
         labels:
           severity: page
         annotations:
           summary: A process holds a deleted WAL, so writes may be lost and Hermes refuses to open the store.
-          description: 'Processes that hold a deleted WAL of {{ $labels.profile }} on {{ $labels.instance }}: {{ $value }}.'
+          description: >-
+            {{ $its := printf "instance=%q, root=%q, profile=%q" $labels.instance $labels.root $labels.profile -}}
+            {{ $folder := print "/profiles/" $labels.profile | reReplaceAll "/profiles/(default)?$" "" -}}
+            {{ $root := "~/.hermes" -}}
+            {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
+            {{- with printf `last_over_time(hermes_fleet_root_info{instance=%[1]q, root=%[2]q}[10m])` $labels.instance
+            $labels.root | query }}
+            {{- $info := (first .).Labels }}{{ $root = $info.path }} ({{ $info.hostname }}:{{ $info.path }}{{ $folder
+            }}/state.db){{ end }}:
+            {{ if eq $value -1.0 }}A process holds a deleted WAL, so writes may be lost and Hermes refuses to open the
+            store.{{ else }}Processes that hold a deleted WAL: {{ $value | printf "%.0f" }}. What they write is lost,
+            and Hermes refuses to open the store meanwhile.{{ end }}
+            {{- if printf `wal:hermes_fleet_unseen:holders{%[1]s}` $its | query }} These figures are old: the exporter
+            is paused, or cannot read them now.{{ end }}
+            Next: End every process that `lsof {{ $root | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}{{
+            $folder }}/state.db` lists, then run `{{ if $labels.root }}HERMES_HOME={{ $root | reReplaceAll
+            `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }} {{ end }}hermes{{ with $labels.profile }} -p {{ . }}{{ end }}
+            gateway restart`.
           runbook_url: docs/runbooks.md#hermesdeletedwalheld
 
-  - name: hermes-store
+  - name: hermes-size
     rules:
-      - alert: HermesStoreUnreadable
+      # store-large, 300.0 MiB by default. A larger store warns.
+      - record: size:hermes_fleet_threshold:store_large
         expr: |
-          last_over_time(hermes_fleet_collector_error{collector=~"store|discovery", reason=~"corrupt|not_sqlite|empty|permission"}[10m])
-          unless on (instance, profile, collector) last_over_time(hermes_fleet_collector_success[10m]) == 1
-        for: 15m
-        labels:
-          severity: page
-        annotations:
-          summary: A store cannot be read.
-          description: 'The store of {{ or $labels.profile "every profile" }} on {{ $labels.instance }} cannot be read: {{ $labels.reason }}.'
-          runbook_url: docs/runbooks.md#hermesstoreunreadable
+          max by (instance, root, profile) (last_over_time(hermes_fleet_threshold{threshold="store-large"}[10m]))
+          or 314572800 * group by (instance, root, profile) (last_over_time(hermes_fleet_store_size_bytes[10m]))
 
-      - alert: HermesStoreDamaged
-        expr: last_over_time(hermes_fleet_store_integrity_ok{part="data"}[10m]) == 0
-        for: 5m
-        labels:
-          severity: page
-        annotations:
-          summary: SQLite finds damage in a store's data.
-          description: The integrity check of {{ $labels.profile }} on {{ $labels.instance }} found a damaged b-tree, twice.
-          runbook_url: docs/runbooks.md#hermesstoredamaged
-
-      # The hold outlasts the 10 minutes for which a deleted profile, or a dead exporter, still seems to be there.
-      - alert: HermesStoreMissing
+      # store-critical, 500.0 MiB by default. A large store that is also above this is critical.
+      - record: size:hermes_fleet_threshold:store_critical
         expr: |
-          last_over_time(hermes_fleet_store_size_bytes[1d])
-          and on (instance, profile) last_over_time(hermes_fleet_profile_info[10m])
-          unless on (instance, profile) (
-            hermes_fleet_store_size_bytes
-            or hermes_fleet_messages
-            or hermes_fleet_collector_error{collector="files", reason!="missing"}
-          )
-        for: 15m
-        labels:
-          severity: page
-        annotations:
-          summary: A profile's store is gone.
-          description: The store of {{ $labels.profile }} on {{ $labels.instance }} is gone. It last had {{ $value | humanize1024 }}B.
-          runbook_url: docs/runbooks.md#hermesstoremissing
+          max by (instance, root, profile) (last_over_time(hermes_fleet_threshold{threshold="store-critical"}[10m]))
+          or 524288000 * group by (instance, root, profile) (last_over_time(hermes_fleet_store_size_bytes[10m]))
 
-      - alert: HermesMessagesDropped
-        expr: last_over_time(hermes_fleet_messages[10m]) / (max_over_time(hermes_fleet_messages[1d]) > 1000) <= 0.5
-        for: 5m
-        labels:
-          severity: warning
-        annotations:
-          summary: A store has lost half of its messages within a day.
-          description: '{{ $labels.profile }} on {{ $labels.instance }} is down to {{ $value | humanizePercentage }} of the messages that it had.'
-          runbook_url: docs/runbooks.md#hermesmessagesdropped
+      # index-share, 50.0% by default. Search indexes may take this much of a large store.
+      - record: size:hermes_fleet_threshold:index_share
+        expr: |
+          max by (instance, root, profile) (last_over_time(hermes_fleet_threshold{threshold="index-share"}[10m]))
+          or 0.5 * group by (instance, root, profile) (last_over_time(hermes_fleet_store_part_bytes{part=~"fts_unicode|fts_trigram|fts_cjk"}[10m]))
+
+      # free-share, 25.0% by default. Free pages may take this much of a large store.
+      - record: size:hermes_fleet_threshold:free_share
+        expr: |
+          max by (instance, root, profile) (last_over_time(hermes_fleet_threshold{threshold="free-share"}[10m]))
+          or 0.25 * group by (instance, root, profile) (last_over_time(hermes_fleet_store_free_bytes[10m]))
+
+      # store-growth-per-day, 10.0 MiB by default. A store that grows by more each day warns.
+      - record: size:hermes_fleet_threshold:store_growth_per_day
+        expr: |
+          max by (instance, root, profile) (last_over_time(hermes_fleet_threshold{threshold="store-growth-per-day"}[10m]))
+          or 10485760 * group by (instance, root, profile) (last_over_time(hermes_fleet_store_size_bytes[10m]))
+
+      # store-backups, 5.0 GiB by default. The copies beside a store may take this much.
+      - record: size:hermes_fleet_threshold:store_backups
+        expr: |
+          max by (instance, root, profile) (last_over_time(hermes_fleet_threshold{threshold="store-backups"}[10m]))
+          or 5368709120 * group by (instance, root, profile) (last_over_time(hermes_fleet_store_backup_bytes[10m]))
+
+      # compaction-idle-messages, 300 by default. A profile that gains more in 48 hours is busy.
+      - record: size:hermes_fleet_threshold:compaction_idle_messages
+        expr: |
+          max by (instance, root, profile) (last_over_time(hermes_fleet_threshold{threshold="compaction-idle-messages"}[10m]))
+          or 300 * group by (instance, root, profile) (last_over_time(hermes_fleet_messages[10m]))
+
+      # The share of a store that search indexes take. Parts that add up to more than the store were measured before
+      # it shrank.
+      - record: profile:hermes_fleet_store_index_bytes:ratio
+        expr: |
+          sum without (part) (last_over_time(hermes_fleet_store_part_bytes{part=~"fts_unicode|fts_trigram|fts_cjk"}[10m]))
+            / last_over_time(hermes_fleet_store_size_bytes[10m])
+          unless sum without (part) (last_over_time(hermes_fleet_store_part_bytes[10m]))
+            > last_over_time(hermes_fleet_store_size_bytes[10m])
 
       - alert: HermesStoreLarge
-        expr: last_over_time(hermes_fleet_store_size_bytes[10m]) > 314572800 <= 524288000
+        expr: |
+          last_over_time(hermes_fleet_store_size_bytes[10m])
+            > on (instance, root, profile) group_left () size:hermes_fleet_threshold:store_large
+            <= on (instance, root, profile) group_left () size:hermes_fleet_threshold:store_critical
+          unless on (instance, root, profile) last_over_time(hermes_fleet_accepted{alert=~"HermesStoreLarge|", level=""}[10m])
         for: 15m
         labels:
           severity: warning
-        annotations: &large
+        annotations:
           summary: A store is large.
-          description: The store of {{ $labels.profile }} on {{ $labels.instance }} is {{ $value | humanize1024 }}B.
+          description: >-
+            {{ $its := printf "instance=%q, root=%q, profile=%q" $labels.instance $labels.root $labels.profile -}}
+            {{ $folder := print "/profiles/" $labels.profile | reReplaceAll "/profiles/(default)?$" "" -}}
+            {{ $root := "~/.hermes" -}}
+            {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
+            {{- with printf `last_over_time(hermes_fleet_root_info{instance=%[1]q, root=%[2]q}[10m])` $labels.instance
+            $labels.root | query }}
+            {{- $info := (first .).Labels }}{{ $root = $info.path }} ({{ $info.hostname }}:{{ $info.path }}{{ $folder
+            }}/state.db){{ end }}:
+            The store is {{ $value | humanize1024 }}B.
+            Next: {{ if printf `last_over_time(hermes_fleet_store_info{%[1]s, fts_layout="inline"}[10m])` $its | query
+            }}With room on the disk for a second copy of the store, stop Hermes on this profile and run `{{ if
+            $labels.root }}HERMES_HOME={{ $root | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }} {{ end
+            }}hermes{{ with $labels.profile }} -p {{ . }}{{ end }} sessions optimize-storage`.{{ else if printf
+            `profile:hermes_fleet_store_index_bytes:ratio{%[1]s} > on (instance, root, profile) group_left ()
+            size:hermes_fleet_threshold:index_share` $its | query }}With room on the disk for a second copy of the
+            store, stop Hermes on this profile and run `{{ if $labels.root }}HERMES_HOME={{ $root | reReplaceAll
+            `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }} {{ end }}hermes{{ with $labels.profile }} -p {{ . }}{{ end }}
+            sessions optimize-storage`.{{ else if printf `last_over_time(hermes_fleet_store_free_bytes{%[1]s}[10m]) /
+            last_over_time(hermes_fleet_store_size_bytes{%[1]s}[10m]) > on (instance, root, profile) group_left ()
+            size:hermes_fleet_threshold:free_share` $its | query }}With room on the disk for a second copy of the store,
+            stop Hermes on this profile and run `{{ if $labels.root }}HERMES_HOME={{ $root | reReplaceAll
+            `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }} {{ end }}hermes{{ with $labels.profile }} -p {{ . }}{{ end }}
+            sessions optimize`.{{ else }}See what `{{ if $labels.root }}HERMES_HOME={{ $root | reReplaceAll
+            `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }} {{ end }}hermes{{ with $labels.profile }} -p {{ . }}{{ end }}
+            sessions prune --dry-run` would remove.{{ end }}
           runbook_url: docs/runbooks.md#hermesstorelarge
 
       - alert: HermesStoreLarge
-        expr: last_over_time(hermes_fleet_store_size_bytes[10m]) > 524288000
+        expr: |
+          last_over_time(hermes_fleet_store_size_bytes[10m])
+            > on (instance, root, profile) group_left () size:hermes_fleet_threshold:store_large
+            > on (instance, root, profile) group_left () size:hermes_fleet_threshold:store_critical
+          unless on (instance, root, profile) last_over_time(hermes_fleet_accepted{alert=~"HermesStoreLarge|", level=~"critical|"}[10m])
         for: 15m
         labels:
           severity: warning
           level: critical
-        annotations: *large
+        annotations:
+          summary: A store is very large.
+          description: >-
+            {{ $its := printf "instance=%q, root=%q, profile=%q" $labels.instance $labels.root $labels.profile -}}
+            {{ $folder := print "/profiles/" $labels.profile | reReplaceAll "/profiles/(default)?$" "" -}}
+            {{ $root := "~/.hermes" -}}
+            {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
+            {{- with printf `last_over_time(hermes_fleet_root_info{instance=%[1]q, root=%[2]q}[10m])` $labels.instance
+            $labels.root | query }}
+            {{- $info := (first .).Labels }}{{ $root = $info.path }} ({{ $info.hostname }}:{{ $info.path }}{{ $folder
+            }}/state.db){{ end }}:
+            The store is {{ $value | humanize1024 }}B.
+            Next: {{ if printf `last_over_time(hermes_fleet_store_info{%[1]s, fts_layout="inline"}[10m])` $its | query
+            }}With room on the disk for a second copy of the store, stop Hermes on this profile and run `{{ if
+            $labels.root }}HERMES_HOME={{ $root | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }} {{ end
+            }}hermes{{ with $labels.profile }} -p {{ . }}{{ end }} sessions optimize-storage`.{{ else if printf
+            `profile:hermes_fleet_store_index_bytes:ratio{%[1]s} > on (instance, root, profile) group_left ()
+            size:hermes_fleet_threshold:index_share` $its | query }}With room on the disk for a second copy of the
+            store, stop Hermes on this profile and run `{{ if $labels.root }}HERMES_HOME={{ $root | reReplaceAll
+            `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }} {{ end }}hermes{{ with $labels.profile }} -p {{ . }}{{ end }}
+            sessions optimize-storage`.{{ else if printf `last_over_time(hermes_fleet_store_free_bytes{%[1]s}[10m]) /
+            last_over_time(hermes_fleet_store_size_bytes{%[1]s}[10m]) > on (instance, root, profile) group_left ()
+            size:hermes_fleet_threshold:free_share` $its | query }}With room on the disk for a second copy of the store,
+            stop Hermes on this profile and run `{{ if $labels.root }}HERMES_HOME={{ $root | reReplaceAll
+            `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }} {{ end }}hermes{{ with $labels.profile }} -p {{ . }}{{ end }}
+            sessions optimize`.{{ else }}See what `{{ if $labels.root }}HERMES_HOME={{ $root | reReplaceAll
+            `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }} {{ end }}hermes{{ with $labels.profile }} -p {{ . }}{{ end }}
+            sessions prune --dry-run` would remove.{{ end }}
+          runbook_url: docs/runbooks.md#hermesstorelarge
 
       - alert: HermesStoreGrowingFast
         expr: |
-          (last_over_time(hermes_fleet_store_size_bytes[10m]) - last_over_time(hermes_fleet_store_size_bytes[1h] offset 3d)) / 3
-          > 10485760
+          (
+            last_over_time(hermes_fleet_store_size_bytes[10m])
+              - last_over_time(hermes_fleet_store_size_bytes[1h] offset 3d)
+          ) / 3 > on (instance, root, profile) group_left () size:hermes_fleet_threshold:store_growth_per_day
+          unless on (instance, root, profile) last_over_time(hermes_fleet_accepted{alert=~"HermesStoreGrowingFast|"}[10m])
         for: 15m
         labels:
           severity: warning
         annotations:
-          summary: A store has grown by over 10 MiB a day for 3 days.
-          description: The store of {{ $labels.profile }} on {{ $labels.instance }} grows by {{ $value | humanize1024 }}B a day.
+          summary: A store is growing fast.
+          description: >-
+            {{ $its := printf "instance=%q, root=%q, profile=%q" $labels.instance $labels.root $labels.profile -}}
+            {{ $folder := print "/profiles/" $labels.profile | reReplaceAll "/profiles/(default)?$" "" -}}
+            {{ $root := "~/.hermes" -}}
+            {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
+            {{- with printf `last_over_time(hermes_fleet_root_info{instance=%[1]q, root=%[2]q}[10m])` $labels.instance
+            $labels.root | query }}
+            {{- $info := (first .).Labels }}{{ $root = $info.path }} ({{ $info.hostname }}:{{ $info.path }}{{ $folder
+            }}/state.db){{ end }}:
+            The store grows by {{ $value | humanize1024 }}B a day, and is now {{ with printf
+            `last_over_time(hermes_fleet_store_size_bytes{%[1]s}[10m])` $its | query }}{{ first . | value | humanize1024
+            }}B{{ else }}an unknown amount{{ end }}.
+            Next: See what writes so much with `{{ if $labels.root }}HERMES_HOME={{ $root | reReplaceAll
+            `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }} {{ end }}hermes{{ with $labels.profile }} -p {{ . }}{{ end }}
+            sessions stats`. Slow that down, or shorten the retention under sessions in config.yaml.
           runbook_url: docs/runbooks.md#hermesstoregrowingfast
 
       - alert: HermesIndexShareHigh
         expr: |
-          sum without (part) (last_over_time(hermes_fleet_store_part_bytes{part=~"fts_.+"}[10m]))
-          / (last_over_time(hermes_fleet_store_size_bytes[10m]) > 314572800)
-          > 0.5
+          profile:hermes_fleet_store_index_bytes:ratio
+            > on (instance, root, profile) group_left () size:hermes_fleet_threshold:index_share
+          and last_over_time(hermes_fleet_store_size_bytes[10m])
+            > on (instance, root, profile) group_left () size:hermes_fleet_threshold:store_large
+          unless on (instance, root, profile) last_over_time(hermes_fleet_accepted{alert=~"HermesIndexShareHigh|"}[10m])
         for: 15m
         labels:
           severity: warning
         annotations:
-          summary: Search indexes take over half of a large store.
-          description: Search indexes take {{ $value | humanizePercentage }} of the store of {{ $labels.profile }} on {{ $labels.instance }}.
+          summary: Search indexes take much of a large store.
+          description: >-
+            {{ $its := printf "instance=%q, root=%q, profile=%q" $labels.instance $labels.root $labels.profile -}}
+            {{ $folder := print "/profiles/" $labels.profile | reReplaceAll "/profiles/(default)?$" "" -}}
+            {{ $root := "~/.hermes" -}}
+            {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
+            {{- with printf `last_over_time(hermes_fleet_root_info{instance=%[1]q, root=%[2]q}[10m])` $labels.instance
+            $labels.root | query }}
+            {{- $info := (first .).Labels }}{{ $root = $info.path }} ({{ $info.hostname }}:{{ $info.path }}{{ $folder
+            }}/state.db){{ end }}:
+            Search indexes take {{ $value | humanizePercentage }} of the store's {{ with printf
+            `last_over_time(hermes_fleet_store_size_bytes{%[1]s}[10m])` $its | query }}{{ first . | value | humanize1024
+            }}B{{ else }}an unknown amount{{ end }}.
+            Next: With room on the disk for a second copy of the store, stop Hermes on this profile and run `{{ if
+            $labels.root }}HERMES_HOME={{ $root | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }} {{ end
+            }}hermes{{ with $labels.profile }} -p {{ . }}{{ end }} sessions optimize-storage`.
           runbook_url: docs/runbooks.md#hermesindexsharehigh
 
       - alert: HermesFreePagesHigh
         expr: |
-          last_over_time(hermes_fleet_store_free_bytes[10m])
-          / (last_over_time(hermes_fleet_store_size_bytes[10m]) > 314572800)
-          > 0.25
+          last_over_time(hermes_fleet_store_free_bytes[10m]) / last_over_time(hermes_fleet_store_size_bytes[10m])
+            > on (instance, root, profile) group_left () size:hermes_fleet_threshold:free_share
+          and last_over_time(hermes_fleet_store_size_bytes[10m])
+            > on (instance, root, profile) group_left () size:hermes_fleet_threshold:store_large
+          unless on (instance, root, profile) last_over_time(hermes_fleet_accepted{alert=~"HermesFreePagesHigh|"}[10m])
         for: 15m
         labels:
           severity: warning
         annotations:
-          summary: VACUUM would give back over a quarter of a large store.
-          description: Free pages take {{ $value | humanizePercentage }} of the store of {{ $labels.profile }} on {{ $labels.instance }}.
+          summary: VACUUM would give back much of a large store.
+          description: >-
+            {{ $its := printf "instance=%q, root=%q, profile=%q" $labels.instance $labels.root $labels.profile -}}
+            {{ $folder := print "/profiles/" $labels.profile | reReplaceAll "/profiles/(default)?$" "" -}}
+            {{ $root := "~/.hermes" -}}
+            {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
+            {{- with printf `last_over_time(hermes_fleet_root_info{instance=%[1]q, root=%[2]q}[10m])` $labels.instance
+            $labels.root | query }}
+            {{- $info := (first .).Labels }}{{ $root = $info.path }} ({{ $info.hostname }}:{{ $info.path }}{{ $folder
+            }}/state.db){{ end }}:
+            Free pages take {{ $value | humanizePercentage }} of the store's {{ with printf
+            `last_over_time(hermes_fleet_store_size_bytes{%[1]s}[10m])` $its | query }}{{ first . | value | humanize1024
+            }}B{{ else }}an unknown amount{{ end }}.
+            Next: With room on the disk for a second copy of the store, stop Hermes on this profile and run `{{ if
+            $labels.root }}HERMES_HOME={{ $root | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }} {{ end
+            }}hermes{{ with $labels.profile }} -p {{ . }}{{ end }} sessions optimize`.
           runbook_url: docs/runbooks.md#hermesfreepageshigh
 
-      # Compaction frees no disk, so this is no fault.
+      - alert: HermesStoreBackupsLarge
+        expr: |
+          last_over_time(hermes_fleet_store_backup_bytes[10m])
+            > on (instance, root, profile) group_left () size:hermes_fleet_threshold:store_backups
+          unless on (instance, root, profile) last_over_time(hermes_fleet_accepted{alert=~"HermesStoreBackupsLarge|"}[10m])
+        for: 15m
+        labels:
+          severity: warning
+        annotations:
+          summary: Copies of a store take a lot of disk.
+          description: >-
+            {{ $folder := print "/profiles/" $labels.profile | reReplaceAll "/profiles/(default)?$" "" -}}
+            {{ $root := "~/.hermes" -}}
+            {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
+            {{- with printf `last_over_time(hermes_fleet_root_info{instance=%[1]q, root=%[2]q}[10m])` $labels.instance
+            $labels.root | query }}
+            {{- $info := (first .).Labels }}{{ $root = $info.path }} ({{ $info.hostname }}:{{ $info.path }}{{ $folder
+            }}/state.db){{ end }}:
+            Backups and quarantined copies beside the store take {{ $value | humanize1024 }}B.
+            Next: List them with `du -sh {{ $root | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}{{ $folder
+            }}/state.db.* {{ $root | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}{{ $folder
+            }}/state-snapshots`. Once the store is sound, move or remove the old ones.
+          runbook_url: docs/runbooks.md#hermesstorebackupslarge
+
       - alert: HermesCompactionIdle
         expr: |
-          last_over_time(hermes_fleet_messages[10m]) - last_over_time(hermes_fleet_messages[1h] offset 2d) > 300
-          and max_over_time(hermes_fleet_compacted_messages[2d]) <= last_over_time(hermes_fleet_compacted_messages[1h] offset 2d)
+          last_over_time(hermes_fleet_messages[10m]) - last_over_time(hermes_fleet_messages[1h] offset 2d)
+            > on (instance, root, profile) group_left () size:hermes_fleet_threshold:compaction_idle_messages
+          and max_over_time(hermes_fleet_compacted_messages[2d])
+            <= last_over_time(hermes_fleet_compacted_messages[1h] offset 2d)
+          unless on (instance, root, profile) last_over_time(hermes_fleet_accepted{alert=~"HermesCompactionIdle|"}[10m])
         for: 15m
         labels:
           severity: info
         annotations:
           summary: A busy profile has compacted nothing for 48 hours.
-          description: '{{ $labels.profile }} on {{ $labels.instance }} gained {{ $value | printf "%.0f" }} messages, and compacted none.'
+          description: >-
+            {{ $folder := print "/profiles/" $labels.profile | reReplaceAll "/profiles/(default)?$" "" -}}
+            {{ $root := "~/.hermes" -}}
+            {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
+            {{- with printf `last_over_time(hermes_fleet_root_info{instance=%[1]q, root=%[2]q}[10m])` $labels.instance
+            $labels.root | query }}
+            {{- $info := (first .).Labels }}{{ $root = $info.path }} ({{ $info.hostname }}:{{ $info.path }}{{ $folder
+            }}/state.db){{ end }}:
+            The store gained {{ $value | printf "%.0f" }} messages in 48 hours, and none was compacted.
+            Next: If long conversations hit the context limit, check the compression settings with `{{ if $labels.root
+            }}HERMES_HOME={{ $root | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }} {{ end }}hermes{{ with
+            $labels.profile }} -p {{ . }}{{ end }} config show`.
           runbook_url: docs/runbooks.md#hermescompactionidle

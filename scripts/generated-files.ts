@@ -1,6 +1,9 @@
 import { fleet } from '../dashboards/src/fleet.js';
 import { profile } from '../dashboards/src/profile.js';
+import { alertmanagerFile } from '../src/checks/prometheus/alertmanager.js';
+import { ruleFiles } from '../src/checks/prometheus/rules.js';
 import { metricsPage } from './metrics-page.js';
+import { runbooksPage } from './runbooks-page.js';
 
 const json = (value: unknown): string => `${JSON.stringify(value, null, 2)}\n`;
 
@@ -9,4 +12,7 @@ export const GENERATED_FILES = {
   'dashboards/fleet.json': json(fleet),
   'dashboards/profile.json': json(profile),
   'docs/metrics.md': metricsPage(),
+  'docs/runbooks.md': runbooksPage(),
+  'alerts/alertmanager.yml': alertmanagerFile(),
+  ...Object.fromEntries(Object.entries(ruleFiles()).map(([name, text]) => [`alerts/${name}`, text])),
 };

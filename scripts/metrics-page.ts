@@ -1,3 +1,4 @@
+import { policyMetrics } from '../src/checks/policy-series.js';
 import { always } from '../src/collectors/always.js';
 import type { Collector, MetricDefinition } from '../src/collectors/collector.js';
 import { COLLECTORS } from '../src/collectors/index.js';
@@ -59,6 +60,12 @@ ${metricsTable(always)}
 ${Object.entries(REASONS)
   .map(([reason, meaning]) => `| ${code(reason)} | ${meaning} |`)
   .join('\n')}
+
+## The policy
+
+The rules and the dashboards read the [policy](policy.md) from these. With no policy there are none.
+
+${metricsTable(policyMetrics)}
 
 ${COLLECTORS.map(section).join('\n\n')}
 `;

@@ -1,5 +1,5 @@
-import { UNREADABLE_REASONS } from '../../src/output/findings/health.js';
-import { THRESHOLDS } from '../../src/output/thresholds.js';
+import { STORE_UNREADABLE } from '../../src/checks/catalogue/failures.js';
+import { defaultOf } from '../../src/checks/catalogue/index.js';
 import { buildDashboard } from './frame.js';
 import { graphPanel, statPanel } from './panels.js';
 import { alerts, anySeries, countOf, hostSeries, series, UP } from './queries.js';
@@ -15,9 +15,9 @@ const FIRING = 'alertstate="firing"';
 const RED = [
   `${UP} == 0`,
   `${series('cron_job_missing_skills')} > 0`,
-  `${series('fts_completeness_ratio', 'index!="cjk"')} < ${THRESHOLDS.completeness}`,
-  `${series('store_wal_size_bytes')} >= ${THRESHOLDS.walPinnedBytes}`,
-  anySeries('collector_error', 'collector=~"store|discovery"', `reason=~"${UNREADABLE_REASONS.join('|')}"`),
+  `${series('fts_completeness_ratio', 'index!="cjk"')} < ${defaultOf('index-completeness')}`,
+  `${series('store_wal_size_bytes')} >= ${defaultOf('wal-pinned')}`,
+  anySeries('collector_error', 'collector=~"store|discovery"', `reason=~"${STORE_UNREADABLE.reason.join('|')}"`),
   alerts(FIRING, 'severity="page"'),
   alerts(FIRING, 'level="critical"'),
 ].join(' or ');

@@ -1,5 +1,6 @@
 import path from 'node:path';
 import { z } from 'zod';
+import { parsePolicy, POLICY_KEYS } from '../checks/policy-file.js';
 import { readOperatorYaml } from '../system/operator-file.js';
 import { UsageError } from '../system/usage-error.js';
 import { isMapping, type Mapping } from '../system/values.js';
@@ -24,14 +25,15 @@ export function loadSettings(flags: Mapping, env: NodeJS.ProcessEnv): Settings {
     ),
   ]);
   const file = SETTINGS['config.file'].schema.safeParse(typed.get('config.file')?.value).data;
+  const config = file ? readOperatorYaml(file) : {};
   const merged = new Map([
     ...layer((name) => ALL_SETTINGS[name]?.default, String),
-    ...(file ? fileLayer(file) : []),
+    ...(file ? fileLayer(config, file) : []),
     ...typed,
   ]);
 
   const parsed = schema.safeParse(Object.fromEntries([...merged].map(([name, { value }]) => [name, value])));
-  if (parsed.success) return parsed.data as Settings;
+  if (parsed.success) return { ...parsed.data, policy: parsePolicy(config, file ?? '') } as Settings;
   const problems = parsed.error.issues.map(({ path: [name], message }) => {
     const given = merged.get(String(name));
     return `${given?.origin ?? ''} is ${JSON.stringify(Array.isArray(given?.value) && given.value.length === 1 ? given.value[0] : given?.value)}: ${message}`;
@@ -55,11 +57,12 @@ function layer(valueOf: (name: string) => unknown, originOf: (name: string) => s
 }
 
 /** Keys are the flags' names, nested at the dots or not, with `-` or `_`. Paths start from the file's folder. */
-function fileLayer(file: string): Layer {
+function fileLayer(config: Mapping, file: string): Layer {
   const values: Layer = new Map();
   const visit = (mapping: Mapping, prefix: string): void => {
     for (const [key, value] of Object.entries(mapping)) {
       const name = (prefix + key).replaceAll('_', '-');
+      if (POLICY_KEYS.includes(prefix + key)) continue;
       const setting = NAMES.includes(name) && name !== 'config.file' ? ALL_SETTINGS[name] : undefined;
       const isSection = NAMES.some((known) => known.startsWith(`${name}.`));
       if (!setting && !isSection) throw new UsageError(`${file} has the unknown key ${JSON.stringify(prefix + key)}`);
@@ -75,7 +78,7 @@ function fileLayer(file: string): Layer {
       }
     }
   };
-  visit(readOperatorYaml(file), '');
+  visit(config, '');
   return values;
 }
 

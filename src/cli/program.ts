@@ -1,9 +1,10 @@
 import { Command, CommanderError, Option } from 'commander';
-import { SEVERITIES, type Severity } from '../output/findings/finding.js';
+import { SEVERITIES } from '../checks/finding.js';
 import { UsageError } from '../system/usage-error.js';
 import { NAME, VERSION } from '../version.js';
 import { loadSettings, unknownVariables } from './load-settings.js';
 import { createLog } from './log.js';
+import type { ReportOptions } from './report.js';
 import { ALL_SETTINGS } from './settings.js';
 import type { Invocation } from './with-sampler.js';
 
@@ -63,7 +64,7 @@ function createProgram(): Command {
     .allowExcessArguments()
     .action(async (_options, { args: [stray] }: Command) => {
       if (stray !== undefined)
-        throw new UsageError(`unknown command ${JSON.stringify(stray)}; the commands are serve, once and report`);
+        throw new UsageError(`unknown command ${JSON.stringify(stray)}; the commands are serve, once, report and explain`);
       const given = invocation();
       const { serve } = await import('./serve.js');
       // For a server, a signal is the usual way to end.
@@ -79,14 +80,22 @@ function createProgram(): Command {
   program
     .command('report')
     .description('Print the fleet table, and what needs attention.')
-    .option('--json', 'Print JSON.')
+    .addOption(new Option('--format <FORMAT>', 'How to print it. Default: text').choices(['text', 'markdown', 'json']))
+    .option('--json', 'The same as --format json.')
+    .option('--profile <NAME>', 'Print everything about one profile. With several roots, ROOT/NAME picks one.')
+    .option('--compare <FILE>', 'Show what has changed since this saved report.')
+    .option('--save <FILE>', 'Also write the JSON to this file. It may be the one that --compare reads.')
+    .option('--quiet', 'Print nothing unless there is something to tell.')
     .option('--ignore-pause', 'Open the stores even while a pause file exists, to verify a repair.')
     .addOption(
-      new Option('--fail-on <SEVERITY>', 'Exit with 2 if a finding is this severe, or worse.').choices(SEVERITIES),
+      new Option('--fail-on <SEVERITY>', 'Exit with 2 if a finding is this severe, or worse; with 3 if none is, but stores could not be looked at.').choices(SEVERITIES),
     )
-    .action(async (options: { json?: true; failOn?: Severity }) =>
-      (await import('./report.js')).report(invocation(), options),
-    );
+    .action(async (options: ReportOptions) => (await import('./report.js')).report(invocation(), options));
+  program
+    .command('explain')
+    .argument('[ALERT]', "An alert's name. Without one, every check and threshold is listed.")
+    .description("Print an alert's runbook, with the thresholds in force.")
+    .action(async (alert?: string) => (await import('./explain.js')).explain(invocation().settings.policy, alert));
   return program;
 }
 

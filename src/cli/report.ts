@@ -1,4 +1,4 @@
-import { SEVERITIES, type Severity } from '../output/findings/finding.js';
+import { SEVERITIES, type Severity } from '../checks/finding.js';
 import { buildReport } from '../output/report.js';
 import { renderTerminal } from '../output/terminal.js';
 import type { Sampler } from '../sampling/sampler.js';
@@ -9,13 +9,24 @@ import { sampleOnce, withSampler, type Invocation } from './with-sampler.js';
 const FINDINGS_EXIT_CODE = 2;
 const PROGRESS_MS = 1000;
 
+export interface ReportOptions {
+  format?: 'text' | 'markdown' | 'json';
+  json?: true;
+  profile?: string;
+  compare?: string;
+  save?: string;
+  quiet?: true;
+  ignorePause?: true;
+  failOn?: Severity;
+}
+
 export async function report(
   invocation: Invocation,
-  { json, failOn, ignorePause }: { json?: true; ignorePause?: true; failOn?: Severity },
+  { json, failOn, ignorePause }: ReportOptions,
 ): Promise<void> {
   // The report lists each failing collector itself.
   if (invocation.settings['log.level'] === 'info') invocation.log.level = 'error';
-  const result = buildReport(await withSampler(invocation, { oneShot: true, ignorePause }, sampleWithProgress));
+  const result = buildReport(await withSampler(invocation, { oneShot: true, ignorePause }, sampleWithProgress), invocation.settings.policy);
 
   const { isTTY, columns } = process.stdout as Partial<typeof process.stdout>;
   const color = isTTY === true && !process.env.NO_COLOR && process.env.TERM !== 'dumb';

@@ -19,7 +19,7 @@ export async function serve(invocation: Invocation): Promise<void> {
   await withSampler(invocation, { oneShot: false }, async (sampler, homes) => {
     const schedule = new Schedule(sampler, intervalSeconds);
     try {
-      const app = createApp({ schedule, metricsPath, guard: createGuard(currentConfig), log });
+      const app = createApp({ schedule, metricsPath, guard: createGuard(currentConfig), policy: settings.policy, log });
       const { url, close } = await listen(settings['web.listen-address'], currentConfig, app);
       const collectors = sampler.collectors.map(({ name }) => name).join();
       log.info({ version: VERSION, home: homes.join(), collectors, url }, `Started ${NAME}`);

@@ -2,6 +2,7 @@ import { homedir } from 'node:os';
 import path from 'node:path';
 import parseDuration from 'parse-duration';
 import { z } from 'zod';
+import type { Policy } from '../checks/policy.js';
 import { COLLECTORS } from '../collectors/index.js';
 import { UPSTREAM_COLLECTORS } from '../collectors/upstream.js';
 import { expandTilde } from '../hermes/home.js';
@@ -152,7 +153,7 @@ export const ALL_SETTINGS: Record<string, Setting> = { ...SETTINGS, ...COLLECTOR
 export type Settings = { [Name in keyof typeof SETTINGS]: z.output<(typeof SETTINGS)[Name]['schema']> } & Record<
   `collector.${string}`,
   boolean | undefined
->;
+> & { policy: Policy };
 
 export const VARIABLE_PREFIX = 'HERMES_EXPORTER_';
 

@@ -1,12 +1,13 @@
+import { policyMetrics } from '../checks/policy-series.js';
 import { always } from '../collectors/always.js';
 import type { MetricDefinition } from '../collectors/collector.js';
 import { COLLECTORS } from '../collectors/index.js';
 
-export const PREFIX = 'hermes_fleet_';
+export { PREFIX } from '../checks/metrics.js';
 
 /** Every metric by its name without the prefix, in the order of the output. */
 export const DEFINITIONS = new Map<string, MetricDefinition>(
-  [always, ...COLLECTORS].flatMap(({ metrics, rootMetrics, hostMetrics }) =>
+  [always, ...COLLECTORS, policyMetrics].flatMap(({ metrics, rootMetrics, hostMetrics }) =>
     Object.entries({ ...metrics, ...rootMetrics, ...hostMetrics }),
   ),
 );

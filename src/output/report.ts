@@ -1,8 +1,9 @@
+import type { Finding, Unseen, Verdict } from '../checks/finding.js';
+import { judge } from '../checks/judge.js';
+import type { Policy } from '../checks/policy.js';
 import type { Result, Snapshot } from '../sampling/snapshot.js';
 import { sum } from '../system/values.js';
 import { Figures } from './figures.js';
-import type { Finding } from './findings/finding.js';
-import { findFindings } from './findings/index.js';
 
 /** What the terminal report and the status page show, and what `report --json` prints. Unknown is null. */
 export interface Report {
@@ -13,7 +14,11 @@ export interface Report {
   update_available: boolean | null;
   totals: Record<'size_bytes' | 'wal_bytes' | 'messages', number | null>;
   profiles: ProfileRow[];
+  verdict: Verdict;
   findings: Finding[];
+  accepted: Finding[];
+  unseen: Unseen[];
+  notices: string[];
   collectors: CollectorState[];
 }
 
@@ -41,7 +46,8 @@ export interface CollectorState {
 
 const orNull = (value: number): number | null => (Number.isNaN(value) ? null : value);
 
-export function buildReport(snapshot: Snapshot): Report {
+export function buildReport(snapshot: Snapshot, policy: Policy): Report {
+  const { verdict, findings, accepted, unseen, notices } = judge(snapshot, policy);
   const host = new Figures(snapshot, undefined);
   const profiles = snapshot.roots.flatMap((root) => root.profiles).map(({ name }) => new Figures(snapshot, name));
   const rows = profiles.map(toRow);
@@ -68,7 +74,11 @@ export function buildReport(snapshot: Snapshot): Report {
       messages: total('messages', 'store'),
     },
     profiles: rows,
-    findings: findFindings(profiles, host, snapshot.takenAt),
+    verdict,
+    findings,
+    accepted,
+    unseen,
+    notices,
     collectors: snapshot.results.map(toCollectorState),
   };
 }

@@ -1,5 +1,5 @@
 import { NAME, VERSION } from '../version.js';
-import type { Finding } from './findings/finding.js';
+import type { Finding } from '../checks/finding.js';
 import { formatAge, UNKNOWN } from './format.js';
 import { html, Markup } from './html.js';
 import type { CollectorState, Report } from './report.js';

@@ -1,7 +1,6 @@
-import type { Finding } from './findings/finding.js';
+import type { Finding } from '../checks/finding.js';
 import { formatBytes, formatCount, formatRatio } from './format.js';
 import type { ProfileRow, Report } from './report.js';
-import { THRESHOLDS } from './thresholds.js';
 
 /** The fleet table and its wording, shared by the terminal and the status page. */
 
@@ -28,8 +27,12 @@ export function rowCells(row: ProfileRow, findings: Finding[]): Cell[] {
     tone: barTone,
     fill: ratio === null ? undefined : Math.min(1, ratio),
   });
-  const memory = (percent: number | null): Cell =>
-    bar(percent === null ? null : percent / 100, tone(false, (percent ?? 0) > THRESHOLDS.memoryPercent));
+  const toneWhere = (alert: string, label: string, value: string): Tone => {
+    const found = findings.find((one) => one.profile === row.profile && one.alert === alert && one.labels[label] === value);
+    return found ? findingTone(found) : 'plain';
+  };
+  const memory = (percent: number | null, file: string): Cell =>
+    bar(percent === null ? null : percent / 100, toneWhere('HermesMemoryNearlyFull', 'file', file));
   const completeness = row.trigram_completeness_ratio;
   return [
     { text: formatBytes(row.size_bytes), tone: toneOf('HermesStoreLarge') },
@@ -37,9 +40,9 @@ export function rowCells(row: ProfileRow, findings: Finding[]): Cell[] {
     { text: formatCount(row.messages), tone: 'plain' },
     { text: formatRatio(row.compacted_ratio), tone: 'plain' },
     bar(row.trigram_coverage_ratio, toneOf('HermesTrigramCoverageLow')),
-    { text: formatRatio(completeness), tone: tone((completeness ?? 1) < THRESHOLDS.completeness) },
-    memory(row.memory_percent),
-    memory(row.user_percent),
+    { text: formatRatio(completeness), tone: toneWhere('HermesSearchIndexIncomplete', 'index', 'trigram') },
+    memory(row.memory_percent, 'memory'),
+    memory(row.user_percent, 'user'),
   ];
 }
 

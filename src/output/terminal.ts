@@ -1,6 +1,6 @@
 import { styleText } from 'node:util';
 import wrapAnsi from 'wrap-ansi';
-import type { Finding } from './findings/finding.js';
+import type { Finding } from '../checks/finding.js';
 import type { Report } from './report.js';
 import {
   describeFleet,

@@ -7,6 +7,8 @@ import express, {
   type Response,
 } from 'express';
 import type { Logger } from 'pino';
+import { policyPublisher } from '../checks/policy-publisher.js';
+import type { Policy } from '../checks/policy.js';
 import type { Collector } from '../collectors/collector.js';
 import { CONTENT_TYPE } from '../exposition/family.js';
 import { renderExposition } from '../exposition/render.js';
@@ -23,10 +25,12 @@ export interface AppOptions {
   schedule: Schedule;
   metricsPath: string;
   guard: RequestHandler;
+  policy: Policy;
   log: Logger;
 }
 
-export function createApp({ schedule, metricsPath, guard, log }: AppOptions): Express {
+export function createApp({ schedule, metricsPath, guard, policy, log }: AppOptions): Express {
+  const publishPolicy = policyPublisher(policy, log);
   const app = express().disable('x-powered-by').disable('etag');
 
   // Probes carry no credentials, and learn nothing.
@@ -43,11 +47,11 @@ export function createApp({ schedule, metricsPath, guard, log }: AppOptions): Ex
     if (typeof collectors === 'string') return sendText(response, 400, collectors);
     const snapshot = await schedule.scrape(collectors, scrapeLimitMs(request));
     if (!response.destroyed)
-      sendBody(request, response, CONTENT_TYPE, await renderExposition(snapshot, { isServer: true }));
+      sendBody(request, response, CONTENT_TYPE, await renderExposition(snapshot, { isServer: true, extra: publishPolicy(snapshot) }));
   });
 
   app.get('/', async (request, response) => {
-    const report = buildReport(await schedule.scrape(schedule.collectors, scrapeLimitMs(request)));
+    const report = buildReport(await schedule.scrape(schedule.collectors, scrapeLimitMs(request)), policy);
     response.setHeader('Content-Security-Policy', STATUS_POLICY);
     sendBody(request, response, 'text/html; charset=utf-8', renderStatusPage(report, metricsPath));
   });

@@ -1,0 +1,57 @@
+import type { Labels } from '../collectors/collector.js';
+import type { Snapshot } from '../sampling/snapshot.js';
+import { shapeOf, type Check } from './check.js';
+import { INHIBITIONS, type Inhibition } from './explanations.js';
+import { matches } from './expression.js';
+import { covers, isRetired, profilesOf, type Acceptance, type Policy } from './policy.js';
+import { SUBJECT } from './promql.js';
+import type { Raised } from './raise.js';
+
+/** The labels of its series by which an acceptance can be narrowed. `reason` is taken: it is the operator's note. */
+export function narrowingLabels(check: Check): string[] {
+  return [...shapeOf(check)].flatMap(([name, fixed]) =>
+    fixed === undefined && ![...SUBJECT, 'reason'].includes(name) ? [name] : [],
+  );
+}
+
+export function accepts(acceptance: Acceptance, raised: Raised): boolean {
+  const { alert = raised.check.alert, labels } = acceptance;
+  return alert === raised.check.alert && covers(acceptance, raised) && matches(raised.labels, labels);
+}
+
+/**
+ * Retired profiles, the acceptances that have not run out, and whatever an accepted alert explains just now.
+ * Without the last, accepting a cause would set off the alerts that it was holding back.
+ */
+export function acceptancesInForce(
+  policy: Policy,
+  snapshot: Pick<Snapshot, 'roots' | 'takenAt'>,
+  raise: (checks: Check[]) => Raised[],
+): Acceptance[] {
+  const stated = policy.accept.filter(({ until }) => !until || snapshot.takenAt < until.endsAt);
+  const following = INHIBITIONS.flatMap((inhibition) => {
+    const own = stated.filter(({ alert }) => alert === inhibition.source.alert);
+    return (own.length > 0 ? raise([inhibition.source]) : []).flatMap((cause) => {
+      const acceptance = matches(cause.labels, inhibition.when) && own.find((one) => accepts(one, cause));
+      return acceptance ? consequences(inhibition, cause, acceptance) : [];
+    });
+  });
+  const retired = profilesOf(snapshot)
+    .filter((subject) => isRetired(policy, subject))
+    .map((subject) => ({ ...subject, alert: undefined, labels: {}, reason: 'the profile is retired' }));
+  return [...retired, ...stated, ...following];
+}
+
+function consequences({ targets, labels, same }: Inhibition, cause: Raised, { reason, until }: Acceptance): Acceptance[] {
+  const [root, profile] = [same.includes('root') ? cause.root : undefined, same.includes('profile') ? cause.profile : undefined];
+  const equal = same.filter((name) => !SUBJECT.includes(name)).map((name) => [name, cause.labels[name] ?? ''] as const);
+  return targets.flatMap((target) => {
+    const known = [...narrowingLabels(target), 'severity', 'level', 'cause'];
+    let choices: Labels[] = [{}];
+    for (const [name, values] of [...equal, ...Object.entries(labels)].filter(([name]) => known.includes(name))) {
+      const present = [values].flat().filter(Boolean);
+      choices = choices.flatMap((choice) => present.map((value) => ({ ...choice, [name]: value })));
+    }
+    return choices.map((choice) => ({ alert: target.alert, root, profile, labels: choice, reason, until }));
+  });
+}

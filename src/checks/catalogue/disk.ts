@@ -1,0 +1,3 @@
+import type { Area } from '../define.js';
+
+export const disk: Area = { name: 'disk', title: 'Disk', file: 'storage', checks: [] };

@@ -1,0 +1,153 @@
+import { HOUR, MINUTE } from '../../system/time.js';
+import { advice, command, current, figure, HOME, label, metric, overTime, raw, ROOT, sinceNow } from '../define.js';
+import { detail, text, threshold, when, type Area, type Expression } from '../define.js';
+import { CAUSE, failing, HOME_MISSING, STORE_UNREADABLE } from './failures.js';
+
+const longPause = threshold('pause-too-long', 'seconds', 6 * HOUR, 'A longer pause warns.');
+const grace = threshold('sample-grace', 'seconds', 5 * MINUTE, "Figures may be this much older than two of their collector's intervals.");
+
+const PROFILE = ['root', 'profile'];
+const UP = 'up{job="hermes-fleet"}';
+const up = raw(UP, []);
+const anyStore = current('store_size_bytes').or(current('messages'));
+
+const rootPaused = metric('paused');
+const pausedFor = sinceNow(metric('pause_timestamp_seconds'));
+/** An exporter of the first release does not say when its pause began. With the hold, this is 6 hours. */
+const pausedInHistory = overTime('min_over_time', rootPaused, '355m')
+  .is(1)
+  .and(overTime('last_over_time', rootPaused, '10m', '355m').is(1))
+  .unless(metric('pause_timestamp_seconds', { profile: '' }));
+
+const errorOf = (collector: string): Expression => current('collector_error', { collector });
+/** Where a root, a profile or a store cannot be read, whatever reads further in fails too. */
+const followsFromAnother = metric('collector_error', { profile: { not: '' } })
+  .and(current('collector_error', { collector: 'discovery', profile: '' }), ['root'])
+  .or(metric('collector_error', { collector: { not: 'discovery' } }).and(errorOf('discovery'), PROFILE))
+  .or(metric('collector_error', { collector: 'usage' }).and(errorOf('store'), PROFILE));
+
+const sampleAge = sinceNow(current('collector_last_success_timestamp_seconds'));
+const report = command`hermes-fleet-exporter report`;
+
+export const exporter: Area = {
+  name: 'exporter',
+  title: 'The exporter',
+  file: 'exporter',
+  checks: [
+    {
+      alert: 'HermesExporterDown',
+      summary: 'Nothing is watching Hermes.',
+      levels: [{ severity: 'page', hold: '5m', when: up.is(0).or(raw(`absent(${UP})`, [])) }],
+      says: when({ instance: '' }, 'The hermes-fleet job has no target.', 'The exporter cannot be scraped.'),
+      next: text`Read the error on Prometheus's Targets page. On the host, try ${command`curl 127.0.0.1:19742/-/healthy`}.`,
+      runbook: [
+        "Alertmanager holds that host's other alerts back meanwhile. Read the exporter's log too. It listens on loopback unless told otherwise.",
+      ],
+      explains: [{ alerts: 'every', same: [] }],
+    },
+    {
+      alert: 'HermesHomeMissing',
+      summary: 'A whole Hermes home is gone.',
+      levels: [{ severity: 'page', hold: '5m', when: failing(HOME_MISSING) }],
+      says: text`The Hermes home is gone or does not answer: ${CAUSE}. None of its profiles is being watched.`,
+      next: text`Check that its disk is mounted, with ${command`df -h ${ROOT}`} and ${command`ls -la ${ROOT}`}.`,
+      runbook: [
+        'Hermes cannot reach it either, unless only the mount in the exporter\'s container is gone. Do not start Hermes on an empty mount point: it would begin a new home there.',
+        "The root's other alerts are held back meanwhile, and its standing pages do not resolve.",
+      ],
+      explains: [{ alerts: 'every', same: ['root'] }],
+    },
+    {
+      alert: 'HermesNoStores',
+      summary: 'An exporter finds no store.',
+      levels: [
+        {
+          severity: 'warning',
+          hold: '15m',
+          when: current('root_info')
+            .maxWithout('path', 'hostname')
+            .and(current('collector_success', { collector: ['files', 'store'] }))
+            .unless(anyStore)
+            .unless(current('collector_error', { collector: ['files', 'store'] }))
+            .or(up.is(1).unless(current('root_info')).unless(anyStore)),
+        },
+      ],
+      says: 'No profile has a state.db.',
+      next: text`Point --hermes.home at the folder that holds state.db and profiles/; ${command`ls -la ${ROOT}`} shows what this one holds.`,
+      runbook: ["The exporter's first log line names the home that it looks at. In a container, check the mount."],
+    },
+    {
+      alert: 'HermesPausedTooLong',
+      summary: 'An exporter has been paused for a long time.',
+      levels: [
+        {
+          severity: 'warning',
+          hold: '5m',
+          when: pausedFor
+            .above(longPause)
+            .and(rootPaused.is(1).or(metric('profile_paused').is(1)))
+            .or(pausedInHistory),
+        },
+      ],
+      says: text`The pause file has been there for ${when(pausedFor, figure(pausedFor, 'seconds'), '6 hours')}, so ${when({ profile: '' }, 'no store is', 'this store is not')} being read.`,
+      next: text`If the maintenance is over, run ${command`rm ${detail(({ root }) => root?.pauseFile, [ROOT, '/.exporter-pause'])}${when({ profile: { not: '' } }, ['.', label('profile')])}`}.`,
+      runbook: [
+        "While it is there, the figures from the store are old and no new search alert can fire. One profile's own pause file ends in `.<profile>`. `--pause-file` may have put either elsewhere.",
+      ],
+    },
+    {
+      alert: 'HermesCollectorFailing',
+      summary: 'A collector is failing, so its figures are absent.',
+      levels: [
+        {
+          severity: 'warning',
+          hold: '15m',
+          when: failing({ reason: { not: 'paused' } })
+            .unless(metric('collector_error', STORE_UNREADABLE))
+            .unless(metric('collector_error', HOME_MISSING), [...PROFILE, 'collector', 'reason'])
+            .unless(followsFromAnother),
+        },
+      ],
+      says: text`The ${label('collector')} collector fails${detail(({ labels }) => ` (${labels.reason ?? ''})`)}: ${CAUSE}. Its figures, and the checks on them, are absent.`,
+      next: advice(
+        [
+          {
+            where: 'the `reason` is `permission`',
+            when: { reason: 'permission' },
+            then: text`Compare the owners in ${command`ls -la ${HOME}`} with the users that Hermes and the exporter run as.`,
+          },
+        ],
+        text`Put right the file or cause that ${report} names. The collector then recovers by itself.`,
+      ),
+      runbook: [
+        '[metrics.md](metrics.md#always) explains each `reason`, and [collectors.md](collectors.md#limits) has the limits behind `too_large`. A profile that cannot be reached at all raises this once, for `discovery`.',
+      ],
+      explains: [
+        { alerts: ['HermesSampleStale'] },
+        { when: { collector: 'discovery' }, alerts: ['HermesSampleStale'], same: PROFILE },
+      ],
+    },
+    {
+      alert: 'HermesSampleStale',
+      summary: "A collector's figures are old, for its own interval.",
+      levels: [
+        {
+          severity: 'warning',
+          hold: '5m',
+          // A report that takes long has old figures of its own making, and lists what is really held as unseen.
+          when: sampleAge
+            .minus(current('collector_interval_seconds').times(2))
+            .above(grace)
+            .unless(current('paused').is(1))
+            .unless(current('profile_paused').is(1))
+            .inReport(),
+        },
+      ],
+      says: text`The ${label('collector')} collector last succeeded ${figure(sampleAge, 'seconds')} ago.`,
+      next: text`See what holds it up on the status page, or with ${report}.`,
+      runbook: [
+        "For `pages` and `integrity` that is usually a writer whose checkpoints leave [no quiet moment](collectors.md#pages-and-integrity). If every collector is stale, compare the host's clock with Prometheus's, or check the timer that runs `once`.",
+      ],
+    },
+  ],
+};

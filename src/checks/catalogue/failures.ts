@@ -1,0 +1,22 @@
+import { detail, label, metric, type Expression, type Matchers, type Words } from '../define.js';
+
+/** The failures that page. Any other is a warning. */
+export const STORE_UNREADABLE = {
+  collector: ['store', 'discovery'],
+  reason: ['corrupt', 'not_sqlite', 'empty', 'permission'],
+};
+/** A mount that is stale or hung gives an error or no answer, where one that is gone gives no folder. */
+export const HOME_MISSING = { collector: 'discovery', profile: '', reason: ['missing', 'io', 'timeout'] };
+
+/** A failure that has not ended since it was last scraped. */
+export function failing(matchers: Matchers): Expression {
+  return metric('collector_error', matchers).unless(metric('collector_success').is(1), ['root', 'profile', 'collector']);
+}
+
+/** A finding gives the failure's message, which names the file. A notification has only its reason. */
+export const CAUSE: Words = detail(
+  ({ labels, results }) =>
+    results.find(({ collector, profile, fault }) => fault && collector === labels.collector && profile === labels.profile)
+      ?.fault?.message,
+  label('reason'),
+);

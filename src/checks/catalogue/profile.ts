@@ -1,0 +1,64 @@
+import { command, current, figure, HERMES, label, metric, peak } from '../define.js';
+import { text, threshold, value, when, type Area } from '../define.js';
+
+const nearlyFull = threshold('memory-percent', 'percent', 90, 'A memory file that is fuller warns.');
+const skillsLeft = threshold('skills-left', 'ratio', 0.5, 'A profile that is down to this share of its skills warns.');
+const enoughSkills = threshold('skills-dropped-min', 'count', 10, 'A profile that had fewer skills may lose them quietly.');
+
+const skills = current('skills');
+const mostSkills = peak(skills, '1d');
+const latestConfig = current('config_latest_version');
+
+export const profile: Area = {
+  name: 'profile',
+  title: 'Memory, config and skills',
+  file: 'agent',
+  checks: [
+    {
+      alert: 'HermesMemoryNearlyFull',
+      summary: 'A memory file is nearly full, and Hermes will refuse new facts.',
+      levels: [{ severity: 'warning', hold: '15m', when: metric('memory_used_percent').above(nearlyFull) }],
+      says: text`${when({ file: 'user' }, 'USER.md', 'MEMORY.md')} holds ${figure(metric('memory_characters'), 'count')} of ${figure(metric('memory_limit_characters'), 'count')} characters (${value('percent')}).`,
+      next: text`Ask the agent to merge old entries, or raise the limit with ${command`${HERMES} config set memory.${label('file')}_char_limit NUMBER`}.`,
+      runbook: [
+        '`MEMORY.md` and `USER.md`, under `memories/`, each have a limit of their own. Hermes refuses a fact that does not fit, so writes fail well before 100%. Both files go into every prompt.',
+      ],
+    },
+    {
+      alert: 'HermesConfigDrift',
+      summary: "A profile's config is older than the installed Hermes.",
+      levels: [{ severity: 'warning', hold: '15m', when: current('config_version').below(latestConfig) }],
+      says: text`config.yaml is at version ${value('count')}, and Hermes at ${figure(latestConfig, 'count')}.`,
+      next: text`Run ${command`${HERMES} config migrate`}.`,
+      runbook: ["The config lacks that release's migrations. Confirm with `hermes config check`. Migrating may ask questions."],
+    },
+    {
+      alert: 'HermesRetiredModelInUse',
+      summary: 'A profile still selects a retired model.',
+      levels: [{ severity: 'warning', hold: '15m', when: current('retired_model_references').above(0) }],
+      says: text`The retired model ${label('model')} is still selected.`,
+      next: text`Run ${command`${HERMES} model`}, and check fallbacks and cron jobs.`,
+      runbook: [
+        'The model is on your `--retired-models` list. Search `config.yaml` and `cron/jobs.json` for its id. `hermes fallback` and `hermes cron edit` change the other uses.',
+      ],
+    },
+    {
+      alert: 'HermesSkillsDropped',
+      summary: 'A profile has lost a large part of its skills.',
+      levels: [{ severity: 'warning', hold: '15m', when: skills.over(mostSkills.atLeast(enoughSkills)).atMost(skillsLeft) }],
+      says: text`The profile is down to ${figure(skills, 'count')} skills, from ${figure(mostSkills, 'count')}.`,
+      next: text`See whether they were archived with ${command`${HERMES} curator list-archived`}.`,
+      runbook: [
+        'Prometheus compares with the last day, and `report --compare` with the saved report. `hermes curator restore <skill>` brings one back. Check too for a linked folder that is gone.',
+      ],
+    },
+    {
+      alert: 'HermesCompressionDisabled',
+      summary: 'A profile has compression switched off.',
+      levels: [{ severity: 'info', hold: '15m', when: current('compression_enabled').is(0) }],
+      says: 'Compression is off, so long sessions run into the context limit.',
+      next: text`Unless that is meant, run ${command`${HERMES} config set compression.enabled true`}.`,
+      runbook: [],
+    },
+  ],
+};

@@ -1,0 +1,126 @@
+import { MIB } from '../../system/files.js';
+import { advice, command, earlier, figure, growthPerDay, HERMES, HOME, metric, overTime, STORE } from '../define.js';
+import { text, threshold, value, type Area } from '../define.js';
+
+const large = threshold('store-large', 'bytes', 300 * MIB, 'A larger store warns.');
+const critical = threshold('store-critical', 'bytes', 500 * MIB, 'A large store that is also above this is critical.');
+const fast = threshold('store-growth-per-day', 'bytes', 10 * MIB, 'A store that grows by more each day warns.');
+const mostlyIndex = threshold('index-share', 'ratio', 0.5, 'Search indexes may take this much of a large store.');
+const mostlyFree = threshold('free-share', 'ratio', 0.25, 'Free pages may take this much of a large store.');
+const manyBackups = threshold('store-backups', 'bytes', 5 * 1024 * MIB, 'The copies beside a store may take this much.');
+const busy = threshold('compaction-idle-messages', 'count', 300, 'A profile that gains more in 48 hours is busy.');
+
+const bytes = metric('store_size_bytes');
+const isLarge = bytes.above(large);
+const freeShare = metric('store_free_bytes').over(bytes);
+const indexShare = metric('store_part_bytes', { part: ['fts_unicode', 'fts_trigram', 'fts_cjk'] })
+  .sumWithout('part')
+  .over(bytes)
+  .unless(metric('store_part_bytes').sumWithout('part').above(bytes))
+  .recorded(
+    'profile:hermes_fleet_store_index_bytes:ratio',
+    'The share of a store that search indexes take. Parts that add up to more than the store were measured before it shrank.',
+  );
+
+export const backupsAreLarge = metric('store_backup_bytes').above(manyBackups);
+
+const [messages, compacted] = [metric('messages'), metric('compacted_messages')];
+
+const STOP = 'With room on the disk for a second copy of the store, stop Hermes on this profile and run';
+const optimize = text`${STOP} ${command`${HERMES} sessions optimize`}.`;
+const optimizeStorage = text`${STOP} ${command`${HERMES} sessions optimize-storage`}.`;
+const whereInline = {
+  where: 'the indexes are inline, and hold two more copies of every message',
+  when: metric('store_info', { fts_layout: 'inline' }),
+  then: optimizeStorage,
+};
+
+export const size: Area = {
+  name: 'size',
+  title: 'The size of the store',
+  file: 'storage',
+  checks: [
+    {
+      alert: 'HermesStoreLarge',
+      summary: 'A store is large.',
+      levels: [
+        { severity: 'warning', hold: '15m', when: isLarge.atMost(critical) },
+        {
+          severity: 'warning',
+          hold: '15m',
+          labels: { level: 'critical' },
+          summary: 'A store is very large.',
+          when: isLarge.above(critical),
+        },
+      ],
+      says: text`The store is ${value('bytes')}.`,
+      next: advice(
+        [
+          whereInline,
+          { where: 'it is mostly search index', when: indexShare.above(mostlyIndex), then: optimizeStorage },
+          { where: 'much of it is free pages', when: freeShare.above(mostlyFree), then: optimize },
+        ],
+        text`See what ${command`${HERMES} sessions prune --dry-run`} would remove.`,
+      ),
+      runbook: [
+        'The profile dashboard, or `report --collector.pages`, shows where the bytes go. To prune, [stop the profile](#stopping-a-profile-for-maintenance), and run `hermes sessions prune` and then `hermes sessions optimize`: only the second gives the space back. Compaction frees no disk.',
+      ],
+    },
+    {
+      alert: 'HermesStoreGrowingFast',
+      summary: 'A store is growing fast.',
+      levels: [{ severity: 'warning', hold: '15m', when: growthPerDay(bytes, '3d').above(fast) }],
+      says: text`The store grows by ${value('bytes')} a day, and is now ${figure(bytes, 'bytes')}.`,
+      next: text`See what writes so much with ${command`${HERMES} sessions stats`}. Slow that down, or shorten the retention under sessions in config.yaml.`,
+      runbook: [
+        "Prometheus takes the growth over 3 days, and `report --compare` since the saved report. A frequent cron job with long tool output is the usual cause; the profile dashboard's sessions by source and messages by role show it.",
+      ],
+    },
+    {
+      alert: 'HermesIndexShareHigh',
+      summary: 'Search indexes take much of a large store.',
+      levels: [{ severity: 'warning', hold: '15m', when: indexShare.above(mostlyIndex).and(isLarge) }],
+      says: text`Search indexes take ${value('ratio')} of the store's ${figure(bytes, 'bytes')}.`,
+      next: optimizeStorage,
+      runbook: [
+        'Where `hermes_fleet_store_info` has `fts_layout="inline"`, the indexes hold two more copies of every message. On a profile that mostly runs cron jobs, expect coverage to fall by design afterwards.',
+      ],
+    },
+    {
+      alert: 'HermesFreePagesHigh',
+      summary: 'VACUUM would give back much of a large store.',
+      levels: [{ severity: 'warning', hold: '15m', when: freeShare.above(mostlyFree).and(isLarge) }],
+      says: text`Free pages take ${value('ratio')} of the store's ${figure(bytes, 'bytes')}.`,
+      next: optimize,
+      runbook: ['Hermes skips its own VACUUM while anything else holds the store.'],
+    },
+    {
+      alert: 'HermesStoreBackupsLarge',
+      summary: 'Copies of a store take a lot of disk.',
+      levels: [{ severity: 'warning', hold: '15m', when: backupsAreLarge }],
+      says: text`Backups and quarantined copies beside the store take ${value('bytes')}.`,
+      next: text`List them with ${command`du -sh ${STORE}.* ${HOME}/state-snapshots`}. Once the store is sound, move or remove the old ones.`,
+      runbook: [
+        'Hermes copies the store before each repair, so a repair that keeps failing can fill the disk. Check the store with `hermes-fleet-exporter report --collector.integrity` first, and keep the newest good copy. `state.db-wal` and `state.db-shm` are no backups: leave them.',
+      ],
+    },
+    {
+      alert: 'HermesCompactionIdle',
+      summary: 'A busy profile has compacted nothing for 48 hours.',
+      levels: [
+        {
+          severity: 'info',
+          hold: '15m',
+          when: messages
+            .minus(earlier(messages, '2d'))
+            .above(busy)
+            .and(overTime('max_over_time', compacted, '2d').atMost(earlier(compacted, '2d')))
+            .inReport(),
+        },
+      ],
+      says: text`The store gained ${value('count')} messages in 48 hours, and none was compacted.`,
+      next: text`If long conversations hit the context limit, check the compression settings with ${command`${HERMES} config show`}.`,
+      runbook: ['That is normal for short sessions, and with `compression.in_place: false`. Compaction frees no disk.'],
+    },
+  ],
+};

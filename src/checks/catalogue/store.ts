@@ -1,0 +1,117 @@
+import { DAY } from '../../system/time.js';
+import { advice, age, command, current, figure, HERMES, HOME, metric, peak, STORE } from '../define.js';
+import { text, threshold, value, type Area } from '../define.js';
+import { CAUSE, failing, STORE_UNREADABLE } from './failures.js';
+
+const recent = threshold('quarantine-recent', 'seconds', 2 * DAY, 'For this long, a quarantined store pages.');
+const shareLeft = threshold('messages-left', 'ratio', 0.5, 'A store that is down to this share of its messages warns.');
+const enough = threshold('messages-dropped-min', 'count', 1000, 'A store that had no more messages may lose them quietly.');
+
+const messages = metric('messages');
+const mostMessages = peak(messages, '1d');
+
+/** For an exporter that did not see the store itself, or is of the first release. */
+const seenBefore = peak(metric('store_size_bytes'), '1d')
+  .and(metric('profile_info'))
+  .unless(current('store_size_bytes'))
+  .unless(current('messages'))
+  .unless(current('collector_error', { collector: 'files', reason: { not: 'missing' } }))
+  .unless(current('collector_error', { collector: 'discovery', profile: '' }));
+
+const copyFirst = text`Stop Hermes on this profile, and copy the store with ${command`cp -a ${STORE}* /some/backup/folder/`}.`;
+const repair = text`${copyFirst} Then run ${command`${HERMES} sessions repair`}.`;
+const RECOVER =
+  '`hermes sessions recover --source <the copy> --allow-partial --output <file>` saves what it can to a new store. Without `--allow-partial`, one bad page can make it save nothing.';
+
+const STORE_FAILURES = { collector: ['store', 'files', 'pages', 'integrity', 'usage'] };
+const FAILURES = ['HermesCollectorFailing', 'HermesSampleStale'];
+const PROFILE = ['root', 'profile'];
+
+export const store: Area = {
+  name: 'store',
+  title: 'The store',
+  file: 'storage',
+  checks: [
+    {
+      alert: 'HermesStoreUnreadable',
+      summary: 'A store cannot be read.',
+      levels: [{ severity: 'page', hold: '15m', when: failing(STORE_UNREADABLE) }],
+      says: text`The store cannot be read: ${CAUSE}.`,
+      next: advice(
+        [
+          {
+            where: 'the `reason` is `permission`',
+            when: { reason: 'permission' },
+            then: text`Compare the owners in ${command`ls -la ${HOME}`} with the users that Hermes and the exporter run as. All three should be the same.`,
+          },
+          { where: 'it is `corrupt`', when: { reason: 'corrupt' }, then: repair },
+        ],
+        text`${copyFirst} A WAL beside it may hold data. Then restore from a backup.`,
+      ),
+      runbook: [
+        "The exporter's log has one line with the path and the cause. For `permission` it says whether Hermes is locked out too; see [who the exporter runs as](safety.md#who-it-runs-as). For `corrupt`, [HermesStoreDamaged](#hermesstoredamaged) has more.",
+      ],
+      explains: [
+        { when: { collector: 'discovery', profile: '' }, alerts: ['HermesStoreUnreadable', ...FAILURES], same: ['root'] },
+        { when: { collector: 'discovery' }, alerts: ['HermesStoreUnreadable', ...FAILURES], same: PROFILE },
+        { alerts: ['HermesStoreDamaged'], same: PROFILE },
+        { alerts: FAILURES, labels: STORE_FAILURES, same: PROFILE },
+      ],
+    },
+    {
+      alert: 'HermesStoreDamaged',
+      summary: "SQLite finds damage in a store's data.",
+      levels: [{ severity: 'page', hold: '5m', when: metric('store_integrity_ok', { part: 'data' }).is(0) }],
+      says: 'SQLite finds a damaged b-tree in the store. Every further write may spread it.',
+      next: repair,
+      runbook: [
+        'Two separate connections found it. [Stop the profile](#stopping-a-profile-for-maintenance) before the repair.',
+        '`sessions repair` exits 0 even when it fails, and so does its `--check-only` on damage. Read what it prints, and confirm with `hermes-fleet-exporter report --collector.integrity --ignore-pause`.',
+        `If the repair fails, ${RECOVER}`,
+      ],
+    },
+    {
+      alert: 'HermesStoreMissing',
+      summary: "A profile's store is gone.",
+      levels: [
+        {
+          severity: 'page',
+          // This outlasts the 10 minutes for which a deleted profile, or a dead exporter, still seems to be there.
+          hold: '15m',
+          when: metric('store_missing')
+            .is(1)
+            .or(seenBefore.inReport(seenBefore.and(current('collector_success', { collector: 'files' }).is(1)))),
+        },
+      ],
+      says: 'state.db is gone, and this profile had one.',
+      next: text`Look for it with ${command`ls -la ${HOME}`}, and put it back before Hermes starts an empty one.`,
+      runbook: [
+        'The store was seen before, or its folder has backups, sidecars or the files of a gateway that has run. A new profile with no store yet raises nothing.',
+        'Hermes moves a bad store aside as `state.db.*.bak`, and a linked store may be on a disk that is not mounted. If you removed it on purpose, mark the profile `retired` in the [policy](policy.md).',
+      ],
+      explains: [{ alerts: ['HermesNoStores'] }],
+    },
+    {
+      alert: 'HermesStoreQuarantined',
+      summary: 'Hermes set an unreadable store aside, and began an empty one.',
+      levels: [{ severity: 'page', hold: '5m', when: age(metric('store_quarantine_timestamp_seconds')).below(recent) }],
+      says: text`Hermes set the store aside as unreadable ${value('seconds')} ago. Its history is not in the new one.`,
+      next: text`Stop Hermes on this profile, find the old store with ${command`ls -la ${STORE}.*`}, and restore from a backup.`,
+      runbook: [
+        `The old store is beside the new one, as \`state.db.zeroed-*.bak\` or \`state.db.corrupt.*.bak\`. With no backup, ${RECOVER}`,
+        'To end the page sooner, move the old store out of the folder.',
+      ],
+      explains: [{ alerts: ['HermesMessagesDropped', 'HermesStoreMissing', 'HermesNoStores'] }],
+    },
+    {
+      alert: 'HermesMessagesDropped',
+      summary: 'A store has lost a large part of its messages.',
+      levels: [{ severity: 'warning', hold: '5m', when: messages.over(mostMessages.above(enough)).atMost(shareLeft) }],
+      says: text`The store is down to ${figure(messages, 'count')} messages, from ${figure(mostMessages, 'count')}.`,
+      next: text`Unless sessions were pruned on purpose, look for a copy with ${command`ls -la ${HOME}`} before anything overwrites it.`,
+      runbook: [
+        'Prometheus compares with the last day, and `report --compare` with the saved report. If `hermes_fleet_maintenance_timestamp_seconds{task="prune"}` moved at that time, Hermes pruned sessions past their retention, as it does by default since September 2026.',
+      ],
+    },
+  ],
+};

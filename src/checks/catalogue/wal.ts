@@ -1,0 +1,108 @@
+import { MIB } from '../../system/files.js';
+import { advice, command, detail, figure, HERMES, HOME, metric, overTime, raw, STORE } from '../define.js';
+import { text, threshold, value, when, type Area } from '../define.js';
+
+const manyFrames = threshold('wal-stalled-frames', 'count', 4000, 'A WAL with no more frames in use is not called stalled.');
+const pinned = threshold('wal-pinned', 'bytes', 64 * MIB, 'A WAL that stays at this size or more is pinned.');
+const oversized = threshold('wal-oversized', 'bytes', 512 * MIB, 'A larger WAL may fill the disk.');
+
+const size = metric('store_wal_size_bytes');
+const frames = metric('store_wal_frames');
+const checkpointed = metric('store_wal_checkpointed_frames');
+
+const starved = frames
+  .above(manyFrames)
+  .and(checkpointed.below(frames))
+  .and(metric('store_wal_blocking_readers').above(0).or(overTime('changes', frames, '10m').above(0)))
+  .unless(overTime('changes', metric('store_wal_generation'), '3m').above(0))
+  .unless(size.is(0))
+  .recorded(
+    'profile:hermes_fleet_store_wal_frames:starved',
+    "A WAL's size says nothing of this. A starved WAL has many frames, a backlog, and no restart, and either a reader is seen to block it or it is still growing. The value is the frames in use.",
+  );
+
+/** Mending either leaves the file at 64 MiB. This gap makes HermesWalPinned wait its own hold from then. */
+const WORSE = 'ALERTS{alertname=~"HermesWalCheckpointStalled|HermesWalOversized", alertstate="firing"}';
+const justMended = raw(`last_over_time(${WORSE}[2m])`, ['root', 'profile', 'alertname']).unless(
+  raw(WORSE, ['root', 'profile', 'alertname']),
+);
+
+const reader = detail(
+  ({ notes }) => notes.blockingReaders?.map(({ pid, command: name }) => `pid ${pid} (${name})`).join(', '),
+  'a reader',
+);
+const endReader = text`End or restart the reader; it is among those that ${command`lsof ${STORE}`} lists. Never delete the WAL.`;
+const closeAll = text`stop every process that ${command`lsof ${STORE}`} lists once, beginning with ${command`${HERMES} gateway stop`}; the last to close removes the WAL. Never delete it by hand.`;
+const whileStalled = { where: 'checkpoints are stalled', when: starved, then: endReader };
+
+export const wal: Area = {
+  name: 'wal',
+  title: 'The WAL',
+  file: 'storage',
+  checks: [
+    {
+      alert: 'HermesWalCheckpointStalled',
+      summary: "A reader is starving a store's checkpoints, so its WAL can only grow.",
+      levels: [{ severity: 'page', hold: '15m', when: starved }],
+      says: text`${figure(frames.minus(checkpointed), 'count')} of ${value('count')} WAL frames cannot be checkpointed: ${reader} holds a read open.`,
+      next: endReader,
+      runbook: [
+        'The WAL can only grow, whatever its size is now. The reader may be Hermes itself. `hermes-fleet-exporter report` names it, but not on macOS, from a container with its own PID namespace, or when short readers overlap. Only Prometheus raises the alert there, from a WAL that keeps growing.',
+        'Once it is gone, `hermes_fleet_store_wal_frames` falls within a few writes. The file stays at up to 64 MiB.',
+      ],
+      explains: [
+        { alerts: ['HermesWalPinned'] },
+        // A checkpoint that is stuck half-way leaves nothing that can be read without a lock.
+        { alerts: ['HermesCollectorFailing', 'HermesSampleStale'], labels: { collector: ['pages', 'integrity'] } },
+      ],
+    },
+    {
+      alert: 'HermesWalOversized',
+      summary: 'A WAL is very large, and may fill the disk.',
+      levels: [{ severity: 'page', hold: '15m', when: size.above(oversized) }],
+      says: text`The WAL is ${value('bytes')}.`,
+      next: advice([whileStalled], text`Check the room left with ${command`df -h ${HOME}`}. Then ${closeAll}`),
+      runbook: ['A VACUUM writes the whole store through the WAL, and so does a long time with no checkpoint.'],
+      explains: [{ alerts: ['HermesWalPinned'] }],
+    },
+    {
+      alert: 'HermesWalPinned',
+      summary: "A WAL has stayed at Hermes's size limit, or above it.",
+      levels: [
+        { severity: 'page', hold: '1h', marker: 'demote-pinned-wal', when: size.atLeast(pinned).unless(justMended) },
+      ],
+      repeat: '24h',
+      says: text`The WAL is ${value('bytes')}. ${when(
+        starved,
+        'Checkpoints are stalled: a reader holds them back.',
+        when(
+          frames,
+          text`Checkpoints are running, with ${figure(frames, 'count')} frames in use.`,
+          'Its -shm is missing, invalid or not being read, so the state of its checkpoints is unknown.',
+        ),
+      )}`,
+      next: advice(
+        [whileStalled, { where: 'checkpoints are running', when: frames, then: text`Nothing is at risk. To get the space back, ${closeAll}` }],
+        text`If no Hermes is running there, a writer died: ${command`${HERMES} gateway start`} recovers the WAL. Never delete it by hand.`,
+      ),
+      runbook: [
+        "**That size alone is no fault.** 64 MiB is Hermes's `journal_size_limit`: a WAL that once outgrew it is cut back to exactly 67,108,864 bytes, and then reused in place. After a stalled or oversized WAL is mended, this alert waits its hour anew. It repeats once a day.",
+        'To be paged only for a stalled or oversized WAL, accept it in the config file:',
+        '```yaml\naccept:\n  - alert: HermesWalPinned\n```',
+        'Or demote it to a warning for every host, and reload Prometheus:',
+        "```sh\nsed -i '/demote-pinned-wal/s/page/warning/' alerts/storage.rules.yml\n```",
+      ],
+    },
+    {
+      alert: 'HermesDeletedWalHeld',
+      summary: 'A process holds a deleted WAL, so writes may be lost and Hermes refuses to open the store.',
+      levels: [{ severity: 'page', hold: '5m', when: metric('store_deleted_wal_holders').above(0) }],
+      says: text`Processes that hold a deleted WAL: ${value('count')}. What they write is lost, and Hermes refuses to open the store meanwhile.`,
+      next: text`End every process that ${command`lsof ${STORE}`} lists, then run ${command`${HERMES} gateway restart`}.`,
+      runbook: [
+        "Confirm with `ls -l /proc/[0-9]*/fd 2>/dev/null | grep 'state.db.*deleted'`. Do not use `hermes doctor --fix` yet.",
+        'Keep any `state.db.retired-wal-*` folder: it may hold the last messages. Find what deleted the file; a read-write `sqlite3` and a clean-up script are the usual causes.',
+      ],
+    },
+  ],
+};

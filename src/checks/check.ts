@@ -1,0 +1,87 @@
+import type { Duration, Expression, Matchers, Shape, Threshold } from './expression.js';
+import type { Severity } from './finding.js';
+import { thresholdUses } from './walk.js';
+import { expressionsIn, type Words } from './words.js';
+
+interface Wording {
+  /** One fixed sentence. */
+  summary: string;
+  /** What is wrong, with its figures. The profile, host and path are put before it. */
+  says: Words;
+  next: Words;
+}
+
+/** One rule. The levels of a check must not hold for one subject at once. */
+export interface Level extends Partial<Wording> {
+  severity: Severity;
+  /** How long Prometheus waits. A report does not wait. */
+  hold: Duration;
+  when: Expression;
+  labels?: { level?: 'critical'; cause?: string };
+  /** A comment on the rule's severity, which a documented `sed` line looks for. */
+  marker?: string;
+}
+
+/** While this check holds, these follow from it: Alertmanager holds them back, and a report folds them in. */
+export interface Explanation {
+  /** `every` is every other alert that can have the labels in `same`. */
+  alerts: string[] | 'every';
+  /** Labels that this alert must have. */
+  when?: Matchers;
+  /** Labels that the others must have. */
+  labels?: Record<string, string | string[]>;
+  /** Labels that must be equal on both. By default, all that they share. */
+  same?: string[];
+}
+
+export interface Check extends Wording {
+  alert: string;
+  levels: Level[];
+  /** Paragraphs of Markdown. The levels, the next step and the thresholds are added to them. */
+  runbook: string[];
+  explains?: Explanation[];
+  /** How often the pager is reminded, where that is not the usual 4 hours. */
+  repeat?: Duration;
+}
+
+/** A group of rules, and a section of the runbooks. */
+export interface Area {
+  name: string;
+  title: string;
+  /** Its rules are in `alerts/FILE.rules.yml`. */
+  file: 'search' | 'storage' | 'agent' | 'exporter';
+  checks: Check[];
+}
+
+export function wordingOf(check: Check, level: Level): Wording {
+  const { summary = check.summary, says = check.says, next = check.next } = level;
+  return { summary, says, next };
+}
+
+/** Its conditions, and those in its words. */
+export function expressionsOf(check: Check): Expression[] {
+  return check.levels.flatMap((level) => {
+    const { says, next } = wordingOf(check, level);
+    return [level.when, ...expressionsIn([says, next])];
+  });
+}
+
+export function thresholdsOf({ levels }: Check): Threshold[] {
+  return [...new Set(levels.flatMap(({ when }) => thresholdUses(when)).map(({ threshold }) => threshold))];
+}
+
+/** The labels that its alerts take from their series, each with its value where that is always the same. */
+export function shapeOf({ levels }: Check): Shape {
+  const names = new Set(levels.flatMap(({ when }) => [...when.shape.keys()]));
+  return new Map(
+    [...names].map((name) => {
+      const [first, ...others] = levels.map(({ when }) => when.shape.get(name));
+      return [name, others.every((other) => other === first) ? first : undefined];
+    }),
+  );
+}
+
+/** The labels that the rule itself sets. */
+export function ownLabels({ severity, labels }: Level): Record<string, string> {
+  return { severity, ...labels };
+}

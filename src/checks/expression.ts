@@ -1,0 +1,153 @@
+import type { Labels } from '../collectors/collector.js';
+import type { MetricName } from '../collectors/index.js';
+import type { Unit } from './units.js';
+
+/**
+ * A condition, written once. promql.ts prints it for Prometheus, and evaluate.ts works it out on one sample.
+ * As in PromQL, a comparison keeps the series that pass, and an absent operand gives no result.
+ */
+
+/** A number that the policy can change. With no default, its check is off until the policy sets it. */
+export interface Threshold {
+  kind: 'threshold';
+  name: string;
+  unit: Unit;
+  default: number | undefined;
+  help: string;
+}
+
+/** A label must have this value, one of these, or none of these. An absent label is ''. */
+export type Matchers = Record<string, string | readonly string[] | { not: string | readonly string[] }>;
+
+export type Duration = `${number}${'m' | 'h' | 'd'}`;
+
+export interface Selector {
+  kind: 'selector';
+  name: MetricName;
+  matchers: Matchers;
+  range?: { function: string; window: Duration; offset?: Duration };
+  /** What stands for it without Prometheus: this sample, the compared report, or the greater of the two. */
+  reads: 'now' | 'earlier' | 'peak' | 'nothing';
+}
+
+export type SetOperator = 'and' | 'or' | 'unless';
+export type Comparison = '>' | '>=' | '<' | '<=' | '==';
+export type Arithmetic = '+' | '-' | '*' | '/';
+
+export interface Pairing {
+  kind: 'pairing';
+  operator: Comparison | Arithmetic;
+  left: Expression;
+  right: Expression;
+  on: string[];
+  /** The side whose labels the result has. With none, it has those in `on`. */
+  keep: 'left' | 'right' | undefined;
+}
+
+export type Node =
+  | Selector
+  | Pairing
+  | { kind: 'set'; operator: SetOperator; left: Expression; right: Expression; on: string[] }
+  | { kind: 'scalar'; operator: Comparison | Arithmetic; left: Expression; right: number | Threshold }
+  | { kind: 'sinceNow'; of: Expression }
+  | { kind: 'perDay'; name: MetricName; of: Expression; days: number }
+  | { kind: 'aggregate'; function: 'sum' | 'max' | 'min'; without: string[]; of: Expression }
+  | { kind: 'record'; name: string; comment: string; of: Expression }
+  | { kind: 'raw'; promql: string }
+  | { kind: 'split'; prometheus: Expression; report: Expression | undefined };
+
+/** The labels that a result can have, each with its value where a matcher allows only one. */
+export type Shape = Map<string, string | undefined>;
+
+type Operand = Expression | Threshold | number;
+
+/** Two operands are matched on the labels that they share. */
+export class Expression {
+  constructor(
+    readonly node: Node,
+    readonly shape: Shape,
+  ) {}
+
+  above = (other: Operand): Expression => operate(this, '>', other);
+  atLeast = (other: Operand): Expression => operate(this, '>=', other);
+  below = (other: Operand): Expression => operate(this, '<', other);
+  atMost = (other: Operand): Expression => operate(this, '<=', other);
+  is = (other: Operand): Expression => operate(this, '==', other);
+  plus = (other: Operand): Expression => operate(this, '+', other);
+  minus = (other: Operand): Expression => operate(this, '-', other);
+  times = (other: Operand): Expression => operate(this, '*', other);
+  over = (other: Operand): Expression => operate(this, '/', other);
+
+  /** `on` replaces the shared labels, such as ['root', 'profile'] for any series of the same profile. */
+  and = (other: Expression, on?: string[]): Expression => combine(this, 'and', other, on);
+  or = (other: Expression, on?: string[]): Expression => combine(this, 'or', other, on);
+  unless = (other: Expression, on?: string[]): Expression => combine(this, 'unless', other, on);
+
+  sumWithout = (...labels: string[]): Expression => aggregate('sum', this, labels);
+  maxWithout = (...labels: string[]): Expression => aggregate('max', this, labels);
+  minWithout = (...labels: string[]): Expression => aggregate('min', this, labels);
+
+  /** Becomes a recording rule, which keeps the rules that use it short. */
+  recorded(name: string, comment: string): Expression {
+    return new Expression({ kind: 'record', name, comment, of: this }, this.shape);
+  }
+
+  /** What `report` and the status page use in its place. With no argument they find nothing. */
+  inReport(report?: Expression): Expression {
+    return new Expression({ kind: 'split', prometheus: this, report }, this.shape);
+  }
+}
+
+export function threshold(name: string, unit: Unit, usual: number | undefined, help: string): Threshold {
+  return { kind: 'threshold', name, unit, default: usual, help };
+}
+
+export function matches(labels: Labels, matchers: Matchers = {}): boolean {
+  return Object.entries(matchers).every(([label, wanted]) => {
+    const isNegated = typeof wanted === 'object' && 'not' in wanted;
+    return [isNegated ? wanted.not : wanted].flat().includes(labels[label] ?? '') !== isNegated;
+  });
+}
+
+/** A label that the two sides fix to different values is not shared: `runs{status=failed} / runs{status=ok}`. */
+export function sharedLabels(left: Shape, right: Shape): string[] {
+  return [...left].flatMap(([label, value]) => {
+    const other = right.get(label);
+    return right.has(label) && (value === undefined || other === undefined || value === other) ? [label] : [];
+  });
+}
+
+export const isComparison = (operator: string): operator is Comparison => /[<>=]/.test(operator);
+
+function operate(left: Expression, operator: Comparison | Arithmetic, right: Operand): Expression {
+  if (!(right instanceof Expression)) return new Expression({ kind: 'scalar', operator, left, right }, left.shape);
+  const on = sharedLabels(left.shape, right.shape);
+  const hasMore = ({ shape }: Expression): boolean =>
+    [...shape].some(([label, value]) => value === undefined && !on.includes(label));
+  if (hasMore(left) && hasMore(right))
+    throw new Error(`each side of ${operator} has a label that the other lacks; aggregate one of them`);
+  const keep = hasMore(right) ? 'right' : hasMore(left) || isComparison(operator) ? 'left' : undefined;
+  return pair({ kind: 'pairing', operator, left, right, on, keep });
+}
+
+export function pair(node: Pairing): Expression {
+  const { keep, left, on } = node;
+  return new Expression(node, keep ? node[keep].shape : new Map(on.map((label) => [label, left.shape.get(label)])));
+}
+
+function combine(left: Expression, operator: SetOperator, right: Expression, chosen?: string[]): Expression {
+  const shared = sharedLabels(left.shape, right.shape);
+  const either = new Set([...left.shape.keys(), ...right.shape.keys()]);
+  if (operator !== 'or') return new Expression({ kind: 'set', operator, left, right, on: chosen ?? shared }, left.shape);
+  const fixedInBoth = (label: string): string | undefined =>
+    left.shape.get(label) === right.shape.get(label) ? left.shape.get(label) : undefined;
+  return new Expression(
+    { kind: 'set', operator, left, right, on: chosen ?? [...either] },
+    new Map([...either].map((label) => [label, fixedInBoth(label)])),
+  );
+}
+
+function aggregate(name: 'sum' | 'max' | 'min', of: Expression, without: string[]): Expression {
+  const shape = new Map([...of.shape].filter(([label]) => !without.includes(label)));
+  return new Expression({ kind: 'aggregate', function: name, without, of }, shape);
+}

@@ -1,0 +1,66 @@
+import { formatAge } from '../output/format.js';
+import { allSeries } from '../sampling/series.js';
+import type { Snapshot } from '../sampling/snapshot.js';
+import { acceptancesInForce, accepts } from './acceptance.js';
+import { CHECKS } from './catalogue/index.js';
+import { wordingOf } from './check.js';
+import type { Evaluator, Moment } from './evaluate.js';
+import { verdictOf, worstFirst, type Finding, type Judgement } from './finding.js';
+import { policyNotices, type Policy } from './policy.js';
+import { createEvaluator, findCauses, raise, type Raised } from './raise.js';
+import { sentence } from './sentences.js';
+import { bearsOn, findUnseen, isOld } from './sight.js';
+import { collectorsOf, leadsOf } from './walk.js';
+
+/** Runs every check on a snapshot. `earlier` holds the HISTORY_METRICS of a saved report, for those that need history. */
+export function judge(snapshot: Snapshot, policy: Policy, earlier?: Moment): Judgement {
+  const now = { takenAt: snapshot.takenAt, series: allSeries(snapshot) };
+  const evaluator = createEvaluator(snapshot, policy, now, earlier);
+  const raised = raise(CHECKS, evaluator, snapshot);
+  const inForce = acceptancesInForce(policy, snapshot, (checks) => raise(checks, evaluator, snapshot));
+
+  const standing = new Map<Raised, Finding>();
+  const accepted: Finding[] = [];
+  for (const one of raised) {
+    const finding = toFinding(one, evaluator, snapshot);
+    const acceptance = inForce.find((candidate) => accepts(candidate, one));
+    if (!acceptance) standing.set(one, finding);
+    else accepted.push({ ...finding, accepted: { reason: acceptance.reason ?? null, until: acceptance.until?.day ?? null } });
+  }
+
+  const causes = new Map<Finding, Finding>();
+  for (const pair of findCauses([...standing.keys()])) {
+    const [finding, cause] = pair.map((one) => standing.get(one));
+    if (!finding || !cause) continue;
+    finding.explained_by = cause.alert;
+    causes.set(finding, cause);
+  }
+
+  const [findings, unseen] = [[...standing.values()].sort(worstFirst), findUnseen(snapshot, policy)];
+  const notices = policyNotices(policy, snapshot);
+  return { verdict: verdictOf(findings, unseen), findings, accepted: accepted.sort(worstFirst), unseen, notices, causes };
+}
+
+function toFinding(raised: Raised, evaluator: Evaluator, snapshot: Snapshot): Finding {
+  const { check, level, labels, root, profile } = raised;
+  const { says, next } = wordingOf(check, level);
+  const finding: Finding = {
+    alert: check.alert,
+    severity: level.severity,
+    critical: level.labels?.level === 'critical',
+    root: root ?? null,
+    profile: profile ?? null,
+    labels,
+    summary: sentence(says, raised, evaluator, snapshot),
+    next_step: sentence(next, raised, evaluator, snapshot),
+  };
+
+  const collectors = collectorsOf(leadsOf(level.when));
+  const old = snapshot.results.find(
+    (result) => result.heldBecause && collectors.includes(result.collector) && bearsOn(result, raised) && isOld(result, snapshot),
+  );
+  if (old?.succeededAt === undefined) return finding;
+  const why = old.heldBecause?.reason === 'paused' ? 'the exporter is paused' : 'it could not be read since';
+  const summary = `${finding.summary} This is as of ${formatAge(snapshot.takenAt - old.succeededAt)} ago: ${why}.`;
+  return { ...finding, summary, as_of: old.succeededAt };
+}

@@ -1,0 +1,67 @@
+import type { Collector, Labels } from '../collectors/collector.js';
+import { allSeries, type Series } from '../sampling/series.js';
+import type { Snapshot } from '../sampling/snapshot.js';
+import { acceptancesInForce, narrowingLabels } from './acceptance.js';
+import { CHECKS, findCheck, isPerProfile, THRESHOLDS } from './catalogue/index.js';
+import { shapeOf } from './check.js';
+import type { Evaluator } from './evaluate.js';
+import { covers, profilesOf, thresholdFor, type Policy, type Subject } from './policy.js';
+import { createEvaluator, raise } from './raise.js';
+
+const narrowing = ['severity', 'level', 'cause', ...CHECKS.flatMap(narrowingLabels)];
+
+/** How the policy reaches the rules and the dashboards. With no policy there are no such series. */
+export const policyMetrics: Pick<Collector, 'metrics' | 'rootMetrics' | 'hostMetrics'> = {
+  metrics: {
+    threshold: {
+      help: 'A threshold that the policy has changed, in its base unit. The series with no profile is for the whole root or host.',
+      labels: { threshold: "the threshold's name" },
+    },
+    accepted: {
+      help: '1 for an alert that the policy accepts. With no alert label, the profile is retired.',
+      labels: {
+        alert: "the alert's name",
+        ...Object.fromEntries(narrowing.map((name) => [name, 'only where it narrows the acceptance'])),
+      },
+    },
+  },
+};
+
+/** Spelled out for each profile, so that a rule needs one plain join. */
+export function policySeries(snapshot: Snapshot, policy: Policy): Series[] {
+  if (policy.thresholds.size + policy.profiles.size + policy.accept.length === 0) return [];
+  const hasSeveralRoots = snapshot.roots.length > 1;
+  const roots = snapshot.roots.map(({ name: root }): Subject => ({ root }));
+  const wholes = hasSeveralRoots ? [{}, ...roots] : roots;
+  const all = [...wholes, ...profilesOf(snapshot)];
+
+  const series = new Map<string, Series>();
+  function add(name: string, value: number, { root, profile }: Subject, own: Labels): void {
+    const labels = { ...(hasSeveralRoots && root && { root }), ...(profile && { profile }), ...own };
+    series.set(JSON.stringify([name, Object.entries(labels).sort()]), { name, value, labels });
+  }
+
+  const changed = [policy, ...policy.profiles.values()].flatMap(({ thresholds }) => [...thresholds.keys()]);
+  for (const name of new Set(changed)) {
+    for (const subject of isPerProfile(name) ? all : wholes) {
+      const value = thresholdFor(policy, name, subject);
+      if (value !== undefined && value !== THRESHOLDS.get(name)?.default)
+        add('threshold', value, subject, { threshold: name });
+    }
+  }
+
+  // Most scrapes need no judging: only an accepted alert that explains others does.
+  let evaluator: Evaluator | undefined;
+  const inForce = acceptancesInForce(policy, snapshot, (checks) => {
+    evaluator ??= createEvaluator(snapshot, policy, { takenAt: snapshot.takenAt, series: allSeries(snapshot) });
+    return raise(checks, evaluator, snapshot);
+  });
+  for (const acceptance of inForce) {
+    const check = findCheck(acceptance.alert ?? '');
+    for (const subject of !check || shapeOf(check).has('profile') ? all : wholes) {
+      if (covers(acceptance, subject))
+        add('accepted', 1, subject, { ...(check && { alert: check.alert }), ...acceptance.labels });
+    }
+  }
+  return [...series.values()];
+}

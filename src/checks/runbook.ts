@@ -1,0 +1,110 @@
+import { thresholdsOf, wordingOf, type Check, type Level } from './check.js';
+import { INHIBITIONS } from './explanations.js';
+import type { Threshold } from './expression.js';
+import { joinName, NO_POLICY, thresholdFor, type Acceptance, type Policy } from './policy.js';
+import { UNITS } from './units.js';
+import { render, type Part, type Words } from './words.js';
+
+export const RUNBOOK_INTRO = `## Before you touch a store
+
+- **Confirm with \`hermes-fleet-exporter report\`** on the host. It is safe beside a running Hermes, and gives the figures
+  behind every alert that one sample can decide.
+- **Never delete \`state.db-wal\` or \`state.db-shm\`, and never copy \`state.db\` alone.** The newest messages are in the WAL.
+- **Beside a running Hermes, use \`sqlite3 -readonly\` only,** as the store's owner, and leave the shell at once. A read-write
+  shell can remove the sidecars as it closes, and an open one makes Hermes refuse maintenance.
+
+\`<root>\` is the Hermes root, usually \`~/.hermes\`. \`<home>\` is the profile's folder: the root itself for \`default\`, and
+\`<root>/profiles/<profile>\` for any other. A notification or a finding gives each command with these filled in.
+
+### Stopping a profile for maintenance
+
+Hermes refuses to repair, prune or vacuum a store while any other process has it open.
+
+\`\`\`sh
+touch <root>/.exporter-pause.<profile>   # the exporter now leaves this store alone
+hermes -p <profile> gateway stop
+hermes -p <profile> dashboard --stop
+lsof <home>/state.db                     # lists whatever still holds the store; end those too
+cp -a <home>/state.db* /some/backup/folder/
+# ... the repair ...
+hermes-fleet-exporter report --ignore-pause   # is it mended?
+hermes -p <profile> gateway start
+rm <root>/.exporter-pause.<profile>
+\`\`\`
+
+Standing pages stay, marked as old, until the pause ends. A plain \`.exporter-pause\` pauses every profile of the root.`;
+
+/** Markdown, without a heading. It shows what `policy` has changed. */
+export function runbook(check: Check, policy: Policy = NO_POLICY): string {
+  const link = ({ alert }: Check): string => `[${alert}](#${alert.toLowerCase()})`;
+  const explained = [...new Set(INHIBITIONS.flatMap(({ source, targets }) => (source === check ? targets : [])))];
+  const holdsBack = check.explains?.some(({ alerts }) => alerts === 'every') ? [] : explained.map(link);
+  const accepted = policy.accept.filter(({ alert }) => alert === check.alert);
+  return [
+    check.levels.map((level) => `- ${levelLine(check, level)}`).join('\n'),
+    ...nextSteps(check),
+    ...check.runbook,
+    holdsBack.length > 0 ? `It can hold back ${holdsBack.join(', ')}.` : '',
+    thresholdsOf(check).map((threshold) => `- ${thresholdLine(threshold, policy)}`).join('\n'),
+    accepted.map((acceptance) => `- ${acceptanceLine(acceptance)}`).join('\n'),
+  ]
+    .filter(Boolean)
+    .join('\n\n');
+}
+
+function levelLine(check: Check, level: Level): string {
+  const labels = Object.entries(level.labels ?? {}).map(([name, value]) => `, with \`${name}="${value}"\``);
+  const verb = { page: 'Pages', warning: 'Warns', info: 'Informs' }[level.severity];
+  return `**${verb}** after ${level.hold}${labels.join('')}. ${wordingOf(check, level).summary}`;
+}
+
+function nextSteps(check: Check): string[] {
+  const steps = new Map(check.levels.map((level) => [wordingOf(check, level).next, level]));
+  const isPerProfile = check.levels.some(({ when }) => when.shape.has('profile'));
+
+  const plain = (words: Words, inCommand = false): string => render(words, renderPart, inCommand);
+
+  function renderPart(part: Part, inCommand: boolean): string {
+    // Outside code, Markdown would take <job_id> for a tag.
+    const blank = (name: string): string => (inCommand ? `<${name}>` : `\`<${name}>\``);
+    if (part.kind === 'place' && part.name === 'hermes') return isPerProfile ? 'hermes -p <profile>' : 'hermes';
+    if (part.kind === 'place' || part.kind === 'label' || part.kind === 'threshold') return blank(part.name);
+    if (part.kind === 'detail') return plain(part.otherwise, inCommand);
+    if (part.kind === 'template') return plain(part.runbook, inCommand);
+    if (part.kind !== 'choice') return blank('figure');
+    const cases = part.cases.flatMap(({ where, then }) => (where ? `\n- Where ${where}: ${plain(then)}` : []));
+    return cases.length > 0 ? `\n${cases.join('')}\n- Otherwise: ${plain(part.otherwise)}` : plain(part.otherwise, inCommand);
+  }
+
+  return [...steps].map(([words, { labels, severity }]) => {
+    const which = steps.size > 1 ? `, for \`${labels?.cause ?? labels?.level ?? severity}\`` : '';
+    return `**Next${which}:** ${plain(words)}`.replace(' \n', '\n');
+  });
+}
+
+export function formatThreshold({ unit }: Threshold, value: number | undefined): string {
+  if (value === undefined) return 'off';
+  // A duration is cut to whole units for people, and a limit must be exact.
+  const shown = UNITS[unit].format(value).replace(/\.0+(?!\d)|(?<=\.\d)0(?=%)/, '');
+  return unit === 'seconds' && UNITS.seconds.parse(shown) !== value ? `${value} s` : shown;
+}
+
+export function thresholdLine(threshold: Threshold, policy: Policy): string {
+  const { name, help, default: usual } = threshold;
+  const inForce = thresholdFor(policy, name);
+  const remarks = [
+    ...(inForce === usual ? [] : [`by default ${formatThreshold(threshold, usual)}`]),
+    ...[...policy.profiles].flatMap(([profile, { thresholds }]) =>
+      thresholds.has(name) ? `${formatThreshold(threshold, thresholds.get(name))} for ${profile}` : [],
+    ),
+  ];
+  return `\`${name}\` is ${formatThreshold(threshold, inForce)}${remarks.length > 0 ? ` (${remarks.join('; ')})` : ''}. ${help}`;
+}
+
+function acceptanceLine(acceptance: Acceptance): string {
+  const { labels, reason, until } = acceptance;
+  const narrowed = Object.entries(labels).map(([name, value]) => `, with \`${name}="${value}"\``);
+  const lead = until && until.endsAt <= Date.now() / 1000 ? 'Was accepted' : 'Accepted';
+  const who = joinName(acceptance) || 'every profile';
+  return `${lead} for ${who}${narrowed.join('')}${until ? `, until ${until.day}` : ''}${reason ? `: ${reason}` : '.'}`;
+}

@@ -1,0 +1,76 @@
+import type { Labels } from '../collectors/collector.js';
+import type { Result, Snapshot } from '../sampling/snapshot.js';
+import { MINUTE } from '../system/time.js';
+import { findCheck } from './catalogue/index.js';
+import type { Unseen } from './finding.js';
+import { STORE_COLLECTORS } from './metrics.js';
+import { isRetired, type Policy, type Subject } from './policy.js';
+import { collectorsOf, leadsOf, partsOf } from './walk.js';
+
+/** What was looked at, and what was not. "No findings" is said only of the first. */
+
+/** A busy store keeps its last figures. For this long they still count as seen. */
+const FRESH_SECONDS = 10 * MINUTE;
+
+/** Whether `about` is this subject, its root or the host. */
+export function bearsOn(about: Subject, subject: Subject): boolean {
+  return [undefined, subject.root].includes(about.root) && [undefined, subject.profile].includes(about.profile);
+}
+
+export function isOld({ collector, heldBecause, succeededAt = 0 }: Result, snapshot: Snapshot): boolean {
+  if (!heldBecause) return false;
+  const interval = snapshot.intervals.find(([name]) => name === collector)?.[1] ?? 0;
+  return heldBecause.reason === 'paused' || snapshot.takenAt - succeededAt > interval + FRESH_SECONDS;
+}
+
+export function findUnseen(snapshot: Snapshot, policy: Policy): Unseen[] {
+  const waiting = { reason: 'pending', message: 'its first sample is not in yet' } as const;
+  const unlisted = snapshot.roots
+    .filter(({ name, isListed }) => !isListed && !snapshot.results.some(({ root, fault }) => root === name && fault))
+    .filter(({ name }) => !snapshot.pending.some(({ collector, root }) => collector === 'discovery' && root === name))
+    .map(({ name: root }) => ({ collector: 'discovery', root, profile: undefined }));
+  return [
+    ...snapshot.results.map((one) => [one, one.fault ?? (isOld(one, snapshot) ? one.heldBecause : undefined)] as const),
+    ...[...unlisted, ...snapshot.pending].map((one) => [one, waiting] as const),
+  ].flatMap(([{ collector, root, profile }, why]) =>
+    why && !isRetired(policy, { root, profile })
+      ? [{ root: root ?? null, profile: profile ?? null, collector, reason: why.reason, message: why.message }]
+      : [],
+  );
+}
+
+interface Earlier {
+  alert: string;
+  /** A report of the first release has none. */
+  root?: string | null;
+  profile: string | null;
+  labels?: Labels;
+}
+
+/** Whether this sample could have raised an earlier finding again. Only then may its absence be called resolved. */
+export function wasLookedAt(snapshot: Snapshot, { alert, root, profile, labels }: Earlier): boolean {
+  const check = findCheck(alert);
+  if (!check) return false;
+  const subject = { root: root ?? snapshot.roots[0]?.name, profile: profile ?? undefined };
+  const rootState = snapshot.roots.find(({ name }) => name === subject.root);
+  const profileState = rootState?.profiles.find(({ name }) => name === profile);
+  if (!rootState || (profile !== null && !profileState)) return false;
+
+  const conditions = check.levels.map(({ when }) => when);
+  const named = alert === 'HermesStoreUnreadable' && profile !== null ? ['store'] : [labels?.collector ?? []].flat();
+  const needed = ['discovery', ...named, ...collectorsOf(conditions.flatMap(leadsOf))];
+  const used = [...needed, ...collectorsOf(conditions.flatMap(partsOf))];
+  const isUsed = (about: Subject & { collector: string }): boolean =>
+    used.includes(about.collector) && (bearsOn(about, subject) || (profile === null && about.root === subject.root));
+
+  const results = snapshot.results.filter(isUsed);
+  if (snapshot.pending.some(isUsed) || results.some((one) => one.fault ?? isOld(one, snapshot))) return false;
+  if (!needed.every((name) => results.some(({ collector }) => collector === name))) return false;
+  if (profile === null || !needed.some((name) => STORE_COLLECTORS.includes(name))) return true;
+
+  // A store that is gone, or may not be opened, has no fault to show and is not thereby well.
+  const hasStore = snapshot.results.some(
+    (one) => bearsOn(one, subject) && one.samples.some(({ name }) => ['store_size_bytes', 'messages'].includes(name)),
+  );
+  return hasStore && (rootState.pausedSince ?? profileState?.pausedSince) === undefined;
+}

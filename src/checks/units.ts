@@ -1,0 +1,83 @@
+import parseDuration from 'parse-duration';
+import { formatAge, formatBytes, formatCount, formatRatio } from '../output/format.js';
+
+interface UnitRules {
+  /** Undefined where the text is no figure of this unit. */
+  parse: (typed: string) => number | undefined;
+  example: string;
+  format: (value: number) => string;
+  /** The same in an alert's template, given the pipeline that yields the number. */
+  template: (value: string) => string;
+}
+
+const NUMBER = String.raw`(\d{1,3}(?:,\d{3})+(?:\.\d+)?|\d+(?:\.\d+)?|\.\d+)`;
+
+/** Splits "1,500 MB" into its number, times `scale` of its suffix. */
+const scaled =
+  (suffix: string, scale: (suffix: string) => number = () => 1) =>
+  (typed: string): number | undefined => {
+    const [, digits, found = ''] = new RegExp(`^${NUMBER}\\s*(${suffix})$`, 'i').exec(typed) ?? [];
+    return digits === undefined ? undefined : Number(digits.replaceAll(',', '')) * scale(found.toLowerCase());
+  };
+
+const byteScale = (suffix: string): number =>
+  (suffix.includes('i') ? 1024 : 1000) ** ('kmgt'.indexOf(suffix[0] ?? 'b') + 1);
+
+function parseRatio(typed: string): number | undefined {
+  const percent = scaled('%')(typed);
+  if (percent !== undefined) return percent / 100;
+  // A bare 90 is surely meant as 90%, and a bare 1 as 100%. Rather than guess between them, ask for the sign.
+  const ratio = scaled('')(typed);
+  return ratio !== undefined && ratio <= 1 ? ratio : undefined;
+}
+
+const DURATION = /^(?:0|(?:\d+(?:\.\d+)? ?(?:s|secs?|seconds?|m|mins?|minutes?|h|hrs?|hours?|d|days?|w|weeks?) ?)+)$/i;
+
+export const UNITS = {
+  bytes: {
+    parse: scaled('(?:[kmgt]i?)?b?', byteScale),
+    example: '2GiB or 500 MB',
+    format: formatBytes,
+    template: (value) => `{{ ${value} | humanize1024 }}B`,
+  },
+  seconds: {
+    parse: (typed) => (DURATION.test(typed) ? (parseDuration(typed, 's') ?? undefined) : undefined),
+    example: '90s, 36h or 7d',
+    format: formatAge,
+    template: (value) => `{{ ${value} | humanizeDuration }}`,
+  },
+  /** From 0 to 1. */
+  ratio: {
+    parse: parseRatio,
+    example: '90%',
+    format: formatRatio,
+    template: (value) => `{{ ${value} | humanizePercentage }}`,
+  },
+  /** From 0 to 100. */
+  percent: {
+    parse: scaled('%?'),
+    example: '90%',
+    format: (value) => formatRatio(value / 100),
+    template: (value) => `{{ ${value} | printf "%.1f" }}%`,
+  },
+  count: {
+    parse: scaled(''),
+    example: '100',
+    format: (value) => formatCount(Math.round(value)),
+    template: (value) => `{{ ${value} | printf "%.0f" }}`,
+  },
+  usd: {
+    parse: (typed) => scaled('usd|\\$|')(typed.replace(/^\$\s*/, '')),
+    example: '40 or $12.50',
+    format: (value) => value.toLocaleString('en-US', { style: 'currency', currency: 'USD' }),
+    template: (value) => `\${{ ${value} | printf "%.2f" }}`,
+  },
+  factor: {
+    parse: scaled('x?'),
+    example: '3x',
+    format: (value) => `${value.toFixed(1)}x`,
+    template: (value) => `{{ ${value} | printf "%.1f" }}x`,
+  },
+} satisfies Record<string, UnitRules>;
+
+export type Unit = keyof typeof UNITS;

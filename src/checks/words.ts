@@ -1,0 +1,112 @@
+import type { Labels, Notes } from '../collectors/collector.js';
+import type { Series } from '../sampling/series.js';
+import type { Result, RootState } from '../sampling/snapshot.js';
+import { Expression, type Matchers, type Threshold } from './expression.js';
+import type { Unit } from './units.js';
+
+/** What a check says, written once for its notification, its finding and its runbook. */
+export type Words = string | Part | Words[];
+
+export type Part =
+  | Threshold
+  | { kind: 'value'; unit: Unit }
+  | { kind: 'figure'; of: Expression; unit: Unit }
+  | { kind: 'label'; name: string; of?: Expression }
+  | { kind: 'place'; name: 'hermes' | 'root' | 'home' }
+  | { kind: 'command'; words: Words }
+  | { kind: 'choice'; cases: Case[]; otherwise: Words }
+  | { kind: 'template'; template: string; runbook: Words }
+  | { kind: 'detail'; find: (known: Known) => string | undefined; otherwise: Words };
+
+export interface Case {
+  /** For the runbook, which lists every case: "the index is inline". */
+  where?: string;
+  /** A condition that holds for the alert's subject, or labels that the alert has. */
+  when: Expression | Matchers;
+  then: Words;
+}
+
+/** What the exporter knows of a finding's subject, and Prometheus does not. */
+export interface Known {
+  labels: Labels;
+  notes: Notes;
+  /** Of its profile, its root and the host. */
+  results: Result[];
+  root: RootState | undefined;
+  /** Of the whole sample. */
+  series: readonly Series[];
+}
+
+export function text(strings: TemplateStringsArray, ...parts: Words[]): Words {
+  return strings.flatMap((literal, position) => [literal, parts[position] ?? '']);
+}
+
+/** Something to type. Labels and paths in it are escaped for the shell. */
+export function command(strings: TemplateStringsArray, ...parts: Words[]): Words {
+  return { kind: 'command', words: text(strings, ...parts) };
+}
+
+/** The value of the level's condition. */
+export const value = (unit: Unit): Words => ({ kind: 'value', unit });
+/** Another figure of the same subject. */
+export const figure = (of: Expression, unit: Unit): Words => ({ kind: 'figure', of, unit });
+export const label = (name: string): Words => ({ kind: 'label', name });
+/** A label of another series of the same subject. */
+export const labelOf = (of: Expression, name: string): Words => ({ kind: 'label', name, of });
+
+/** The `hermes` command, aimed at the alert's root and profile. */
+export const HERMES: Words = { kind: 'place', name: 'hermes' };
+export const ROOT: Words = { kind: 'place', name: 'root' };
+/** The profile's folder. */
+export const HOME: Words = { kind: 'place', name: 'home' };
+export const STORE: Words = [HOME, '/state.db'];
+
+export function when(condition: Case['when'], then: Words, otherwise: Words = ''): Words {
+  return { kind: 'choice', cases: [{ when: condition, then }], otherwise };
+}
+
+/** A next step that depends on the subject. The first case that holds is the one given. */
+export function advice(cases: Required<Case>[], otherwise: Words): Words {
+  return { kind: 'choice', cases, otherwise };
+}
+
+/** A finding says what `find` returns, if anything. A notification and the runbook say `otherwise`. */
+export function detail(find: (known: Known) => string | undefined, otherwise: Words = ''): Words {
+  return { kind: 'detail', find, otherwise };
+}
+
+/** The `otherwise` of a `detail` that nothing above can say: a notification expands `go`, and the runbook says `runbook`. */
+export function template(go: string, runbook: Words = ''): Words {
+  return { kind: 'template', template: go, runbook };
+}
+
+/** The characters that get a backslash in a command. Go's and JavaScript's regular expressions read it alike. */
+export const SHELL_SPECIAL = String.raw`[\s!"#$&'()*;<>?[\\\]^\x60{|}]`;
+
+/** Joins words up. `renderPart` is told whether it is inside a command. */
+export function render(words: Words, renderPart: (part: Part, inCommand: boolean) => string, inCommand = false): string {
+  if (typeof words === 'string') return words;
+  if (Array.isArray(words)) return words.map((inner) => render(inner, renderPart, inCommand)).join('');
+  return words.kind === 'command' ? `\`${render(words.words, renderPart, true)}\`` : renderPart(words, inCommand);
+}
+
+export function expressionsIn(words: Words): Expression[] {
+  if (typeof words === 'string') return [];
+  if (Array.isArray(words)) return words.flatMap(expressionsIn);
+  switch (words.kind) {
+    case 'figure':
+    case 'label':
+      return words.of ? [words.of] : [];
+    case 'command':
+      return expressionsIn(words.words);
+    case 'detail':
+      return expressionsIn(words.otherwise);
+    case 'choice':
+      return [
+        ...words.cases.flatMap((one) => [...(one.when instanceof Expression ? [one.when] : []), ...expressionsIn(one.then)]),
+        ...expressionsIn(words.otherwise),
+      ];
+    default:
+      return [];
+  }
+}

@@ -1,0 +1,64 @@
+import wrapAnsi from 'wrap-ansi';
+import { AREAS, CHECKS, THRESHOLDS } from '../checks/catalogue/index.js';
+import type { Check } from '../checks/check.js';
+import { unknownName } from '../checks/policy-file.js';
+import type { Policy } from '../checks/policy.js';
+import { runbook, RUNBOOK_INTRO, thresholdLine } from '../checks/runbook.js';
+import { spellOutControls } from '../system/text.js';
+import { NAME } from '../version.js';
+import { print } from './output.js';
+
+/** Prints one alert's runbook, or with no name the list of checks and thresholds. It reads no Hermes home. */
+export async function explain(policy: Policy, typed: string | undefined): Promise<void> {
+  const { columns } = process.stdout as Partial<typeof process.stdout>;
+  const markdown = typed === undefined ? overview(policy) : page(find(typed), policy);
+  await print(`${forTerminal(markdown, Math.min(columns || 80, 120))}\n`);
+}
+
+function find(typed: string): Check {
+  const wanted = typed.trim().toLowerCase();
+  const names = CHECKS.map(({ alert }) => alert);
+  const check = CHECKS.find(({ alert }) => [wanted, `hermes${wanted}`].includes(alert.toLowerCase()));
+  if (!check) throw unknownName('explain', 'alert', typed, names);
+  return check;
+}
+
+function page(check: Check, policy: Policy): string {
+  const text = runbook(check, policy);
+  // The terminal has no link to follow.
+  return [check.alert, text, ...(/stop(ping-a-profile| Hermes)/i.test(text) ? [RUNBOOK_INTRO] : [])].join('\n\n');
+}
+
+function overview(policy: Policy): string {
+  const line = ({ alert, levels, summary }: Check): string =>
+    `- ${alert} (${[...new Set(levels.map(({ severity }) => severity))].join(' or ')}): ${summary}`;
+  return [
+    ...AREAS.filter(({ checks }) => checks.length > 0).map(({ title, checks }) => [title, ...checks.map(line)]),
+    ['Thresholds in force', ...[...THRESHOLDS.values()].map((threshold) => `- ${thresholdLine(threshold, policy)}`)],
+    [`"${NAME} explain ALERT" prints an alert's runbook.`],
+  ]
+    .map((lines) => lines.join('\n'))
+    .join('\n\n');
+}
+
+/** Commands in a block are indented and never wrapped, so that they can be copied. */
+function forTerminal(markdown: string, columns: number): string {
+  const prose = (paragraph: string): string => {
+    const plain = paragraph
+      .replace(/\[([^\]]+)\]\(([^)#]*)[^)]*\)/g, (_, words: string, file: string) =>
+        file && words !== file ? `${words} (docs/${file})` : file ? `docs/${file}` : words,
+      )
+      .replace(/\*\*(?=\S)(.+?)\*\*|^#+ /g, '$1');
+    const hang = plain.startsWith('- ') ? '  ' : '';
+    // A command stays on one line.
+    const glued = spellOutControls(plain).replace(/`[^`]*`/g, (code) => code.replaceAll(' ', '\u00a0'));
+    return wrapAnsi(glued, columns - hang.length).replaceAll('\n', `\n${hang}`).replaceAll('\u00a0', ' ');
+  };
+  return markdown
+    .split(/^```.*\n?/m)
+    .map((part, position) =>
+      position % 2 === 1 ? part.replace(/^(?=.)/gm, '    ') : part.replace(/(?<=.)\n *(?=[^-\n])/g, ' ').replace(/^.+$/gm, prose),
+    )
+    .join('')
+    .trimEnd();
+}
