@@ -9,6 +9,13 @@
 groups:
   - name: hermes-gateway
     rules:
+      # Lets a dashboard tell that all is well from that no rules are loaded.
+      - record: area:hermes_fleet_rules:loaded
+        expr: |
+          vector(1)
+        labels:
+          area: gateway
+
       # gateway_up also vanishes when a gateway is stopped on purpose, so only a gap in sampling is bridged.
       - record: profile:hermes_fleet_gateway_up:bridged
         expr: |
@@ -59,18 +66,16 @@ groups:
             {{ $folder := print "/profiles/" $labels.profile | reReplaceAll "/profiles/(default)?$" "" -}}
             {{ $root := "~/.hermes" -}}
             {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
-            {{- with printf `last_over_time(hermes_fleet_root_info{instance=%[1]q, root=%[2]q}[10m])` $labels.instance
-            $labels.root | query }}
-            {{- $info := (first .).Labels }}{{ $root = $info.path }} ({{ $info.hostname }}:{{ $info.path }}{{ $folder
-            }}){{ end }}:
+            {{- with printf `last_over_time(hermes_fleet_root_info{instance=%q, root=%q}[10m])` $labels.instance $labels.root | query }}
+            {{- $root = first . | label "path" | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}
+            {{- $info := (first .).Labels }} ({{ $info.hostname }}:{{ $info.path }}{{ $folder }}){{ end }}:
+            {{- $hermes := or (and $labels.profile (print "hermes -p " $labels.profile)) "hermes" }}
+            {{- if $labels.root }}{{ $hermes = print "HERMES_HOME=" $root " " $hermes }}{{ end }}
             {{ if eq $value -1.0 }}A gateway has died.{{ else }}No live gateway serves this profile, and one did within
             the last day.{{ end }}
-            {{- if printf `gateway:hermes_fleet_unseen:gateway{%[1]s}` $its | query }} These figures are old: the
-            exporter is paused, or cannot read them now.{{ end }}
-            Next: Read `tail {{ $root | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}{{ $folder
-            }}/logs/gateway.log`, then run `{{ if $labels.root }}HERMES_HOME={{ $root | reReplaceAll
-            `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }} {{ end }}hermes{{ with $labels.profile }} -p {{ . }}{{ end }}
-            gateway restart`.
+            {{- if printf `gateway:hermes_fleet_unseen:gateway{%s}` $its | query }} These figures are old: the exporter
+            is paused, or cannot read them now.{{ end }}
+            Next: Read `tail {{ $root }}{{ $folder }}/logs/gateway.log`, then run `{{ $hermes }} gateway restart`.
           runbook_url: docs/runbooks.md#hermesgatewaydown
 
       - alert: HermesGatewayDown
@@ -87,15 +92,13 @@ groups:
             {{ $folder := print "/profiles/" $labels.profile | reReplaceAll "/profiles/(default)?$" "" -}}
             {{ $root := "~/.hermes" -}}
             {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
-            {{- with printf `last_over_time(hermes_fleet_root_info{instance=%[1]q, root=%[2]q}[10m])` $labels.instance
-            $labels.root | query }}
-            {{- $info := (first .).Labels }}{{ $root = $info.path }} ({{ $info.hostname }}:{{ $info.path }}{{ $folder
-            }}){{ end }}:
+            {{- with printf `last_over_time(hermes_fleet_root_info{instance=%q, root=%q}[10m])` $labels.instance $labels.root | query }}
+            {{- $root = first . | label "path" | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}
+            {{- $info := (first .).Labels }} ({{ $info.hostname }}:{{ $info.path }}{{ $folder }}){{ end }}:
+            {{- $hermes := or (and $labels.profile (print "hermes -p " $labels.profile)) "hermes" }}
+            {{- if $labels.root }}{{ $hermes = print "HERMES_HOME=" $root " " $hermes }}{{ end }}
             The gateway is dead, whatever its state file says.
-            Next: Read `tail {{ $root | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}{{ $folder
-            }}/logs/gateway.log`, then run `{{ if $labels.root }}HERMES_HOME={{ $root | reReplaceAll
-            `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }} {{ end }}hermes{{ with $labels.profile }} -p {{ . }}{{ end }}
-            gateway restart`.
+            Next: Read `tail {{ $root }}{{ $folder }}/logs/gateway.log`, then run `{{ $hermes }} gateway restart`.
           runbook_url: docs/runbooks.md#hermesgatewaydown
 
       - alert: HermesGatewayStopped
@@ -113,18 +116,24 @@ groups:
             {{ $folder := print "/profiles/" $labels.profile | reReplaceAll "/profiles/(default)?$" "" -}}
             {{ $root := "~/.hermes" -}}
             {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
-            {{- with printf `last_over_time(hermes_fleet_root_info{instance=%[1]q, root=%[2]q}[10m])` $labels.instance
-            $labels.root | query }}
-            {{- $info := (first .).Labels }}{{ $root = $info.path }} ({{ $info.hostname }}:{{ $info.path }}{{ $folder
-            }}){{ end }}:
+            {{- with printf `last_over_time(hermes_fleet_root_info{instance=%q, root=%q}[10m])` $labels.instance $labels.root | query }}
+            {{- $root = first . | label "path" | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}
+            {{- $info := (first .).Labels }} ({{ $info.hostname }}:{{ $info.path }}{{ $folder }}){{ end }}:
+            {{- $hermes := or (and $labels.profile (print "hermes -p " $labels.profile)) "hermes" }}
+            {{- if $labels.root }}{{ $hermes = print "HERMES_HOME=" $root " " $hermes }}{{ end }}
             The gateway was up within the last day, and is stopped or parked.
-            Next: Unless that was meant, run `{{ if $labels.root }}HERMES_HOME={{ $root | reReplaceAll
-            `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }} {{ end }}hermes{{ with $labels.profile }} -p {{ . }}{{ end }}
-            gateway start`.
+            Next: Unless that was meant, run `{{ $hermes }} gateway start`.
           runbook_url: docs/runbooks.md#hermesgatewaystopped
 
   - name: hermes-cron
     rules:
+      # Lets a dashboard tell that all is well from that no rules are loaded.
+      - record: area:hermes_fleet_rules:loaded
+        expr: |
+          vector(1)
+        labels:
+          area: cron
+
       # ticker-silent, 3 min by default. A ticker that is silent for longer is dead.
       - record: cron:hermes_fleet_threshold:ticker_silent
         expr: |
@@ -188,16 +197,16 @@ groups:
             {{ $folder := print "/profiles/" $labels.profile | reReplaceAll "/profiles/(default)?$" "" -}}
             {{ $root := "~/.hermes" -}}
             {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
-            {{- with printf `last_over_time(hermes_fleet_root_info{instance=%[1]q, root=%[2]q}[10m])` $labels.instance
-            $labels.root | query }}
-            {{- $info := (first .).Labels }}{{ $root = $info.path }} ({{ $info.hostname }}:{{ $info.path }}{{ $folder
-            }}){{ end }}:
+            {{- with printf `last_over_time(hermes_fleet_root_info{instance=%q, root=%q}[10m])` $labels.instance $labels.root | query }}
+            {{- $root = first . | label "path" | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}
+            {{- $info := (first .).Labels }} ({{ $info.hostname }}:{{ $info.path }}{{ $folder }}){{ end }}:
+            {{- $hermes := or (and $labels.profile (print "hermes -p " $labels.profile)) "hermes" }}
+            {{- if $labels.root }}{{ $hermes = print "HERMES_HOME=" $root " " $hermes }}{{ end }}
             {{ if eq $value -1.0 }}The cron ticker is dead under a live gateway, so no job fires.{{ else }}The gateway
             is up, but its cron ticker has been silent for {{ $value | humanizeDuration }}.{{ end }}
-            {{- if printf `cron:hermes_fleet_unseen:cron{%[1]s}` $its | query }} These figures are old: the exporter is
+            {{- if printf `cron:hermes_fleet_unseen:cron{%s}` $its | query }} These figures are old: the exporter is
             paused, or cannot read them now.{{ end }}
-            Next: Run `{{ if $labels.root }}HERMES_HOME={{ $root | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0`
-            }} {{ end }}hermes{{ with $labels.profile }} -p {{ . }}{{ end }} gateway restart`.
+            Next: Run `{{ $hermes }} gateway restart`.
           runbook_url: docs/runbooks.md#hermescrontickerstale
 
       - alert: HermesCronTickerFailing
@@ -219,13 +228,11 @@ groups:
             {{ $folder := print "/profiles/" $labels.profile | reReplaceAll "/profiles/(default)?$" "" -}}
             {{ $root := "~/.hermes" -}}
             {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
-            {{- with printf `last_over_time(hermes_fleet_root_info{instance=%[1]q, root=%[2]q}[10m])` $labels.instance
-            $labels.root | query }}
-            {{- $info := (first .).Labels }}{{ $root = $info.path }} ({{ $info.hostname }}:{{ $info.path }}{{ $folder
-            }}){{ end }}:
+            {{- with printf `last_over_time(hermes_fleet_root_info{instance=%q, root=%q}[10m])` $labels.instance $labels.root | query }}
+            {{- $root = first . | label "path" | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}
+            {{- $info := (first .).Labels }} ({{ $info.hostname }}:{{ $info.path }}{{ $folder }}){{ end }}:
             Every cron tick has failed for {{ $value | humanizeDuration }}.
-            Next: Read the error with `cat {{ $root | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}{{ $folder
-            }}/cron/ticker_last_error`.
+            Next: Read the error with `cat {{ $root }}{{ $folder }}/cron/ticker_last_error`.
           runbook_url: docs/runbooks.md#hermescrontickerfailing
 
       - alert: HermesCronSkillMissing
@@ -243,15 +250,14 @@ groups:
             {{ $folder := print "/profiles/" $labels.profile | reReplaceAll "/profiles/(default)?$" "" -}}
             {{ $root := "~/.hermes" -}}
             {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
-            {{- with printf `last_over_time(hermes_fleet_root_info{instance=%[1]q, root=%[2]q}[10m])` $labels.instance
-            $labels.root | query }}
-            {{- $info := (first .).Labels }}{{ $root = $info.path }} ({{ $info.hostname }}:{{ $info.path }}{{ $folder
-            }}){{ end }}:
+            {{- with printf `last_over_time(hermes_fleet_root_info{instance=%q, root=%q}[10m])` $labels.instance $labels.root | query }}
+            {{- $root = first . | label "path" | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}
+            {{- $info := (first .).Labels }} ({{ $info.hostname }}:{{ $info.path }}{{ $folder }}){{ end }}:
+            {{- $hermes := or (and $labels.profile (print "hermes -p " $labels.profile)) "hermes" }}
+            {{- if $labels.root }}{{ $hermes = print "HERMES_HOME=" $root " " $hermes }}{{ end }}
             Job {{ $labels.job_id }} runs without {{ $value | printf "%.0f" }} of its skills, and can still report ok.
-            Next: Restore or enable the skill, or take it off the job with `{{ if $labels.root }}HERMES_HOME={{ $root |
-            reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }} {{ end }}hermes{{ with $labels.profile }} -p {{ .
-            }}{{ end }} cron edit {{ $labels.job_id | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}
-            --remove-skill SKILL`.
+            Next: Restore or enable the skill, or take it off the job with `{{ $hermes }} cron edit
+            {{ $labels.job_id | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }} --remove-skill SKILL`.
           runbook_url: docs/runbooks.md#hermescronskillmissing
 
       - alert: HermesCronJobFailed
@@ -269,19 +275,17 @@ groups:
             {{ $folder := print "/profiles/" $labels.profile | reReplaceAll "/profiles/(default)?$" "" -}}
             {{ $root := "~/.hermes" -}}
             {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
-            {{- with printf `last_over_time(hermes_fleet_root_info{instance=%[1]q, root=%[2]q}[10m])` $labels.instance
-            $labels.root | query }}
-            {{- $info := (first .).Labels }}{{ $root = $info.path }} ({{ $info.hostname }}:{{ $info.path }}{{ $folder
-            }}){{ end }}:
-            The last run of job {{ $labels.job_id }} failed.{{ if printf `hermes_fleet_cron_job_failure_streak{%[1]s,
-            job_id=%[2]q} > 1` $its $labels.job_id | query }} Failures in a row: {{ with printf
-            `hermes_fleet_cron_job_failure_streak{%[1]s, job_id=%[2]q}` $its $labels.job_id | query }}{{ first . | value
-            | printf "%.0f" }}{{ else }}an unknown amount{{ end }}.{{ end }}
-            Next: Read the error in `{{ if $labels.root }}HERMES_HOME={{ $root | reReplaceAll
-            `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }} {{ end }}hermes{{ with $labels.profile }} -p {{ . }}{{ end }} cron
-            list`, put that right, and try it with `{{ if $labels.root }}HERMES_HOME={{ $root | reReplaceAll
-            `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }} {{ end }}hermes{{ with $labels.profile }} -p {{ . }}{{ end }} cron
-            run {{ $labels.job_id | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}`.
+            {{- with printf `last_over_time(hermes_fleet_root_info{instance=%q, root=%q}[10m])` $labels.instance $labels.root | query }}
+            {{- $root = first . | label "path" | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}
+            {{- $info := (first .).Labels }} ({{ $info.hostname }}:{{ $info.path }}{{ $folder }}){{ end }}:
+            {{- $hermes := or (and $labels.profile (print "hermes -p " $labels.profile)) "hermes" }}
+            {{- if $labels.root }}{{ $hermes = print "HERMES_HOME=" $root " " $hermes }}{{ end }}
+            The last run of job {{ $labels.job_id }}
+            failed.{{ if printf `hermes_fleet_cron_job_failure_streak{%s, job_id=%q} > 1` $its $labels.job_id | query }}
+            Failures in a row:
+            {{ with printf `hermes_fleet_cron_job_failure_streak{%s, job_id=%q}` $its $labels.job_id | query }}{{ first . | value | printf "%.0f" }}{{ else }}?{{ end }}.{{ end }}
+            Next: Read the error in `{{ $hermes }} cron list`, put that right, and try it with `{{ $hermes }} cron run
+            {{ $labels.job_id | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}`.
           runbook_url: docs/runbooks.md#hermescronjobfailed
 
       - alert: HermesCronDeliveryFailed
@@ -298,14 +302,13 @@ groups:
             {{ $folder := print "/profiles/" $labels.profile | reReplaceAll "/profiles/(default)?$" "" -}}
             {{ $root := "~/.hermes" -}}
             {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
-            {{- with printf `last_over_time(hermes_fleet_root_info{instance=%[1]q, root=%[2]q}[10m])` $labels.instance
-            $labels.root | query }}
-            {{- $info := (first .).Labels }}{{ $root = $info.path }} ({{ $info.hostname }}:{{ $info.path }}{{ $folder
-            }}){{ end }}:
+            {{- with printf `last_over_time(hermes_fleet_root_info{instance=%q, root=%q}[10m])` $labels.instance $labels.root | query }}
+            {{- $root = first . | label "path" | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}
+            {{- $info := (first .).Labels }} ({{ $info.hostname }}:{{ $info.path }}{{ $folder }}){{ end }}:
+            {{- $hermes := or (and $labels.profile (print "hermes -p " $labels.profile)) "hermes" }}
+            {{- if $labels.root }}{{ $hermes = print "HERMES_HOME=" $root " " $hermes }}{{ end }}
             The last result of job {{ $labels.job_id }} was not delivered.
-            Next: Read the error in `{{ if $labels.root }}HERMES_HOME={{ $root | reReplaceAll
-            `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }} {{ end }}hermes{{ with $labels.profile }} -p {{ . }}{{ end }} cron
-            list`.
+            Next: Read the error in `{{ $hermes }} cron list`.
           runbook_url: docs/runbooks.md#hermescrondeliveryfailed
 
       - alert: HermesCronJobOverdue
@@ -326,14 +329,13 @@ groups:
             {{ $folder := print "/profiles/" $labels.profile | reReplaceAll "/profiles/(default)?$" "" -}}
             {{ $root := "~/.hermes" -}}
             {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
-            {{- with printf `last_over_time(hermes_fleet_root_info{instance=%[1]q, root=%[2]q}[10m])` $labels.instance
-            $labels.root | query }}
-            {{- $info := (first .).Labels }}{{ $root = $info.path }} ({{ $info.hostname }}:{{ $info.path }}{{ $folder
-            }}){{ end }}:
+            {{- with printf `last_over_time(hermes_fleet_root_info{instance=%q, root=%q}[10m])` $labels.instance $labels.root | query }}
+            {{- $root = first . | label "path" | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}
+            {{- $info := (first .).Labels }} ({{ $info.hostname }}:{{ $info.path }}{{ $folder }}){{ end }}:
+            {{- $hermes := or (and $labels.profile (print "hermes -p " $labels.profile)) "hermes" }}
+            {{- if $labels.root }}{{ $hermes = print "HERMES_HOME=" $root " " $hermes }}{{ end }}
             Job {{ $labels.job_id }} was due {{ $value | humanizeDuration }} ago.
-            Next: Run `{{ if $labels.root }}HERMES_HOME={{ $root | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0`
-            }} {{ end }}hermes{{ with $labels.profile }} -p {{ . }}{{ end }} cron status`; jobs fire only while a
-            gateway runs.
+            Next: Run `{{ $hermes }} cron status`; jobs fire only while a gateway runs.
           runbook_url: docs/runbooks.md#hermescronjoboverdue
 
       - alert: HermesCronScheduleBroken
@@ -349,20 +351,25 @@ groups:
             {{ $folder := print "/profiles/" $labels.profile | reReplaceAll "/profiles/(default)?$" "" -}}
             {{ $root := "~/.hermes" -}}
             {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
-            {{- with printf `last_over_time(hermes_fleet_root_info{instance=%[1]q, root=%[2]q}[10m])` $labels.instance
-            $labels.root | query }}
-            {{- $info := (first .).Labels }}{{ $root = $info.path }} ({{ $info.hostname }}:{{ $info.path }}{{ $folder
-            }}){{ end }}:
+            {{- with printf `last_over_time(hermes_fleet_root_info{instance=%q, root=%q}[10m])` $labels.instance $labels.root | query }}
+            {{- $root = first . | label "path" | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}
+            {{- $info := (first .).Labels }} ({{ $info.hostname }}:{{ $info.path }}{{ $folder }}){{ end }}:
+            {{- $hermes := or (and $labels.profile (print "hermes -p " $labels.profile)) "hermes" }}
+            {{- if $labels.root }}{{ $hermes = print "HERMES_HOME=" $root " " $hermes }}{{ end }}
             Jobs whose next run Hermes cannot work out: {{ $value | printf "%.0f" }}.
-            Next: Find them in `{{ if $labels.root }}HERMES_HOME={{ $root | reReplaceAll
-            `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }} {{ end }}hermes{{ with $labels.profile }} -p {{ . }}{{ end }} cron
-            list`, and give each a schedule anew with `{{ if $labels.root }}HERMES_HOME={{ $root | reReplaceAll
-            `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }} {{ end }}hermes{{ with $labels.profile }} -p {{ . }}{{ end }} cron
-            edit JOB --schedule "every 4h"`.
+            Next: Find them in `{{ $hermes }} cron list`, and give each a schedule anew with `{{ $hermes }} cron edit
+            JOB --schedule "every 4h"`.
           runbook_url: docs/runbooks.md#hermescronschedulebroken
 
   - name: hermes-profile
     rules:
+      # Lets a dashboard tell that all is well from that no rules are loaded.
+      - record: area:hermes_fleet_rules:loaded
+        expr: |
+          vector(1)
+        labels:
+          area: profile
+
       # memory-percent, 90.0% by default. A memory file that is fuller warns.
       - record: profile:hermes_fleet_threshold:memory_percent
         expr: |
@@ -397,20 +404,18 @@ groups:
             {{ $folder := print "/profiles/" $labels.profile | reReplaceAll "/profiles/(default)?$" "" -}}
             {{ $root := "~/.hermes" -}}
             {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
-            {{- with printf `last_over_time(hermes_fleet_root_info{instance=%[1]q, root=%[2]q}[10m])` $labels.instance
-            $labels.root | query }}
-            {{- $info := (first .).Labels }}{{ $root = $info.path }} ({{ $info.hostname }}:{{ $info.path }}{{ $folder
-            }}){{ end }}:
-            {{ if eq $labels.file "user" }}USER.md{{ else }}MEMORY.md{{ end }} holds {{ with printf
-            `last_over_time(hermes_fleet_memory_characters{%[1]s, file=%[2]q}[10m])` $its $labels.file | query }}{{
-            first . | value | printf "%.0f" }}{{ else }}an unknown amount{{ end }} of {{ with printf
-            `last_over_time(hermes_fleet_memory_limit_characters{%[1]s, file=%[2]q}[10m])` $its $labels.file | query
-            }}{{ first . | value | printf "%.0f" }}{{ else }}an unknown amount{{ end }} characters ({{ $value | printf
-            "%.1f" }}%).
-            Next: Ask the agent to merge old entries, or raise the limit with `{{ if $labels.root }}HERMES_HOME={{ $root
-            | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }} {{ end }}hermes{{ with $labels.profile }} -p {{ .
-            }}{{ end }} config set memory.{{ $labels.file | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0`
-            }}_char_limit NUMBER`.
+            {{- with printf `last_over_time(hermes_fleet_root_info{instance=%q, root=%q}[10m])` $labels.instance $labels.root | query }}
+            {{- $root = first . | label "path" | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}
+            {{- $info := (first .).Labels }} ({{ $info.hostname }}:{{ $info.path }}{{ $folder }}){{ end }}:
+            {{- $hermes := or (and $labels.profile (print "hermes -p " $labels.profile)) "hermes" }}
+            {{- if $labels.root }}{{ $hermes = print "HERMES_HOME=" $root " " $hermes }}{{ end }}
+            {{ if eq $labels.file "user" }}USER.md{{ else }}MEMORY.md{{ end }} holds
+            {{ with printf `last_over_time(hermes_fleet_memory_characters{%s, file=%q}[10m])` $its $labels.file | query }}{{ first . | value | printf "%.0f" }}{{ else }}?{{ end }}
+            of
+            {{ with printf `last_over_time(hermes_fleet_memory_limit_characters{%s, file=%q}[10m])` $its $labels.file | query }}{{ first . | value | printf "%.0f" }}{{ else }}?{{ end }}
+            characters ({{ $value | printf "%.1f" }}%).
+            Next: Ask the agent to merge old entries, or raise the limit with `{{ $hermes }} config set
+            memory.{{ $labels.file | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}_char_limit NUMBER`.
           runbook_url: docs/runbooks.md#hermesmemorynearlyfull
 
       - alert: HermesConfigDrift
@@ -426,15 +431,14 @@ groups:
             {{ $folder := print "/profiles/" $labels.profile | reReplaceAll "/profiles/(default)?$" "" -}}
             {{ $root := "~/.hermes" -}}
             {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
-            {{- with printf `last_over_time(hermes_fleet_root_info{instance=%[1]q, root=%[2]q}[10m])` $labels.instance
-            $labels.root | query }}
-            {{- $info := (first .).Labels }}{{ $root = $info.path }} ({{ $info.hostname }}:{{ $info.path }}{{ $folder
-            }}){{ end }}:
-            config.yaml is at version {{ $value | printf "%.0f" }}, and Hermes at {{ with printf
-            `hermes_fleet_config_latest_version{instance=%[1]q, root=%[2]q}` $labels.instance $labels.root | query }}{{
-            first . | value | printf "%.0f" }}{{ else }}an unknown amount{{ end }}.
-            Next: Run `{{ if $labels.root }}HERMES_HOME={{ $root | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0`
-            }} {{ end }}hermes{{ with $labels.profile }} -p {{ . }}{{ end }} config migrate`.
+            {{- with printf `last_over_time(hermes_fleet_root_info{instance=%q, root=%q}[10m])` $labels.instance $labels.root | query }}
+            {{- $root = first . | label "path" | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}
+            {{- $info := (first .).Labels }} ({{ $info.hostname }}:{{ $info.path }}{{ $folder }}){{ end }}:
+            {{- $hermes := or (and $labels.profile (print "hermes -p " $labels.profile)) "hermes" }}
+            {{- if $labels.root }}{{ $hermes = print "HERMES_HOME=" $root " " $hermes }}{{ end }}
+            config.yaml is at version {{ $value | printf "%.0f" }}, and Hermes at
+            {{ with printf `hermes_fleet_config_latest_version{instance=%q, root=%q}` $labels.instance $labels.root | query }}{{ first . | value | printf "%.0f" }}{{ else }}?{{ end }}.
+            Next: Run `{{ $hermes }} config migrate`.
           runbook_url: docs/runbooks.md#hermesconfigdrift
 
       - alert: HermesRetiredModelInUse
@@ -451,13 +455,13 @@ groups:
             {{ $folder := print "/profiles/" $labels.profile | reReplaceAll "/profiles/(default)?$" "" -}}
             {{ $root := "~/.hermes" -}}
             {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
-            {{- with printf `last_over_time(hermes_fleet_root_info{instance=%[1]q, root=%[2]q}[10m])` $labels.instance
-            $labels.root | query }}
-            {{- $info := (first .).Labels }}{{ $root = $info.path }} ({{ $info.hostname }}:{{ $info.path }}{{ $folder
-            }}){{ end }}:
+            {{- with printf `last_over_time(hermes_fleet_root_info{instance=%q, root=%q}[10m])` $labels.instance $labels.root | query }}
+            {{- $root = first . | label "path" | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}
+            {{- $info := (first .).Labels }} ({{ $info.hostname }}:{{ $info.path }}{{ $folder }}){{ end }}:
+            {{- $hermes := or (and $labels.profile (print "hermes -p " $labels.profile)) "hermes" }}
+            {{- if $labels.root }}{{ $hermes = print "HERMES_HOME=" $root " " $hermes }}{{ end }}
             The retired model {{ $labels.model }} is still selected.
-            Next: Run `{{ if $labels.root }}HERMES_HOME={{ $root | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0`
-            }} {{ end }}hermes{{ with $labels.profile }} -p {{ . }}{{ end }} model`, and check fallbacks and cron jobs.
+            Next: Run `{{ $hermes }} model`, and check fallbacks and cron jobs.
           runbook_url: docs/runbooks.md#hermesretiredmodelinuse
 
       - alert: HermesSkillsDropped
@@ -477,17 +481,16 @@ groups:
             {{ $folder := print "/profiles/" $labels.profile | reReplaceAll "/profiles/(default)?$" "" -}}
             {{ $root := "~/.hermes" -}}
             {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
-            {{- with printf `last_over_time(hermes_fleet_root_info{instance=%[1]q, root=%[2]q}[10m])` $labels.instance
-            $labels.root | query }}
-            {{- $info := (first .).Labels }}{{ $root = $info.path }} ({{ $info.hostname }}:{{ $info.path }}{{ $folder
-            }}){{ end }}:
-            The profile is down to {{ with printf `hermes_fleet_skills{%[1]s}` $its | query }}{{ first . | value |
-            printf "%.0f" }}{{ else }}an unknown amount{{ end }} skills, from {{ with printf
-            `max_over_time(hermes_fleet_skills{%[1]s}[1d])` $its | query }}{{ first . | value | printf "%.0f" }}{{ else
-            }}an unknown amount{{ end }}.
-            Next: See whether they were archived with `{{ if $labels.root }}HERMES_HOME={{ $root | reReplaceAll
-            `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }} {{ end }}hermes{{ with $labels.profile }} -p {{ . }}{{ end }}
-            curator list-archived`.
+            {{- with printf `last_over_time(hermes_fleet_root_info{instance=%q, root=%q}[10m])` $labels.instance $labels.root | query }}
+            {{- $root = first . | label "path" | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}
+            {{- $info := (first .).Labels }} ({{ $info.hostname }}:{{ $info.path }}{{ $folder }}){{ end }}:
+            {{- $hermes := or (and $labels.profile (print "hermes -p " $labels.profile)) "hermes" }}
+            {{- if $labels.root }}{{ $hermes = print "HERMES_HOME=" $root " " $hermes }}{{ end }}
+            The profile is down to
+            {{ with printf `hermes_fleet_skills{%s}` $its | query }}{{ first . | value | printf "%.0f" }}{{ else }}?{{ end }}
+            skills, from
+            {{ with printf `max_over_time(hermes_fleet_skills{%s}[1d])` $its | query }}{{ first . | value | printf "%.0f" }}{{ else }}?{{ end }}.
+            Next: See whether they were archived with `{{ $hermes }} curator list-archived`.
           runbook_url: docs/runbooks.md#hermesskillsdropped
 
       - alert: HermesCompressionDisabled
@@ -503,18 +506,24 @@ groups:
             {{ $folder := print "/profiles/" $labels.profile | reReplaceAll "/profiles/(default)?$" "" -}}
             {{ $root := "~/.hermes" -}}
             {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
-            {{- with printf `last_over_time(hermes_fleet_root_info{instance=%[1]q, root=%[2]q}[10m])` $labels.instance
-            $labels.root | query }}
-            {{- $info := (first .).Labels }}{{ $root = $info.path }} ({{ $info.hostname }}:{{ $info.path }}{{ $folder
-            }}){{ end }}:
+            {{- with printf `last_over_time(hermes_fleet_root_info{instance=%q, root=%q}[10m])` $labels.instance $labels.root | query }}
+            {{- $root = first . | label "path" | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}
+            {{- $info := (first .).Labels }} ({{ $info.hostname }}:{{ $info.path }}{{ $folder }}){{ end }}:
+            {{- $hermes := or (and $labels.profile (print "hermes -p " $labels.profile)) "hermes" }}
+            {{- if $labels.root }}{{ $hermes = print "HERMES_HOME=" $root " " $hermes }}{{ end }}
             Compression is off, so long sessions run into the context limit.
-            Next: Unless that is meant, run `{{ if $labels.root }}HERMES_HOME={{ $root | reReplaceAll
-            `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }} {{ end }}hermes{{ with $labels.profile }} -p {{ . }}{{ end }}
-            config set compression.enabled true`.
+            Next: Unless that is meant, run `{{ $hermes }} config set compression.enabled true`.
           runbook_url: docs/runbooks.md#hermescompressiondisabled
 
   - name: hermes-host
     rules:
+      # Lets a dashboard tell that all is well from that no rules are loaded.
+      - record: area:hermes_fleet_rules:loaded
+        expr: |
+          vector(1)
+        labels:
+          area: host
+
       # commits-behind, 100 by default. An install that is further behind warns.
       - record: host:hermes_fleet_threshold:commits_behind
         expr: |
@@ -540,12 +549,13 @@ groups:
           description: >-
             {{ $root := "~/.hermes" -}}
             {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
-            {{- with printf `last_over_time(hermes_fleet_root_info{instance=%[1]q, root=%[2]q}[10m])` $labels.instance
-            $labels.root | query }}
-            {{- $info := (first .).Labels }}{{ $root = $info.path }} ({{ $info.hostname }}:{{ $info.path }}){{ end }}:
+            {{- with printf `last_over_time(hermes_fleet_root_info{instance=%q, root=%q}[10m])` $labels.instance $labels.root | query }}
+            {{- $root = first . | label "path" | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}
+            {{- $info := (first .).Labels }} ({{ $info.hostname }}:{{ $info.path }}){{ end }}:
+            {{- $hermes := or (and $labels.profile (print "hermes -p " $labels.profile)) "hermes" }}
+            {{- if $labels.root }}{{ $hermes = print "HERMES_HOME=" $root " " $hermes }}{{ end }}
             Hermes is {{ $value | printf "%.0f" }} commits behind.
-            Next: Run `{{ if $labels.root }}HERMES_HOME={{ $root | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0`
-            }} {{ end }}hermes{{ with $labels.profile }} -p {{ . }}{{ end }} update --backup` at a quiet time.
+            Next: Run `{{ $hermes }} update --backup` at a quiet time.
           runbook_url: docs/runbooks.md#hermesversiondrift
 
       - alert: HermesVersionUnknown
@@ -568,12 +578,13 @@ groups:
           description: >-
             {{ $root := "~/.hermes" -}}
             {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
-            {{- with printf `last_over_time(hermes_fleet_root_info{instance=%[1]q, root=%[2]q}[10m])` $labels.instance
-            $labels.root | query }}
-            {{- $info := (first .).Labels }}{{ $root = $info.path }} ({{ $info.hostname }}:{{ $info.path }}){{ end }}:
+            {{- with printf `last_over_time(hermes_fleet_root_info{instance=%q, root=%q}[10m])` $labels.instance $labels.root | query }}
+            {{- $root = first . | label "path" | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}
+            {{- $info := (first .).Labels }} ({{ $info.hostname }}:{{ $info.path }}){{ end }}:
+            {{- $hermes := or (and $labels.profile (print "hermes -p " $labels.profile)) "hermes" }}
+            {{- if $labels.root }}{{ $hermes = print "HERMES_HOME=" $root " " $hermes }}{{ end }}
             Nothing recent says how far Hermes is behind.
-            Next: Run `{{ if $labels.root }}HERMES_HOME={{ $root | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0`
-            }} {{ end }}hermes{{ with $labels.profile }} -p {{ . }}{{ end }} version`, or turn on --upstream.check.
+            Next: Run `{{ $hermes }} version`, or turn on --upstream.check.
           runbook_url: docs/runbooks.md#hermesversionunknown
 
       - alert: HermesOpenClawAbandoned
@@ -587,7 +598,7 @@ groups:
           summary: An OpenClaw folder has no config and no database.
           description: >-
             {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
-            {{- with printf `last_over_time(hermes_fleet_root_info{instance=%[1]q}[10m])` $labels.instance | query }}
+            {{- with printf `last_over_time(hermes_fleet_root_info{instance=%q}[10m])` $labels.instance | query }}
             {{- $info := (first .).Labels }} ({{ $info.hostname }}){{ end }}:
             An OpenClaw folder has no config and no database.
             Next: Archive the folder, and drop any health check that watches it.

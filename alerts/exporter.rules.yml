@@ -10,6 +10,13 @@
 groups:
   - name: hermes-exporter
     rules:
+      # Lets a dashboard tell that all is well from that no rules are loaded.
+      - record: area:hermes_fleet_rules:loaded
+        expr: |
+          vector(1)
+        labels:
+          area: exporter
+
       # pause-too-long, 6 h by default. A longer pause warns.
       - record: exporter:hermes_fleet_threshold:pause_too_long
         expr: |
@@ -33,7 +40,7 @@ groups:
           summary: Nothing is watching Hermes.
           description: >-
             {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
-            {{- with printf `last_over_time(hermes_fleet_root_info{instance=%[1]q}[10m])` $labels.instance | query }}
+            {{- with printf `last_over_time(hermes_fleet_root_info{instance=%q}[10m])` $labels.instance | query }}
             {{- $info := (first .).Labels }} ({{ $info.hostname }}){{ end }}:
             {{ if eq $labels.instance "" }}The hermes-fleet job has no target.{{ else }}The exporter cannot be
             scraped.{{ end }}
@@ -43,7 +50,7 @@ groups:
       - alert: HermesHomeMissing
         expr: |
           last_over_time(hermes_fleet_collector_error{collector="discovery", profile="", reason=~"missing|io|timeout"}[10m])
-          unless on (instance, root, collector) last_over_time(hermes_fleet_collector_success[10m]) == 1
+          unless on (instance, root, profile, collector) last_over_time(hermes_fleet_collector_success[10m]) == 1
           unless on (instance, root, profile) last_over_time(hermes_fleet_accepted{alert=~"HermesHomeMissing|"}[10m])
         for: 5m
         labels:
@@ -53,12 +60,11 @@ groups:
           description: >-
             {{ $root := "~/.hermes" -}}
             {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
-            {{- with printf `last_over_time(hermes_fleet_root_info{instance=%[1]q, root=%[2]q}[10m])` $labels.instance
-            $labels.root | query }}
-            {{- $info := (first .).Labels }}{{ $root = $info.path }} ({{ $info.hostname }}:{{ $info.path }}){{ end }}:
+            {{- with printf `last_over_time(hermes_fleet_root_info{instance=%q, root=%q}[10m])` $labels.instance $labels.root | query }}
+            {{- $root = first . | label "path" | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}
+            {{- $info := (first .).Labels }} ({{ $info.hostname }}:{{ $info.path }}){{ end }}:
             The Hermes home is gone or does not answer: {{ $labels.reason }}. None of its profiles is being watched.
-            Next: Check that its disk is mounted, with `df -h {{ $root | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]`
-            `\$0` }}` and `ls -la {{ $root | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}`.
+            Next: Check that its disk is mounted, with `df -h {{ $root }}` and `ls -la {{ $root }}`.
           runbook_url: docs/runbooks.md#hermeshomemissing
 
       - alert: HermesNoStores
@@ -91,12 +97,12 @@ groups:
           description: >-
             {{ $root := "~/.hermes" -}}
             {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
-            {{- with printf `last_over_time(hermes_fleet_root_info{instance=%[1]q, root=%[2]q}[10m])` $labels.instance
-            $labels.root | query }}
-            {{- $info := (first .).Labels }}{{ $root = $info.path }} ({{ $info.hostname }}:{{ $info.path }}){{ end }}:
+            {{- with printf `last_over_time(hermes_fleet_root_info{instance=%q, root=%q}[10m])` $labels.instance $labels.root | query }}
+            {{- $root = first . | label "path" | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}
+            {{- $info := (first .).Labels }} ({{ $info.hostname }}:{{ $info.path }}){{ end }}:
             No profile has a state.db.
-            Next: Point --hermes.home at the folder that holds state.db and profiles/; `ls -la {{ $root | reReplaceAll
-            `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}` shows what this one holds.
+            Next: Point --hermes.home at the folder that holds state.db and profiles/; `ls -la {{ $root }}` shows what
+            this one holds.
           runbook_url: docs/runbooks.md#hermesnostores
 
       - alert: HermesPausedTooLong
@@ -127,18 +133,14 @@ groups:
             {{ $folder := print "/profiles/" $labels.profile | reReplaceAll "/profiles/(default)?$" "" -}}
             {{ $root := "~/.hermes" -}}
             {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
-            {{- with printf `last_over_time(hermes_fleet_root_info{instance=%[1]q, root=%[2]q}[10m])` $labels.instance
-            $labels.root | query }}
-            {{- $info := (first .).Labels }}{{ $root = $info.path }} ({{ $info.hostname }}:{{ $info.path }}{{ $folder
-            }}){{ end }}:
-            The pause file has been there for {{ if printf `time() -
-            last_over_time(hermes_fleet_pause_timestamp_seconds{%[1]s}[10m])` $its | query }}{{ with printf `time() -
-            last_over_time(hermes_fleet_pause_timestamp_seconds{%[1]s}[10m])` $its | query }}{{ first . | value |
-            humanizeDuration }}{{ else }}an unknown amount{{ end }}{{ else }}6 hours{{ end }}, so {{ if eq
-            $labels.profile "" }}no store is{{ else }}this store is not{{ end }} being read.
-            Next: If the maintenance is over, run `rm {{ $root | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0`
-            }}/.exporter-pause{{ if not (eq $labels.profile "") }}.{{ $labels.profile | reReplaceAll
-            `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}{{ end }}`.
+            {{- with printf `last_over_time(hermes_fleet_root_info{instance=%q, root=%q}[10m])` $labels.instance $labels.root | query }}
+            {{- $root = first . | label "path" | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}
+            {{- $info := (first .).Labels }} ({{ $info.hostname }}:{{ $info.path }}{{ $folder }}){{ end }}:
+            The pause file has been there for
+            {{ if printf `time() - last_over_time(hermes_fleet_pause_timestamp_seconds{%s}[10m])` $its | query }}{{ with printf `time() - last_over_time(hermes_fleet_pause_timestamp_seconds{%s}[10m])` $its | query }}{{ first . | value | humanizeDuration }}{{ else }}?{{ end }}{{ else }}6
+            hours{{ end }}, so {{ if eq $labels.profile "" }}no store is{{ else }}this store is not{{ end }} being read.
+            Next: If the maintenance is over, run `rm
+            {{ $root }}/.exporter-pause{{ if not (eq $labels.profile "") }}.{{ $labels.profile | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}{{ end }}`.
           runbook_url: docs/runbooks.md#hermespausedtoolong
 
       - alert: HermesCollectorFailing
@@ -172,15 +174,14 @@ groups:
             {{ $folder := print "/profiles/" $labels.profile | reReplaceAll "/profiles/(default)?$" "" -}}
             {{ $root := "~/.hermes" -}}
             {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
-            {{- with printf `last_over_time(hermes_fleet_root_info{instance=%[1]q, root=%[2]q}[10m])` $labels.instance
-            $labels.root | query }}
-            {{- $info := (first .).Labels }}{{ $root = $info.path }} ({{ $info.hostname }}:{{ $info.path }}{{ $folder
-            }}){{ end }}:
+            {{- with printf `last_over_time(hermes_fleet_root_info{instance=%q, root=%q}[10m])` $labels.instance $labels.root | query }}
+            {{- $root = first . | label "path" | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}
+            {{- $info := (first .).Labels }} ({{ $info.hostname }}:{{ $info.path }}{{ $folder }}){{ end }}:
             The {{ $labels.collector }} collector fails: {{ $labels.reason }}. Its figures, and the checks on them, are
             absent.
-            Next: {{ if eq $labels.reason "permission" }}Compare the owners in `ls -la {{ $root | reReplaceAll
-            `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}{{ $folder }}` with the users that Hermes and the exporter run
-            as.{{ else }}Put right the file or cause that `hermes-fleet-exporter report` names. The collector then
+            Next: {{ if eq $labels.reason "permission" }}Compare the owners in `ls -la {{ $root }}{{ $folder }}` with
+            the users that Hermes and the exporter run as.
+            {{- else }}Put right the file or cause that `hermes-fleet-exporter report` names. The collector then
             recovers by itself.{{ end }}
           runbook_url: docs/runbooks.md#hermescollectorfailing
 
@@ -202,11 +203,10 @@ groups:
             {{ $its := printf "instance=%q, root=%q, profile=%q" $labels.instance $labels.root $labels.profile -}}
             {{ $folder := print "/profiles/" $labels.profile | reReplaceAll "/profiles/(default)?$" "" -}}
             {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
-            {{- with printf `last_over_time(hermes_fleet_root_info{instance=%[1]q, root=%[2]q}[10m])` $labels.instance
-            $labels.root | query }}
+            {{- with printf `last_over_time(hermes_fleet_root_info{instance=%q, root=%q}[10m])` $labels.instance $labels.root | query }}
             {{- $info := (first .).Labels }} ({{ $info.hostname }}:{{ $info.path }}{{ $folder }}){{ end }}:
-            The {{ $labels.collector }} collector last succeeded {{ with printf `time() -
-            hermes_fleet_collector_last_success_timestamp_seconds{%[1]s, collector=%[2]q}` $its $labels.collector |
-            query }}{{ first . | value | humanizeDuration }}{{ else }}an unknown amount{{ end }} ago.
+            The {{ $labels.collector }} collector last succeeded
+            {{ with printf `time() - hermes_fleet_collector_last_success_timestamp_seconds{%s, collector=%q}` $its $labels.collector | query }}{{ first . | value | humanizeDuration }}{{ else }}?{{ end }}
+            ago.
             Next: See what holds it up on the status page, or with `hermes-fleet-exporter report`.
           runbook_url: docs/runbooks.md#hermessamplestale

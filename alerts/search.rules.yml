@@ -9,6 +9,13 @@
 groups:
   - name: hermes-search
     rules:
+      # Lets a dashboard tell that all is well from that no rules are loaded.
+      - record: area:hermes_fleet_rules:loaded
+        expr: |
+          vector(1)
+        labels:
+          area: search
+
       # coverage-with-hole, 90.0% by default. With a broken trigram index, less coverage pages.
       - record: search:hermes_fleet_threshold:coverage_with_hole
         expr: |
@@ -116,37 +123,34 @@ groups:
             {{ $folder := print "/profiles/" $labels.profile | reReplaceAll "/profiles/(default)?$" "" -}}
             {{ $root := "~/.hermes" -}}
             {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
-            {{- with printf `last_over_time(hermes_fleet_root_info{instance=%[1]q, root=%[2]q}[10m])` $labels.instance
-            $labels.root | query }}
-            {{- $info := (first .).Labels }}{{ $root = $info.path }} ({{ $info.hostname }}:{{ $info.path }}{{ $folder
-            }}/state.db){{ end }}:
+            {{- with printf `last_over_time(hermes_fleet_root_info{instance=%q, root=%q}[10m])` $labels.instance $labels.root | query }}
+            {{- $root = first . | label "path" | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}
+            {{- $info := (first .).Labels }} ({{ $info.hostname }}:{{ $info.path }}{{ $folder }}/state.db){{ end }}:
+            {{- $hermes := or (and $labels.profile (print "hermes -p " $labels.profile)) "hermes" }}
+            {{- if $labels.root }}{{ $hermes = print "HERMES_HOME=" $root " " $hermes }}{{ end }}
             {{ if eq $value -1.0 }}Substring search misses much of a profile's history, because rows are missing from
-            its index.{{ else }}The trigram index lacks {{ with printf
-            `last_over_time(hermes_fleet_fts_missing_documents{%[1]s, index="trigram"}[10m])` $its | query }}{{ first .
-            | value | printf "%.0f" }}{{ else }}an unknown amount{{ end }} of the {{ with printf
-            `last_over_time(hermes_fleet_fts_expected_documents{%[1]s, index="trigram"}[10m])` $its | query }}{{ first .
-            | value | printf "%.0f" }}{{ else }}an unknown amount{{ end }} rows that it should hold, which can include
-            tool output and empty messages. Substring search sees at most {{ $value | humanizePercentage }} of the {{
-            with printf `last_over_time(hermes_fleet_content_messages{%[1]s}[10m])` $its | query }}{{ first . | value |
-            printf "%.0f" }}{{ else }}an unknown amount{{ end }} messages that have text.{{ end }}
-            {{- if printf `search:hermes_fleet_unseen:store{%[1]s}` $its | query }} These figures are old: the exporter
-            is paused, or cannot read them now.{{ end }}
-            Next: {{ if printf `last_over_time(hermes_fleet_fts_sync_triggers{%[1]s, index="trigram"}[10m]) < 3 or
-            last_over_time(hermes_fleet_fts_stale{%[1]s, index="trigram"}[10m]) == 1` $its | query }}End every process
-            that `lsof {{ $root | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}{{ $folder }}/state.db` lists,
-            then run `{{ if $labels.root }}HERMES_HOME={{ $root | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}
-            {{ end }}hermes{{ with $labels.profile }} -p {{ . }}{{ end }} gateway restart`.{{ else if printf
-            `last_over_time(hermes_fleet_fts_rebuilding{%[1]s, index="trigram"}[10m]) == 1` $its | query }}Hermes began
-            a rebuild and has not finished it. If the missing rows are not falling: Stop Hermes on this profile, back
-            the store up, and run `{{ if $labels.root }}HERMES_HOME={{ $root | reReplaceAll
-            `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }} {{ end }}hermes{{ with $labels.profile }} -p {{ . }}{{ end }}
-            sessions optimize-storage`.{{ else if printf `last_over_time(hermes_fleet_store_info{%[1]s,
-            fts_layout="inline"}[10m])` $its | query }}Stop Hermes on this profile, back the store up, and run `{{ if
-            $labels.root }}HERMES_HOME={{ $root | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }} {{ end
-            }}hermes{{ with $labels.profile }} -p {{ . }}{{ end }} sessions optimize-storage`, which replaces the inline
-            indexes.{{ else }}Stop Hermes on this profile, back the store up, and run `sqlite3 {{ $root | reReplaceAll
-            `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}{{ $folder }}/state.db "INSERT INTO messages_fts_trigram
-            (messages_fts_trigram) VALUES ('rebuild')"`.{{ end }}
+            its index.{{ else }}The trigram index lacks
+            {{ with printf `last_over_time(hermes_fleet_fts_missing_documents{%s, index="trigram"}[10m])` $its | query }}{{ first . | value | printf "%.0f" }}{{ else }}?{{ end }}
+            of the
+            {{ with printf `last_over_time(hermes_fleet_fts_expected_documents{%s, index="trigram"}[10m])` $its | query }}{{ first . | value | printf "%.0f" }}{{ else }}?{{ end }}
+            rows that it should hold, which can include tool output and empty messages. Substring search sees at most
+            {{ $value | humanizePercentage }} of the
+            {{ with printf `last_over_time(hermes_fleet_content_messages{%s}[10m])` $its | query }}{{ first . | value | printf "%.0f" }}{{ else }}?{{ end }}
+            messages that have text.{{ end }}
+            {{- if printf `search:hermes_fleet_unseen:store{%s}` $its | query }} These figures are old: the exporter is
+            paused, or cannot read them now.{{ end }}
+            Next:
+            {{ if printf `last_over_time(hermes_fleet_fts_sync_triggers{%[1]s, index="trigram"}[10m]) < 3 or last_over_time(hermes_fleet_fts_stale{%[1]s, index="trigram"}[10m]) == 1` $its | query }}End
+            every process that `lsof {{ $root }}{{ $folder }}/state.db` lists, then run `{{ $hermes }} gateway restart`.
+            {{- else if printf `last_over_time(hermes_fleet_fts_rebuilding{%s, index="trigram"}[10m]) == 1` $its | query }}Hermes
+            began a rebuild and has not finished it. If the missing rows are not falling: Stop Hermes on this profile,
+            back the store up, and run `{{ $hermes }} sessions optimize-storage`.
+            {{- else if printf `last_over_time(hermes_fleet_store_info{%s, fts_layout="inline"}[10m])` $its | query }}Stop
+            Hermes on this profile, back the store up, and run `{{ $hermes }} sessions optimize-storage`, which replaces
+            the inline indexes.
+            {{- else }}Stop Hermes on this profile, back the store up, and run `sqlite3
+            {{ $root }}{{ $folder }}/state.db "INSERT INTO messages_fts_trigram (messages_fts_trigram) VALUES
+            ('rebuild')"`.{{ end }}
           runbook_url: docs/runbooks.md#hermestrigramcoveragelow
 
       - alert: HermesTrigramCoverageLow
@@ -187,16 +191,14 @@ groups:
             {{ $its := printf "instance=%q, root=%q, profile=%q" $labels.instance $labels.root $labels.profile -}}
             {{ $folder := print "/profiles/" $labels.profile | reReplaceAll "/profiles/(default)?$" "" -}}
             {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
-            {{- with printf `last_over_time(hermes_fleet_root_info{instance=%[1]q, root=%[2]q}[10m])` $labels.instance
-            $labels.root | query }}
+            {{- with printf `last_over_time(hermes_fleet_root_info{instance=%q, root=%q}[10m])` $labels.instance $labels.root | query }}
             {{- $info := (first .).Labels }} ({{ $info.hostname }}:{{ $info.path }}{{ $folder }}/state.db){{ end }}:
-            {{ if eq $value -1.0 }}Substring search sees almost none of a profile's history, by design.{{ else
-            }}Substring search sees {{ $value | humanizePercentage }} of the {{ with printf
-            `last_over_time(hermes_fleet_content_messages{%[1]s}[10m])` $its | query }}{{ first . | value | printf
-            "%.0f" }}{{ else }}an unknown amount{{ end }} messages that have text. The index is whole: Hermes leaves
-            cron and subagent rows out by design.{{ end }}
-            {{- if printf `search:hermes_fleet_unseen:store{%[1]s}` $its | query }} These figures are old: the exporter
-            is paused, or cannot read them now.{{ end }}
+            {{ if eq $value -1.0 }}Substring search sees almost none of a profile's history, by
+            design.{{ else }}Substring search sees {{ $value | humanizePercentage }} of the
+            {{ with printf `last_over_time(hermes_fleet_content_messages{%s}[10m])` $its | query }}{{ first . | value | printf "%.0f" }}{{ else }}?{{ end }}
+            messages that have text. The index is whole: Hermes leaves cron and subagent rows out by design.{{ end }}
+            {{- if printf `search:hermes_fleet_unseen:store{%s}` $its | query }} These figures are old: the exporter is
+            paused, or cannot read them now.{{ end }}
             Next: A rebuild would change nothing. If word search is enough for those sessions, accept this alert in the
             config file; `hermes-fleet-exporter explain HermesTrigramCoverageLow` shows how.
           runbook_url: docs/runbooks.md#hermestrigramcoveragelow
@@ -224,13 +226,11 @@ groups:
             {{ $its := printf "instance=%q, root=%q, profile=%q" $labels.instance $labels.root $labels.profile -}}
             {{ $folder := print "/profiles/" $labels.profile | reReplaceAll "/profiles/(default)?$" "" -}}
             {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
-            {{- with printf `last_over_time(hermes_fleet_root_info{instance=%[1]q, root=%[2]q}[10m])` $labels.instance
-            $labels.root | query }}
+            {{- with printf `last_over_time(hermes_fleet_root_info{instance=%q, root=%q}[10m])` $labels.instance $labels.root | query }}
             {{- $info := (first .).Labels }} ({{ $info.hostname }}:{{ $info.path }}{{ $folder }}/state.db){{ end }}:
-            Substring search sees {{ $value | humanizePercentage }} of the {{ with printf
-            `last_over_time(hermes_fleet_content_messages{%[1]s}[10m])` $its | query }}{{ first . | value | printf
-            "%.0f" }}{{ else }}an unknown amount{{ end }} messages that have text. The index is whole: Hermes leaves
-            cron and subagent rows out by design.
+            Substring search sees {{ $value | humanizePercentage }} of the
+            {{ with printf `last_over_time(hermes_fleet_content_messages{%s}[10m])` $its | query }}{{ first . | value | printf "%.0f" }}{{ else }}?{{ end }}
+            messages that have text. The index is whole: Hermes leaves cron and subagent rows out by design.
             Next: A rebuild would change nothing. If word search is enough for those sessions, accept this alert in the
             config file; `hermes-fleet-exporter explain HermesTrigramCoverageLow` shows how.
           runbook_url: docs/runbooks.md#hermestrigramcoveragelow
@@ -263,39 +263,35 @@ groups:
             {{ $folder := print "/profiles/" $labels.profile | reReplaceAll "/profiles/(default)?$" "" -}}
             {{ $root := "~/.hermes" -}}
             {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
-            {{- with printf `last_over_time(hermes_fleet_root_info{instance=%[1]q, root=%[2]q}[10m])` $labels.instance
-            $labels.root | query }}
-            {{- $info := (first .).Labels }}{{ $root = $info.path }} ({{ $info.hostname }}:{{ $info.path }}{{ $folder
-            }}/state.db){{ end }}:
+            {{- with printf `last_over_time(hermes_fleet_root_info{instance=%q, root=%q}[10m])` $labels.instance $labels.root | query }}
+            {{- $root = first . | label "path" | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}
+            {{- $info := (first .).Labels }} ({{ $info.hostname }}:{{ $info.path }}{{ $folder }}/state.db){{ end }}:
+            {{- $hermes := or (and $labels.profile (print "hermes -p " $labels.profile)) "hermes" }}
+            {{- if $labels.root }}{{ $hermes = print "HERMES_HOME=" $root " " $hermes }}{{ end }}
             {{ if eq $value -1.0 }}A search index lacks rows that it is meant to hold.{{ else }}The {{ $labels.index }}
-            index lacks {{ with printf `last_over_time(hermes_fleet_fts_missing_documents{%[1]s, index=%[2]q}[10m])`
-            $its $labels.index | query }}{{ first . | value | printf "%.0f" }}{{ else }}an unknown amount{{ end }} of
-            the {{ with printf `last_over_time(hermes_fleet_fts_expected_documents{%[1]s, index=%[2]q}[10m])` $its
-            $labels.index | query }}{{ first . | value | printf "%.0f" }}{{ else }}an unknown amount{{ end }} rows that
-            it should hold.{{ end }}
-            {{- if printf `search:hermes_fleet_unseen:store{%[1]s}` $its | query }} These figures are old: the exporter
-            is paused, or cannot read them now.{{ end }}
-            Next: {{ if printf `last_over_time(hermes_fleet_fts_sync_triggers{%[1]s, index=%[2]q}[10m]) < 3 or
-            last_over_time(hermes_fleet_fts_stale{%[1]s, index=%[2]q}[10m]) == 1` $its $labels.index | query }}End every
-            process that `lsof {{ $root | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}{{ $folder }}/state.db`
-            lists, then run `{{ if $labels.root }}HERMES_HOME={{ $root | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]`
-            `\$0` }} {{ end }}hermes{{ with $labels.profile }} -p {{ . }}{{ end }} gateway restart`.{{ else if printf
-            `last_over_time(hermes_fleet_fts_rebuilding{%[1]s, index=%[2]q}[10m]) == 1` $its $labels.index | query
-            }}Hermes began a rebuild and has not finished it. If the missing rows are not falling: Stop Hermes on this
-            profile, back the store up, and run `{{ if $labels.root }}HERMES_HOME={{ $root | reReplaceAll
-            `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }} {{ end }}hermes{{ with $labels.profile }} -p {{ . }}{{ end }}
-            sessions optimize-storage`.{{ else if printf `last_over_time(hermes_fleet_store_info{%[1]s,
-            fts_layout="inline"}[10m])` $its | query }}Stop Hermes on this profile, back the store up, and run `{{ if
-            $labels.root }}HERMES_HOME={{ $root | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }} {{ end
-            }}hermes{{ with $labels.profile }} -p {{ . }}{{ end }} sessions optimize-storage`, which replaces the inline
-            indexes.{{ else if eq $labels.index "cjk" }}Stop Hermes on this profile, back the store up, and run `{{ if
-            $labels.root }}HERMES_HOME={{ $root | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }} {{ end
-            }}hermes{{ with $labels.profile }} -p {{ . }}{{ end }} sessions optimize-storage`.{{ else if eq
-            $labels.index "unicode" }}Stop Hermes on this profile, back the store up, and run `sqlite3 {{ $root |
-            reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}{{ $folder }}/state.db "INSERT INTO messages_fts
-            (messages_fts) VALUES ('rebuild')"`.{{ else }}Stop Hermes on this profile, back the store up, and run
-            `sqlite3 {{ $root | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}{{ $folder }}/state.db "INSERT
-            INTO messages_fts_trigram (messages_fts_trigram) VALUES ('rebuild')"`.{{ end }}
+            index lacks
+            {{ with printf `last_over_time(hermes_fleet_fts_missing_documents{%s, index=%q}[10m])` $its $labels.index | query }}{{ first . | value | printf "%.0f" }}{{ else }}?{{ end }}
+            of the
+            {{ with printf `last_over_time(hermes_fleet_fts_expected_documents{%s, index=%q}[10m])` $its $labels.index | query }}{{ first . | value | printf "%.0f" }}{{ else }}?{{ end }}
+            rows that it should hold.{{ end }}
+            {{- if printf `search:hermes_fleet_unseen:store{%s}` $its | query }} These figures are old: the exporter is
+            paused, or cannot read them now.{{ end }}
+            Next:
+            {{ if printf `last_over_time(hermes_fleet_fts_sync_triggers{%[1]s, index=%[2]q}[10m]) < 3 or last_over_time(hermes_fleet_fts_stale{%[1]s, index=%[2]q}[10m]) == 1` $its $labels.index | query }}End
+            every process that `lsof {{ $root }}{{ $folder }}/state.db` lists, then run `{{ $hermes }} gateway restart`.
+            {{- else if printf `last_over_time(hermes_fleet_fts_rebuilding{%s, index=%q}[10m]) == 1` $its $labels.index | query }}Hermes
+            began a rebuild and has not finished it. If the missing rows are not falling: Stop Hermes on this profile,
+            back the store up, and run `{{ $hermes }} sessions optimize-storage`.
+            {{- else if printf `last_over_time(hermes_fleet_store_info{%s, fts_layout="inline"}[10m])` $its | query }}Stop
+            Hermes on this profile, back the store up, and run `{{ $hermes }} sessions optimize-storage`, which replaces
+            the inline indexes.
+            {{- else if eq $labels.index "cjk" }}Stop Hermes on this profile, back the store up, and run `{{ $hermes }}
+            sessions optimize-storage`.
+            {{- else if eq $labels.index "unicode" }}Stop Hermes on this profile, back the store up, and run `sqlite3
+            {{ $root }}{{ $folder }}/state.db "INSERT INTO messages_fts (messages_fts) VALUES ('rebuild')"`.
+            {{- else }}Stop Hermes on this profile, back the store up, and run `sqlite3
+            {{ $root }}{{ $folder }}/state.db "INSERT INTO messages_fts_trigram (messages_fts_trigram) VALUES
+            ('rebuild')"`.{{ end }}
           runbook_url: docs/runbooks.md#hermessearchindexincomplete
 
       - alert: HermesSearchIndexIncomplete
@@ -315,36 +311,32 @@ groups:
             {{ $folder := print "/profiles/" $labels.profile | reReplaceAll "/profiles/(default)?$" "" -}}
             {{ $root := "~/.hermes" -}}
             {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
-            {{- with printf `last_over_time(hermes_fleet_root_info{instance=%[1]q, root=%[2]q}[10m])` $labels.instance
-            $labels.root | query }}
-            {{- $info := (first .).Labels }}{{ $root = $info.path }} ({{ $info.hostname }}:{{ $info.path }}{{ $folder
-            }}/state.db){{ end }}:
-            The {{ $labels.index }} index lacks {{ with printf `last_over_time(hermes_fleet_fts_missing_documents{%[1]s,
-            index=%[2]q}[10m])` $its $labels.index | query }}{{ first . | value | printf "%.0f" }}{{ else }}an unknown
-            amount{{ end }} of the {{ with printf `last_over_time(hermes_fleet_fts_expected_documents{%[1]s,
-            index=%[2]q}[10m])` $its $labels.index | query }}{{ first . | value | printf "%.0f" }}{{ else }}an unknown
-            amount{{ end }} rows that it should hold.
-            Next: {{ if printf `last_over_time(hermes_fleet_fts_sync_triggers{%[1]s, index=%[2]q}[10m]) < 3 or
-            last_over_time(hermes_fleet_fts_stale{%[1]s, index=%[2]q}[10m]) == 1` $its $labels.index | query }}End every
-            process that `lsof {{ $root | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}{{ $folder }}/state.db`
-            lists, then run `{{ if $labels.root }}HERMES_HOME={{ $root | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]`
-            `\$0` }} {{ end }}hermes{{ with $labels.profile }} -p {{ . }}{{ end }} gateway restart`.{{ else if printf
-            `last_over_time(hermes_fleet_fts_rebuilding{%[1]s, index=%[2]q}[10m]) == 1` $its $labels.index | query
-            }}Hermes began a rebuild and has not finished it. If the missing rows are not falling: Stop Hermes on this
-            profile, back the store up, and run `{{ if $labels.root }}HERMES_HOME={{ $root | reReplaceAll
-            `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }} {{ end }}hermes{{ with $labels.profile }} -p {{ . }}{{ end }}
-            sessions optimize-storage`.{{ else if printf `last_over_time(hermes_fleet_store_info{%[1]s,
-            fts_layout="inline"}[10m])` $its | query }}Stop Hermes on this profile, back the store up, and run `{{ if
-            $labels.root }}HERMES_HOME={{ $root | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }} {{ end
-            }}hermes{{ with $labels.profile }} -p {{ . }}{{ end }} sessions optimize-storage`, which replaces the inline
-            indexes.{{ else if eq $labels.index "cjk" }}Stop Hermes on this profile, back the store up, and run `{{ if
-            $labels.root }}HERMES_HOME={{ $root | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }} {{ end
-            }}hermes{{ with $labels.profile }} -p {{ . }}{{ end }} sessions optimize-storage`.{{ else if eq
-            $labels.index "unicode" }}Stop Hermes on this profile, back the store up, and run `sqlite3 {{ $root |
-            reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}{{ $folder }}/state.db "INSERT INTO messages_fts
-            (messages_fts) VALUES ('rebuild')"`.{{ else }}Stop Hermes on this profile, back the store up, and run
-            `sqlite3 {{ $root | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}{{ $folder }}/state.db "INSERT
-            INTO messages_fts_trigram (messages_fts_trigram) VALUES ('rebuild')"`.{{ end }}
+            {{- with printf `last_over_time(hermes_fleet_root_info{instance=%q, root=%q}[10m])` $labels.instance $labels.root | query }}
+            {{- $root = first . | label "path" | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}
+            {{- $info := (first .).Labels }} ({{ $info.hostname }}:{{ $info.path }}{{ $folder }}/state.db){{ end }}:
+            {{- $hermes := or (and $labels.profile (print "hermes -p " $labels.profile)) "hermes" }}
+            {{- if $labels.root }}{{ $hermes = print "HERMES_HOME=" $root " " $hermes }}{{ end }}
+            The {{ $labels.index }} index lacks
+            {{ with printf `last_over_time(hermes_fleet_fts_missing_documents{%s, index=%q}[10m])` $its $labels.index | query }}{{ first . | value | printf "%.0f" }}{{ else }}?{{ end }}
+            of the
+            {{ with printf `last_over_time(hermes_fleet_fts_expected_documents{%s, index=%q}[10m])` $its $labels.index | query }}{{ first . | value | printf "%.0f" }}{{ else }}?{{ end }}
+            rows that it should hold.
+            Next:
+            {{ if printf `last_over_time(hermes_fleet_fts_sync_triggers{%[1]s, index=%[2]q}[10m]) < 3 or last_over_time(hermes_fleet_fts_stale{%[1]s, index=%[2]q}[10m]) == 1` $its $labels.index | query }}End
+            every process that `lsof {{ $root }}{{ $folder }}/state.db` lists, then run `{{ $hermes }} gateway restart`.
+            {{- else if printf `last_over_time(hermes_fleet_fts_rebuilding{%s, index=%q}[10m]) == 1` $its $labels.index | query }}Hermes
+            began a rebuild and has not finished it. If the missing rows are not falling: Stop Hermes on this profile,
+            back the store up, and run `{{ $hermes }} sessions optimize-storage`.
+            {{- else if printf `last_over_time(hermes_fleet_store_info{%s, fts_layout="inline"}[10m])` $its | query }}Stop
+            Hermes on this profile, back the store up, and run `{{ $hermes }} sessions optimize-storage`, which replaces
+            the inline indexes.
+            {{- else if eq $labels.index "cjk" }}Stop Hermes on this profile, back the store up, and run `{{ $hermes }}
+            sessions optimize-storage`.
+            {{- else if eq $labels.index "unicode" }}Stop Hermes on this profile, back the store up, and run `sqlite3
+            {{ $root }}{{ $folder }}/state.db "INSERT INTO messages_fts (messages_fts) VALUES ('rebuild')"`.
+            {{- else }}Stop Hermes on this profile, back the store up, and run `sqlite3
+            {{ $root }}{{ $folder }}/state.db "INSERT INTO messages_fts_trigram (messages_fts_trigram) VALUES
+            ('rebuild')"`.{{ end }}
           runbook_url: docs/runbooks.md#hermessearchindexincomplete
 
       - alert: HermesSearchIndexFrozen
@@ -370,37 +362,31 @@ groups:
             {{ $folder := print "/profiles/" $labels.profile | reReplaceAll "/profiles/(default)?$" "" -}}
             {{ $root := "~/.hermes" -}}
             {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
-            {{- with printf `last_over_time(hermes_fleet_root_info{instance=%[1]q, root=%[2]q}[10m])` $labels.instance
-            $labels.root | query }}
-            {{- $info := (first .).Labels }}{{ $root = $info.path }} ({{ $info.hostname }}:{{ $info.path }}{{ $folder
-            }}/state.db){{ end }}:
-            The {{ $labels.index }} index should have gained {{ $value | printf "%.0f" }} rows, and gained {{ with
-            printf `last_over_time(hermes_fleet_fts_documents{%[1]s, index=%[2]q}[10m]) -
-            last_over_time(hermes_fleet_fts_documents{%[1]s, index=%[2]q}[10m] offset 6h)` $its $labels.index | query
-            }}{{ first . | value | printf "%.0f" }}{{ else }}an unknown amount{{ end }}. It now lacks {{ with printf
-            `last_over_time(hermes_fleet_fts_missing_documents{%[1]s, index=%[2]q}[10m])` $its $labels.index | query
-            }}{{ first . | value | printf "%.0f" }}{{ else }}an unknown amount{{ end }}.
-            Next: {{ if printf `last_over_time(hermes_fleet_fts_sync_triggers{%[1]s, index=%[2]q}[10m]) < 3 or
-            last_over_time(hermes_fleet_fts_stale{%[1]s, index=%[2]q}[10m]) == 1` $its $labels.index | query }}End every
-            process that `lsof {{ $root | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}{{ $folder }}/state.db`
-            lists, then run `{{ if $labels.root }}HERMES_HOME={{ $root | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]`
-            `\$0` }} {{ end }}hermes{{ with $labels.profile }} -p {{ . }}{{ end }} gateway restart`.{{ else if printf
-            `last_over_time(hermes_fleet_fts_rebuilding{%[1]s, index=%[2]q}[10m]) == 1` $its $labels.index | query
-            }}Hermes began a rebuild and has not finished it. If the missing rows are not falling: Stop Hermes on this
-            profile, back the store up, and run `{{ if $labels.root }}HERMES_HOME={{ $root | reReplaceAll
-            `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }} {{ end }}hermes{{ with $labels.profile }} -p {{ . }}{{ end }}
-            sessions optimize-storage`.{{ else if printf `last_over_time(hermes_fleet_store_info{%[1]s,
-            fts_layout="inline"}[10m])` $its | query }}Stop Hermes on this profile, back the store up, and run `{{ if
-            $labels.root }}HERMES_HOME={{ $root | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }} {{ end
-            }}hermes{{ with $labels.profile }} -p {{ . }}{{ end }} sessions optimize-storage`, which replaces the inline
-            indexes.{{ else if eq $labels.index "cjk" }}Stop Hermes on this profile, back the store up, and run `{{ if
-            $labels.root }}HERMES_HOME={{ $root | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }} {{ end
-            }}hermes{{ with $labels.profile }} -p {{ . }}{{ end }} sessions optimize-storage`.{{ else if eq
-            $labels.index "unicode" }}Stop Hermes on this profile, back the store up, and run `sqlite3 {{ $root |
-            reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}{{ $folder }}/state.db "INSERT INTO messages_fts
-            (messages_fts) VALUES ('rebuild')"`.{{ else }}Stop Hermes on this profile, back the store up, and run
-            `sqlite3 {{ $root | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}{{ $folder }}/state.db "INSERT
-            INTO messages_fts_trigram (messages_fts_trigram) VALUES ('rebuild')"`.{{ end }}
+            {{- with printf `last_over_time(hermes_fleet_root_info{instance=%q, root=%q}[10m])` $labels.instance $labels.root | query }}
+            {{- $root = first . | label "path" | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}
+            {{- $info := (first .).Labels }} ({{ $info.hostname }}:{{ $info.path }}{{ $folder }}/state.db){{ end }}:
+            {{- $hermes := or (and $labels.profile (print "hermes -p " $labels.profile)) "hermes" }}
+            {{- if $labels.root }}{{ $hermes = print "HERMES_HOME=" $root " " $hermes }}{{ end }}
+            The {{ $labels.index }} index should have gained {{ $value | printf "%.0f" }} rows, and gained
+            {{ with printf `last_over_time(hermes_fleet_fts_documents{%[1]s, index=%[2]q}[10m]) - last_over_time(hermes_fleet_fts_documents{%[1]s, index=%[2]q}[10m] offset 6h)` $its $labels.index | query }}{{ first . | value | printf "%.0f" }}{{ else }}?{{ end }}.
+            It now lacks
+            {{ with printf `last_over_time(hermes_fleet_fts_missing_documents{%s, index=%q}[10m])` $its $labels.index | query }}{{ first . | value | printf "%.0f" }}{{ else }}?{{ end }}.
+            Next:
+            {{ if printf `last_over_time(hermes_fleet_fts_sync_triggers{%[1]s, index=%[2]q}[10m]) < 3 or last_over_time(hermes_fleet_fts_stale{%[1]s, index=%[2]q}[10m]) == 1` $its $labels.index | query }}End
+            every process that `lsof {{ $root }}{{ $folder }}/state.db` lists, then run `{{ $hermes }} gateway restart`.
+            {{- else if printf `last_over_time(hermes_fleet_fts_rebuilding{%s, index=%q}[10m]) == 1` $its $labels.index | query }}Hermes
+            began a rebuild and has not finished it. If the missing rows are not falling: Stop Hermes on this profile,
+            back the store up, and run `{{ $hermes }} sessions optimize-storage`.
+            {{- else if printf `last_over_time(hermes_fleet_store_info{%s, fts_layout="inline"}[10m])` $its | query }}Stop
+            Hermes on this profile, back the store up, and run `{{ $hermes }} sessions optimize-storage`, which replaces
+            the inline indexes.
+            {{- else if eq $labels.index "cjk" }}Stop Hermes on this profile, back the store up, and run `{{ $hermes }}
+            sessions optimize-storage`.
+            {{- else if eq $labels.index "unicode" }}Stop Hermes on this profile, back the store up, and run `sqlite3
+            {{ $root }}{{ $folder }}/state.db "INSERT INTO messages_fts (messages_fts) VALUES ('rebuild')"`.
+            {{- else }}Stop Hermes on this profile, back the store up, and run `sqlite3
+            {{ $root }}{{ $folder }}/state.db "INSERT INTO messages_fts_trigram (messages_fts_trigram) VALUES
+            ('rebuild')"`.{{ end }}
           runbook_url: docs/runbooks.md#hermessearchindexfrozen
 
       - alert: HermesSearchIndexStale
@@ -429,23 +415,22 @@ groups:
             {{ $folder := print "/profiles/" $labels.profile | reReplaceAll "/profiles/(default)?$" "" -}}
             {{ $root := "~/.hermes" -}}
             {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
-            {{- with printf `last_over_time(hermes_fleet_root_info{instance=%[1]q, root=%[2]q}[10m])` $labels.instance
-            $labels.root | query }}
-            {{- $info := (first .).Labels }}{{ $root = $info.path }} ({{ $info.hostname }}:{{ $info.path }}{{ $folder
-            }}/state.db){{ end }}:
-            {{ if eq $value -1.0 }}Hermes has stopped keeping a search index up to date.{{ else }}The {{ $labels.index
-            }} index {{ if printf `last_over_time(hermes_fleet_fts_stale{%[1]s, index=%[2]q}[10m]) == 1` $its
-            $labels.index | query }}is marked stale{{ else }}has lost a sync trigger{{ end }}, so new messages do not
-            reach it.{{ if printf `last_over_time(hermes_fleet_fts_rebuild_deferrals{%[1]s}[10m]) > 0` $its | query }}
-            Times that Hermes has put its rebuild off: {{ with printf
-            `last_over_time(hermes_fleet_fts_rebuild_deferrals{%[1]s}[10m])` $its | query }}{{ first . | value | printf
-            "%.0f" }}{{ else }}an unknown amount{{ end }}.{{ end }}{{ end }}
-            {{- if printf `search:hermes_fleet_unseen:store{%[1]s}` $its | query }} These figures are old: the exporter
-            is paused, or cannot read them now.{{ end }}
-            Next: End every process that `lsof {{ $root | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}{{
-            $folder }}/state.db` lists, then run `{{ if $labels.root }}HERMES_HOME={{ $root | reReplaceAll
-            `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }} {{ end }}hermes{{ with $labels.profile }} -p {{ . }}{{ end }}
-            gateway restart`.
+            {{- with printf `last_over_time(hermes_fleet_root_info{instance=%q, root=%q}[10m])` $labels.instance $labels.root | query }}
+            {{- $root = first . | label "path" | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}
+            {{- $info := (first .).Labels }} ({{ $info.hostname }}:{{ $info.path }}{{ $folder }}/state.db){{ end }}:
+            {{- $hermes := or (and $labels.profile (print "hermes -p " $labels.profile)) "hermes" }}
+            {{- if $labels.root }}{{ $hermes = print "HERMES_HOME=" $root " " $hermes }}{{ end }}
+            {{ if eq $value -1.0 }}Hermes has stopped keeping a search index up to date.{{ else }}The
+            {{ $labels.index }} index
+            {{ if printf `last_over_time(hermes_fleet_fts_stale{%s, index=%q}[10m]) == 1` $its $labels.index | query }}is
+            marked stale{{ else }}has lost a sync trigger{{ end }}, so new messages do not reach
+            it.{{ if printf `last_over_time(hermes_fleet_fts_rebuild_deferrals{%s}[10m]) > 0` $its | query }} Times that
+            Hermes has put its rebuild off:
+            {{ with printf `last_over_time(hermes_fleet_fts_rebuild_deferrals{%s}[10m])` $its | query }}{{ first . | value | printf "%.0f" }}{{ else }}?{{ end }}.{{ end }}{{ end }}
+            {{- if printf `search:hermes_fleet_unseen:store{%s}` $its | query }} These figures are old: the exporter is
+            paused, or cannot read them now.{{ end }}
+            Next: End every process that `lsof {{ $root }}{{ $folder }}/state.db` lists, then run `{{ $hermes }} gateway
+            restart`.
           runbook_url: docs/runbooks.md#hermessearchindexstale
 
       - alert: HermesSearchIndexStale
@@ -466,20 +451,19 @@ groups:
             {{ $folder := print "/profiles/" $labels.profile | reReplaceAll "/profiles/(default)?$" "" -}}
             {{ $root := "~/.hermes" -}}
             {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
-            {{- with printf `last_over_time(hermes_fleet_root_info{instance=%[1]q, root=%[2]q}[10m])` $labels.instance
-            $labels.root | query }}
-            {{- $info := (first .).Labels }}{{ $root = $info.path }} ({{ $info.hostname }}:{{ $info.path }}{{ $folder
-            }}/state.db){{ end }}:
-            The {{ $labels.index }} index {{ if printf `last_over_time(hermes_fleet_fts_stale{%[1]s, index=%[2]q}[10m])
-            == 1` $its $labels.index | query }}is marked stale{{ else }}has lost a sync trigger{{ end }}, so new
-            messages do not reach it.{{ if printf `last_over_time(hermes_fleet_fts_rebuild_deferrals{%[1]s}[10m]) > 0`
-            $its | query }} Times that Hermes has put its rebuild off: {{ with printf
-            `last_over_time(hermes_fleet_fts_rebuild_deferrals{%[1]s}[10m])` $its | query }}{{ first . | value | printf
-            "%.0f" }}{{ else }}an unknown amount{{ end }}.{{ end }}
-            Next: End every process that `lsof {{ $root | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}{{
-            $folder }}/state.db` lists, then run `{{ if $labels.root }}HERMES_HOME={{ $root | reReplaceAll
-            `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }} {{ end }}hermes{{ with $labels.profile }} -p {{ . }}{{ end }}
-            gateway restart`.
+            {{- with printf `last_over_time(hermes_fleet_root_info{instance=%q, root=%q}[10m])` $labels.instance $labels.root | query }}
+            {{- $root = first . | label "path" | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}
+            {{- $info := (first .).Labels }} ({{ $info.hostname }}:{{ $info.path }}{{ $folder }}/state.db){{ end }}:
+            {{- $hermes := or (and $labels.profile (print "hermes -p " $labels.profile)) "hermes" }}
+            {{- if $labels.root }}{{ $hermes = print "HERMES_HOME=" $root " " $hermes }}{{ end }}
+            The {{ $labels.index }} index
+            {{ if printf `last_over_time(hermes_fleet_fts_stale{%s, index=%q}[10m]) == 1` $its $labels.index | query }}is
+            marked stale{{ else }}has lost a sync trigger{{ end }}, so new messages do not reach
+            it.{{ if printf `last_over_time(hermes_fleet_fts_rebuild_deferrals{%s}[10m]) > 0` $its | query }} Times that
+            Hermes has put its rebuild off:
+            {{ with printf `last_over_time(hermes_fleet_fts_rebuild_deferrals{%s}[10m])` $its | query }}{{ first . | value | printf "%.0f" }}{{ else }}?{{ end }}.{{ end }}
+            Next: End every process that `lsof {{ $root }}{{ $folder }}/state.db` lists, then run `{{ $hermes }} gateway
+            restart`.
           runbook_url: docs/runbooks.md#hermessearchindexstale
 
       - alert: HermesSearchIndexMalformed
@@ -495,12 +479,12 @@ groups:
             {{ $folder := print "/profiles/" $labels.profile | reReplaceAll "/profiles/(default)?$" "" -}}
             {{ $root := "~/.hermes" -}}
             {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
-            {{- with printf `last_over_time(hermes_fleet_root_info{instance=%[1]q, root=%[2]q}[10m])` $labels.instance
-            $labels.root | query }}
-            {{- $info := (first .).Labels }}{{ $root = $info.path }} ({{ $info.hostname }}:{{ $info.path }}{{ $folder
-            }}/state.db){{ end }}:
+            {{- with printf `last_over_time(hermes_fleet_root_info{instance=%q, root=%q}[10m])` $labels.instance $labels.root | query }}
+            {{- $root = first . | label "path" | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}
+            {{- $info := (first .).Labels }} ({{ $info.hostname }}:{{ $info.path }}{{ $folder }}/state.db){{ end }}:
+            {{- $hermes := or (and $labels.profile (print "hermes -p " $labels.profile)) "hermes" }}
+            {{- if $labels.root }}{{ $hermes = print "HERMES_HOME=" $root " " $hermes }}{{ end }}
             SQLite finds fault with a search index. No message is lost.
-            Next: Try a search in Hermes. If it fails, stop Hermes on this profile and run `{{ if $labels.root
-            }}HERMES_HOME={{ $root | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }} {{ end }}hermes{{ with
-            $labels.profile }} -p {{ . }}{{ end }} sessions repair`.
+            Next: Try a search in Hermes. If it fails, stop Hermes on this profile and run `{{ $hermes }} sessions
+            repair`.
           runbook_url: docs/runbooks.md#hermessearchindexmalformed

@@ -9,6 +9,13 @@
 groups:
   - name: hermes-store
     rules:
+      # Lets a dashboard tell that all is well from that no rules are loaded.
+      - record: area:hermes_fleet_rules:loaded
+        expr: |
+          vector(1)
+        labels:
+          area: store
+
       # quarantine-recent, 2 d by default. For this long, a quarantined store pages.
       - record: store:hermes_fleet_threshold:quarantine_recent
         expr: |
@@ -78,20 +85,18 @@ groups:
             {{ $folder := print "/profiles/" $labels.profile | reReplaceAll "/profiles/(default)?$" "" -}}
             {{ $root := "~/.hermes" -}}
             {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
-            {{- with printf `last_over_time(hermes_fleet_root_info{instance=%[1]q, root=%[2]q}[10m])` $labels.instance
-            $labels.root | query }}
-            {{- $info := (first .).Labels }}{{ $root = $info.path }} ({{ $info.hostname }}:{{ $info.path }}{{ $folder
-            }}/state.db){{ end }}:
+            {{- with printf `last_over_time(hermes_fleet_root_info{instance=%q, root=%q}[10m])` $labels.instance $labels.root | query }}
+            {{- $root = first . | label "path" | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}
+            {{- $info := (first .).Labels }} ({{ $info.hostname }}:{{ $info.path }}{{ $folder }}/state.db){{ end }}:
+            {{- $hermes := or (and $labels.profile (print "hermes -p " $labels.profile)) "hermes" }}
+            {{- if $labels.root }}{{ $hermes = print "HERMES_HOME=" $root " " $hermes }}{{ end }}
             The store cannot be read: {{ $labels.reason }}.
-            Next: {{ if eq $labels.reason "permission" }}Compare the owners in `ls -la {{ $root | reReplaceAll
-            `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}{{ $folder }}` with the users that Hermes and the exporter run as.
-            All three should be the same.{{ else if eq $labels.reason "corrupt" }}Stop Hermes on this profile, and copy
-            the store with `cp -a {{ $root | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}{{ $folder
-            }}/state.db* /some/backup/folder/`. Then run `{{ if $labels.root }}HERMES_HOME={{ $root | reReplaceAll
-            `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }} {{ end }}hermes{{ with $labels.profile }} -p {{ . }}{{ end }}
-            sessions repair`.{{ else }}Stop Hermes on this profile, and copy the store with `cp -a {{ $root |
-            reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}{{ $folder }}/state.db* /some/backup/folder/`. A WAL
-            beside it may hold data. Then restore from a backup.{{ end }}
+            Next: {{ if eq $labels.reason "permission" }}Compare the owners in `ls -la {{ $root }}{{ $folder }}` with
+            the users that Hermes and the exporter run as. All three should be the same.
+            {{- else if eq $labels.reason "corrupt" }}Stop Hermes on this profile, and copy the store with `cp -a
+            {{ $root }}{{ $folder }}/state.db* /some/backup/folder/`. Then run `{{ $hermes }} sessions repair`.
+            {{- else }}Stop Hermes on this profile, and copy the store with `cp -a {{ $root }}{{ $folder }}/state.db*
+            /some/backup/folder/`. A WAL beside it may hold data. Then restore from a backup.{{ end }}
           runbook_url: docs/runbooks.md#hermesstoreunreadable
 
       - alert: HermesStoreDamaged
@@ -117,18 +122,17 @@ groups:
             {{ $folder := print "/profiles/" $labels.profile | reReplaceAll "/profiles/(default)?$" "" -}}
             {{ $root := "~/.hermes" -}}
             {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
-            {{- with printf `last_over_time(hermes_fleet_root_info{instance=%[1]q, root=%[2]q}[10m])` $labels.instance
-            $labels.root | query }}
-            {{- $info := (first .).Labels }}{{ $root = $info.path }} ({{ $info.hostname }}:{{ $info.path }}{{ $folder
-            }}/state.db){{ end }}:
+            {{- with printf `last_over_time(hermes_fleet_root_info{instance=%q, root=%q}[10m])` $labels.instance $labels.root | query }}
+            {{- $root = first . | label "path" | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}
+            {{- $info := (first .).Labels }} ({{ $info.hostname }}:{{ $info.path }}{{ $folder }}/state.db){{ end }}:
+            {{- $hermes := or (and $labels.profile (print "hermes -p " $labels.profile)) "hermes" }}
+            {{- if $labels.root }}{{ $hermes = print "HERMES_HOME=" $root " " $hermes }}{{ end }}
             {{ if eq $value -1.0 }}SQLite finds damage in a store's data.{{ else }}SQLite finds a damaged b-tree in the
             store. Every further write may spread it.{{ end }}
-            {{- if printf `store:hermes_fleet_unseen:integrity{%[1]s}` $its | query }} These figures are old: the
-            exporter is paused, or cannot read them now.{{ end }}
-            Next: Stop Hermes on this profile, and copy the store with `cp -a {{ $root | reReplaceAll
-            `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}{{ $folder }}/state.db* /some/backup/folder/`. Then run `{{ if
-            $labels.root }}HERMES_HOME={{ $root | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }} {{ end
-            }}hermes{{ with $labels.profile }} -p {{ . }}{{ end }} sessions repair`.
+            {{- if printf `store:hermes_fleet_unseen:integrity{%s}` $its | query }} These figures are old: the exporter
+            is paused, or cannot read them now.{{ end }}
+            Next: Stop Hermes on this profile, and copy the store with `cp -a {{ $root }}{{ $folder }}/state.db*
+            /some/backup/folder/`. Then run `{{ $hermes }} sessions repair`.
           runbook_url: docs/runbooks.md#hermesstoredamaged
 
       - alert: HermesStoreMissing
@@ -162,16 +166,14 @@ groups:
             {{ $folder := print "/profiles/" $labels.profile | reReplaceAll "/profiles/(default)?$" "" -}}
             {{ $root := "~/.hermes" -}}
             {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
-            {{- with printf `last_over_time(hermes_fleet_root_info{instance=%[1]q, root=%[2]q}[10m])` $labels.instance
-            $labels.root | query }}
-            {{- $info := (first .).Labels }}{{ $root = $info.path }} ({{ $info.hostname }}:{{ $info.path }}{{ $folder
-            }}/state.db){{ end }}:
-            {{ if eq $value -1.0 }}A profile's store is gone.{{ else }}state.db is gone, and this profile had one.{{ end
-            }}
-            {{- if printf `store:hermes_fleet_unseen:files{%[1]s}` $its | query }} These figures are old: the exporter
-            is paused, or cannot read them now.{{ end }}
-            Next: Look for it with `ls -la {{ $root | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}{{ $folder
-            }}`, and put it back before Hermes starts an empty one.
+            {{- with printf `last_over_time(hermes_fleet_root_info{instance=%q, root=%q}[10m])` $labels.instance $labels.root | query }}
+            {{- $root = first . | label "path" | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}
+            {{- $info := (first .).Labels }} ({{ $info.hostname }}:{{ $info.path }}{{ $folder }}/state.db){{ end }}:
+            {{ if eq $value -1.0 }}A profile's store is gone.{{ else }}state.db is gone, and this profile had
+            one.{{ end }}
+            {{- if printf `store:hermes_fleet_unseen:files{%s}` $its | query }} These figures are old: the exporter is
+            paused, or cannot read them now.{{ end }}
+            Next: Look for it with `ls -la {{ $root }}{{ $folder }}`, and put it back before Hermes starts an empty one.
           runbook_url: docs/runbooks.md#hermesstoremissing
 
       - alert: HermesStoreQuarantined
@@ -201,16 +203,15 @@ groups:
             {{ $folder := print "/profiles/" $labels.profile | reReplaceAll "/profiles/(default)?$" "" -}}
             {{ $root := "~/.hermes" -}}
             {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
-            {{- with printf `last_over_time(hermes_fleet_root_info{instance=%[1]q, root=%[2]q}[10m])` $labels.instance
-            $labels.root | query }}
-            {{- $info := (first .).Labels }}{{ $root = $info.path }} ({{ $info.hostname }}:{{ $info.path }}{{ $folder
-            }}/state.db){{ end }}:
+            {{- with printf `last_over_time(hermes_fleet_root_info{instance=%q, root=%q}[10m])` $labels.instance $labels.root | query }}
+            {{- $root = first . | label "path" | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}
+            {{- $info := (first .).Labels }} ({{ $info.hostname }}:{{ $info.path }}{{ $folder }}/state.db){{ end }}:
             {{ if eq $value -1.0 }}Hermes set an unreadable store aside, and began an empty one.{{ else }}Hermes set the
             store aside as unreadable {{ $value | humanizeDuration }} ago. Its history is not in the new one.{{ end }}
-            {{- if printf `store:hermes_fleet_unseen:files{%[1]s}` $its | query }} These figures are old: the exporter
-            is paused, or cannot read them now.{{ end }}
-            Next: Stop Hermes on this profile, find the old store with `ls -la {{ $root | reReplaceAll
-            `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}{{ $folder }}/state.db.*`, and restore from a backup.
+            {{- if printf `store:hermes_fleet_unseen:files{%s}` $its | query }} These figures are old: the exporter is
+            paused, or cannot read them now.{{ end }}
+            Next: Stop Hermes on this profile, find the old store with `ls -la {{ $root }}{{ $folder }}/state.db.*`, and
+            restore from a backup.
           runbook_url: docs/runbooks.md#hermesstorequarantined
 
       - alert: HermesMessagesDropped
@@ -230,20 +231,26 @@ groups:
             {{ $folder := print "/profiles/" $labels.profile | reReplaceAll "/profiles/(default)?$" "" -}}
             {{ $root := "~/.hermes" -}}
             {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
-            {{- with printf `last_over_time(hermes_fleet_root_info{instance=%[1]q, root=%[2]q}[10m])` $labels.instance
-            $labels.root | query }}
-            {{- $info := (first .).Labels }}{{ $root = $info.path }} ({{ $info.hostname }}:{{ $info.path }}{{ $folder
-            }}/state.db){{ end }}:
-            The store is down to {{ with printf `last_over_time(hermes_fleet_messages{%[1]s}[10m])` $its | query }}{{
-            first . | value | printf "%.0f" }}{{ else }}an unknown amount{{ end }} messages, from {{ with printf
-            `max_over_time(hermes_fleet_messages{%[1]s}[1d])` $its | query }}{{ first . | value | printf "%.0f" }}{{
-            else }}an unknown amount{{ end }}.
-            Next: Unless sessions were pruned on purpose, look for a copy with `ls -la {{ $root | reReplaceAll
-            `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}{{ $folder }}` before anything overwrites it.
+            {{- with printf `last_over_time(hermes_fleet_root_info{instance=%q, root=%q}[10m])` $labels.instance $labels.root | query }}
+            {{- $root = first . | label "path" | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}
+            {{- $info := (first .).Labels }} ({{ $info.hostname }}:{{ $info.path }}{{ $folder }}/state.db){{ end }}:
+            The store is down to
+            {{ with printf `last_over_time(hermes_fleet_messages{%s}[10m])` $its | query }}{{ first . | value | printf "%.0f" }}{{ else }}?{{ end }}
+            messages, from
+            {{ with printf `max_over_time(hermes_fleet_messages{%s}[1d])` $its | query }}{{ first . | value | printf "%.0f" }}{{ else }}?{{ end }}.
+            Next: Unless sessions were pruned on purpose, look for a copy with `ls -la {{ $root }}{{ $folder }}` before
+            anything overwrites it.
           runbook_url: docs/runbooks.md#hermesmessagesdropped
 
   - name: hermes-wal
     rules:
+      # Lets a dashboard tell that all is well from that no rules are loaded.
+      - record: area:hermes_fleet_rules:loaded
+        expr: |
+          vector(1)
+        labels:
+          area: wal
+
       # wal-stalled-frames, 4,000 by default. A WAL with no more frames in use is not called stalled.
       - record: wal:hermes_fleet_threshold:wal_stalled_frames
         expr: |
@@ -332,19 +339,16 @@ groups:
             {{ $folder := print "/profiles/" $labels.profile | reReplaceAll "/profiles/(default)?$" "" -}}
             {{ $root := "~/.hermes" -}}
             {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
-            {{- with printf `last_over_time(hermes_fleet_root_info{instance=%[1]q, root=%[2]q}[10m])` $labels.instance
-            $labels.root | query }}
-            {{- $info := (first .).Labels }}{{ $root = $info.path }} ({{ $info.hostname }}:{{ $info.path }}{{ $folder
-            }}/state.db){{ end }}:
-            {{ if eq $value -1.0 }}A reader is starving a store's checkpoints, so its WAL can only grow.{{ else }}{{
-            with printf `last_over_time(hermes_fleet_store_wal_frames{%[1]s}[10m]) -
-            last_over_time(hermes_fleet_store_wal_checkpointed_frames{%[1]s}[10m])` $its | query }}{{ first . | value |
-            printf "%.0f" }}{{ else }}an unknown amount{{ end }} of {{ $value | printf "%.0f" }} WAL frames cannot be
-            checkpointed: a reader holds a read open.{{ end }}
-            {{- if printf `wal:hermes_fleet_unseen:files{%[1]s}` $its | query }} These figures are old: the exporter is
+            {{- with printf `last_over_time(hermes_fleet_root_info{instance=%q, root=%q}[10m])` $labels.instance $labels.root | query }}
+            {{- $root = first . | label "path" | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}
+            {{- $info := (first .).Labels }} ({{ $info.hostname }}:{{ $info.path }}{{ $folder }}/state.db){{ end }}:
+            {{ if eq $value -1.0 }}A reader is starving a store's checkpoints, so its WAL can only
+            grow.{{ else }}{{ with printf `last_over_time(hermes_fleet_store_wal_frames{%[1]s}[10m]) - last_over_time(hermes_fleet_store_wal_checkpointed_frames{%[1]s}[10m])` $its | query }}{{ first . | value | printf "%.0f" }}{{ else }}?{{ end }}
+            of {{ $value | printf "%.0f" }} WAL frames cannot be checkpointed: a reader holds a read open.{{ end }}
+            {{- if printf `wal:hermes_fleet_unseen:files{%s}` $its | query }} These figures are old: the exporter is
             paused, or cannot read them now.{{ end }}
-            Next: End or restart the reader: `hermes-fleet-exporter report` names it, and `lsof {{ $root | reReplaceAll
-            `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}{{ $folder }}/state.db` lists every holder. Never delete the WAL.
+            Next: End or restart the reader; it is among those that `lsof {{ $root }}{{ $folder }}/state.db` lists.
+            Never delete the WAL.
           runbook_url: docs/runbooks.md#hermeswalcheckpointstalled
 
       - alert: HermesWalOversized
@@ -371,22 +375,20 @@ groups:
             {{ $folder := print "/profiles/" $labels.profile | reReplaceAll "/profiles/(default)?$" "" -}}
             {{ $root := "~/.hermes" -}}
             {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
-            {{- with printf `last_over_time(hermes_fleet_root_info{instance=%[1]q, root=%[2]q}[10m])` $labels.instance
-            $labels.root | query }}
-            {{- $info := (first .).Labels }}{{ $root = $info.path }} ({{ $info.hostname }}:{{ $info.path }}{{ $folder
-            }}/state.db){{ end }}:
-            {{ if eq $value -1.0 }}A WAL is very large, and may fill the disk.{{ else }}The WAL is {{ $value |
-            humanize1024 }}B.{{ end }}
-            {{- if printf `wal:hermes_fleet_unseen:files{%[1]s}` $its | query }} These figures are old: the exporter is
+            {{- with printf `last_over_time(hermes_fleet_root_info{instance=%q, root=%q}[10m])` $labels.instance $labels.root | query }}
+            {{- $root = first . | label "path" | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}
+            {{- $info := (first .).Labels }} ({{ $info.hostname }}:{{ $info.path }}{{ $folder }}/state.db){{ end }}:
+            {{- $hermes := or (and $labels.profile (print "hermes -p " $labels.profile)) "hermes" }}
+            {{- if $labels.root }}{{ $hermes = print "HERMES_HOME=" $root " " $hermes }}{{ end }}
+            {{ if eq $value -1.0 }}A WAL is very large, and may fill the disk.{{ else }}The WAL is
+            {{ $value | humanize1024 }}B.{{ end }}
+            {{- if printf `wal:hermes_fleet_unseen:files{%s}` $its | query }} These figures are old: the exporter is
             paused, or cannot read them now.{{ end }}
-            Next: {{ if printf `profile:hermes_fleet_store_wal_frames:starved{%[1]s}` $its | query }}End or restart the
-            reader: `hermes-fleet-exporter report` names it, and `lsof {{ $root | reReplaceAll
-            `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}{{ $folder }}/state.db` lists every holder. Never delete the WAL.{{
-            else }}Check the room left with `df -h {{ $root | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}{{
-            $folder }}`. Then stop every process that `lsof {{ $root | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]`
-            `\$0` }}{{ $folder }}/state.db` lists once, beginning with `{{ if $labels.root }}HERMES_HOME={{ $root |
-            reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }} {{ end }}hermes{{ with $labels.profile }} -p {{ .
-            }}{{ end }} gateway stop`; the last to close removes the WAL. Never delete it by hand.{{ end }}
+            Next: {{ if printf `profile:hermes_fleet_store_wal_frames:starved{%s}` $its | query }}End or restart the
+            reader; it is among those that `lsof {{ $root }}{{ $folder }}/state.db` lists. Never delete the WAL.
+            {{- else }}Check the room left with `df -h {{ $root }}{{ $folder }}`. Then stop every process that `lsof
+            {{ $root }}{{ $folder }}/state.db` lists once, beginning with `{{ $hermes }} gateway stop`; the last to
+            close removes the WAL. Never delete it by hand.{{ end }}
           runbook_url: docs/runbooks.md#hermeswaloversized
 
       - alert: HermesWalPinned
@@ -419,30 +421,29 @@ groups:
             {{ $folder := print "/profiles/" $labels.profile | reReplaceAll "/profiles/(default)?$" "" -}}
             {{ $root := "~/.hermes" -}}
             {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
-            {{- with printf `last_over_time(hermes_fleet_root_info{instance=%[1]q, root=%[2]q}[10m])` $labels.instance
-            $labels.root | query }}
-            {{- $info := (first .).Labels }}{{ $root = $info.path }} ({{ $info.hostname }}:{{ $info.path }}{{ $folder
-            }}/state.db){{ end }}:
-            {{ if eq $value -1.0 }}A WAL has stayed at Hermes's size limit, or above it.{{ else }}The WAL is {{ $value |
-            humanize1024 }}B. {{ if printf `profile:hermes_fleet_store_wal_frames:starved{%[1]s}` $its | query
-            }}Checkpoints are stalled: a reader holds them back.{{ else }}{{ if printf
-            `last_over_time(hermes_fleet_store_wal_frames{%[1]s}[10m])` $its | query }}Checkpoints are running, with {{
-            with printf `last_over_time(hermes_fleet_store_wal_frames{%[1]s}[10m])` $its | query }}{{ first . | value |
-            printf "%.0f" }}{{ else }}an unknown amount{{ end }} frames in use.{{ else }}Its -shm is missing, invalid or
-            not being read, so the state of its checkpoints is unknown.{{ end }}{{ end }}{{ end }}
-            {{- if printf `wal:hermes_fleet_unseen:files{%[1]s}` $its | query }} These figures are old: the exporter is
+            {{- with printf `last_over_time(hermes_fleet_root_info{instance=%q, root=%q}[10m])` $labels.instance $labels.root | query }}
+            {{- $root = first . | label "path" | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}
+            {{- $info := (first .).Labels }} ({{ $info.hostname }}:{{ $info.path }}{{ $folder }}/state.db){{ end }}:
+            {{- $hermes := or (and $labels.profile (print "hermes -p " $labels.profile)) "hermes" }}
+            {{- if $labels.root }}{{ $hermes = print "HERMES_HOME=" $root " " $hermes }}{{ end }}
+            {{ if eq $value -1.0 }}A WAL has stayed at Hermes's size limit, or above it.{{ else }}The WAL is
+            {{ $value | humanize1024 }}B.
+            {{ if printf `profile:hermes_fleet_store_wal_frames:starved{%s}` $its | query }}Checkpoints are stalled: a
+            reader holds them
+            back.{{ else }}{{ if printf `last_over_time(hermes_fleet_store_wal_frames{%s}[10m])` $its | query }}Checkpoints
+            are running, with
+            {{ with printf `last_over_time(hermes_fleet_store_wal_frames{%s}[10m])` $its | query }}{{ first . | value | printf "%.0f" }}{{ else }}?{{ end }}
+            frames in use.{{ else }}Its -shm is missing, invalid or not being read, so the state of its checkpoints is
+            unknown.{{ end }}{{ end }}{{ end }}
+            {{- if printf `wal:hermes_fleet_unseen:files{%s}` $its | query }} These figures are old: the exporter is
             paused, or cannot read them now.{{ end }}
-            Next: {{ if printf `profile:hermes_fleet_store_wal_frames:starved{%[1]s}` $its | query }}End or restart the
-            reader: `hermes-fleet-exporter report` names it, and `lsof {{ $root | reReplaceAll
-            `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}{{ $folder }}/state.db` lists every holder. Never delete the WAL.{{
-            else if printf `last_over_time(hermes_fleet_store_wal_frames{%[1]s}[10m])` $its | query }}Nothing is at
-            risk. To get the space back, stop every process that `lsof {{ $root | reReplaceAll
-            `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}{{ $folder }}/state.db` lists once, beginning with `{{ if
-            $labels.root }}HERMES_HOME={{ $root | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }} {{ end
-            }}hermes{{ with $labels.profile }} -p {{ . }}{{ end }} gateway stop`; the last to close removes the WAL.
-            Never delete it by hand.{{ else }}If no Hermes is running there, a writer died: `{{ if $labels.root
-            }}HERMES_HOME={{ $root | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }} {{ end }}hermes{{ with
-            $labels.profile }} -p {{ . }}{{ end }} gateway start` recovers the WAL. Never delete it by hand.{{ end }}
+            Next: {{ if printf `profile:hermes_fleet_store_wal_frames:starved{%s}` $its | query }}End or restart the
+            reader; it is among those that `lsof {{ $root }}{{ $folder }}/state.db` lists. Never delete the WAL.
+            {{- else if printf `last_over_time(hermes_fleet_store_wal_frames{%s}[10m])` $its | query }}Nothing is at
+            risk. To get the space back, stop every process that `lsof {{ $root }}{{ $folder }}/state.db` lists once,
+            beginning with `{{ $hermes }} gateway stop`; the last to close removes the WAL. Never delete it by hand.
+            {{- else }}If no Hermes is running there, a writer died: `{{ $hermes }} gateway start` recovers the WAL.
+            Never delete it by hand.{{ end }}
           runbook_url: docs/runbooks.md#hermeswalpinned
 
       - alert: HermesDeletedWalHeld
@@ -468,23 +469,29 @@ groups:
             {{ $folder := print "/profiles/" $labels.profile | reReplaceAll "/profiles/(default)?$" "" -}}
             {{ $root := "~/.hermes" -}}
             {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
-            {{- with printf `last_over_time(hermes_fleet_root_info{instance=%[1]q, root=%[2]q}[10m])` $labels.instance
-            $labels.root | query }}
-            {{- $info := (first .).Labels }}{{ $root = $info.path }} ({{ $info.hostname }}:{{ $info.path }}{{ $folder
-            }}/state.db){{ end }}:
+            {{- with printf `last_over_time(hermes_fleet_root_info{instance=%q, root=%q}[10m])` $labels.instance $labels.root | query }}
+            {{- $root = first . | label "path" | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}
+            {{- $info := (first .).Labels }} ({{ $info.hostname }}:{{ $info.path }}{{ $folder }}/state.db){{ end }}:
+            {{- $hermes := or (and $labels.profile (print "hermes -p " $labels.profile)) "hermes" }}
+            {{- if $labels.root }}{{ $hermes = print "HERMES_HOME=" $root " " $hermes }}{{ end }}
             {{ if eq $value -1.0 }}A process holds a deleted WAL, so writes may be lost and Hermes refuses to open the
             store.{{ else }}Processes that hold a deleted WAL: {{ $value | printf "%.0f" }}. What they write is lost,
             and Hermes refuses to open the store meanwhile.{{ end }}
-            {{- if printf `wal:hermes_fleet_unseen:holders{%[1]s}` $its | query }} These figures are old: the exporter
-            is paused, or cannot read them now.{{ end }}
-            Next: End every process that `lsof {{ $root | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}{{
-            $folder }}/state.db` lists, then run `{{ if $labels.root }}HERMES_HOME={{ $root | reReplaceAll
-            `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }} {{ end }}hermes{{ with $labels.profile }} -p {{ . }}{{ end }}
-            gateway restart`.
+            {{- if printf `wal:hermes_fleet_unseen:holders{%s}` $its | query }} These figures are old: the exporter is
+            paused, or cannot read them now.{{ end }}
+            Next: End every process that `lsof {{ $root }}{{ $folder }}/state.db` lists, then run `{{ $hermes }} gateway
+            restart`.
           runbook_url: docs/runbooks.md#hermesdeletedwalheld
 
   - name: hermes-size
     rules:
+      # Lets a dashboard tell that all is well from that no rules are loaded.
+      - record: area:hermes_fleet_rules:loaded
+        expr: |
+          vector(1)
+        labels:
+          area: size
+
       # store-large, 300.0 MiB by default. A larger store warns.
       - record: size:hermes_fleet_threshold:store_large
         expr: |
@@ -552,27 +559,23 @@ groups:
             {{ $folder := print "/profiles/" $labels.profile | reReplaceAll "/profiles/(default)?$" "" -}}
             {{ $root := "~/.hermes" -}}
             {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
-            {{- with printf `last_over_time(hermes_fleet_root_info{instance=%[1]q, root=%[2]q}[10m])` $labels.instance
-            $labels.root | query }}
-            {{- $info := (first .).Labels }}{{ $root = $info.path }} ({{ $info.hostname }}:{{ $info.path }}{{ $folder
-            }}/state.db){{ end }}:
+            {{- with printf `last_over_time(hermes_fleet_root_info{instance=%q, root=%q}[10m])` $labels.instance $labels.root | query }}
+            {{- $root = first . | label "path" | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}
+            {{- $info := (first .).Labels }} ({{ $info.hostname }}:{{ $info.path }}{{ $folder }}/state.db){{ end }}:
+            {{- $hermes := or (and $labels.profile (print "hermes -p " $labels.profile)) "hermes" }}
+            {{- if $labels.root }}{{ $hermes = print "HERMES_HOME=" $root " " $hermes }}{{ end }}
             The store is {{ $value | humanize1024 }}B.
-            Next: {{ if printf `last_over_time(hermes_fleet_store_info{%[1]s, fts_layout="inline"}[10m])` $its | query
-            }}With room on the disk for a second copy of the store, stop Hermes on this profile and run `{{ if
-            $labels.root }}HERMES_HOME={{ $root | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }} {{ end
-            }}hermes{{ with $labels.profile }} -p {{ . }}{{ end }} sessions optimize-storage`.{{ else if printf
-            `profile:hermes_fleet_store_index_bytes:ratio{%[1]s} > on (instance, root, profile) group_left ()
-            size:hermes_fleet_threshold:index_share` $its | query }}With room on the disk for a second copy of the
-            store, stop Hermes on this profile and run `{{ if $labels.root }}HERMES_HOME={{ $root | reReplaceAll
-            `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }} {{ end }}hermes{{ with $labels.profile }} -p {{ . }}{{ end }}
-            sessions optimize-storage`.{{ else if printf `last_over_time(hermes_fleet_store_free_bytes{%[1]s}[10m]) /
-            last_over_time(hermes_fleet_store_size_bytes{%[1]s}[10m]) > on (instance, root, profile) group_left ()
-            size:hermes_fleet_threshold:free_share` $its | query }}With room on the disk for a second copy of the store,
-            stop Hermes on this profile and run `{{ if $labels.root }}HERMES_HOME={{ $root | reReplaceAll
-            `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }} {{ end }}hermes{{ with $labels.profile }} -p {{ . }}{{ end }}
-            sessions optimize`.{{ else }}See what `{{ if $labels.root }}HERMES_HOME={{ $root | reReplaceAll
-            `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }} {{ end }}hermes{{ with $labels.profile }} -p {{ . }}{{ end }}
-            sessions prune --dry-run` would remove.{{ end }}
+            Next:
+            {{ if printf `last_over_time(hermes_fleet_store_info{%s, fts_layout="inline"}[10m])` $its | query }}With
+            room on the disk for a second copy of the store, stop Hermes on this profile and run `{{ $hermes }} sessions
+            optimize-storage`.
+            {{- else if printf `profile:hermes_fleet_store_index_bytes:ratio{%s} > on (instance, root, profile) group_left () size:hermes_fleet_threshold:index_share` $its | query }}With
+            room on the disk for a second copy of the store, stop Hermes on this profile and run `{{ $hermes }} sessions
+            optimize-storage`.
+            {{- else if printf `last_over_time(hermes_fleet_store_free_bytes{%[1]s}[10m]) / last_over_time(hermes_fleet_store_size_bytes{%[1]s}[10m]) > on (instance, root, profile) group_left () size:hermes_fleet_threshold:free_share` $its | query }}With
+            room on the disk for a second copy of the store, stop Hermes on this profile and run `{{ $hermes }} sessions
+            optimize`.
+            {{- else }}See what `{{ $hermes }} sessions prune --dry-run` would remove.{{ end }}
           runbook_url: docs/runbooks.md#hermesstorelarge
 
       - alert: HermesStoreLarge
@@ -592,27 +595,23 @@ groups:
             {{ $folder := print "/profiles/" $labels.profile | reReplaceAll "/profiles/(default)?$" "" -}}
             {{ $root := "~/.hermes" -}}
             {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
-            {{- with printf `last_over_time(hermes_fleet_root_info{instance=%[1]q, root=%[2]q}[10m])` $labels.instance
-            $labels.root | query }}
-            {{- $info := (first .).Labels }}{{ $root = $info.path }} ({{ $info.hostname }}:{{ $info.path }}{{ $folder
-            }}/state.db){{ end }}:
+            {{- with printf `last_over_time(hermes_fleet_root_info{instance=%q, root=%q}[10m])` $labels.instance $labels.root | query }}
+            {{- $root = first . | label "path" | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}
+            {{- $info := (first .).Labels }} ({{ $info.hostname }}:{{ $info.path }}{{ $folder }}/state.db){{ end }}:
+            {{- $hermes := or (and $labels.profile (print "hermes -p " $labels.profile)) "hermes" }}
+            {{- if $labels.root }}{{ $hermes = print "HERMES_HOME=" $root " " $hermes }}{{ end }}
             The store is {{ $value | humanize1024 }}B.
-            Next: {{ if printf `last_over_time(hermes_fleet_store_info{%[1]s, fts_layout="inline"}[10m])` $its | query
-            }}With room on the disk for a second copy of the store, stop Hermes on this profile and run `{{ if
-            $labels.root }}HERMES_HOME={{ $root | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }} {{ end
-            }}hermes{{ with $labels.profile }} -p {{ . }}{{ end }} sessions optimize-storage`.{{ else if printf
-            `profile:hermes_fleet_store_index_bytes:ratio{%[1]s} > on (instance, root, profile) group_left ()
-            size:hermes_fleet_threshold:index_share` $its | query }}With room on the disk for a second copy of the
-            store, stop Hermes on this profile and run `{{ if $labels.root }}HERMES_HOME={{ $root | reReplaceAll
-            `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }} {{ end }}hermes{{ with $labels.profile }} -p {{ . }}{{ end }}
-            sessions optimize-storage`.{{ else if printf `last_over_time(hermes_fleet_store_free_bytes{%[1]s}[10m]) /
-            last_over_time(hermes_fleet_store_size_bytes{%[1]s}[10m]) > on (instance, root, profile) group_left ()
-            size:hermes_fleet_threshold:free_share` $its | query }}With room on the disk for a second copy of the store,
-            stop Hermes on this profile and run `{{ if $labels.root }}HERMES_HOME={{ $root | reReplaceAll
-            `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }} {{ end }}hermes{{ with $labels.profile }} -p {{ . }}{{ end }}
-            sessions optimize`.{{ else }}See what `{{ if $labels.root }}HERMES_HOME={{ $root | reReplaceAll
-            `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }} {{ end }}hermes{{ with $labels.profile }} -p {{ . }}{{ end }}
-            sessions prune --dry-run` would remove.{{ end }}
+            Next:
+            {{ if printf `last_over_time(hermes_fleet_store_info{%s, fts_layout="inline"}[10m])` $its | query }}With
+            room on the disk for a second copy of the store, stop Hermes on this profile and run `{{ $hermes }} sessions
+            optimize-storage`.
+            {{- else if printf `profile:hermes_fleet_store_index_bytes:ratio{%s} > on (instance, root, profile) group_left () size:hermes_fleet_threshold:index_share` $its | query }}With
+            room on the disk for a second copy of the store, stop Hermes on this profile and run `{{ $hermes }} sessions
+            optimize-storage`.
+            {{- else if printf `last_over_time(hermes_fleet_store_free_bytes{%[1]s}[10m]) / last_over_time(hermes_fleet_store_size_bytes{%[1]s}[10m]) > on (instance, root, profile) group_left () size:hermes_fleet_threshold:free_share` $its | query }}With
+            room on the disk for a second copy of the store, stop Hermes on this profile and run `{{ $hermes }} sessions
+            optimize`.
+            {{- else }}See what `{{ $hermes }} sessions prune --dry-run` would remove.{{ end }}
           runbook_url: docs/runbooks.md#hermesstorelarge
 
       - alert: HermesStoreGrowingFast
@@ -632,16 +631,15 @@ groups:
             {{ $folder := print "/profiles/" $labels.profile | reReplaceAll "/profiles/(default)?$" "" -}}
             {{ $root := "~/.hermes" -}}
             {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
-            {{- with printf `last_over_time(hermes_fleet_root_info{instance=%[1]q, root=%[2]q}[10m])` $labels.instance
-            $labels.root | query }}
-            {{- $info := (first .).Labels }}{{ $root = $info.path }} ({{ $info.hostname }}:{{ $info.path }}{{ $folder
-            }}/state.db){{ end }}:
-            The store grows by {{ $value | humanize1024 }}B a day, and is now {{ with printf
-            `last_over_time(hermes_fleet_store_size_bytes{%[1]s}[10m])` $its | query }}{{ first . | value | humanize1024
-            }}B{{ else }}an unknown amount{{ end }}.
-            Next: See what writes so much with `{{ if $labels.root }}HERMES_HOME={{ $root | reReplaceAll
-            `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }} {{ end }}hermes{{ with $labels.profile }} -p {{ . }}{{ end }}
-            sessions stats`. Slow that down, or shorten the retention under sessions in config.yaml.
+            {{- with printf `last_over_time(hermes_fleet_root_info{instance=%q, root=%q}[10m])` $labels.instance $labels.root | query }}
+            {{- $root = first . | label "path" | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}
+            {{- $info := (first .).Labels }} ({{ $info.hostname }}:{{ $info.path }}{{ $folder }}/state.db){{ end }}:
+            {{- $hermes := or (and $labels.profile (print "hermes -p " $labels.profile)) "hermes" }}
+            {{- if $labels.root }}{{ $hermes = print "HERMES_HOME=" $root " " $hermes }}{{ end }}
+            The store grows by {{ $value | humanize1024 }}B a day, and is now
+            {{ with printf `last_over_time(hermes_fleet_store_size_bytes{%s}[10m])` $its | query }}{{ first . | value | humanize1024 }}B{{ else }}?{{ end }}.
+            Next: See what writes so much with `{{ $hermes }} sessions stats`. Slow that down, or shorten the retention
+            under sessions in config.yaml.
           runbook_url: docs/runbooks.md#hermesstoregrowingfast
 
       - alert: HermesIndexShareHigh
@@ -661,16 +659,15 @@ groups:
             {{ $folder := print "/profiles/" $labels.profile | reReplaceAll "/profiles/(default)?$" "" -}}
             {{ $root := "~/.hermes" -}}
             {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
-            {{- with printf `last_over_time(hermes_fleet_root_info{instance=%[1]q, root=%[2]q}[10m])` $labels.instance
-            $labels.root | query }}
-            {{- $info := (first .).Labels }}{{ $root = $info.path }} ({{ $info.hostname }}:{{ $info.path }}{{ $folder
-            }}/state.db){{ end }}:
-            Search indexes take {{ $value | humanizePercentage }} of the store's {{ with printf
-            `last_over_time(hermes_fleet_store_size_bytes{%[1]s}[10m])` $its | query }}{{ first . | value | humanize1024
-            }}B{{ else }}an unknown amount{{ end }}.
-            Next: With room on the disk for a second copy of the store, stop Hermes on this profile and run `{{ if
-            $labels.root }}HERMES_HOME={{ $root | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }} {{ end
-            }}hermes{{ with $labels.profile }} -p {{ . }}{{ end }} sessions optimize-storage`.
+            {{- with printf `last_over_time(hermes_fleet_root_info{instance=%q, root=%q}[10m])` $labels.instance $labels.root | query }}
+            {{- $root = first . | label "path" | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}
+            {{- $info := (first .).Labels }} ({{ $info.hostname }}:{{ $info.path }}{{ $folder }}/state.db){{ end }}:
+            {{- $hermes := or (and $labels.profile (print "hermes -p " $labels.profile)) "hermes" }}
+            {{- if $labels.root }}{{ $hermes = print "HERMES_HOME=" $root " " $hermes }}{{ end }}
+            Search indexes take {{ $value | humanizePercentage }} of the store's
+            {{ with printf `last_over_time(hermes_fleet_store_size_bytes{%s}[10m])` $its | query }}{{ first . | value | humanize1024 }}B{{ else }}?{{ end }}.
+            Next: With room on the disk for a second copy of the store, stop Hermes on this profile and run
+            `{{ $hermes }} sessions optimize-storage`.
           runbook_url: docs/runbooks.md#hermesindexsharehigh
 
       - alert: HermesFreePagesHigh
@@ -690,16 +687,15 @@ groups:
             {{ $folder := print "/profiles/" $labels.profile | reReplaceAll "/profiles/(default)?$" "" -}}
             {{ $root := "~/.hermes" -}}
             {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
-            {{- with printf `last_over_time(hermes_fleet_root_info{instance=%[1]q, root=%[2]q}[10m])` $labels.instance
-            $labels.root | query }}
-            {{- $info := (first .).Labels }}{{ $root = $info.path }} ({{ $info.hostname }}:{{ $info.path }}{{ $folder
-            }}/state.db){{ end }}:
-            Free pages take {{ $value | humanizePercentage }} of the store's {{ with printf
-            `last_over_time(hermes_fleet_store_size_bytes{%[1]s}[10m])` $its | query }}{{ first . | value | humanize1024
-            }}B{{ else }}an unknown amount{{ end }}.
-            Next: With room on the disk for a second copy of the store, stop Hermes on this profile and run `{{ if
-            $labels.root }}HERMES_HOME={{ $root | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }} {{ end
-            }}hermes{{ with $labels.profile }} -p {{ . }}{{ end }} sessions optimize`.
+            {{- with printf `last_over_time(hermes_fleet_root_info{instance=%q, root=%q}[10m])` $labels.instance $labels.root | query }}
+            {{- $root = first . | label "path" | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}
+            {{- $info := (first .).Labels }} ({{ $info.hostname }}:{{ $info.path }}{{ $folder }}/state.db){{ end }}:
+            {{- $hermes := or (and $labels.profile (print "hermes -p " $labels.profile)) "hermes" }}
+            {{- if $labels.root }}{{ $hermes = print "HERMES_HOME=" $root " " $hermes }}{{ end }}
+            Free pages take {{ $value | humanizePercentage }} of the store's
+            {{ with printf `last_over_time(hermes_fleet_store_size_bytes{%s}[10m])` $its | query }}{{ first . | value | humanize1024 }}B{{ else }}?{{ end }}.
+            Next: With room on the disk for a second copy of the store, stop Hermes on this profile and run
+            `{{ $hermes }} sessions optimize`.
           runbook_url: docs/runbooks.md#hermesfreepageshigh
 
       - alert: HermesStoreBackupsLarge
@@ -716,14 +712,12 @@ groups:
             {{ $folder := print "/profiles/" $labels.profile | reReplaceAll "/profiles/(default)?$" "" -}}
             {{ $root := "~/.hermes" -}}
             {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
-            {{- with printf `last_over_time(hermes_fleet_root_info{instance=%[1]q, root=%[2]q}[10m])` $labels.instance
-            $labels.root | query }}
-            {{- $info := (first .).Labels }}{{ $root = $info.path }} ({{ $info.hostname }}:{{ $info.path }}{{ $folder
-            }}/state.db){{ end }}:
+            {{- with printf `last_over_time(hermes_fleet_root_info{instance=%q, root=%q}[10m])` $labels.instance $labels.root | query }}
+            {{- $root = first . | label "path" | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}
+            {{- $info := (first .).Labels }} ({{ $info.hostname }}:{{ $info.path }}{{ $folder }}/state.db){{ end }}:
             Backups and quarantined copies beside the store take {{ $value | humanize1024 }}B.
-            Next: List them with `du -sh {{ $root | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}{{ $folder
-            }}/state.db.* {{ $root | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}{{ $folder
-            }}/state-snapshots`. Once the store is sound, move or remove the old ones.
+            Next: List them with `du -sh {{ $root }}{{ $folder }}/state.db.* {{ $root }}{{ $folder }}/state-snapshots`.
+            Once the store is sound, move or remove the old ones.
           runbook_url: docs/runbooks.md#hermesstorebackupslarge
 
       - alert: HermesCompactionIdle
@@ -742,12 +736,12 @@ groups:
             {{ $folder := print "/profiles/" $labels.profile | reReplaceAll "/profiles/(default)?$" "" -}}
             {{ $root := "~/.hermes" -}}
             {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
-            {{- with printf `last_over_time(hermes_fleet_root_info{instance=%[1]q, root=%[2]q}[10m])` $labels.instance
-            $labels.root | query }}
-            {{- $info := (first .).Labels }}{{ $root = $info.path }} ({{ $info.hostname }}:{{ $info.path }}{{ $folder
-            }}/state.db){{ end }}:
+            {{- with printf `last_over_time(hermes_fleet_root_info{instance=%q, root=%q}[10m])` $labels.instance $labels.root | query }}
+            {{- $root = first . | label "path" | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}
+            {{- $info := (first .).Labels }} ({{ $info.hostname }}:{{ $info.path }}{{ $folder }}/state.db){{ end }}:
+            {{- $hermes := or (and $labels.profile (print "hermes -p " $labels.profile)) "hermes" }}
+            {{- if $labels.root }}{{ $hermes = print "HERMES_HOME=" $root " " $hermes }}{{ end }}
             The store gained {{ $value | printf "%.0f" }} messages in 48 hours, and none was compacted.
-            Next: If long conversations hit the context limit, check the compression settings with `{{ if $labels.root
-            }}HERMES_HOME={{ $root | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }} {{ end }}hermes{{ with
-            $labels.profile }} -p {{ . }}{{ end }} config show`.
+            Next: If long conversations hit the context limit, check the compression settings with `{{ $hermes }} config
+            show`.
           runbook_url: docs/runbooks.md#hermescompactionidle

@@ -42,8 +42,15 @@ export function acceptancesInForce(
   return [...retired, ...stated, ...following];
 }
 
-function consequences({ targets, labels, same }: Inhibition, cause: Raised, { reason, until }: Acceptance): Acceptance[] {
-  const [root, profile] = [same.includes('root') ? cause.root : undefined, same.includes('profile') ? cause.profile : undefined];
+function consequences(
+  { targets, labels, same }: Inhibition,
+  cause: Raised,
+  { reason, until }: Acceptance,
+): Acceptance[] {
+  const [root, profile] = [
+    same.includes('root') ? cause.root : undefined,
+    same.includes('profile') ? cause.profile : undefined,
+  ];
   const equal = same.filter((name) => !SUBJECT.includes(name)).map((name) => [name, cause.labels[name] ?? ''] as const);
   return targets.flatMap((target) => {
     const known = [...narrowingLabels(target), 'severity', 'level', 'cause'];

@@ -12,7 +12,8 @@ export interface Inhibition {
 }
 
 function resolve(source: Check, { alerts, when = {}, labels = {}, same }: Explanation): Inhibition[] {
-  const canMatch = (check: Check): boolean => check !== source && (same ?? []).every((name) => shapeOf(check).has(name));
+  const canMatch = (check: Check): boolean =>
+    check !== source && (same ?? []).every((name) => shapeOf(check).has(name));
   const targets = alerts === 'every' ? CHECKS.filter(canMatch) : alerts.map((alert) => mustFind(alert, source));
   const groups = new Map<string, Inhibition>();
   for (const target of targets) {

@@ -138,7 +138,8 @@ export function pair(node: Pairing): Expression {
 function combine(left: Expression, operator: SetOperator, right: Expression, chosen?: string[]): Expression {
   const shared = sharedLabels(left.shape, right.shape);
   const either = new Set([...left.shape.keys(), ...right.shape.keys()]);
-  if (operator !== 'or') return new Expression({ kind: 'set', operator, left, right, on: chosen ?? shared }, left.shape);
+  if (operator !== 'or')
+    return new Expression({ kind: 'set', operator, left, right, on: chosen ?? shared }, left.shape);
   const fixedInBoth = (label: string): string | undefined =>
     left.shape.get(label) === right.shape.get(label) ? left.shape.get(label) : undefined;
   return new Expression(

@@ -25,7 +25,11 @@ export function judge(snapshot: Snapshot, policy: Policy, earlier?: Moment): Jud
     const finding = toFinding(one, evaluator, snapshot);
     const acceptance = inForce.find((candidate) => accepts(candidate, one));
     if (!acceptance) standing.set(one, finding);
-    else accepted.push({ ...finding, accepted: { reason: acceptance.reason ?? null, until: acceptance.until?.day ?? null } });
+    else
+      accepted.push({
+        ...finding,
+        accepted: { reason: acceptance.reason ?? null, until: acceptance.until?.day ?? null },
+      });
   }
 
   const causes = new Map<Finding, Finding>();
@@ -38,7 +42,14 @@ export function judge(snapshot: Snapshot, policy: Policy, earlier?: Moment): Jud
 
   const [findings, unseen] = [[...standing.values()].sort(worstFirst), findUnseen(snapshot, policy)];
   const notices = policyNotices(policy, snapshot);
-  return { verdict: verdictOf(findings, unseen), findings, accepted: accepted.sort(worstFirst), unseen, notices, causes };
+  return {
+    verdict: verdictOf(findings, unseen),
+    findings,
+    accepted: accepted.sort(worstFirst),
+    unseen,
+    notices,
+    causes,
+  };
 }
 
 function toFinding(raised: Raised, evaluator: Evaluator, snapshot: Snapshot): Finding {
@@ -57,7 +68,8 @@ function toFinding(raised: Raised, evaluator: Evaluator, snapshot: Snapshot): Fi
 
   const collectors = collectorsOf(leadsOf(level.when));
   const old = snapshot.results.find(
-    (result) => result.heldBecause && collectors.includes(result.collector) && bearsOn(result, raised) && isOld(result, snapshot),
+    (result) =>
+      result.heldBecause && collectors.includes(result.collector) && bearsOn(result, raised) && isOld(result, snapshot),
   );
   if (old?.succeededAt === undefined) return finding;
   const why = old.heldBecause?.reason === 'paused' ? 'the exporter is paused' : 'it could not be read since';

@@ -30,7 +30,9 @@ function factsOf(owner: Definitions, collector?: string): [string, MetricFacts][
       {
         collector,
         labels: [...new Set([...scope, ...Object.keys(labels)])],
-        values: Object.fromEntries(Object.entries(labels).map(([label, held]) => [label, typeof held === 'string' ? undefined : held])),
+        values: Object.fromEntries(
+          Object.entries(labels).map(([label, held]) => [label, typeof held === 'string' ? undefined : held]),
+        ),
       },
     ]),
   );

@@ -48,7 +48,10 @@ export function earlier(of: Expression, offset: Duration): Expression {
 
 /** In a report, the growth since the compared one over the days between them, and over one day at least. */
 export function growthPerDay(of: Expression, span: `${number}d`): Expression {
-  return new Expression({ kind: 'perDay', name: selectorOf(of).name, of: of.minus(earlier(of, span)), days: parseFloat(span) }, of.shape);
+  return new Expression(
+    { kind: 'perDay', name: selectorOf(of).name, of: of.minus(earlier(of, span)), days: parseFloat(span) },
+    of.shape,
+  );
 }
 
 /** A range function of PromQL, such as `changes` or `increase`. A report finds nothing in it. */

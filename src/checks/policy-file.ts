@@ -19,12 +19,17 @@ export function parsePolicy({ thresholds, profiles, accept }: Mapping, file: str
   return {
     thresholds: parseThresholds(thresholds, `thresholds in ${file}`, false),
     profiles: new Map(named.map(([name, value]) => [profileName(name), parseProfile(value, `profiles.${name}`, file)])),
-    accept: asList(accept).flatMap((value, position) => parseAcceptance(value, `entry ${position + 1} of accept in ${file}`)),
+    accept: asList(accept).flatMap((value, position) =>
+      parseAcceptance(value, `entry ${position + 1} of accept in ${file}`),
+    ),
   };
 }
 
 export function unknownName(place: string, kind: string, typed: string, known: string[]): UsageError {
-  const nearest = closest(typed.toLowerCase(), known.map((name) => name.toLowerCase()));
+  const nearest = closest(
+    typed.toLowerCase(),
+    known.map((name) => name.toLowerCase()),
+  );
   const containing = known.find((name) => typed.length > 3 && name.toLowerCase().includes(typed.toLowerCase()));
   const hint = containing ?? known.find((name) => name.toLowerCase() === nearest);
   return new UsageError(`${place} has the unknown ${kind} ${JSON.stringify(typed)}; did you mean ${hint ?? ''}?`);
@@ -54,7 +59,9 @@ function parseThresholds(section: unknown, place: string, isOfProfile: boolean):
     if (!threshold) throw unknownName(place, 'threshold', key, [...THRESHOLDS.keys()]);
     if (values.has(name)) throw new UsageError(`${place} sets ${name} twice`);
     if (isOfProfile && !isPerProfile(name))
-      throw new UsageError(`${place} sets ${name}, which is not about a profile; put it under the top-level thresholds`);
+      throw new UsageError(
+        `${place} sets ${name}, which is not about a profile; put it under the top-level thresholds`,
+      );
     if (given === null) continue;
     const { parse, example } = UNITS[threshold.unit];
     const value = parse(oneText(given, `${name} of ${place}`));
@@ -88,7 +95,13 @@ function parseAcceptance(entry: unknown, place: string): Acceptance[] {
   if (typed === undefined) throw new UsageError(`${place} names no alert; write "alert: NAME"`);
   const alert = oneText(typed, `alert of ${place}`);
   const check = findCheck(alert);
-  if (!check) throw unknownName(place, 'alert', alert, CHECKS.map((known) => known.alert));
+  if (!check)
+    throw unknownName(
+      place,
+      'alert',
+      alert,
+      CHECKS.map((known) => known.alert),
+    );
   if (!canBeAccepted(check))
     throw new UsageError(`${place} accepts ${alert}, which fires only when no exporter is there to publish the policy`);
   for (const [key, value] of Object.entries({ profile, root })) {
@@ -119,7 +132,8 @@ function parseLabels(check: Check, given: Mapping, place: string): Record<string
   const known = labelValues(check);
   const labels: Record<string, string> = {};
   for (const [name, typed] of Object.entries(given)) {
-    if (!known.has(name)) throw unknownName(place, 'key', name, [...known.keys(), 'alert', 'profile', 'reason', 'until']);
+    if (!known.has(name))
+      throw unknownName(place, 'key', name, [...known.keys(), 'alert', 'profile', 'reason', 'until']);
     const [value, allowed] = [oneText(typed, `${name} of ${place}`), known.get(name)];
     if (allowed && !allowed.includes(value))
       throw new UsageError(`${name} of ${place} is ${JSON.stringify(value)}: expected ${allowed.join(' or ')}`);

@@ -45,7 +45,9 @@ export function runbook(check: Check, policy: Policy = NO_POLICY): string {
     ...nextSteps(check),
     ...check.runbook,
     holdsBack.length > 0 ? `It can hold back ${holdsBack.join(', ')}.` : '',
-    thresholdsOf(check).map((threshold) => `- ${thresholdLine(threshold, policy)}`).join('\n'),
+    thresholdsOf(check)
+      .map((threshold) => `- ${thresholdLine(threshold, policy)}`)
+      .join('\n'),
     accepted.map((acceptance) => `- ${acceptanceLine(acceptance)}`).join('\n'),
   ]
     .filter(Boolean)
@@ -73,7 +75,9 @@ function nextSteps(check: Check): string[] {
     if (part.kind === 'template') return plain(part.runbook, inCommand);
     if (part.kind !== 'choice') return blank('figure');
     const cases = part.cases.flatMap(({ where, then }) => (where ? `\n- Where ${where}: ${plain(then)}` : []));
-    return cases.length > 0 ? `\n${cases.join('')}\n- Otherwise: ${plain(part.otherwise)}` : plain(part.otherwise, inCommand);
+    return cases.length > 0
+      ? `\n${cases.join('')}\n- Otherwise: ${plain(part.otherwise)}`
+      : plain(part.otherwise, inCommand);
   }
 
   return [...steps].map(([words, { labels, severity }]) => {

@@ -35,7 +35,9 @@ export function sentence(words: Words, raised: Raised, evaluator: Evaluator, sna
       case 'place':
         if (part.name === 'hermes')
           return `${labels.root ? `HERMES_HOME=${escape(root?.path)} ` : ''}hermes${profile ? ` -p ${profile}` : ''}`;
-        return escape((part.name === 'home' && root?.profiles.find(({ name }) => name === profile)?.home) || root?.path);
+        return escape(
+          (part.name === 'home' && root?.profiles.find(({ name }) => name === profile)?.home) || root?.path,
+        );
       case 'choice': {
         const chosen = part.cases.find(({ when }) => (when instanceof Expression ? find(when) : matches(labels, when)));
         return render(chosen?.then ?? part.otherwise, renderPart, inCommand);

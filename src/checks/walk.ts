@@ -35,7 +35,9 @@ export function leadsOf(expression: Expression): Expression[] {
 
 /** The collectors whose figures these series are. */
 export function collectorsOf(expressions: Expression[]): string[] {
-  const owners = expressions.map(({ node }) => (node.kind === 'selector' ? metricFacts(node.name).collector : undefined));
+  const owners = expressions.map(({ node }) =>
+    node.kind === 'selector' ? metricFacts(node.name).collector : undefined,
+  );
   return [...new Set(owners.filter((owner) => owner !== undefined))];
 }
 

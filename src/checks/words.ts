@@ -84,7 +84,11 @@ export function template(go: string, runbook: Words = ''): Words {
 export const SHELL_SPECIAL = String.raw`[\s!"#$&'()*;<>?[\\\]^\x60{|}]`;
 
 /** Joins words up. `renderPart` is told whether it is inside a command. */
-export function render(words: Words, renderPart: (part: Part, inCommand: boolean) => string, inCommand = false): string {
+export function render(
+  words: Words,
+  renderPart: (part: Part, inCommand: boolean) => string,
+  inCommand = false,
+): string {
   if (typeof words === 'string') return words;
   if (Array.isArray(words)) return words.map((inner) => render(inner, renderPart, inCommand)).join('');
   return words.kind === 'command' ? `\`${render(words.words, renderPart, true)}\`` : renderPart(words, inCommand);
@@ -103,7 +107,10 @@ export function expressionsIn(words: Words): Expression[] {
       return expressionsIn(words.otherwise);
     case 'choice':
       return [
-        ...words.cases.flatMap((one) => [...(one.when instanceof Expression ? [one.when] : []), ...expressionsIn(one.then)]),
+        ...words.cases.flatMap((one) => [
+          ...(one.when instanceof Expression ? [one.when] : []),
+          ...expressionsIn(one.then),
+        ]),
         ...expressionsIn(words.otherwise),
       ];
     default:

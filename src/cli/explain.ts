@@ -52,12 +52,16 @@ function forTerminal(markdown: string, columns: number): string {
     const hang = plain.startsWith('- ') ? '  ' : '';
     // A command stays on one line.
     const glued = spellOutControls(plain).replace(/`[^`]*`/g, (code) => code.replaceAll(' ', '\u00a0'));
-    return wrapAnsi(glued, columns - hang.length).replaceAll('\n', `\n${hang}`).replaceAll('\u00a0', ' ');
+    return wrapAnsi(glued, columns - hang.length)
+      .replaceAll('\n', `\n${hang}`)
+      .replaceAll('\u00a0', ' ');
   };
   return markdown
     .split(/^```.*\n?/m)
     .map((part, position) =>
-      position % 2 === 1 ? part.replace(/^(?=.)/gm, '    ') : part.replace(/(?<=.)\n *(?=[^-\n])/g, ' ').replace(/^.+$/gm, prose),
+      position % 2 === 1
+        ? part.replace(/^(?=.)/gm, '    ')
+        : part.replace(/(?<=.)\n *(?=[^-\n])/g, ' ').replace(/^.+$/gm, prose),
     )
     .join('')
     .trimEnd();

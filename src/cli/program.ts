@@ -64,7 +64,9 @@ function createProgram(): Command {
     .allowExcessArguments()
     .action(async (_options, { args: [stray] }: Command) => {
       if (stray !== undefined)
-        throw new UsageError(`unknown command ${JSON.stringify(stray)}; the commands are serve, once, report and explain`);
+        throw new UsageError(
+          `unknown command ${JSON.stringify(stray)}; the commands are serve, once, report and explain`,
+        );
       const given = invocation();
       const { serve } = await import('./serve.js');
       // For a server, a signal is the usual way to end.
@@ -88,7 +90,10 @@ function createProgram(): Command {
     .option('--quiet', 'Print nothing unless there is something to tell.')
     .option('--ignore-pause', 'Open the stores even while a pause file exists, to verify a repair.')
     .addOption(
-      new Option('--fail-on <SEVERITY>', 'Exit with 2 if a finding is this severe, or worse; with 3 if none is, but stores could not be looked at.').choices(SEVERITIES),
+      new Option(
+        '--fail-on <SEVERITY>',
+        'Exit with 2 if a finding is this severe, or worse; with 3 if none is, but stores could not be looked at.',
+      ).choices(SEVERITIES),
     )
     .action(async (options: ReportOptions) => (await import('./report.js')).report(invocation(), options));
   program

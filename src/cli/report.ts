@@ -20,13 +20,13 @@ export interface ReportOptions {
   failOn?: Severity;
 }
 
-export async function report(
-  invocation: Invocation,
-  { json, failOn, ignorePause }: ReportOptions,
-): Promise<void> {
+export async function report(invocation: Invocation, { json, failOn, ignorePause }: ReportOptions): Promise<void> {
   // The report lists each failing collector itself.
   if (invocation.settings['log.level'] === 'info') invocation.log.level = 'error';
-  const result = buildReport(await withSampler(invocation, { oneShot: true, ignorePause }, sampleWithProgress), invocation.settings.policy);
+  const result = buildReport(
+    await withSampler(invocation, { oneShot: true, ignorePause }, sampleWithProgress),
+    invocation.settings.policy,
+  );
 
   const { isTTY, columns } = process.stdout as Partial<typeof process.stdout>;
   const color = isTTY === true && !process.env.NO_COLOR && process.env.TERM !== 'dumb';

@@ -28,7 +28,9 @@ export function rowCells(row: ProfileRow, findings: Finding[]): Cell[] {
     fill: ratio === null ? undefined : Math.min(1, ratio),
   });
   const toneWhere = (alert: string, label: string, value: string): Tone => {
-    const found = findings.find((one) => one.profile === row.profile && one.alert === alert && one.labels[label] === value);
+    const found = findings.find(
+      (one) => one.profile === row.profile && one.alert === alert && one.labels[label] === value,
+    );
     return found ? findingTone(found) : 'plain';
   };
   const memory = (percent: number | null, file: string): Cell =>

@@ -47,7 +47,12 @@ export function createApp({ schedule, metricsPath, guard, policy, log }: AppOpti
     if (typeof collectors === 'string') return sendText(response, 400, collectors);
     const snapshot = await schedule.scrape(collectors, scrapeLimitMs(request));
     if (!response.destroyed)
-      sendBody(request, response, CONTENT_TYPE, await renderExposition(snapshot, { isServer: true, extra: publishPolicy(snapshot) }));
+      sendBody(
+        request,
+        response,
+        CONTENT_TYPE,
+        await renderExposition(snapshot, { isServer: true, extra: publishPolicy(snapshot) }),
+      );
   });
 
   app.get('/', async (request, response) => {

@@ -54,7 +54,12 @@ export const cron: Area = {
       alert: 'HermesCronSkillMissing',
       summary: 'A cron job runs without a skill that it names, and can still report ok.',
       levels: [
-        { severity: 'warning', hold: '5m', labels: { level: 'critical' }, when: current('cron_job_missing_skills').above(0) },
+        {
+          severity: 'warning',
+          hold: '5m',
+          labels: { level: 'critical' },
+          when: current('cron_job_missing_skills').above(0),
+        },
       ],
       says: text`Job ${job} runs without ${value('count')} of its skills, and can still report ok.`,
       next: text`Restore or enable the skill, or take it off the job with ${command`${HERMES} cron edit ${job} --remove-skill SKILL`}.`,
@@ -83,7 +88,9 @@ export const cron: Area = {
     {
       alert: 'HermesCronJobOverdue',
       summary: 'A cron job is overdue.',
-      levels: [{ severity: 'warning', hold: '5m', when: age(current('cron_job_next_run_timestamp_seconds')).above(late) }],
+      levels: [
+        { severity: 'warning', hold: '5m', when: age(current('cron_job_next_run_timestamp_seconds')).above(late) },
+      ],
       says: text`Job ${job} was due ${value('seconds')} ago.`,
       next: text`Run ${command`${HERMES} cron status`}; jobs fire only while a gateway runs.`,
       runbook: ['If a gateway runs, look in `hermes cron list` for a job that is stuck.'],

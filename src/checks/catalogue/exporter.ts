@@ -4,7 +4,12 @@ import { detail, text, threshold, when, type Area, type Expression } from '../de
 import { CAUSE, failing, HOME_MISSING, STORE_UNREADABLE } from './failures.js';
 
 const longPause = threshold('pause-too-long', 'seconds', 6 * HOUR, 'A longer pause warns.');
-const grace = threshold('sample-grace', 'seconds', 5 * MINUTE, "Figures may be this much older than two of their collector's intervals.");
+const grace = threshold(
+  'sample-grace',
+  'seconds',
+  5 * MINUTE,
+  "Figures may be this much older than two of their collector's intervals.",
+);
 
 const PROFILE = ['root', 'profile'];
 const UP = 'up{job="hermes-fleet"}';
@@ -52,7 +57,7 @@ export const exporter: Area = {
       says: text`The Hermes home is gone or does not answer: ${CAUSE}. None of its profiles is being watched.`,
       next: text`Check that its disk is mounted, with ${command`df -h ${ROOT}`} and ${command`ls -la ${ROOT}`}.`,
       runbook: [
-        'Hermes cannot reach it either, unless only the mount in the exporter\'s container is gone. Do not start Hermes on an empty mount point: it would begin a new home there.',
+        "Hermes cannot reach it either, unless only the mount in the exporter's container is gone. Do not start Hermes on an empty mount point: it would begin a new home there.",
         "The root's other alerts are held back meanwhile, and its standing pages do not resolve.",
       ],
       explains: [{ alerts: 'every', same: ['root'] }],

@@ -10,13 +10,18 @@ export const HOME_MISSING = { collector: 'discovery', profile: '', reason: ['mis
 
 /** A failure that has not ended since it was last scraped. */
 export function failing(matchers: Matchers): Expression {
-  return metric('collector_error', matchers).unless(metric('collector_success').is(1), ['root', 'profile', 'collector']);
+  return metric('collector_error', matchers).unless(metric('collector_success').is(1), [
+    'root',
+    'profile',
+    'collector',
+  ]);
 }
 
 /** A finding gives the failure's message, which names the file. A notification has only its reason. */
 export const CAUSE: Words = detail(
   ({ labels, results }) =>
-    results.find(({ collector, profile, fault }) => fault && collector === labels.collector && profile === labels.profile)
-      ?.fault?.message,
+    results.find(
+      ({ collector, profile, fault }) => fault && collector === labels.collector && profile === labels.profile,
+    )?.fault?.message,
   label('reason'),
 );

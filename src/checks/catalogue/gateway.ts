@@ -46,7 +46,9 @@ export const gateway: Area = {
     {
       alert: 'HermesGatewayStopped',
       summary: 'A gateway was stopped cleanly, and has not been started again.',
-      levels: [{ severity: 'warning', hold: '30m', when: wasUp.and(metric('collector_success', isSampled).is(1)).unless(up) }],
+      levels: [
+        { severity: 'warning', hold: '30m', when: wasUp.and(metric('collector_success', isSampled).is(1)).unless(up) },
+      ],
       says: 'The gateway was up within the last day, and is stopped or parked.',
       next: text`Unless that was meant, run ${command`${HERMES} gateway start`}.`,
       runbook: ['Confirm with `hermes gateway status`. The alert ends by itself after a day.'],

@@ -2,7 +2,12 @@ import { HOUR } from '../../system/time.js';
 import { age, command, current, HERMES, metric, text, threshold, value, type Area } from '../define.js';
 
 const farBehind = threshold('commits-behind', 'count', 100, 'An install that is further behind warns.');
-const recent = threshold('version-check-age', 'seconds', 48 * HOUR, 'An older count of commits behind is no longer trusted.');
+const recent = threshold(
+  'version-check-age',
+  'seconds',
+  48 * HOUR,
+  'An older count of commits behind is no longer trusted.',
+);
 
 export const host: Area = {
   name: 'host',

@@ -3,7 +3,12 @@ import { text, threshold, value, when, type Area } from '../define.js';
 
 const nearlyFull = threshold('memory-percent', 'percent', 90, 'A memory file that is fuller warns.');
 const skillsLeft = threshold('skills-left', 'ratio', 0.5, 'A profile that is down to this share of its skills warns.');
-const enoughSkills = threshold('skills-dropped-min', 'count', 10, 'A profile that had fewer skills may lose them quietly.');
+const enoughSkills = threshold(
+  'skills-dropped-min',
+  'count',
+  10,
+  'A profile that had fewer skills may lose them quietly.',
+);
 
 const skills = current('skills');
 const mostSkills = peak(skills, '1d');
@@ -30,7 +35,9 @@ export const profile: Area = {
       levels: [{ severity: 'warning', hold: '15m', when: current('config_version').below(latestConfig) }],
       says: text`config.yaml is at version ${value('count')}, and Hermes at ${figure(latestConfig, 'count')}.`,
       next: text`Run ${command`${HERMES} config migrate`}.`,
-      runbook: ["The config lacks that release's migrations. Confirm with `hermes config check`. Migrating may ask questions."],
+      runbook: [
+        "The config lacks that release's migrations. Confirm with `hermes config check`. Migrating may ask questions.",
+      ],
     },
     {
       alert: 'HermesRetiredModelInUse',
@@ -45,7 +52,9 @@ export const profile: Area = {
     {
       alert: 'HermesSkillsDropped',
       summary: 'A profile has lost a large part of its skills.',
-      levels: [{ severity: 'warning', hold: '15m', when: skills.over(mostSkills.atLeast(enoughSkills)).atMost(skillsLeft) }],
+      levels: [
+        { severity: 'warning', hold: '15m', when: skills.over(mostSkills.atLeast(enoughSkills)).atMost(skillsLeft) },
+      ],
       says: text`The profile is down to ${figure(skills, 'count')} skills, from ${figure(mostSkills, 'count')}.`,
       next: text`See whether they were archived with ${command`${HERMES} curator list-archived`}.`,
       runbook: [

@@ -2,11 +2,21 @@ import { advice, command, earlier, figure, HERMES, label, metric, overTime, STOR
 import { text, threshold, value, when, type Area, type Check, type Expression } from '../define.js';
 import type { Matchers, Words } from '../define.js';
 
-const completeEnough = threshold('index-completeness', 'ratio', 0.95, 'An index that holds less of its expected rows is broken.');
+const completeEnough = threshold(
+  'index-completeness',
+  'ratio',
+  0.95,
+  'An index that holds less of its expected rows is broken.',
+);
 const withHole = threshold('coverage-with-hole', 'ratio', 0.9, 'With a broken trigram index, less coverage pages.');
 const thin = threshold('coverage-thin', 'ratio', 0.5, 'With a whole index, less coverage warns.');
 const veryThin = threshold('coverage-very-thin', 'ratio', 0.1, 'With a whole index, less coverage pages.');
-const largeHistory = threshold('coverage-min-messages', 'count', 1000, 'With fewer messages that have text, thin coverage only warns.');
+const largeHistory = threshold(
+  'coverage-min-messages',
+  'count',
+  1000,
+  'With fewer messages that have text, thin coverage only warns.',
+);
 const frozenRows = threshold('frozen-min-missing', 'count', 50, 'An index that lacks fewer rows is not called frozen.');
 const frozenShare = threshold('frozen-share', 'ratio', 0.1, 'An index that takes in less of the new rows is frozen.');
 
@@ -25,7 +35,11 @@ const stale = (index: Matchers): Expression =>
 const progressing = rebuilding
   .is(1)
   .and(missing.below(overTime('max_over_time', missing, '15m')))
-  .unless(overTime('min_over_time', rebuilding, '330m').is(1).and(overTime('last_over_time', rebuilding, '10m', '330m').is(1)))
+  .unless(
+    overTime('min_over_time', rebuilding, '330m')
+      .is(1)
+      .and(overTime('last_over_time', rebuilding, '10m', '330m').is(1)),
+  )
   .recorded(
     'index:hermes_fleet_fts_rebuilding:progressing',
     'A rebuild that is getting somewhere. New messages are indexed even when the backfill is dead, so only a fall in missing documents counts. With the 30-minute hold, the excuse lasts 6 hours at most.',
@@ -82,14 +96,17 @@ const coverageLow: Check = {
       severity: 'page',
       hold: '30m',
       labels: { cause: 'missing_rows' },
-      when: coverage.below(withHole).and(incomplete(TRIGRAM)).unless(progressing.and(metric("fts_rebuilding", TRIGRAM))),
+      when: coverage
+        .below(withHole)
+        .and(incomplete(TRIGRAM))
+        .unless(progressing.and(metric('fts_rebuilding', TRIGRAM))),
     },
     {
       ...byDesign,
       severity: 'page',
       marker: 'demote-by-design',
       summary: "Substring search sees almost none of a profile's history, by design.",
-      when: thinByDesign.and(isVeryThin).unless(progressing.and(metric("fts_rebuilding", TRIGRAM))),
+      when: thinByDesign.and(isVeryThin).unless(progressing.and(metric('fts_rebuilding', TRIGRAM))),
     },
     {
       ...byDesign,
@@ -109,7 +126,11 @@ const coverageLow: Check = {
     "```sh\nsed -i '/demote-by-design/s/page/warning/' alerts/search.rules.yml\n```",
   ],
   explains: [
-    { when: { cause: 'missing_rows' }, alerts: ['HermesSearchIndexIncomplete', 'HermesSearchIndexFrozen'], labels: TRIGRAM },
+    {
+      when: { cause: 'missing_rows' },
+      alerts: ['HermesSearchIndexIncomplete', 'HermesSearchIndexFrozen'],
+      labels: TRIGRAM,
+    },
   ],
 };
 

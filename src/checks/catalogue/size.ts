@@ -7,7 +7,12 @@ const critical = threshold('store-critical', 'bytes', 500 * MIB, 'A large store 
 const fast = threshold('store-growth-per-day', 'bytes', 10 * MIB, 'A store that grows by more each day warns.');
 const mostlyIndex = threshold('index-share', 'ratio', 0.5, 'Search indexes may take this much of a large store.');
 const mostlyFree = threshold('free-share', 'ratio', 0.25, 'Free pages may take this much of a large store.');
-const manyBackups = threshold('store-backups', 'bytes', 5 * 1024 * MIB, 'The copies beside a store may take this much.');
+const manyBackups = threshold(
+  'store-backups',
+  'bytes',
+  5 * 1024 * MIB,
+  'The copies beside a store may take this much.',
+);
 const busy = threshold('compaction-idle-messages', 'count', 300, 'A profile that gains more in 48 hours is busy.');
 
 const bytes = metric('store_size_bytes');

@@ -5,7 +5,12 @@ import { CAUSE, failing, STORE_UNREADABLE } from './failures.js';
 
 const recent = threshold('quarantine-recent', 'seconds', 2 * DAY, 'For this long, a quarantined store pages.');
 const shareLeft = threshold('messages-left', 'ratio', 0.5, 'A store that is down to this share of its messages warns.');
-const enough = threshold('messages-dropped-min', 'count', 1000, 'A store that had no more messages may lose them quietly.');
+const enough = threshold(
+  'messages-dropped-min',
+  'count',
+  1000,
+  'A store that had no more messages may lose them quietly.',
+);
 
 const messages = metric('messages');
 const mostMessages = peak(messages, '1d');
@@ -52,7 +57,11 @@ export const store: Area = {
         "The exporter's log has one line with the path and the cause. For `permission` it says whether Hermes is locked out too; see [who the exporter runs as](safety.md#who-it-runs-as). For `corrupt`, [HermesStoreDamaged](#hermesstoredamaged) has more.",
       ],
       explains: [
-        { when: { collector: 'discovery', profile: '' }, alerts: ['HermesStoreUnreadable', ...FAILURES], same: ['root'] },
+        {
+          when: { collector: 'discovery', profile: '' },
+          alerts: ['HermesStoreUnreadable', ...FAILURES],
+          same: ['root'],
+        },
         { when: { collector: 'discovery' }, alerts: ['HermesStoreUnreadable', ...FAILURES], same: PROFILE },
         { alerts: ['HermesStoreDamaged'], same: PROFILE },
         { alerts: FAILURES, labels: STORE_FAILURES, same: PROFILE },

@@ -2,7 +2,12 @@ import { MIB } from '../../system/files.js';
 import { advice, command, detail, figure, HERMES, HOME, metric, overTime, raw, STORE } from '../define.js';
 import { text, threshold, value, when, type Area } from '../define.js';
 
-const manyFrames = threshold('wal-stalled-frames', 'count', 4000, 'A WAL with no more frames in use is not called stalled.');
+const manyFrames = threshold(
+  'wal-stalled-frames',
+  'count',
+  4000,
+  'A WAL with no more frames in use is not called stalled.',
+);
 const pinned = threshold('wal-pinned', 'bytes', 64 * MIB, 'A WAL that stays at this size or more is pinned.');
 const oversized = threshold('wal-oversized', 'bytes', 512 * MIB, 'A larger WAL may fill the disk.');
 
@@ -13,7 +18,11 @@ const checkpointed = metric('store_wal_checkpointed_frames');
 const starved = frames
   .above(manyFrames)
   .and(checkpointed.below(frames))
-  .and(metric('store_wal_blocking_readers').above(0).or(overTime('changes', frames, '10m').above(0)))
+  .and(
+    metric('store_wal_blocking_readers')
+      .above(0)
+      .or(overTime('changes', frames, '10m').above(0)),
+  )
   .unless(overTime('changes', metric('store_wal_generation'), '3m').above(0))
   .unless(size.is(0))
   .recorded(
@@ -82,7 +91,14 @@ export const wal: Area = {
         ),
       )}`,
       next: advice(
-        [whileStalled, { where: 'checkpoints are running', when: frames, then: text`Nothing is at risk. To get the space back, ${closeAll}` }],
+        [
+          whileStalled,
+          {
+            where: 'checkpoints are running',
+            when: frames,
+            then: text`Nothing is at risk. To get the space back, ${closeAll}`,
+          },
+        ],
         text`If no Hermes is running there, a writer died: ${command`${HERMES} gateway start`} recovers the WAL. Never delete it by hand.`,
       ),
       runbook: [

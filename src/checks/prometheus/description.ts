@@ -81,7 +81,9 @@ export function describe(area: Area, check: Check, level: Level, unseen: Express
   const figures = render(says, renderPart);
   const body = [
     unseen ? `{{ if eq $value ${HELD_VALUE}.0 }}${summary}{{ else }}${figures}{{ end }}` : figures,
-    ...(unseen ? [`{{- if ${query(unseen)} }} These figures are old: the exporter is paused, or cannot read them now.{{ end }}`] : []),
+    ...(unseen
+      ? [`{{- if ${query(unseen)} }} These figures are old: the exporter is paused, or cannot read them now.{{ end }}`]
+      : []),
     `Next: ${render(next, renderPart)}`,
   ];
 

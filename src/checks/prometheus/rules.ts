@@ -17,7 +17,8 @@ const TITLES: Record<Area['file'], string> = {
   search: 'Is search working?',
   storage: 'Is the store sound, and is its WAL being checkpointed?',
   agent: 'Are the agents doing their work?',
-  exporter: 'Can the figures be trusted?\n# Only the two rules on `up` name the scrape job. Change them if yours is not hermes-fleet.',
+  exporter:
+    'Can the figures be trusted?\n# Only the two rules on `up` name the scrape job. Change them if yours is not hermes-fleet.',
 };
 
 const HEADER = `# Made by "npm run generate" from src/checks/catalogue. docs/runbooks.md explains each alert.
@@ -77,7 +78,9 @@ function thresholdRules(area: Area, expressions: Expression[]): string[] {
     const { name, unit, default: usual, help } = threshold;
     const defaults = group.flatMap(({ subject }) => {
       const by = byLabels(SUBJECT.filter((label) => subject.shape.has(label)));
-      return leadsOf(subject).map((lead) => `or ${usual} * group by ${by} ${bracket(promql(lead, { area: area.name }))}`);
+      return leadsOf(subject).map(
+        (lead) => `or ${usual} * group by ${by} ${bracket(promql(lead, { area: area.name }))}`,
+      );
     });
     return recordingRule(
       thresholdRecord(threshold, area.name),

@@ -8,6 +8,7 @@ import { tempFolder } from '../../support/fixtures.js';
 import { ALERTS, RULE_FILES, RULES } from '../../support/monitoring.js';
 import { needPrograms } from '../../support/needs.js';
 import { expectSuccess } from '../../support/programs.js';
+import { groupsFor, testRules } from '../../support/promtool.js';
 
 const CASE_FILES = fs
   .readdirSync('test/integration/alerts/cases')
@@ -22,12 +23,14 @@ test('promtool and amtool accept the shipped files', (context) => {
 
 test.for(CASE_FILES)('promtool test rules %s', (file, context) => {
   needPrograms(context, 'promtool');
-  expectSuccess(['promtool', 'test', 'rules', file]);
+  const text = fs.readFileSync(file, 'utf8');
+  const { status, output } = testRules(YAML.parse(text), groupsFor(text));
+  expect(status, output).toBe(0);
 });
 
 test('every alert fires in some case, at each of its severities', () => {
   const checks = CASE_FILES.flatMap((file) =>
-    YAML.parse(fs.readFileSync(file, 'utf8')).tests.flatMap((one) => one.promql_expr_test),
+    YAML.parse(fs.readFileSync(file, 'utf8')).tests.flatMap((one) => one.promql_expr_test ?? []),
   );
   const fires = ({ alert, labels }) =>
     checks.some(

@@ -1,0 +1,43 @@
+import { spawnSync } from 'node:child_process';
+import fs from 'node:fs';
+import YAML from 'yaml';
+import { writeFiles } from '../../src/demo/home.js';
+import { tempFolder } from './fixtures.js';
+import { RULE_FILES } from './monitoring.js';
+
+const GROUPS = RULE_FILES.flatMap((file) => YAML.parse(fs.readFileSync(file, 'utf8')).groups);
+const nameOf = ({ alert, record }) => alert ?? record;
+
+/** The shipped rules that `text` names, and those that they read. promtool's time grows with each rule at each step. */
+export function groupsFor(text) {
+  const rules = GROUPS.flatMap((group) => group.rules);
+  const wanted = new Set();
+  const visit = (source) => {
+    const words = new Set(source.match(/[\w:]+/g));
+    for (const rule of rules) {
+      if (!words.has(nameOf(rule)) || wanted.has(rule)) continue;
+      wanted.add(rule);
+      visit(`${rule.expr} ${rule.annotations?.description}`);
+    }
+  };
+  visit(text);
+  return GROUPS.map((group) => ({ ...group, rules: group.rules.filter((rule) => wanted.has(rule)) })).filter(
+    (group) => group.rules.length > 0,
+  );
+}
+
+/** Runs a promtool test file, given as data, on `groups` in place of its rule files. */
+export function testRules(file, groups = GROUPS) {
+  const folder = tempFolder();
+  writeFiles(folder, {
+    'rules.yml': JSON.stringify({ groups }),
+    'test.yml': JSON.stringify({
+      ...file,
+      rule_files: ['rules.yml'],
+      group_eval_order: groups.map(({ name }) => name),
+    }),
+  });
+  const options = { encoding: 'utf8', maxBuffer: 2 ** 28, env: { ...process.env, GOGC: '400' } };
+  const { status, stdout, stderr } = spawnSync('promtool', ['test', 'rules', `${folder}/test.yml`], options);
+  return { status, output: stdout + stderr };
+}
