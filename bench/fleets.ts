@@ -2,7 +2,8 @@ import fs from 'node:fs';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { CENSUS, type CensusEntry } from '../src/demo/census.js';
-import { buildCensusHome, profileHome, skillText, writeFiles } from '../src/demo/home.js';
+import { buildCensusHome, gatewayState, profileHome, skillText, writeFiles } from '../src/demo/home.js';
+import { addHealthyJobs } from '../src/demo/jobs.js';
 import { buildStore, type StoreSpec } from '../src/demo/store.js';
 import { listRoot, storePath } from '../src/hermes/profiles.js';
 import { MIB } from '../src/system/files.js';
@@ -13,6 +14,7 @@ import { prose } from './text.js';
 export const BENCH_FOLDER = path.resolve(process.env.HERMES_BENCH_DIR || path.join(tmpdir(), 'hermes-fleet-bench'));
 
 const SKILL_FILES = 3064;
+const JOBS_PER_PROFILE = 20;
 const SYSTEM_PROMPT = 'You are a careful assistant. '.repeat(400);
 const LARGEST_SEEN: CensusEntry = { mib: 1809, messages: 106_104, tool: 65_000 };
 const [TRIAL_MESSAGES, TRIAL_ROUNDS] = [2000, 3];
@@ -57,6 +59,7 @@ export function prepareFleets(): Fleets {
       build(draft);
       fs.renameSync(draft, root);
     }
+    if (name === 'field') addWork(root);
     return [name, root];
   });
   return Object.fromEntries(roots) as Fleets;
@@ -106,4 +109,18 @@ function addSkills(root: string): void {
     for (const [skill, name] of skills.entries())
       writeFiles(home, { [`skills/topic-${skill % 20}/${name}/SKILL.md`]: skillText(name) + body('user') });
   }
+}
+
+/** Made anew for each run, since jobs fall overdue and the gateway's pid is this process's. */
+function addWork(root: string): void {
+  const names = Object.keys(CENSUS);
+  for (const name of names) {
+    const home = profileHome(root, name);
+    fs.rmSync(`${home}/cron`, { recursive: true, force: true });
+    const namesSkill = (job: number): boolean => name !== 'default' && job % 5 === 0;
+    addHealthyJobs(home, JOBS_PER_PROFILE, (job) => (namesSkill(job) ? { skills: [`skill-${job}`] } : {}));
+    const now = String(Date.now() / 1000);
+    writeFiles(home, { 'cron/ticker_heartbeat': now, 'cron/ticker_last_success': now });
+  }
+  writeFiles(root, { 'gateway_state.json': gatewayState(process.pid, { served_profiles: names }) });
 }

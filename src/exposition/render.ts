@@ -1,5 +1,6 @@
-import { seriesGroups, type Series } from '../sampling/series.js';
+import { seriesSections, type Series } from '../sampling/series.js';
 import type { Snapshot } from '../sampling/snapshot.js';
+import { sameItems } from '../system/values.js';
 import { DEFINITIONS, PREFIX } from './definitions.js';
 import { Family } from './family.js';
 import { PROCESS_METRICS, processSeries } from './process.js';
@@ -16,27 +17,48 @@ const FAMILIES = new Map([
   ...[...DEFINITIONS].map(([name, metric]) => [name, new Family(PREFIX + name, metric)] as const),
 ]);
 
-/** Each group's lines by metric. Most groups are the same from one scrape to the next. */
+/** Each group's lines by metric. Most groups and sections are the same from one scrape to the next. */
 const rendered = new WeakMap<Series[], [name: string, lines: string][]>();
+const lastSections = new Map<string, { groups: Series[][]; bytes: Buffer }>();
 let lastRender: Promise<unknown> = Promise.resolve();
 
-/** The snapshot in Prometheus's text format. Calls take turns, since they share the families. */
-export function renderExposition(snapshot: Snapshot, options: RenderOptions): Promise<string> {
-  const text = lastRender.then(() => render(snapshot, options));
-  lastRender = text.catch(() => undefined);
-  return text;
+/** The snapshot in Prometheus's text format. */
+export async function renderExposition(snapshot: Snapshot, options: RenderOptions): Promise<string> {
+  return Buffer.concat(await renderSections(snapshot, options)).toString();
 }
 
-async function render(snapshot: Snapshot, { isServer, extra = [] }: RenderOptions): Promise<string> {
+/** The same in pieces, each the same buffer as last time if it is unchanged. Calls take turns, as they share the families. */
+export function renderSections(snapshot: Snapshot, { isServer, extra = [] }: RenderOptions): Promise<Buffer[]> {
+  const render = async (): Promise<Buffer[]> => {
+    const sections = seriesSections(snapshot).set('extra', [extra]);
+    if (isServer) sections.get('fresh')?.push(processSeries());
+    const pieces = [];
+    for (const [name, groups] of sections) {
+      const key = `${name} ${String(isServer)}`;
+      let last = lastSections.get(key);
+      if (!last || !sameItems(last.groups, groups))
+        lastSections.set(key, (last = { groups, bytes: await renderSection(groups, isServer) }));
+      pieces.push(last.bytes);
+    }
+    return pieces;
+  };
+  const pieces = lastRender.then(render);
+  lastRender = pieces.catch(() => undefined);
+  return pieces;
+}
+
+async function renderSection(groups: Series[][], withCounters: boolean): Promise<Buffer> {
   const lines = new Map<string, string>();
-  for (const group of [...seriesGroups(snapshot), extra, isServer ? processSeries() : []]) {
+  for (const group of groups) {
     for (const [name, text] of rendered.get(group) ?? (await renderGroup(group)))
       lines.set(name, (lines.get(name) ?? '') + text);
   }
-  const families = [...FAMILIES].filter(
-    ([name]) => lines.has(name) && (isServer || DEFINITIONS.get(name)?.type !== 'counter'),
-  );
-  return families.map(([name, { header }]) => header + (lines.get(name) ?? '')).join('\n');
+  let text = '';
+  for (const [name, { header }] of FAMILIES) {
+    if (lines.has(name) && (withCounters || DEFINITIONS.get(name)?.type !== 'counter'))
+      text += `${header}${lines.get(name) ?? ''}\n`;
+  }
+  return Buffer.from(text);
 }
 
 async function renderGroup(group: Series[]): Promise<[string, string][]> {

@@ -8,30 +8,37 @@ export type Series = Required<Sample>;
 
 /** Exactly what a scrape shows of this snapshot. */
 export function allSeries(snapshot: Snapshot): Series[] {
-  return seriesGroups(snapshot).flat();
+  return [...seriesSections(snapshot).values()].flat(2);
 }
 
-/** The same in groups, each of which is the same array as last time if nothing in it has changed. */
-export function seriesGroups(snapshot: Snapshot): Series[][] {
+/**
+ * The same, in sections that share no metric. A section is a list of groups, and a group is the same array as last
+ * time if nothing in it has changed.
+ */
+export function seriesSections(snapshot: Snapshot): Map<string, Series[][]> {
   const { build, intervals, roots, results, hostname } = snapshot;
-  const own: Series[] = [{ name: 'exporter_build_info', value: 1, labels: build }];
-  for (const [collector, value] of intervals)
-    own.push({ name: 'collector_interval_seconds', value, labels: { collector } });
+  const fresh: Series[] = [{ name: 'exporter_build_info', value: 1, labels: build }];
+  const sections = new Map<string, Series[][]>();
+  const add = (section: string, group: Series[]): unknown =>
+    sections.get(section)?.push(group) ?? sections.set(section, [group]);
 
-  const groups = [own];
   for (const root of roots) {
     const group = rootGroups.get(root) ?? rootSeries(root, hostname, ownerLabels(snapshot, { root: root.name }));
     rootGroups.set(root, group);
-    groups.push(group);
+    add('roots', group);
   }
-  const times: Series[] = [];
+  add('fresh', fresh);
+  for (const [collector, value] of intervals) {
+    fresh.push({ name: 'collector_interval_seconds', value, labels: { collector } });
+  }
   for (const result of results) {
     const { figures, health, labels } = resultSeries(snapshot, result);
-    groups.push(figures, health);
+    add('health', health);
+    add(result.collector, figures);
     const { succeededAt: value } = result;
-    if (value !== undefined) times.push({ name: 'collector_last_success_timestamp_seconds', value, labels });
+    if (value !== undefined) fresh.push({ name: 'collector_last_success_timestamp_seconds', value, labels });
   }
-  return [...groups, times];
+  return sections;
 }
 
 /** With one root, no series names it. */

@@ -47,3 +47,8 @@ export function sum(numbers: Iterable<number>): number {
   for (const number of numbers) total += number;
   return total;
 }
+
+/** Whether two lists hold the very same things, in order. */
+export function sameItems(a: readonly unknown[], b: readonly unknown[] | undefined): boolean {
+  return a.length === b?.length && a.every((item, position) => item === b[position]);
+}
