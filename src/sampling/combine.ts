@@ -4,6 +4,7 @@ import { emitInto } from '../collectors/samples.js';
 import type { Profile } from '../hermes/profiles.js';
 import { toFailure } from '../system/failure.js';
 import { MINUTE } from '../system/time.js';
+import { sameItems } from '../system/values.js';
 import type { Setup } from './job.js';
 import { standingOf, type Source } from './results.js';
 
@@ -36,8 +37,7 @@ export function combine(collector: Collector, target: Target, sources: Sources, 
     input,
     ...profiles.flatMap((one) => [one.source, one.fact, one.failed]),
   ];
-  const last = lastInputs.get(sources.root);
-  if (last?.length === inputs.length && inputs.every((one, position) => one === last[position])) return;
+  if (sameItems(inputs, lastInputs.get(sources.root))) return;
   lastInputs.set(sources.root, inputs);
 
   const outputs = new Map<string | undefined, Combined>();

@@ -1,6 +1,6 @@
 import type { Fault } from '../collectors/collector.js';
 import { MINUTE } from '../system/time.js';
-import { sum } from '../system/values.js';
+import { sameItems, sum } from '../system/values.js';
 import { periodOf, type Job, type Setup } from './job.js';
 import type { Reading } from './protocol.js';
 import type { Place, Result } from './snapshot.js';
@@ -46,8 +46,7 @@ export function resultOf(source: Source, setup: Setup): Result | undefined {
     else fault ??= why;
   }
 
-  const from = source.merged?.from;
-  if (from?.length !== readings.length || readings.some((reading, position) => reading !== from[position])) {
+  if (!sameItems(readings, source.merged?.from)) {
     const notes = Object.assign({}, ...readings.map((reading) => reading.notes)) as Reading['notes'];
     source.merged = { from: readings, samples: readings.flatMap((reading) => reading.samples), notes };
   }

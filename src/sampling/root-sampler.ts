@@ -1,5 +1,6 @@
 import type { Collector } from '../collectors/collector.js';
 import { discovery } from '../collectors/discovery.js';
+import { sameItems } from '../system/values.js';
 import { findChanges } from './changes.js';
 import { waitAtMost } from './clock.js';
 import { combine } from './combine.js';
@@ -107,7 +108,7 @@ export class RootSampler {
       this.lastCheck = this.lastCheck.then(() => {
         this.nextCheck = undefined;
         const folders = fleet.blockedBy ? [] : [...fleet.folders.values()];
-        // A folder whose probe has no basis may be on a hung mount, and would hang the check of all the others.
+        // A folder whose probe has not answered may be on a hung mount, and would hang the check of all the others.
         const own = folders.flatMap(({ probe, sources }) => {
           const jobs = jobsOf(sources, [...wanted]);
           if (!probe.running) return [probe, ...jobs];
@@ -129,8 +130,7 @@ export class RootSampler {
         job.reading,
         job.fault,
       ]);
-    const now = outcomes();
-    if (now.length === this.discovered.length && now.every((one, at) => one === this.discovered[at])) return;
+    if (sameItems(outcomes(), this.discovered)) return;
     fleet.update();
     this.discovered = outcomes();
   }
