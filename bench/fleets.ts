@@ -114,10 +114,10 @@ function addSkills(root: string): void {
 /** Made anew for each run, since jobs fall overdue and the gateway's pid is this process's. */
 function addWork(root: string): void {
   const names = Object.keys(CENSUS);
-  for (const name of names) {
+  for (const [position, name] of names.entries()) {
     const home = profileHome(root, name);
     fs.rmSync(`${home}/cron`, { recursive: true, force: true });
-    const namesSkill = (job: number): boolean => name !== 'default' && job % 5 === 0;
+    const namesSkill = (job: number): boolean => position % 4 === 1 && job % 5 === 0;
     addHealthyJobs(home, JOBS_PER_PROFILE, (job) => (namesSkill(job) ? { skills: [`skill-${job}`] } : {}));
     const now = String(Date.now() / 1000);
     writeFiles(home, { 'cron/ticker_heartbeat': now, 'cron/ticker_last_success': now });

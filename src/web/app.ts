@@ -1,4 +1,3 @@
-import { gzipSync } from 'node:zlib';
 import express, {
   type ErrorRequestHandler,
   type Express,
@@ -11,7 +10,8 @@ import { policyPublisher } from '../checks/policy-publisher.js';
 import type { Policy } from '../checks/policy.js';
 import type { Collector } from '../collectors/collector.js';
 import { CONTENT_TYPE } from '../exposition/family.js';
-import { renderExposition } from '../exposition/render.js';
+import { gzipPieces } from '../exposition/gzip.js';
+import { renderSections } from '../exposition/render.js';
 import { buildReport } from '../output/report.js';
 import { renderStatusPage, STATUS_POLICY } from '../output/status-page.js';
 import type { Schedule } from '../sampling/schedule.js';
@@ -51,14 +51,14 @@ export function createApp({ schedule, metricsPath, guard, policy, log }: AppOpti
         request,
         response,
         CONTENT_TYPE,
-        await renderExposition(snapshot, { isServer: true, extra: publishPolicy(snapshot) }),
+        await renderSections(snapshot, { isServer: true, extra: publishPolicy(snapshot) }),
       );
   });
 
   app.get('/', async (request, response) => {
     const report = buildReport(await schedule.scrape(schedule.collectors, scrapeLimitMs(request)), policy);
     response.setHeader('Content-Security-Policy', STATUS_POLICY);
-    sendBody(request, response, 'text/html; charset=utf-8', renderStatusPage(report, metricsPath));
+    sendBody(request, response, 'text/html; charset=utf-8', [Buffer.from(renderStatusPage(report, metricsPath))]);
   });
 
   app.use((_request, response) => sendText(response, 404, `Not found. The metrics are at ${metricsPath}`));
@@ -90,11 +90,11 @@ function scrapeLimitMs(request: Request): number {
   return 1000 * (seconds > SCRAPE_MARGIN_SECONDS ? seconds - SCRAPE_MARGIN_SECONDS : seconds / 2);
 }
 
-function sendBody(request: Request, response: Response, type: string, body: string): void {
+function sendBody(request: Request, response: Response, type: string, pieces: Buffer[]): void {
   response.setHeader('Content-Type', type).setHeader('Vary', 'Accept-Encoding').setHeader('Cache-Control', 'no-store');
   if (request.acceptsEncodings('gzip'))
-    response.setHeader('Content-Encoding', 'gzip').end(gzipSync(body, { level: 1 }));
-  else response.end(body);
+    response.setHeader('Content-Encoding', 'gzip').end(gzipPieces(pieces));
+  else response.end(Buffer.concat(pieces));
 }
 
 function sendText(response: Response, status: number, text: string): void {
