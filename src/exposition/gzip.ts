@@ -12,13 +12,16 @@ const deflated = new WeakMap<Buffer, Buffer>();
  */
 export function gzipPieces(pieces: Buffer[]): Buffer {
   let [checksum, length] = [0, 0];
-  const blocks = pieces.map((piece) => {
-    checksum = crc32(piece, checksum);
-    length += piece.length;
-    const block = deflated.get(piece) ?? deflateRawSync(piece, { level: 1, finishFlush: constants.Z_SYNC_FLUSH });
-    deflated.set(piece, block);
-    return block;
-  });
+  // Given no bytes, zlib starts its checksum again.
+  const blocks = pieces
+    .filter((piece) => piece.length > 0)
+    .map((piece) => {
+      checksum = crc32(piece, checksum);
+      length += piece.length;
+      const block = deflated.get(piece) ?? deflateRawSync(piece, { level: 1, finishFlush: constants.Z_SYNC_FLUSH });
+      deflated.set(piece, block);
+      return block;
+    });
   const file = Buffer.concat([EMPTY_FILE.subarray(0, HEADER_BYTES), ...blocks, EMPTY_FILE.subarray(HEADER_BYTES)]);
   file.writeUInt32LE(checksum, file.length - 8);
   file.writeUInt32LE(length, file.length - 4);

@@ -92,8 +92,7 @@ function scrapeLimitMs(request: Request): number {
 
 function sendBody(request: Request, response: Response, type: string, pieces: Buffer[]): void {
   response.setHeader('Content-Type', type).setHeader('Vary', 'Accept-Encoding').setHeader('Cache-Control', 'no-store');
-  if (request.acceptsEncodings('gzip'))
-    response.setHeader('Content-Encoding', 'gzip').end(gzipPieces(pieces));
+  if (request.acceptsEncodings('gzip')) response.setHeader('Content-Encoding', 'gzip').end(gzipPieces(pieces));
   else response.end(Buffer.concat(pieces));
 }
 
