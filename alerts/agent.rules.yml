@@ -16,12 +16,27 @@ groups:
         labels:
           area: gateway
 
+      # gateway-starts, 5 by default. More starts in an hour are a restart loop.
+      - record: gateway:hermes_fleet_threshold:gateway_starts
+        expr: |
+          max by (instance, root, profile) (last_over_time(hermes_fleet_threshold{threshold="gateway-starts"}[10m]))
+          or 5 * group by (instance, root, profile) (last_over_time(hermes_fleet_gateway_recent_starts[10m]))
+
       # gateway_up also vanishes when a gateway is stopped on purpose, so only a gap in sampling is bridged.
       - record: profile:hermes_fleet_gateway_up:bridged
         expr: |
           hermes_fleet_gateway_up
           or (
             last_over_time(hermes_fleet_gateway_up[10m])
+            unless on (instance, root, profile) hermes_fleet_collector_success{collector="gateway"} == 1
+          )
+
+      # Profiles that another profile's gateway serves. That gateway's alerts are raised once, on its host.
+      - record: profile:hermes_fleet_gateway_served_by:bridged
+        expr: |
+          hermes_fleet_gateway_served_by
+          or (
+            last_over_time(hermes_fleet_gateway_served_by[10m])
             unless on (instance, root, profile) hermes_fleet_collector_success{collector="gateway"} == 1
           )
 
@@ -45,6 +60,7 @@ groups:
             (
               profile:hermes_fleet_gateway_up:bridged == 0
               and max_over_time(hermes_fleet_gateway_up[1d]) == 1
+              unless on (instance, root, profile) profile:hermes_fleet_gateway_served_by:bridged
             )
             or (
               group without (alertname, alertstate, severity) (
@@ -72,7 +88,9 @@ groups:
             {{- $hermes := or (and $labels.profile (print "hermes -p " $labels.profile)) "hermes" }}
             {{- if $labels.root }}{{ $hermes = print "HERMES_HOME=" $root " " $hermes }}{{ end }}
             {{ if eq $value -1.0 }}A gateway has died.{{ else }}No live gateway serves this profile, and one did within
-            the last day.{{ end }}
+            the last day.{{ if printf `hermes_fleet_gateway_served_profiles{%s}` $its | query }} Other profiles that
+            depend on it:
+            {{ with printf `hermes_fleet_gateway_served_profiles{%s}` $its | query }}{{ first . | value | printf "%.0f" }}{{ else }}?{{ end }}.{{ end }}{{ end }}
             {{- if printf `gateway:hermes_fleet_unseen:gateway{%s}` $its | query }} These figures are old: the exporter
             is paused, or cannot read them now.{{ end }}
             Next: Read `tail {{ $root }}{{ $folder }}/logs/gateway.log`, then run `{{ $hermes }} gateway restart`.
@@ -82,6 +100,7 @@ groups:
         expr: |
           profile:hermes_fleet_gateway_up:bridged == 0
           unless max_over_time(hermes_fleet_gateway_up[1d]) == 1
+          unless on (instance, root, profile) profile:hermes_fleet_gateway_served_by:bridged
           unless on (instance, root, profile) last_over_time(hermes_fleet_accepted{alert=~"HermesGatewayDown|", severity=~"warning|"}[10m])
         for: 10m
         labels:
@@ -89,6 +108,7 @@ groups:
         annotations:
           summary: A gateway is dead, and was not seen up in the last day.
           description: >-
+            {{ $its := printf "instance=%q, root=%q, profile=%q" $labels.instance $labels.root $labels.profile -}}
             {{ $folder := print "/profiles/" $labels.profile | reReplaceAll "/profiles/(default)?$" "" -}}
             {{ $root := "~/.hermes" -}}
             {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
@@ -97,21 +117,202 @@ groups:
             {{- $info := (first .).Labels }} ({{ $info.hostname }}:{{ $info.path }}{{ $folder }}){{ end }}:
             {{- $hermes := or (and $labels.profile (print "hermes -p " $labels.profile)) "hermes" }}
             {{- if $labels.root }}{{ $hermes = print "HERMES_HOME=" $root " " $hermes }}{{ end }}
-            The gateway is dead, whatever its state file says.
+            The gateway is dead, whatever its state file
+            says.{{ if printf `hermes_fleet_gateway_served_profiles{%s}` $its | query }} Other profiles that depend on
+            it:
+            {{ with printf `hermes_fleet_gateway_served_profiles{%s}` $its | query }}{{ first . | value | printf "%.0f" }}{{ else }}?{{ end }}.{{ end }}
             Next: Read `tail {{ $root }}{{ $folder }}/logs/gateway.log`, then run `{{ $hermes }} gateway restart`.
           runbook_url: docs/runbooks.md#hermesgatewaydown
+
+      - alert: HermesGatewayUnresponsive
+        expr: |
+          (
+            (
+              (
+                hermes_fleet_gateway_responsive
+                or (
+                  last_over_time(hermes_fleet_gateway_responsive[10m])
+                  unless on (instance, root, profile) hermes_fleet_collector_success{collector="gateway"} == 1
+                )
+              ) == 0
+              unless on (instance, root, profile) profile:hermes_fleet_gateway_served_by:bridged
+            )
+            or (
+              group without (alertname, alertstate, severity) (
+                ALERTS{alertname="HermesGatewayUnresponsive", alertstate="firing", severity="page"}
+              ) * -1
+              and gateway:hermes_fleet_unseen:gateway
+              unless hermes_fleet_gateway_responsive
+              unless last_over_time(hermes_fleet_gateway_responsive[10m])
+            )
+          )
+          unless on (instance, root, profile) last_over_time(hermes_fleet_accepted{alert=~"HermesGatewayUnresponsive|"}[10m])
+        for: 5m
+        labels:
+          severity: page
+        annotations:
+          summary: A gateway's process is alive, but it has stopped working.
+          description: >-
+            {{ $its := printf "instance=%q, root=%q, profile=%q" $labels.instance $labels.root $labels.profile -}}
+            {{ $folder := print "/profiles/" $labels.profile | reReplaceAll "/profiles/(default)?$" "" -}}
+            {{ $root := "~/.hermes" -}}
+            {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
+            {{- with printf `last_over_time(hermes_fleet_root_info{instance=%q, root=%q}[10m])` $labels.instance $labels.root | query }}
+            {{- $root = first . | label "path" | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}
+            {{- $info := (first .).Labels }} ({{ $info.hostname }}:{{ $info.path }}{{ $folder }}){{ end }}:
+            {{- $hermes := or (and $labels.profile (print "hermes -p " $labels.profile)) "hermes" }}
+            {{- if $labels.root }}{{ $hermes = print "HERMES_HOME=" $root " " $hermes }}{{ end }}
+            {{ if eq $value -1.0 }}A gateway's process is alive, but it has stopped working.{{ else }}The gateway's
+            process is alive, but its heartbeat has been silent for
+            {{ with printf `hermes_fleet_collector_last_success_timestamp_seconds{%[1]s, collector="gateway"} - ignoring (collector) group_right () hermes_fleet_gateway_heartbeat_timestamp_seconds{%[1]s} or time() - hermes_fleet_gateway_heartbeat_timestamp_seconds{%[1]s}` $its | query }}{{ first . | value | humanizeDuration }}{{ else }}?{{ end }}.{{ if printf `hermes_fleet_gateway_served_profiles{%s}` $its | query }}
+            Other profiles that depend on it:
+            {{ with printf `hermes_fleet_gateway_served_profiles{%s}` $its | query }}{{ first . | value | printf "%.0f" }}{{ else }}?{{ end }}.{{ end }}{{ end }}
+            {{- if printf `gateway:hermes_fleet_unseen:gateway{%s}` $its | query }} These figures are old: the exporter
+            is paused, or cannot read them now.{{ end }}
+            Next: Read `tail {{ $root }}{{ $folder }}/logs/gateway.log`, then run `{{ $hermes }} gateway restart`.
+          runbook_url: docs/runbooks.md#hermesgatewayunresponsive
+
+      - alert: HermesGatewayHostDown
+        expr: |
+          profile:hermes_fleet_gateway_served_by:bridged
+          and on (instance, root, profile) (
+            profile:hermes_fleet_gateway_up:bridged == 0
+            or (
+              hermes_fleet_gateway_responsive
+              or (
+                last_over_time(hermes_fleet_gateway_responsive[10m])
+                unless on (instance, root, profile) hermes_fleet_collector_success{collector="gateway"} == 1
+              )
+            ) == 0
+          )
+          unless on (instance, root, profile) last_over_time(hermes_fleet_accepted{alert=~"HermesGatewayHostDown|", host_profile=""}[10m])
+          unless on (instance, root, profile, host_profile) last_over_time(hermes_fleet_accepted{alert="HermesGatewayHostDown"}[10m])
+        for: 5m
+        labels:
+          severity: info
+        annotations:
+          summary: A profile is served by another profile's gateway, which is dead or stuck.
+          description: >-
+            {{ $folder := print "/profiles/" $labels.profile | reReplaceAll "/profiles/(default)?$" "" -}}
+            {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
+            {{- with printf `last_over_time(hermes_fleet_root_info{instance=%q, root=%q}[10m])` $labels.instance $labels.root | query }}
+            {{- $info := (first .).Labels }} ({{ $info.hostname }}:{{ $info.path }}{{ $folder }}){{ end }}:
+            It is served by the gateway of {{ $labels.host_profile }}, which is dead or stuck.
+            Next: Restart the gateway of {{ $labels.host_profile }}; this profile has none of its own.
+          runbook_url: docs/runbooks.md#hermesgatewayhostdown
 
       - alert: HermesGatewayStopped
         expr: |
           max_over_time(hermes_fleet_gateway_up[1d]) == 1
           and on (instance, root, profile) last_over_time(hermes_fleet_collector_success{collector="gateway"}[10m]) == 1
           unless hermes_fleet_gateway_up
+          unless on (instance, root, profile) profile:hermes_fleet_gateway_served_by:bridged
           unless on (instance, root, profile) last_over_time(hermes_fleet_accepted{alert=~"HermesGatewayStopped|"}[10m])
         for: 30m
         labels:
           severity: warning
         annotations:
           summary: A gateway was stopped cleanly, and has not been started again.
+          description: >-
+            {{ $its := printf "instance=%q, root=%q, profile=%q" $labels.instance $labels.root $labels.profile -}}
+            {{ $folder := print "/profiles/" $labels.profile | reReplaceAll "/profiles/(default)?$" "" -}}
+            {{ $root := "~/.hermes" -}}
+            {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
+            {{- with printf `last_over_time(hermes_fleet_root_info{instance=%q, root=%q}[10m])` $labels.instance $labels.root | query }}
+            {{- $root = first . | label "path" | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}
+            {{- $info := (first .).Labels }} ({{ $info.hostname }}:{{ $info.path }}{{ $folder }}){{ end }}:
+            {{- $hermes := or (and $labels.profile (print "hermes -p " $labels.profile)) "hermes" }}
+            {{- if $labels.root }}{{ $hermes = print "HERMES_HOME=" $root " " $hermes }}{{ end }}
+            The gateway was up within the last day, and is stopped or
+            parked.{{ if printf `hermes_fleet_gateway_served_profiles{%s}` $its | query }} Other profiles that depend on
+            it:
+            {{ with printf `hermes_fleet_gateway_served_profiles{%s}` $its | query }}{{ first . | value | printf "%.0f" }}{{ else }}?{{ end }}.{{ end }}
+            Next: Unless that was meant, run `{{ $hermes }} gateway start`.
+          runbook_url: docs/runbooks.md#hermesgatewaystopped
+
+      - alert: HermesGatewayStoreUnavailable
+        expr: |
+          (
+            (
+              hermes_fleet_gateway_session_store_up
+              or (
+                last_over_time(hermes_fleet_gateway_session_store_up[10m])
+                unless on (instance, root, profile) hermes_fleet_collector_success{collector="gateway"} == 1
+              )
+            ) == 0
+            or (
+              group without (alertname, alertstate, severity) (
+                ALERTS{alertname="HermesGatewayStoreUnavailable", alertstate="firing", severity="page"}
+              ) * -1
+              and gateway:hermes_fleet_unseen:gateway
+              unless hermes_fleet_gateway_session_store_up
+              unless last_over_time(hermes_fleet_gateway_session_store_up[10m])
+            )
+          )
+          unless on (instance, root, profile) last_over_time(hermes_fleet_accepted{alert=~"HermesGatewayStoreUnavailable|"}[10m])
+        for: 5m
+        labels:
+          severity: page
+        annotations:
+          summary: A gateway cannot open its store, so transcripts are being lost.
+          description: >-
+            {{ $its := printf "instance=%q, root=%q, profile=%q" $labels.instance $labels.root $labels.profile -}}
+            {{ $folder := print "/profiles/" $labels.profile | reReplaceAll "/profiles/(default)?$" "" -}}
+            {{ $root := "~/.hermes" -}}
+            {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
+            {{- with printf `last_over_time(hermes_fleet_root_info{instance=%q, root=%q}[10m])` $labels.instance $labels.root | query }}
+            {{- $root = first . | label "path" | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}
+            {{- $info := (first .).Labels }} ({{ $info.hostname }}:{{ $info.path }}{{ $folder }}){{ end }}:
+            {{- $hermes := or (and $labels.profile (print "hermes -p " $labels.profile)) "hermes" }}
+            {{- if $labels.root }}{{ $hermes = print "HERMES_HOME=" $root " " $hermes }}{{ end }}
+            {{ if eq $value -1.0 }}A gateway cannot open its store, so transcripts are being lost.{{ else }}The gateway
+            runs, but cannot open its session store. Transcripts are being
+            lost.{{ if printf `hermes_fleet_gateway_served_profiles{%s}` $its | query }} Other profiles that depend on
+            it:
+            {{ with printf `hermes_fleet_gateway_served_profiles{%s}` $its | query }}{{ first . | value | printf "%.0f" }}{{ else }}?{{ end }}.{{ end }}{{ end }}
+            {{- if printf `gateway:hermes_fleet_unseen:gateway{%s}` $its | query }} These figures are old: the exporter
+            is paused, or cannot read them now.{{ end }}
+            Next: Find the cause in `tail {{ $root }}{{ $folder }}/logs/gateway.log` and `{{ $hermes }} doctor`, put
+            that right, and run `{{ $hermes }} gateway restart`.
+          runbook_url: docs/runbooks.md#hermesgatewaystoreunavailable
+
+      - alert: HermesGatewayRestartLoop
+        expr: |
+          last_over_time(hermes_fleet_gateway_recent_starts[10m])
+            > on (instance, root, profile) group_left () gateway:hermes_fleet_threshold:gateway_starts
+          unless on (instance, root, profile) last_over_time(hermes_fleet_accepted{alert=~"HermesGatewayRestartLoop|"}[10m])
+        for: 5m
+        labels:
+          severity: warning
+        annotations:
+          summary: A gateway keeps restarting.
+          description: >-
+            {{ $folder := print "/profiles/" $labels.profile | reReplaceAll "/profiles/(default)?$" "" -}}
+            {{ $root := "~/.hermes" -}}
+            {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
+            {{- with printf `last_over_time(hermes_fleet_root_info{instance=%q, root=%q}[10m])` $labels.instance $labels.root | query }}
+            {{- $root = first . | label "path" | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}
+            {{- $info := (first .).Labels }} ({{ $info.hostname }}:{{ $info.path }}{{ $folder }}){{ end }}:
+            The gateway was started {{ $value | printf "%.0f" }} times in the last hour.
+            Next: Read why it ends in `tail {{ $root }}{{ $folder }}/logs/gateway.log` and `tail
+            {{ $root }}{{ $folder }}/logs/gateway-exit-diag.log`.
+          runbook_url: docs/runbooks.md#hermesgatewayrestartloop
+
+      - alert: HermesGatewayRestartPending
+        expr: |
+          (
+            hermes_fleet_gateway_restart_pending
+            or (
+              last_over_time(hermes_fleet_gateway_restart_pending[10m])
+              unless on (instance, root, profile) hermes_fleet_collector_success{collector="gateway"} == 1
+            )
+          ) == 1
+          unless on (instance, root, profile) last_over_time(hermes_fleet_accepted{alert=~"HermesGatewayRestartPending|"}[10m])
+        for: 15m
+        labels:
+          severity: warning
+        annotations:
+          summary: A gateway still runs the code from before an update.
           description: >-
             {{ $folder := print "/profiles/" $labels.profile | reReplaceAll "/profiles/(default)?$" "" -}}
             {{ $root := "~/.hermes" -}}
@@ -121,9 +322,250 @@ groups:
             {{- $info := (first .).Labels }} ({{ $info.hostname }}:{{ $info.path }}{{ $folder }}){{ end }}:
             {{- $hermes := or (and $labels.profile (print "hermes -p " $labels.profile)) "hermes" }}
             {{- if $labels.root }}{{ $hermes = print "HERMES_HOME=" $root " " $hermes }}{{ end }}
-            The gateway was up within the last day, and is stopped or parked.
-            Next: Unless that was meant, run `{{ $hermes }} gateway start`.
-          runbook_url: docs/runbooks.md#hermesgatewaystopped
+            A restart is pending: the gateway runs other code than is now installed.
+            Next: Run `{{ $hermes }} gateway restart`.
+          runbook_url: docs/runbooks.md#hermesgatewayrestartpending
+
+      - alert: HermesGatewayUnverified
+        expr: |
+          hermes_fleet_gateway_process_visible == 0
+          unless on (instance, root, profile) last_over_time(hermes_fleet_accepted{alert=~"HermesGatewayUnverified|"}[10m])
+        for: 5m
+        labels:
+          severity: info
+        annotations:
+          summary: Only its heartbeat shows that a gateway is up.
+          description: >-
+            {{ $its := printf "instance=%q, root=%q, profile=%q" $labels.instance $labels.root $labels.profile -}}
+            {{ $folder := print "/profiles/" $labels.profile | reReplaceAll "/profiles/(default)?$" "" -}}
+            {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
+            {{- with printf `last_over_time(hermes_fleet_root_info{instance=%q, root=%q}[10m])` $labels.instance $labels.root | query }}
+            {{- $info := (first .).Labels }} ({{ $info.hostname }}:{{ $info.path }}{{ $folder }}){{ end }}:
+            The gateway counts as up by a heartbeat
+            {{ with printf `hermes_fleet_collector_last_success_timestamp_seconds{%[1]s, collector="gateway"} - ignoring (collector) group_right () hermes_fleet_gateway_heartbeat_timestamp_seconds{%[1]s} or time() - hermes_fleet_gateway_heartbeat_timestamp_seconds{%[1]s}` $its | query }}{{ first . | value | humanizeDuration }}{{ else }}?{{ end }}
+            old. Its process is in a container, or has only just died.
+            Next: Nothing, if it is in a container. A dead gateway shows as down 150 s after its last heartbeat.
+          runbook_url: docs/runbooks.md#hermesgatewayunverified
+
+  - name: hermes-platforms
+    rules:
+      # Lets a dashboard tell that all is well from that no rules are loaded.
+      - record: area:hermes_fleet_rules:loaded
+        expr: |
+          vector(1)
+        labels:
+          area: platforms
+
+      # reply-failed-within, 24 h by default. For how long an undelivered reply is reported.
+      - record: platforms:hermes_fleet_threshold:reply_failed_within
+        expr: |
+          max by (instance, root, profile) (last_over_time(hermes_fleet_threshold{threshold="reply-failed-within"}[10m]))
+          or 86400 * group by (instance, root, profile) (last_over_time(hermes_fleet_gateway_delivery_failure_timestamp_seconds[10m]))
+
+      # Profiles that the gateway collector cannot read now. Their pages are held, with the value -1.
+      - record: platforms:hermes_fleet_unseen:gateway
+        expr: |
+          max without (collector, reason) (
+            (
+              last_over_time(hermes_fleet_collector_error{collector="gateway"}[10m])
+              unless on (instance, root, profile, collector) last_over_time(hermes_fleet_collector_success{collector="gateway"}[10m]) == 1
+            )
+            or (
+              group by (instance, root, profile) (ALERTS{severity="page", profile!=""})
+              and on (instance, root) hermes_fleet_collector_error{collector="discovery", profile=""}
+            )
+          )
+
+      - alert: HermesGatewayDeaf
+        expr: |
+          (
+            (
+              max without (state) (
+                hermes_fleet_gateway_chat_platforms{state="connected"}
+                or (
+                  last_over_time(hermes_fleet_gateway_chat_platforms{state="connected"}[10m])
+                  unless on (instance, root, profile) hermes_fleet_collector_success{collector="gateway"} == 1
+                )
+              ) == 0
+              and (
+                max without (state) (
+                  hermes_fleet_gateway_chat_platforms{state="retrying"}
+                  or (
+                    last_over_time(hermes_fleet_gateway_chat_platforms{state="retrying"}[10m])
+                    unless on (instance, root, profile) hermes_fleet_collector_success{collector="gateway"} == 1
+                  )
+                ) == 0
+                or max without (state) (
+                  max_over_time(hermes_fleet_gateway_chat_platforms{state="connected"}[10m]) == 0
+                  and last_over_time(hermes_fleet_gateway_chat_platforms{state="connected"}[10m] offset 10m)
+                )
+              )
+            )
+            or (
+              group without (alertname, alertstate, severity) (
+                ALERTS{alertname="HermesGatewayDeaf", alertstate="firing", severity="page"}
+              ) * -1
+              and platforms:hermes_fleet_unseen:gateway
+              unless on (instance, root, profile) hermes_fleet_gateway_chat_platforms{state="connected"}
+              unless on (instance, root, profile) last_over_time(hermes_fleet_gateway_chat_platforms{state="connected"}[10m])
+            )
+          )
+          unless on (instance, root, profile) last_over_time(hermes_fleet_accepted{alert=~"HermesGatewayDeaf|"}[10m])
+        for: 5m
+        labels:
+          severity: page
+        annotations:
+          summary: A gateway is up, but none of its chat platforms is connected.
+          description: >-
+            {{ $its := printf "instance=%q, root=%q, profile=%q" $labels.instance $labels.root $labels.profile -}}
+            {{ $folder := print "/profiles/" $labels.profile | reReplaceAll "/profiles/(default)?$" "" -}}
+            {{ $root := "~/.hermes" -}}
+            {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
+            {{- with printf `last_over_time(hermes_fleet_root_info{instance=%q, root=%q}[10m])` $labels.instance $labels.root | query }}
+            {{- $root = first . | label "path" | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}
+            {{- $info := (first .).Labels }} ({{ $info.hostname }}:{{ $info.path }}{{ $folder }}){{ end }}:
+            {{- $hermes := or (and $labels.profile (print "hermes -p " $labels.profile)) "hermes" }}
+            {{- if $labels.root }}{{ $hermes = print "HERMES_HOME=" $root " " $hermes }}{{ end }}
+            {{ if eq $value -1.0 }}A gateway is up, but none of its chat platforms is connected.{{ else }}The gateway is
+            up, but no chat platform is connected, so nobody can reach this agent.{{ end }}
+            {{- if printf `platforms:hermes_fleet_unseen:gateway{%s}` $its | query }} These figures are old: the
+            exporter is paused, or cannot read them now.{{ end }}
+            Next: {{ if printf `hermes_fleet_gateway_served_by{%s}` $its | query }}Read the error in the gateway log of
+            {{ with printf `hermes_fleet_gateway_served_by{%s}` $its | query }}{{ first . | label "host_profile" }}{{ end }},
+            which serves this profile. Put that right, and restart that gateway.{{ else }}Read the error in `tail
+            {{ $root }}{{ $folder }}/logs/gateway.log`, put that right, and run `{{ $hermes }} gateway
+            restart`.{{ end }}
+          runbook_url: docs/runbooks.md#hermesgatewaydeaf
+
+      - alert: HermesGatewayPlatformDown
+        expr: |
+          (
+            hermes_fleet_gateway_platform_up
+            or (
+              last_over_time(hermes_fleet_gateway_platform_up[10m])
+              unless on (instance, root, profile) hermes_fleet_collector_success{collector="gateway"} == 1
+            )
+          ) == 0
+          unless on (instance, root, profile) last_over_time(hermes_fleet_accepted{alert=~"HermesGatewayPlatformDown|", platform=""}[10m])
+          unless on (instance, root, profile, platform) last_over_time(hermes_fleet_accepted{alert="HermesGatewayPlatformDown"}[10m])
+        for: 10m
+        labels:
+          severity: warning
+        annotations:
+          summary: A platform of a live gateway is not connected.
+          description: >-
+            {{ $its := printf "instance=%q, root=%q, profile=%q" $labels.instance $labels.root $labels.profile -}}
+            {{ $folder := print "/profiles/" $labels.profile | reReplaceAll "/profiles/(default)?$" "" -}}
+            {{ $root := "~/.hermes" -}}
+            {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
+            {{- with printf `last_over_time(hermes_fleet_root_info{instance=%q, root=%q}[10m])` $labels.instance $labels.root | query }}
+            {{- $root = first . | label "path" | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}
+            {{- $info := (first .).Labels }} ({{ $info.hostname }}:{{ $info.path }}{{ $folder }}){{ end }}:
+            {{- $hermes := or (and $labels.profile (print "hermes -p " $labels.profile)) "hermes" }}
+            {{- if $labels.root }}{{ $hermes = print "HERMES_HOME=" $root " " $hermes }}{{ end }}
+            The gateway is up, but {{ $labels.platform }} is not connected.
+            Next: {{ if printf `hermes_fleet_gateway_served_by{%s}` $its | query }}Read the error in the gateway log of
+            {{ with printf `hermes_fleet_gateway_served_by{%s}` $its | query }}{{ first . | label "host_profile" }}{{ end }},
+            which serves this profile. Put that right, and restart that gateway.{{ else }}Read the error in `tail
+            {{ $root }}{{ $folder }}/logs/gateway.log`, put that right, and run `{{ $hermes }} gateway
+            restart`.{{ end }}
+          runbook_url: docs/runbooks.md#hermesgatewayplatformdown
+
+      - alert: HermesGatewayDeliveryFailed
+        expr: |
+          (
+            last_over_time(hermes_fleet_collector_last_success_timestamp_seconds{collector="store"}[10m])
+              - ignoring (collector) group_right () last_over_time(hermes_fleet_gateway_delivery_failure_timestamp_seconds[10m])
+            or time() - last_over_time(hermes_fleet_gateway_delivery_failure_timestamp_seconds[10m])
+          ) < on (instance, root, profile) group_left () platforms:hermes_fleet_threshold:reply_failed_within
+          and sum without (state) (hermes_fleet_gateway_deliveries{state=~"failed|abandoned"}) > 0
+          unless on (instance, root, profile) last_over_time(hermes_fleet_accepted{alert=~"HermesGatewayDeliveryFailed|"}[10m])
+        for: 10m
+        labels:
+          severity: warning
+        annotations:
+          summary: A reply did not reach its chat.
+          description: >-
+            {{ $its := printf "instance=%q, root=%q, profile=%q" $labels.instance $labels.root $labels.profile -}}
+            {{ $folder := print "/profiles/" $labels.profile | reReplaceAll "/profiles/(default)?$" "" -}}
+            {{ $root := "~/.hermes" -}}
+            {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
+            {{- with printf `last_over_time(hermes_fleet_root_info{instance=%q, root=%q}[10m])` $labels.instance $labels.root | query }}
+            {{- $root = first . | label "path" | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}
+            {{- $info := (first .).Labels }} ({{ $info.hostname }}:{{ $info.path }}{{ $folder }}){{ end }}:
+            A reply was last refused or given up {{ $value | humanizeDuration }} ago. Undelivered replies in the ledger:
+            {{ with printf `sum without (state) (hermes_fleet_gateway_deliveries{%s, state=~"failed|abandoned"})` $its | query }}{{ first . | value | printf "%.0f" }}{{ else }}?{{ end }}.
+            Next: Read the error in `tail {{ $root }}{{ $folder }}/logs/gateway.log`, and check that the bot is still in
+            the chat.
+          runbook_url: docs/runbooks.md#hermesgatewaydeliveryfailed
+
+  - name: hermes-services
+    rules:
+      # Lets a dashboard tell that all is well from that no rules are loaded.
+      - record: area:hermes_fleet_rules:loaded
+        expr: |
+          vector(1)
+        labels:
+          area: services
+
+      - alert: HermesGatewayServiceLooping
+        expr: |
+          last_over_time(hermes_fleet_gateway_service_looping[10m]) == 1
+          unless on (instance, root, profile) last_over_time(hermes_fleet_accepted{alert=~"HermesGatewayServiceLooping|", unit="", manager=""}[10m])
+          unless on (instance, root, profile, unit) last_over_time(hermes_fleet_accepted{alert="HermesGatewayServiceLooping", manager=""}[10m])
+          unless on (instance, root, profile, manager) last_over_time(hermes_fleet_accepted{alert="HermesGatewayServiceLooping", unit=""}[10m])
+          unless on (instance, root, profile, unit, manager) last_over_time(hermes_fleet_accepted{alert="HermesGatewayServiceLooping"}[10m])
+        for: 10m
+        labels:
+          severity: warning
+        annotations:
+          summary: A gateway's service restarts for ever.
+          description: >-
+            {{ $its := printf "instance=%q, root=%q, profile=%q" $labels.instance $labels.root $labels.profile -}}
+            {{ $folder := print "/profiles/" $labels.profile | reReplaceAll "/profiles/(default)?$" "" -}}
+            {{ $root := "~/.hermes" -}}
+            {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
+            {{- with printf `last_over_time(hermes_fleet_root_info{instance=%q, root=%q}[10m])` $labels.instance $labels.root | query }}
+            {{- $root = first . | label "path" | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}
+            {{- $info := (first .).Labels }} ({{ $info.hostname }}:{{ $info.path }}{{ $folder }}){{ end }}:
+            The service {{ $labels.unit }} keeps restarting:
+            {{ with printf `hermes_fleet_gateway_service_restarts{%s}` $its | query }}{{ first . | value | printf "%.0f" }}{{ else }}?{{ end }}
+            times so far.
+            Next: {{ if eq $labels.manager "launchd" }}Read why it ends in `tail
+            {{ $root }}{{ $folder }}/logs/gateway.error.log`.
+            {{- else if eq $labels.manager "systemd_system" }}Read why it ends in `sudo journalctl -n 50 -u
+            {{ $labels.unit | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}`.
+            {{- else }}Read why it ends in `journalctl --user -n 50 -u
+            {{ $labels.unit | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}`.{{ end }}
+          runbook_url: docs/runbooks.md#hermesgatewayservicelooping
+
+      - alert: HermesServiceOrphaned
+        expr: |
+          last_over_time(hermes_fleet_orphaned_service_info[10m])
+          unless on (instance, root, profile) last_over_time(hermes_fleet_accepted{alert=~"HermesServiceOrphaned|", unit="", manager=""}[10m])
+          unless on (instance, root, profile, unit) last_over_time(hermes_fleet_accepted{alert="HermesServiceOrphaned", manager=""}[10m])
+          unless on (instance, root, profile, manager) last_over_time(hermes_fleet_accepted{alert="HermesServiceOrphaned", unit=""}[10m])
+          unless on (instance, root, profile, unit, manager) last_over_time(hermes_fleet_accepted{alert="HermesServiceOrphaned"}[10m])
+        for: 10m
+        labels:
+          severity: warning
+        annotations:
+          summary: A gateway service belongs to a profile that is gone.
+          description: >-
+            {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
+            {{- with printf `last_over_time(hermes_fleet_root_info{instance=%q, root=%q}[10m])` $labels.instance $labels.root | query }}
+            {{- $info := (first .).Labels }} ({{ $info.hostname }}:{{ $info.path }}){{ end }}:
+            The service {{ $labels.unit }} runs the gateway of a profile that is gone.
+            Next: {{ if eq $labels.manager "launchd" }}Run `launchctl remove
+            {{ $labels.unit | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}`, and delete its file from
+            ~/Library/LaunchAgents.
+            {{- else if eq $labels.manager "systemd_system" }}Run `sudo systemctl disable --now
+            {{ $labels.unit | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}`, and delete its file from
+            /etc/systemd/system.
+            {{- else }}Run `systemctl --user disable --now
+            {{ $labels.unit | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}`, and delete its file from
+            ~/.config/systemd/user.{{ end }}
+          runbook_url: docs/runbooks.md#hermesserviceorphaned
 
   - name: hermes-cron
     rules:

@@ -91,8 +91,32 @@ inhibit_rules:
     target_matchers: [alertname="HermesCronJobOverdue"]
     equal: [instance, root, profile]
 
+  - source_matchers: [alertname="HermesGatewayDown"]
+    target_matchers: [alertname="HermesGatewayHostDown"]
+    equal: [instance, root]
+
+  - source_matchers: [alertname="HermesGatewayUnresponsive"]
+    target_matchers: [alertname=~"HermesCronTickerStale|HermesCronJobOverdue"]
+    equal: [instance, root, profile]
+
+  - source_matchers: [alertname="HermesGatewayUnresponsive"]
+    target_matchers: [alertname="HermesGatewayHostDown"]
+    equal: [instance, root]
+
+  - source_matchers: [alertname="HermesGatewayHostDown"]
+    target_matchers: [alertname=~"HermesCronTickerStale|HermesCronJobOverdue"]
+    equal: [instance, root, profile]
+
   - source_matchers: [alertname="HermesGatewayStopped"]
     target_matchers: [alertname="HermesCronJobOverdue"]
+    equal: [instance, root, profile]
+
+  - source_matchers: [alertname="HermesGatewayDeaf"]
+    target_matchers: [alertname="HermesGatewayPlatformDown"]
+    equal: [instance, root, profile]
+
+  - source_matchers: [alertname="HermesGatewayServiceLooping"]
+    target_matchers: [alertname="HermesGatewayRestartLoop"]
     equal: [instance, root, profile]
 
   - source_matchers: [alertname="HermesCronTickerStale"]

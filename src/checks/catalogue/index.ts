@@ -4,6 +4,8 @@ import { partsOf, thresholdUses } from '../walk.js';
 import { cron } from './cron.js';
 import { disk } from './disk.js';
 import { exporter } from './exporter.js';
+import { gatewayPlatforms } from './gateway-platforms.js';
+import { gatewayServices } from './gateway-services.js';
 import { gateway } from './gateway.js';
 import { host } from './host.js';
 import { profile } from './profile.js';
@@ -14,7 +16,21 @@ import { store } from './store.js';
 import { wal } from './wal.js';
 
 /** The rule files, the inhibitions, the runbooks and the findings all derive from this list, in this order. */
-export const AREAS: Area[] = [store, search, wal, size, disk, gateway, cron, spend, profile, host, exporter];
+export const AREAS: Area[] = [
+  store,
+  search,
+  wal,
+  size,
+  disk,
+  gateway,
+  gatewayPlatforms,
+  gatewayServices,
+  cron,
+  spend,
+  profile,
+  host,
+  exporter,
+];
 
 export const CHECKS = AREAS.flatMap(({ checks }) => checks);
 
