@@ -26,10 +26,13 @@ export interface Activity {
   lostAt: number | undefined;
 }
 
+// Times are text with any offset. Comparing the text first spares most rows the parsing.
 const RUNS_SINCE = `
-  SELECT job_id AS jobId, status, count(*) AS runs, min(ended) AS oldest
-  FROM (SELECT job_id, status, unixepoch(coalesce(finished_at, claimed_at), 'subsec') AS ended FROM executions NOT INDEXED)
-  WHERE status IN ('completed', 'failed', 'unknown') AND ended > ? GROUP BY job_id, status`;
+  SELECT job_id AS jobId, status, count(*) AS runs, min(unixepoch(ended, 'subsec')) AS oldest
+  FROM (SELECT job_id, status, coalesce(finished_at, claimed_at) AS ended FROM executions NOT INDEXED)
+  WHERE ended > date(:since, 'unixepoch', '-1 day') AND unixepoch(ended, 'subsec') > :since
+    AND status IN ('completed', 'failed', 'unknown')
+  GROUP BY job_id, status`;
 
 // Each job's newest run, and all that are open or lost. Both come from an index.
 const LATEST_RUNS = `
@@ -40,7 +43,7 @@ const LATEST_RUNS = `
 
 /** The runs that ended after that time. Undefined where there is no ledger, as before Hermes 0.19. */
 export function countRuns(home: string, since: number, checkAllowed: () => void): RunCount[] | undefined {
-  return readLedger(home, checkAllowed, (connection) => connection.prepare<[number], RunCount>(RUNS_SINCE).all(since));
+  return readLedger(home, checkAllowed, (connection) => connection.prepare<{ since: number }, RunCount>(RUNS_SINCE).all({ since }));
 }
 
 export function readActivity(
