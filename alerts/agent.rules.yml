@@ -595,6 +595,13 @@ groups:
           max by (instance, root, profile) (last_over_time(hermes_fleet_threshold{threshold="job-overdue"}[10m]))
           or 900 * group by (instance, root, profile) (hermes_fleet_cron_job_next_run_timestamp_seconds)
 
+      # jobs-vanished, 2 by default. This many jobs that go at once were probably lost.
+      - record: cron:hermes_fleet_threshold:jobs_vanished
+        expr: |
+          max by (instance, root, profile) (last_over_time(hermes_fleet_threshold{threshold="jobs-vanished"}[10m]))
+          or 2 * group by (instance, root, profile) (hermes_fleet_cron_jobs_vanished)
+          or 2 * group by (instance, root, profile) (max_over_time(hermes_fleet_cron_jobs{state="scheduled"}[1d]))
+
       # Profiles that the cron collector cannot read now. Their pages are held, with the value -1.
       - record: cron:hermes_fleet_unseen:cron
         expr: |
@@ -619,6 +626,7 @@ groups:
                 or time() - last_over_time(hermes_fleet_cron_heartbeat_timestamp_seconds[10m])
               ) > on (instance, root, profile) group_left () cron:hermes_fleet_threshold:ticker_silent
               and profile:hermes_fleet_gateway_up:bridged == 1
+              unless last_over_time(hermes_fleet_gateway_responsive[10m]) == 0
             )
             or (
               group without (alertname, alertstate, severity) (
@@ -648,7 +656,9 @@ groups:
             is up, but its cron ticker has been silent for {{ $value | humanizeDuration }}.{{ end }}
             {{- if printf `cron:hermes_fleet_unseen:cron{%s}` $its | query }} These figures are old: the exporter is
             paused, or cannot read them now.{{ end }}
-            Next: Run `{{ $hermes }} gateway restart`.
+            Next: {{ if printf `hermes_fleet_gateway_served_by{%s}` $its | query }}Restart the gateway of
+            {{ with printf `hermes_fleet_gateway_served_by{%s}` $its | query }}{{ first . | label "host_profile" }}{{ end }},
+            which serves this profile{{ else }}Run `{{ $hermes }} gateway restart`{{ end }}.
           runbook_url: docs/runbooks.md#hermescrontickerstale
 
       - alert: HermesCronTickerFailing
@@ -677,6 +687,133 @@ groups:
             Next: Read the error with `cat {{ $root }}{{ $folder }}/cron/ticker_last_error`.
           runbook_url: docs/runbooks.md#hermescrontickerfailing
 
+      - alert: HermesEmergencyStop
+        expr: |
+          (
+            hermes_fleet_collector_last_success_timestamp_seconds{collector="cron"}
+              - ignoring (collector) group_right () hermes_fleet_emergency_stop_timestamp_seconds
+            or time() - hermes_fleet_emergency_stop_timestamp_seconds
+          )
+          unless on (instance, root, profile) last_over_time(hermes_fleet_accepted{alert=~"HermesEmergencyStop|"}[10m])
+        for: 15m
+        labels:
+          severity: warning
+        annotations:
+          summary: An emergency stop holds back all new work.
+          description: >-
+            {{ $folder := print "/profiles/" $labels.profile | reReplaceAll "/profiles/(default)?$" "" -}}
+            {{ $root := "~/.hermes" -}}
+            {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
+            {{- with printf `last_over_time(hermes_fleet_root_info{instance=%q, root=%q}[10m])` $labels.instance $labels.root | query }}
+            {{- $root = first . | label "path" | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}
+            {{- $info := (first .).Labels }} ({{ $info.hostname }}:{{ $info.path }}{{ $folder }}){{ end }}:
+            {{- $hermes := or (and $labels.profile (print "hermes -p " $labels.profile)) "hermes" }}
+            {{- if $labels.root }}{{ $hermes = print "HERMES_HOME=" $root " " $hermes }}{{ end }}
+            An ESTOP file has held back cron jobs and other new work for
+            {{ $value | humanizeDuration }}{{ if eq $labels.profile "default" }}, in every profile that heeds the
+            root{{ end }}.
+            Next: Read why with `cat {{ $root }}{{ $folder }}/ESTOP`, and end it with `{{ $hermes }} resume`.
+          runbook_url: docs/runbooks.md#hermesemergencystop
+
+      - alert: HermesCronJobsHeld
+        expr: |
+          max without (job_id) (
+            (
+              hermes_fleet_collector_last_success_timestamp_seconds{collector="cron"}
+                - ignoring (collector, job_id) group_right () hermes_fleet_cron_job_next_run_timestamp_seconds
+              or time() - hermes_fleet_cron_job_next_run_timestamp_seconds
+            ) > on (instance, root, profile) group_left () cron:hermes_fleet_threshold:job_overdue
+            unless hermes_fleet_cron_job_run_start_timestamp_seconds
+          )
+          and hermes_fleet_gateway_stopped == 1
+          unless hermes_fleet_emergency_stop == 1
+          unless on (instance, root, profile) last_over_time(hermes_fleet_accepted{alert=~"HermesCronJobsHeld|"}[10m])
+        for: 5m
+        labels:
+          severity: warning
+        annotations:
+          summary: Cron jobs are due, and the gateway that would run them was stopped on purpose.
+          description: >-
+            {{ $its := printf "instance=%q, root=%q, profile=%q" $labels.instance $labels.root $labels.profile -}}
+            {{ $folder := print "/profiles/" $labels.profile | reReplaceAll "/profiles/(default)?$" "" -}}
+            {{ $root := "~/.hermes" -}}
+            {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
+            {{- with printf `last_over_time(hermes_fleet_root_info{instance=%q, root=%q}[10m])` $labels.instance $labels.root | query }}
+            {{- $root = first . | label "path" | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}
+            {{- $info := (first .).Labels }} ({{ $info.hostname }}:{{ $info.path }}{{ $folder }}){{ end }}:
+            {{- $hermes := or (and $labels.profile (print "hermes -p " $labels.profile)) "hermes" }}
+            {{- if $labels.root }}{{ $hermes = print "HERMES_HOME=" $root " " $hermes }}{{ end }}
+            The gateway was stopped on purpose, so no cron job runs. The first was due {{ $value | humanizeDuration }}
+            ago.
+            Next: {{ if printf `hermes_fleet_gateway_served_by{%s}` $its | query }}Start the gateway of
+            {{ with printf `hermes_fleet_gateway_served_by{%s}` $its | query }}{{ first . | label "host_profile" }}{{ end }},
+            which serves this profile{{ else }}Run `{{ $hermes }} gateway start`{{ end }}, or pause the jobs in
+            `{{ $hermes }} cron list`.
+          runbook_url: docs/runbooks.md#hermescronjobsheld
+
+      - alert: HermesCronJobsVanished
+        expr: |
+          (
+            hermes_fleet_cron_jobs_vanished >= sum without (state) (hermes_fleet_cron_jobs)
+              >= on (instance, root, profile) group_left () cron:hermes_fleet_threshold:jobs_vanished
+            or (
+              sum without (state) (max_over_time(hermes_fleet_cron_jobs{state="scheduled"}[1d]))
+                >= on (instance, root, profile) group_left () cron:hermes_fleet_threshold:jobs_vanished
+              and sum without (state) (hermes_fleet_cron_jobs) == 0
+            )
+          )
+          unless on (instance, root, profile) last_over_time(hermes_fleet_accepted{alert=~"HermesCronJobsVanished|"}[10m])
+        for: 5m
+        labels:
+          severity: warning
+        annotations:
+          summary: Most or all cron jobs of a profile have gone.
+          description: >-
+            {{ $folder := print "/profiles/" $labels.profile | reReplaceAll "/profiles/(default)?$" "" -}}
+            {{ $root := "~/.hermes" -}}
+            {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
+            {{- with printf `last_over_time(hermes_fleet_root_info{instance=%q, root=%q}[10m])` $labels.instance $labels.root | query }}
+            {{- $root = first . | label "path" | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}
+            {{- $info := (first .).Labels }} ({{ $info.hostname }}:{{ $info.path }}{{ $folder }}){{ end }}:
+            {{ $value | printf "%.0f" }} cron jobs have gone from cron/jobs.json.
+            Next: Unless they were removed on purpose, restore cron/jobs.json from a backup. Hermes keeps some: `ls
+            {{ $root }}{{ $folder }}/state-snapshots`.
+          runbook_url: docs/runbooks.md#hermescronjobsvanished
+
+  - name: hermes-jobs
+    rules:
+      # Lets a dashboard tell that all is well from that no rules are loaded.
+      - record: area:hermes_fleet_rules:loaded
+        expr: |
+          vector(1)
+        labels:
+          area: jobs
+
+      # job-overdue, 15 min by default. How late a job may be.
+      - record: jobs:hermes_fleet_threshold:job_overdue
+        expr: |
+          max by (instance, root, profile) (last_over_time(hermes_fleet_threshold{threshold="job-overdue"}[10m]))
+          or 900 * group by (instance, root, profile) (hermes_fleet_cron_job_next_run_timestamp_seconds)
+          or 900 * group by (instance, root, profile) (hermes_fleet_cron_job_skipped_run_timestamp_seconds)
+
+      # job-failures, 3 by default. Fewer failed runs in a day than this only inform.
+      - record: jobs:hermes_fleet_threshold:job_failures
+        expr: |
+          max by (instance, root, profile) (last_over_time(hermes_fleet_threshold{threshold="job-failures"}[10m]))
+          or 3 * group by (instance, root, profile) (hermes_fleet_cron_job_runs{status="failed"})
+
+      # job-failure-share, 20.0% by default. The share of a day's runs that may fail.
+      - record: jobs:hermes_fleet_threshold:job_failure_share
+        expr: |
+          max by (instance, root, profile) (last_over_time(hermes_fleet_threshold{threshold="job-failure-share"}[10m]))
+          or 0.2 * group by (instance, root, profile) (hermes_fleet_cron_job_runs{status="failed"})
+
+      # job-running, 3 h by default. How long one run may take.
+      - record: jobs:hermes_fleet_threshold:job_running
+        expr: |
+          max by (instance, root, profile) (last_over_time(hermes_fleet_threshold{threshold="job-running"}[10m]))
+          or 10800 * group by (instance, root, profile) (hermes_fleet_cron_job_run_start_timestamp_seconds)
+
       - alert: HermesCronSkillMissing
         expr: |
           hermes_fleet_cron_job_missing_skills > 0
@@ -689,6 +826,7 @@ groups:
         annotations:
           summary: A cron job runs without a skill that it names, and can still report ok.
           description: >-
+            {{ $its := printf "instance=%q, root=%q, profile=%q" $labels.instance $labels.root $labels.profile -}}
             {{ $folder := print "/profiles/" $labels.profile | reReplaceAll "/profiles/(default)?$" "" -}}
             {{ $root := "~/.hermes" -}}
             {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
@@ -697,9 +835,15 @@ groups:
             {{- $info := (first .).Labels }} ({{ $info.hostname }}:{{ $info.path }}{{ $folder }}){{ end }}:
             {{- $hermes := or (and $labels.profile (print "hermes -p " $labels.profile)) "hermes" }}
             {{- if $labels.root }}{{ $hermes = print "HERMES_HOME=" $root " " $hermes }}{{ end }}
-            Job {{ $labels.job_id }} runs without {{ $value | printf "%.0f" }} of its skills, and can still report ok.
+            Job
+            {{ $labels.job_id }}{{ if printf `hermes_fleet_cron_job_info{%s, job_id=%q}` $its $labels.job_id | query }}
+            ({{ with printf `hermes_fleet_cron_job_info{%s, job_id=%q}` $its $labels.job_id | query }}{{ first . | label "name" }}{{ end }}){{ end }}
+            cannot load
+            {{ if printf `hermes_fleet_cron_job_missing_skills_info{%s, job_id=%q}` $its $labels.job_id | query }}{{ with printf `hermes_fleet_cron_job_missing_skills_info{%s, job_id=%q}` $its $labels.job_id | query }}{{ first . | label "skills" }}{{ end }}{{ else }}{{ $value | printf "%.0f" }}
+            of its skills{{ end }}, and may report ok all the same.
             Next: Restore or enable the skill, or take it off the job with `{{ $hermes }} cron edit
-            {{ $labels.job_id | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }} --remove-skill SKILL`.
+            {{ $labels.job_id | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }} --remove-skill
+            {{ if printf `hermes_fleet_cron_job_missing_skills{%[1]s, job_id=%[2]q} == 1 and on (instance, root, profile, job_id) hermes_fleet_cron_job_missing_skills_info{%[1]s, job_id=%[2]q}` $its $labels.job_id | query }}{{ with printf `hermes_fleet_cron_job_missing_skills_info{%s, job_id=%q}` $its $labels.job_id | query }}{{ first . | label "skills" | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}{{ end }}{{ else }}SKILL{{ end }}`.
           runbook_url: docs/runbooks.md#hermescronskillmissing
 
       - alert: HermesCronJobFailed
@@ -722,12 +866,16 @@ groups:
             {{- $info := (first .).Labels }} ({{ $info.hostname }}:{{ $info.path }}{{ $folder }}){{ end }}:
             {{- $hermes := or (and $labels.profile (print "hermes -p " $labels.profile)) "hermes" }}
             {{- if $labels.root }}{{ $hermes = print "HERMES_HOME=" $root " " $hermes }}{{ end }}
-            The last run of job {{ $labels.job_id }}
+            The last run of job
+            {{ $labels.job_id }}{{ if printf `hermes_fleet_cron_job_info{%s, job_id=%q}` $its $labels.job_id | query }}
+            ({{ with printf `hermes_fleet_cron_job_info{%s, job_id=%q}` $its $labels.job_id | query }}{{ first . | label "name" }}{{ end }}){{ end }}
             failed.{{ if printf `hermes_fleet_cron_job_failure_streak{%s, job_id=%q} > 1` $its $labels.job_id | query }}
             Failures in a row:
             {{ with printf `hermes_fleet_cron_job_failure_streak{%s, job_id=%q}` $its $labels.job_id | query }}{{ first . | value | printf "%.0f" }}{{ else }}?{{ end }}.{{ end }}
-            Next: Read the error in `{{ $hermes }} cron list`, put that right, and try it with `{{ $hermes }} cron run
-            {{ $labels.job_id | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}`.
+            Next: Read the error in `{{ $hermes }} cron list --all` and put that right.
+            {{ if printf `hermes_fleet_cron_job_failed{%[1]s, job_id=%[2]q} unless (hermes_fleet_cron_job_schedule_broken{%[1]s, job_id=%[2]q} or hermes_fleet_cron_job_next_run_timestamp_seconds{%[1]s, job_id=%[2]q})` $its $labels.job_id | query }}Hermes
+            will not try this job again, so create it anew.{{ else }}Try it with `{{ $hermes }} cron run
+            {{ $labels.job_id | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}`.{{ end }}
           runbook_url: docs/runbooks.md#hermescronjobfailed
 
       - alert: HermesCronDeliveryFailed
@@ -741,6 +889,7 @@ groups:
         annotations:
           summary: The result of a cron job was not delivered.
           description: >-
+            {{ $its := printf "instance=%q, root=%q, profile=%q" $labels.instance $labels.root $labels.profile -}}
             {{ $folder := print "/profiles/" $labels.profile | reReplaceAll "/profiles/(default)?$" "" -}}
             {{ $root := "~/.hermes" -}}
             {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
@@ -749,9 +898,79 @@ groups:
             {{- $info := (first .).Labels }} ({{ $info.hostname }}:{{ $info.path }}{{ $folder }}){{ end }}:
             {{- $hermes := or (and $labels.profile (print "hermes -p " $labels.profile)) "hermes" }}
             {{- if $labels.root }}{{ $hermes = print "HERMES_HOME=" $root " " $hermes }}{{ end }}
-            The last result of job {{ $labels.job_id }} was not delivered.
-            Next: Read the error in `{{ $hermes }} cron list`.
+            The last result of job
+            {{ $labels.job_id }}{{ if printf `hermes_fleet_cron_job_info{%s, job_id=%q}` $its $labels.job_id | query }}
+            ({{ with printf `hermes_fleet_cron_job_info{%s, job_id=%q}` $its $labels.job_id | query }}{{ first . | label "name" }}{{ end }}){{ end }}
+            was not delivered.
+            Next: Read the error in `{{ $hermes }} cron list --all`.
           runbook_url: docs/runbooks.md#hermescrondeliveryfailed
+
+      - alert: HermesCronScheduleBroken
+        expr: |
+          (
+            hermes_fleet_cron_job_schedule_broken == 1
+            or (
+              hermes_fleet_cron_jobs{state="error"} > 0
+              unless on (instance, root, profile) hermes_fleet_cron_job_schedule_broken
+            )
+          )
+          unless on (instance, root, profile) last_over_time(hermes_fleet_accepted{alert=~"HermesCronScheduleBroken|", job_id="", state=""}[10m])
+          unless on (instance, root, profile, job_id) last_over_time(hermes_fleet_accepted{alert="HermesCronScheduleBroken", state=""}[10m])
+          unless on (instance, root, profile, state) last_over_time(hermes_fleet_accepted{alert="HermesCronScheduleBroken", job_id=""}[10m])
+          unless on (instance, root, profile, job_id, state) last_over_time(hermes_fleet_accepted{alert="HermesCronScheduleBroken"}[10m])
+        for: 5m
+        labels:
+          severity: warning
+        annotations:
+          summary: A cron job looks enabled, and Hermes will never run it.
+          description: >-
+            {{ $its := printf "instance=%q, root=%q, profile=%q" $labels.instance $labels.root $labels.profile -}}
+            {{ $folder := print "/profiles/" $labels.profile | reReplaceAll "/profiles/(default)?$" "" -}}
+            {{ $root := "~/.hermes" -}}
+            {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
+            {{- with printf `last_over_time(hermes_fleet_root_info{instance=%q, root=%q}[10m])` $labels.instance $labels.root | query }}
+            {{- $root = first . | label "path" | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}
+            {{- $info := (first .).Labels }} ({{ $info.hostname }}:{{ $info.path }}{{ $folder }}){{ end }}:
+            {{- $hermes := or (and $labels.profile (print "hermes -p " $labels.profile)) "hermes" }}
+            {{- if $labels.root }}{{ $hermes = print "HERMES_HOME=" $root " " $hermes }}{{ end }}
+            {{ if eq $labels.state "error" }}Jobs whose next run Hermes cannot work out:
+            {{ $value | printf "%.0f" }}.{{ else }}Job
+            {{ $labels.job_id }}{{ if printf `hermes_fleet_cron_job_info{%s, job_id=%q}` $its $labels.job_id | query }}
+            ({{ with printf `hermes_fleet_cron_job_info{%s, job_id=%q}` $its $labels.job_id | query }}{{ first . | label "name" }}{{ end }}){{ end }}
+            is enabled, but Hermes can get no time from its schedule and will never run it.{{ end }}
+            Next: {{ if eq $labels.state "error" }}Find them in `{{ $hermes }} cron list`, and give each a schedule
+            anew.{{ else }}Give it a schedule with `{{ $hermes }} cron edit
+            {{ $labels.job_id | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }} --schedule "SCHEDULE"`, such as
+            "every 4h" or "0 7 * * *".{{ end }}
+          runbook_url: docs/runbooks.md#hermescronschedulebroken
+
+      - alert: HermesCronScheduleEnding
+        expr: |
+          hermes_fleet_cron_job_schedule_ending == 1
+          unless on (instance, root, profile) last_over_time(hermes_fleet_accepted{alert=~"HermesCronScheduleEnding|", job_id=""}[10m])
+          unless on (instance, root, profile, job_id) last_over_time(hermes_fleet_accepted{alert="HermesCronScheduleEnding"}[10m])
+        for: 5m
+        labels:
+          severity: warning
+        annotations:
+          summary: A cron job will run once more and then stop, as its schedule is unusable.
+          description: >-
+            {{ $its := printf "instance=%q, root=%q, profile=%q" $labels.instance $labels.root $labels.profile -}}
+            {{ $folder := print "/profiles/" $labels.profile | reReplaceAll "/profiles/(default)?$" "" -}}
+            {{ $root := "~/.hermes" -}}
+            {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
+            {{- with printf `last_over_time(hermes_fleet_root_info{instance=%q, root=%q}[10m])` $labels.instance $labels.root | query }}
+            {{- $root = first . | label "path" | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}
+            {{- $info := (first .).Labels }} ({{ $info.hostname }}:{{ $info.path }}{{ $folder }}){{ end }}:
+            {{- $hermes := or (and $labels.profile (print "hermes -p " $labels.profile)) "hermes" }}
+            {{- if $labels.root }}{{ $hermes = print "HERMES_HOME=" $root " " $hermes }}{{ end }}
+            Job
+            {{ $labels.job_id }}{{ if printf `hermes_fleet_cron_job_info{%s, job_id=%q}` $its $labels.job_id | query }}
+            ({{ with printf `hermes_fleet_cron_job_info{%s, job_id=%q}` $its $labels.job_id | query }}{{ first . | label "name" }}{{ end }}){{ end }}
+            will run at its stored time and never again, as Hermes can get no other from its schedule.
+            Next: Give it a schedule with `{{ $hermes }} cron edit
+            {{ $labels.job_id | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }} --schedule "SCHEDULE"`.
+          runbook_url: docs/runbooks.md#hermescronscheduleending
 
       - alert: HermesCronJobOverdue
         expr: |
@@ -759,7 +978,17 @@ groups:
             hermes_fleet_collector_last_success_timestamp_seconds{collector="cron"}
               - ignoring (collector, job_id) group_right () hermes_fleet_cron_job_next_run_timestamp_seconds
             or time() - hermes_fleet_cron_job_next_run_timestamp_seconds
-          ) > on (instance, root, profile) group_left () cron:hermes_fleet_threshold:job_overdue
+          ) > on (instance, root, profile) group_left () jobs:hermes_fleet_threshold:job_overdue
+          unless hermes_fleet_cron_job_run_start_timestamp_seconds
+          unless on (instance, root, profile) hermes_fleet_emergency_stop == 1
+          unless on (instance, root, profile) hermes_fleet_gateway_stopped == 1
+          unless on (instance, root, profile) (
+            (
+              last_over_time(hermes_fleet_gateway_up[10m]) == 0
+              or last_over_time(hermes_fleet_gateway_responsive[10m]) == 0
+            )
+            and on (instance, root, profile) hermes_fleet_gateway_served_by
+          )
           unless on (instance, root, profile) last_over_time(hermes_fleet_accepted{alert=~"HermesCronJobOverdue|", job_id=""}[10m])
           unless on (instance, root, profile, job_id) last_over_time(hermes_fleet_accepted{alert="HermesCronJobOverdue"}[10m])
         for: 5m
@@ -768,6 +997,7 @@ groups:
         annotations:
           summary: A cron job is overdue.
           description: >-
+            {{ $its := printf "instance=%q, root=%q, profile=%q" $labels.instance $labels.root $labels.profile -}}
             {{ $folder := print "/profiles/" $labels.profile | reReplaceAll "/profiles/(default)?$" "" -}}
             {{ $root := "~/.hermes" -}}
             {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
@@ -776,20 +1006,29 @@ groups:
             {{- $info := (first .).Labels }} ({{ $info.hostname }}:{{ $info.path }}{{ $folder }}){{ end }}:
             {{- $hermes := or (and $labels.profile (print "hermes -p " $labels.profile)) "hermes" }}
             {{- if $labels.root }}{{ $hermes = print "HERMES_HOME=" $root " " $hermes }}{{ end }}
-            Job {{ $labels.job_id }} was due {{ $value | humanizeDuration }} ago.
+            Job
+            {{ $labels.job_id }}{{ if printf `hermes_fleet_cron_job_info{%s, job_id=%q}` $its $labels.job_id | query }}
+            ({{ with printf `hermes_fleet_cron_job_info{%s, job_id=%q}` $its $labels.job_id | query }}{{ first . | label "name" }}{{ end }}){{ end }}
+            was due {{ $value | humanizeDuration }} ago.
             Next: Run `{{ $hermes }} cron status`; jobs fire only while a gateway runs.
           runbook_url: docs/runbooks.md#hermescronjoboverdue
 
-      - alert: HermesCronScheduleBroken
+      - alert: HermesCronRunMissed
         expr: |
-          hermes_fleet_cron_jobs{state="error"} > 0
-          unless on (instance, root, profile) last_over_time(hermes_fleet_accepted{alert=~"HermesCronScheduleBroken|"}[10m])
+          (
+            hermes_fleet_collector_last_success_timestamp_seconds{collector="cron"}
+              - ignoring (collector, job_id) group_right () hermes_fleet_cron_job_skipped_run_timestamp_seconds
+            or time() - hermes_fleet_cron_job_skipped_run_timestamp_seconds
+          ) > on (instance, root, profile) group_left () jobs:hermes_fleet_threshold:job_overdue
+          unless on (instance, root, profile) last_over_time(hermes_fleet_accepted{alert=~"HermesCronRunMissed|", severity=~"warning|", job_id=""}[10m])
+          unless on (instance, root, profile, job_id) last_over_time(hermes_fleet_accepted{alert="HermesCronRunMissed", severity=~"warning|"}[10m])
         for: 5m
         labels:
           severity: warning
         annotations:
-          summary: Hermes cannot work out when a cron job should next run.
+          summary: A cron job did not run when it was due, and Hermes has moved on.
           description: >-
+            {{ $its := printf "instance=%q, root=%q, profile=%q" $labels.instance $labels.root $labels.profile -}}
             {{ $folder := print "/profiles/" $labels.profile | reReplaceAll "/profiles/(default)?$" "" -}}
             {{ $root := "~/.hermes" -}}
             {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
@@ -798,10 +1037,193 @@ groups:
             {{- $info := (first .).Labels }} ({{ $info.hostname }}:{{ $info.path }}{{ $folder }}){{ end }}:
             {{- $hermes := or (and $labels.profile (print "hermes -p " $labels.profile)) "hermes" }}
             {{- if $labels.root }}{{ $hermes = print "HERMES_HOME=" $root " " $hermes }}{{ end }}
-            Jobs whose next run Hermes cannot work out: {{ $value | printf "%.0f" }}.
-            Next: Find them in `{{ $hermes }} cron list`, and give each a schedule anew with `{{ $hermes }} cron edit
-            JOB --schedule "every 4h"`.
-          runbook_url: docs/runbooks.md#hermescronschedulebroken
+            Job
+            {{ $labels.job_id }}{{ if printf `hermes_fleet_cron_job_info{%s, job_id=%q}` $its $labels.job_id | query }}
+            ({{ with printf `hermes_fleet_cron_job_info{%s, job_id=%q}` $its $labels.job_id | query }}{{ first . | label "name" }}{{ end }}){{ end }}
+            was enabled and due {{ $value | humanizeDuration }} ago, and Hermes skipped that run.
+            Next: To make up for it, run `{{ $hermes }} cron run
+            {{ $labels.job_id | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}`.
+          runbook_url: docs/runbooks.md#hermescronrunmissed
+
+      - alert: HermesCronRunMissed
+        expr: |
+          hermes_fleet_cron_job_missed_runs > 0
+          unless (
+            hermes_fleet_collector_last_success_timestamp_seconds{collector="cron"}
+              - ignoring (collector, job_id) group_right () hermes_fleet_cron_job_skipped_run_timestamp_seconds
+            or time() - hermes_fleet_cron_job_skipped_run_timestamp_seconds
+          ) > on (instance, root, profile) group_left () jobs:hermes_fleet_threshold:job_overdue
+          unless (
+            hermes_fleet_collector_last_success_timestamp_seconds{collector="cron"}
+              - ignoring (collector, job_id) group_right () hermes_fleet_cron_job_next_run_timestamp_seconds
+            or time() - hermes_fleet_cron_job_next_run_timestamp_seconds
+          ) > 0
+          unless on (instance, root, profile) last_over_time(hermes_fleet_accepted{alert=~"HermesCronRunMissed|", severity=~"info|", job_id=""}[10m])
+          unless on (instance, root, profile, job_id) last_over_time(hermes_fleet_accepted{alert="HermesCronRunMissed", severity=~"info|"}[10m])
+        for: 15m
+        labels:
+          severity: info
+        annotations:
+          summary: A cron job has missed a run, unless it was paused at the time.
+          description: >-
+            {{ $its := printf "instance=%q, root=%q, profile=%q" $labels.instance $labels.root $labels.profile -}}
+            {{ $folder := print "/profiles/" $labels.profile | reReplaceAll "/profiles/(default)?$" "" -}}
+            {{ $root := "~/.hermes" -}}
+            {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
+            {{- with printf `last_over_time(hermes_fleet_root_info{instance=%q, root=%q}[10m])` $labels.instance $labels.root | query }}
+            {{- $root = first . | label "path" | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}
+            {{- $info := (first .).Labels }} ({{ $info.hostname }}:{{ $info.path }}{{ $folder }}){{ end }}:
+            {{- $hermes := or (and $labels.profile (print "hermes -p " $labels.profile)) "hermes" }}
+            {{- if $labels.root }}{{ $hermes = print "HERMES_HOME=" $root " " $hermes }}{{ end }}
+            Job
+            {{ $labels.job_id }}{{ if printf `hermes_fleet_cron_job_info{%s, job_id=%q}` $its $labels.job_id | query }}
+            ({{ with printf `hermes_fleet_cron_job_info{%s, job_id=%q}` $its $labels.job_id | query }}{{ first . | label "name" }}{{ end }}){{ end }}
+            has not run at
+            {{ if printf `hermes_fleet_cron_job_missed_runs{%s, job_id=%q} == 1` $its $labels.job_id | query }}its last
+            scheduled time{{ else }}its last {{ $value | printf "%.0f" }} scheduled times{{ end }}. That is no fault if
+            it was paused or rescheduled since its last run.
+            Next: To make up for it, run `{{ $hermes }} cron run
+            {{ $labels.job_id | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}`.
+          runbook_url: docs/runbooks.md#hermescronrunmissed
+
+      - alert: HermesCronRunLost
+        expr: |
+          sum without (status) (hermes_fleet_cron_job_runs{status="unknown"}) > 0
+          unless on (instance, root, profile) last_over_time(hermes_fleet_accepted{alert=~"HermesCronRunLost|", job_id=""}[10m])
+          unless on (instance, root, profile, job_id) last_over_time(hermes_fleet_accepted{alert="HermesCronRunLost"}[10m])
+        for: 5m
+        labels:
+          severity: warning
+        annotations:
+          summary: A run of a cron job was cut off when its process died.
+          description: >-
+            {{ $its := printf "instance=%q, root=%q, profile=%q" $labels.instance $labels.root $labels.profile -}}
+            {{ $folder := print "/profiles/" $labels.profile | reReplaceAll "/profiles/(default)?$" "" -}}
+            {{ $root := "~/.hermes" -}}
+            {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
+            {{- with printf `last_over_time(hermes_fleet_root_info{instance=%q, root=%q}[10m])` $labels.instance $labels.root | query }}
+            {{- $root = first . | label "path" | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}
+            {{- $info := (first .).Labels }} ({{ $info.hostname }}:{{ $info.path }}{{ $folder }}){{ end }}:
+            {{- $hermes := or (and $labels.profile (print "hermes -p " $labels.profile)) "hermes" }}
+            {{- if $labels.root }}{{ $hermes = print "HERMES_HOME=" $root " " $hermes }}{{ end }}
+            Job
+            {{ $labels.job_id }}{{ if printf `hermes_fleet_cron_job_info{%s, job_id=%q}` $its $labels.job_id | query }}
+            ({{ with printf `hermes_fleet_cron_job_info{%s, job_id=%q}` $its $labels.job_id | query }}{{ first . | label "name" }}{{ end }}){{ end }}
+            lost
+            {{ if printf `sum without (status) (hermes_fleet_cron_job_runs{%s, job_id=%q, status="unknown"}) == 1` $its $labels.job_id | query }}a
+            run{{ else }}{{ $value | printf "%.0f" }} runs{{ end }} in the last day, when the scheduler died in the
+            middle.
+            Next: See when with `{{ $hermes }} cron runs
+            {{ $labels.job_id | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}`. Check what the run had already
+            done before you repeat it.
+          runbook_url: docs/runbooks.md#hermescronrunlost
+
+      - alert: HermesCronRunsFailing
+        expr: |
+          (
+            sum without (status) (hermes_fleet_cron_job_runs{status="failed"}) > 0
+            and hermes_fleet_cron_job_failed == 0
+          ) >= on (instance, root, profile) group_left () jobs:hermes_fleet_threshold:job_failures
+          and sum without (status) (hermes_fleet_cron_job_runs{status="failed"})
+            / sum without (status) (hermes_fleet_cron_job_runs)
+            > on (instance, root, profile) group_left () jobs:hermes_fleet_threshold:job_failure_share
+          unless on (instance, root, profile) last_over_time(hermes_fleet_accepted{alert=~"HermesCronRunsFailing|", severity=~"warning|", job_id=""}[10m])
+          unless on (instance, root, profile, job_id) last_over_time(hermes_fleet_accepted{alert="HermesCronRunsFailing", severity=~"warning|"}[10m])
+        for: 15m
+        labels:
+          severity: warning
+        annotations:
+          summary: A cron job fails often, though its last run succeeded.
+          description: >-
+            {{ $its := printf "instance=%q, root=%q, profile=%q" $labels.instance $labels.root $labels.profile -}}
+            {{ $folder := print "/profiles/" $labels.profile | reReplaceAll "/profiles/(default)?$" "" -}}
+            {{ $root := "~/.hermes" -}}
+            {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
+            {{- with printf `last_over_time(hermes_fleet_root_info{instance=%q, root=%q}[10m])` $labels.instance $labels.root | query }}
+            {{- $root = first . | label "path" | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}
+            {{- $info := (first .).Labels }} ({{ $info.hostname }}:{{ $info.path }}{{ $folder }}){{ end }}:
+            {{- $hermes := or (and $labels.profile (print "hermes -p " $labels.profile)) "hermes" }}
+            {{- if $labels.root }}{{ $hermes = print "HERMES_HOME=" $root " " $hermes }}{{ end }}
+            Job
+            {{ $labels.job_id }}{{ if printf `hermes_fleet_cron_job_info{%s, job_id=%q}` $its $labels.job_id | query }}
+            ({{ with printf `hermes_fleet_cron_job_info{%s, job_id=%q}` $its $labels.job_id | query }}{{ first . | label "name" }}{{ end }}){{ end }}
+            reports ok, but {{ $value | printf "%.0f" }} of its
+            {{ with printf `sum without (status) (hermes_fleet_cron_job_runs{%s, job_id=%q})` $its $labels.job_id | query }}{{ first . | value | printf "%.0f" }}{{ else }}?{{ end }}
+            runs in the last day failed.
+            Next: Read the errors with `{{ $hermes }} cron runs
+            {{ $labels.job_id | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}`.
+          runbook_url: docs/runbooks.md#hermescronrunsfailing
+
+      - alert: HermesCronRunsFailing
+        expr: |
+          sum without (status) (hermes_fleet_cron_job_runs{status="failed"}) > 0
+          and hermes_fleet_cron_job_failed == 0
+          unless (
+            (
+              sum without (status) (hermes_fleet_cron_job_runs{status="failed"}) > 0
+              and hermes_fleet_cron_job_failed == 0
+            ) >= on (instance, root, profile) group_left () jobs:hermes_fleet_threshold:job_failures
+            and sum without (status) (hermes_fleet_cron_job_runs{status="failed"})
+              / sum without (status) (hermes_fleet_cron_job_runs)
+              > on (instance, root, profile) group_left () jobs:hermes_fleet_threshold:job_failure_share
+          )
+          unless on (instance, root, profile) last_over_time(hermes_fleet_accepted{alert=~"HermesCronRunsFailing|", severity=~"info|", job_id=""}[10m])
+          unless on (instance, root, profile, job_id) last_over_time(hermes_fleet_accepted{alert="HermesCronRunsFailing", severity=~"info|"}[10m])
+        for: 15m
+        labels:
+          severity: info
+        annotations:
+          summary: A cron job failed in the last day, and has succeeded since.
+          description: >-
+            {{ $its := printf "instance=%q, root=%q, profile=%q" $labels.instance $labels.root $labels.profile -}}
+            {{ $folder := print "/profiles/" $labels.profile | reReplaceAll "/profiles/(default)?$" "" -}}
+            {{ $root := "~/.hermes" -}}
+            {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
+            {{- with printf `last_over_time(hermes_fleet_root_info{instance=%q, root=%q}[10m])` $labels.instance $labels.root | query }}
+            {{- $root = first . | label "path" | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}
+            {{- $info := (first .).Labels }} ({{ $info.hostname }}:{{ $info.path }}{{ $folder }}){{ end }}:
+            {{- $hermes := or (and $labels.profile (print "hermes -p " $labels.profile)) "hermes" }}
+            {{- if $labels.root }}{{ $hermes = print "HERMES_HOME=" $root " " $hermes }}{{ end }}
+            Job
+            {{ $labels.job_id }}{{ if printf `hermes_fleet_cron_job_info{%s, job_id=%q}` $its $labels.job_id | query }}
+            ({{ with printf `hermes_fleet_cron_job_info{%s, job_id=%q}` $its $labels.job_id | query }}{{ first . | label "name" }}{{ end }}){{ end }}
+            reports ok, but {{ $value | printf "%.0f" }} of its
+            {{ with printf `sum without (status) (hermes_fleet_cron_job_runs{%s, job_id=%q})` $its $labels.job_id | query }}{{ first . | value | printf "%.0f" }}{{ else }}?{{ end }}
+            runs in the last day failed.
+            Next: Read the errors with `{{ $hermes }} cron runs
+            {{ $labels.job_id | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}`.
+          runbook_url: docs/runbooks.md#hermescronrunsfailing
+
+      - alert: HermesCronRunStuck
+        expr: |
+          (
+            hermes_fleet_collector_last_success_timestamp_seconds{collector="cron"}
+              - ignoring (collector, job_id) group_right () hermes_fleet_cron_job_run_start_timestamp_seconds
+            or time() - hermes_fleet_cron_job_run_start_timestamp_seconds
+          ) > on (instance, root, profile) group_left () jobs:hermes_fleet_threshold:job_running
+          unless on (instance, root, profile) last_over_time(hermes_fleet_gateway_up[10m]) == 0
+          unless on (instance, root, profile) last_over_time(hermes_fleet_accepted{alert=~"HermesCronRunStuck|", job_id=""}[10m])
+          unless on (instance, root, profile, job_id) last_over_time(hermes_fleet_accepted{alert="HermesCronRunStuck"}[10m])
+        for: 5m
+        labels:
+          severity: warning
+        annotations:
+          summary: A run of a cron job has not ended.
+          description: >-
+            {{ $its := printf "instance=%q, root=%q, profile=%q" $labels.instance $labels.root $labels.profile -}}
+            {{ $folder := print "/profiles/" $labels.profile | reReplaceAll "/profiles/(default)?$" "" -}}
+            {{ $root := "~/.hermes" -}}
+            {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
+            {{- with printf `last_over_time(hermes_fleet_root_info{instance=%q, root=%q}[10m])` $labels.instance $labels.root | query }}
+            {{- $root = first . | label "path" | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}
+            {{- $info := (first .).Labels }} ({{ $info.hostname }}:{{ $info.path }}{{ $folder }}){{ end }}:
+            A run of job
+            {{ $labels.job_id }}{{ if printf `hermes_fleet_cron_job_info{%s, job_id=%q}` $its $labels.job_id | query }}
+            ({{ with printf `hermes_fleet_cron_job_info{%s, job_id=%q}` $its $labels.job_id | query }}{{ first . | label "name" }}{{ end }}){{ end }}
+            began {{ $value | humanizeDuration }} ago and has not ended. The job cannot run again until it does.
+            Next: Look for its last step in `tail {{ $root }}{{ $folder }}/logs/agent.log`. Restarting the gateway ends
+            it.
+          runbook_url: docs/runbooks.md#hermescronrunstuck
 
   - name: hermes-profile
     rules:

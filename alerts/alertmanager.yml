@@ -123,6 +123,14 @@ inhibit_rules:
     target_matchers: [alertname="HermesCronJobOverdue"]
     equal: [instance, root, profile]
 
+  - source_matchers: [alertname="HermesCronTickerFailing"]
+    target_matchers: [alertname="HermesCronJobOverdue"]
+    equal: [instance, root, profile]
+
+  - source_matchers: [alertname="HermesCronJobsHeld"]
+    target_matchers: [alertname="HermesGatewayStopped"]
+    equal: [instance, root, profile]
+
   - source_matchers: [alertname="HermesExporterDown"]
     target_matchers: [alertname=~"Hermes.+", alertname!="HermesExporterDown"]
     equal: [instance]

@@ -1,21 +1,30 @@
 import { MINUTE } from '../../system/time.js';
-import { age, command, current, figure, HERMES, HOME, label, metric } from '../define.js';
-import { text, threshold, value, when, type Area } from '../define.js';
+import { age, command, current, HERMES, HOME, labelOf, metric, peak } from '../define.js';
+import { text, threshold, value, when, type Area, type Words } from '../define.js';
+import { isEmergencyStopped, isGatewayStopped, lateness } from './cron-jobs.js';
 import { gatewayUp } from './gateway.js';
 
 const silent = threshold('ticker-silent', 'seconds', 200, 'A ticker that is silent for longer is dead.');
 const failingFor = threshold('ticker-failing', 'seconds', 15 * MINUTE, 'How long every tick may fail.');
-const late = threshold('job-overdue', 'seconds', 15 * MINUTE, 'How late a job may be.');
+const tooMany = threshold('jobs-vanished', 'count', 2, 'This many jobs that go at once were probably lost.');
 
-// A job's series vanish when it is paused or removed, so the checks on jobs bridge no gap.
 const heartbeat = current('cron_heartbeat_timestamp_seconds');
-const streak = current('cron_job_failure_streak');
-const job = label('job_id');
-const list = command`${HERMES} cron list`;
+const listed = current('cron_jobs').sumWithout('state');
+const wereScheduled = peak(current('cron_jobs', { state: 'scheduled' }), '1d').sumWithout('state');
+const vanished = current('cron_jobs_vanished').atLeast(listed).atLeast(tooMany);
+const host = current('gateway_served_by');
+
+/** Hermes refuses to start a gateway for a profile that another's gateway serves. */
+const tellGateway = (verb: 'start' | 'restart'): Words =>
+  when(
+    host,
+    text`${verb === 'start' ? 'Start' : 'Restart'} the gateway of ${labelOf(host, 'host_profile')}, which serves this profile`,
+    text`Run ${command`${HERMES} gateway ${verb}`}`,
+  );
 
 export const cron: Area = {
   name: 'cron',
-  title: 'Cron',
+  title: 'Cron scheduler',
   file: 'agent',
   checks: [
     {
@@ -25,12 +34,17 @@ export const cron: Area = {
         {
           severity: 'page',
           hold: '5m',
-          when: age(metric('cron_heartbeat_timestamp_seconds')).above(silent).and(gatewayUp.is(1)),
+          when: age(metric('cron_heartbeat_timestamp_seconds'))
+            .above(silent)
+            .and(gatewayUp.is(1))
+            .unless(metric('gateway_responsive').is(0)),
         },
       ],
       says: text`The gateway is up, but its cron ticker has been silent for ${value('seconds')}.`,
-      next: text`Run ${command`${HERMES} gateway restart`}.`,
-      runbook: ["Confirm with `hermes cron status`, and look for the ticker's last lines in `logs/gateway.log`."],
+      next: text`${tellGateway('restart')}.`,
+      runbook: [
+        "Confirm with `hermes cron status`, and look for the ticker's last lines in `logs/gateway.log`. A profile whose `cron.provider` names an external scheduler has no ticker, and never raises this.",
+      ],
       explains: [{ alerts: ['HermesCronJobOverdue'] }],
     },
     {
@@ -48,60 +62,48 @@ export const cron: Area = {
       ],
       says: text`Every cron tick has failed for ${value('seconds')}.`,
       next: text`Read the error with ${command`cat ${HOME}/cron/ticker_last_error`}.`,
-      runbook: ["Check that the gateway's user can read and write `cron/jobs.json`."],
+      runbook: [
+        "Check that the gateway's user can read and write `cron/jobs.json`. A `hermes` command run as root can leave that file to root.",
+      ],
+      explains: [{ alerts: ['HermesCronJobOverdue'] }],
     },
     {
-      alert: 'HermesCronSkillMissing',
-      summary: 'A cron job runs without a skill that it names, and can still report ok.',
+      alert: 'HermesEmergencyStop',
+      summary: 'An emergency stop holds back all new work.',
+      levels: [{ severity: 'warning', hold: '15m', when: age(current('emergency_stop_timestamp_seconds')) }],
+      says: text`An ESTOP file has held back cron jobs and other new work for ${value('seconds')}${when({ profile: 'default' }, ', in every profile that heeds the root')}.`,
+      next: text`Read why with ${command`cat ${HOME}/ESTOP`}, and end it with ${command`${HERMES} resume`}.`,
+      runbook: [
+        "`hermes pause` writes the file. The root's own file holds every profile in newer versions of Hermes, and raises one alert, for `default`. Jobs that it holds back are not reported as overdue.",
+      ],
+    },
+    {
+      alert: 'HermesCronJobsHeld',
+      summary: 'Cron jobs are due, and the gateway that would run them was stopped on purpose.',
       levels: [
         {
           severity: 'warning',
           hold: '5m',
-          labels: { level: 'critical' },
-          when: current('cron_job_missing_skills').above(0),
+          when: lateness.maxWithout('job_id').and(isGatewayStopped).unless(isEmergencyStopped),
         },
       ],
-      says: text`Job ${job} runs without ${value('count')} of its skills, and can still report ok.`,
-      next: text`Restore or enable the skill, or take it off the job with ${command`${HERMES} cron edit ${job} --remove-skill SKILL`}.`,
-      runbook: [
-        'The skill is missing, archived, disabled, ambiguous or for another platform, so a watchdog may be watching nothing. Compare the skills in `hermes cron list` with `hermes skills list`. For an archived skill, run `hermes curator restore <skill>`, and `hermes curator pin <skill>` so that it stays.',
-      ],
+      says: text`The gateway was stopped on purpose, so no cron job runs. The first was due ${value('seconds')} ago.`,
+      next: text`${tellGateway('start')}, or pause the jobs in ${command`${HERMES} cron list`}.`,
+      runbook: ['Jobs fire only while a gateway runs. This alert stands for all the overdue jobs of the profile.'],
+      explains: [{ alerts: ['HermesGatewayStopped'] }],
     },
     {
-      alert: 'HermesCronJobFailed',
-      summary: 'The last run of a cron job failed.',
-      levels: [{ severity: 'warning', hold: '5m', when: current('cron_job_failed').is(1) }],
-      says: text`The last run of job ${job} failed.${when(streak.above(1), text` Failures in a row: ${figure(streak, 'count')}.`)}`,
-      next: text`Read the error in ${list}, put that right, and try it with ${command`${HERMES} cron run ${job}`}.`,
-      runbook: ['A run that its config blocked counts too. The exporter never publishes the error.'],
-    },
-    {
-      alert: 'HermesCronDeliveryFailed',
-      summary: 'The result of a cron job was not delivered.',
-      levels: [{ severity: 'warning', hold: '5m', when: current('cron_job_delivery_failed').is(1) }],
-      says: text`The last result of job ${job} was not delivered.`,
-      next: text`Read the error in ${list}.`,
-      runbook: [
-        'Its status may be `ok` all the same. Check that the chat still exists and that the platform is connected. The result itself is under `cron/output/`.',
-      ],
-    },
-    {
-      alert: 'HermesCronJobOverdue',
-      summary: 'A cron job is overdue.',
+      alert: 'HermesCronJobsVanished',
+      summary: 'Most or all cron jobs of a profile have gone.',
       levels: [
-        { severity: 'warning', hold: '5m', when: age(current('cron_job_next_run_timestamp_seconds')).above(late) },
+        { severity: 'warning', hold: '5m', when: vanished.or(wereScheduled.atLeast(tooMany).and(listed.is(0))) },
       ],
-      says: text`Job ${job} was due ${value('seconds')} ago.`,
-      next: text`Run ${command`${HERMES} cron status`}; jobs fire only while a gateway runs.`,
-      runbook: ['If a gateway runs, look in `hermes cron list` for a job that is stuck.'],
-    },
-    {
-      alert: 'HermesCronScheduleBroken',
-      summary: 'Hermes cannot work out when a cron job should next run.',
-      levels: [{ severity: 'warning', hold: '5m', when: current('cron_jobs', { state: 'error' }).above(0) }],
-      says: text`Jobs whose next run Hermes cannot work out: ${value('count')}.`,
-      next: text`Find them in ${list}, and give each a schedule anew with ${command`${HERMES} cron edit JOB --schedule "every 4h"`}.`,
-      runbook: ['Such a job will not fire again.'],
+      says: text`${value('count')} cron jobs have gone from cron/jobs.json.`,
+      next: text`Unless they were removed on purpose, restore cron/jobs.json from a backup. Hermes keeps some: ${command`ls ${HOME}/state-snapshots`}.`,
+      runbook: [
+        'An update, a migration or a second writer can empty the file, and Hermes then runs nothing and reports no error. The folders under `cron/output/` show which jobs there were, and the files in them hold the prompts.',
+        'If the jobs were removed on purpose, delete their output folders. The alert then ends within a day.',
+      ],
     },
   ],
 };

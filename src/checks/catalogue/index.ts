@@ -1,6 +1,7 @@
 import { expressionsOf, type Area, type Check } from '../check.js';
 import type { Threshold } from '../expression.js';
 import { partsOf, thresholdUses } from '../walk.js';
+import { cronJobs } from './cron-jobs.js';
 import { cron } from './cron.js';
 import { disk } from './disk.js';
 import { exporter } from './exporter.js';
@@ -26,6 +27,7 @@ export const AREAS: Area[] = [
   gatewayPlatforms,
   gatewayServices,
   cron,
+  cronJobs,
   spend,
   profile,
   host,

@@ -49,7 +49,7 @@ export function collectProgress(context: CronContext<Map<string, Sighting>>): vo
   saveMemo(sightings);
 }
 
-/** A damaged ledger is for the other part to report, and leaves the claims in jobs.json to go by. */
+/** A damaged ledger or a pause leaves the claims in jobs.json to go by. Figures held that long would show a run as stuck. */
 function activityIfReadable(
   jobs: CronJob[],
   { profile, target }: Pick<CronContext, 'profile' | 'target'>,
@@ -61,7 +61,7 @@ function activityIfReadable(
       () => refuseIfPaused(target, profile),
     );
   } catch (error) {
-    if (['paused', 'busy', 'crashed'].includes(toFailure(error).reason)) throw error;
+    if (['busy', 'crashed'].includes(toFailure(error).reason)) throw error;
     return undefined;
   }
 }

@@ -43,7 +43,9 @@ const LATEST_RUNS = `
 
 /** The runs that ended after that time. Undefined where there is no ledger, as before Hermes 0.19. */
 export function countRuns(home: string, since: number, checkAllowed: () => void): RunCount[] | undefined {
-  return readLedger(home, checkAllowed, (connection) => connection.prepare<{ since: number }, RunCount>(RUNS_SINCE).all({ since }));
+  return readLedger(home, checkAllowed, (connection) =>
+    connection.prepare<{ since: number }, RunCount>(RUNS_SINCE).all({ since }),
+  );
 }
 
 export function readActivity(

@@ -121,7 +121,7 @@ test.each([
   ['cron/executions.db', { runs: 'not_sqlite' }],
   ['cron/ticker_last_success', { success: 'invalid' }],
   ['cron/jobs.json', { jobs: 'invalid', progress: 'invalid', outputs: 'invalid', skills: 'invalid' }],
-  ['.pause', { runs: 'paused', progress: 'paused' }],
+  ['.pause', { runs: 'paused' }],
 ])('a bad %s costs only its own series', (file, failures) => {
   const home = homeWith([cronJob('a', { skills: ['x'] })], {
     'cron/ticker_heartbeat': '7',

@@ -1,0 +1,180 @@
+import { HOUR, MINUTE } from '../../system/time.js';
+import { age, command, current, figure, HERMES, HOME, label, labelOf, metric } from '../define.js';
+import { text, threshold, value, when, type Area, type Expression } from '../define.js';
+
+const late = threshold('job-overdue', 'seconds', 15 * MINUTE, 'How late a job may be.');
+const longest = threshold('job-running', 'seconds', 3 * HOUR, 'How long one run may take.');
+const often = threshold('job-failures', 'count', 3, 'Fewer failed runs in a day than this only inform.');
+const share = threshold('job-failure-share', 'ratio', 0.2, "The share of a day's runs that may fail.");
+
+// A job's series vanish when it is paused or removed, so the checks on jobs bridge no gap.
+const nextRun = current('cron_job_next_run_timestamp_seconds');
+const runStart = current('cron_job_run_start_timestamp_seconds');
+const broken = current('cron_job_schedule_broken');
+/** An exporter of the first release gives only this count. */
+const countedAsBroken = current('cron_jobs', { state: 'error' }).above(0).unless(broken);
+const streak = current('cron_job_failure_streak');
+const missed = current('cron_job_missed_runs');
+const skipped = age(current('cron_job_skipped_run_timestamp_seconds')).above(late);
+const allRuns = current('cron_job_runs').sumWithout('status');
+const runs = (status: string): Expression => current('cron_job_runs', { status }).sumWithout('status');
+const erasedFailures = runs('failed').above(0).and(current('cron_job_failed').is(0));
+const failsOften = erasedFailures.atLeast(often).and(runs('failed').over(allRuns).above(share));
+const skills = current('cron_job_missing_skills_info');
+
+export const lateness = age(nextRun).above(late).unless(runStart);
+export const isEmergencyStopped = current('emergency_stop').is(1);
+export const isGatewayStopped = current('gateway_stopped').is(1);
+/** A multiplexer's fault is raised for its host alone, so it cannot explain away the alerts of the others. */
+const isHostAway = metric('gateway_up').is(0).or(metric('gateway_responsive').is(0)).and(current('gateway_served_by'));
+
+const info = current('cron_job_info');
+const id = label('job_id');
+const job = text`${id}${when(info, text` (${labelOf(info, 'name')})`)}`;
+const list = command`${HERMES} cron list`;
+const runNow = command`${HERMES} cron run ${id}`;
+const history = command`${HERMES} cron runs ${id}`;
+const reschedule = command`${HERMES} cron edit ${id} --schedule "SCHEDULE"`;
+
+export const cronJobs: Area = {
+  name: 'jobs',
+  title: 'Cron jobs',
+  file: 'agent',
+  checks: [
+    {
+      alert: 'HermesCronSkillMissing',
+      summary: 'A cron job runs without a skill that it names, and can still report ok.',
+      levels: [
+        {
+          severity: 'warning',
+          hold: '5m',
+          labels: { level: 'critical' },
+          when: current('cron_job_missing_skills').above(0),
+        },
+      ],
+      says: text`Job ${job} cannot load ${when(skills, labelOf(skills, 'skills'), text`${value('count')} of its skills`)}, and may report ok all the same.`,
+      next: text`Restore or enable the skill, or take it off the job with ${command`${HERMES} cron edit ${id} --remove-skill ${when(current('cron_job_missing_skills').is(1).and(skills), labelOf(skills, 'skills'), 'SKILL')}`}.`,
+      runbook: [
+        'The skill is missing, archived, disabled, ambiguous or for another platform, so a watchdog may be watching nothing. Some versions of Hermes block the job instead. For an archived skill, run `hermes curator restore <skill>`, and `hermes curator pin <skill>` so that it stays.',
+      ],
+    },
+    {
+      alert: 'HermesCronJobFailed',
+      summary: 'The last run of a cron job failed.',
+      levels: [{ severity: 'warning', hold: '5m', when: current('cron_job_failed').is(1) }],
+      says: text`The last run of job ${job} failed.${when(streak.above(1), text` Failures in a row: ${figure(streak, 'count')}.`)}`,
+      next: text`Read the error in ${command`${HERMES} cron list --all`} and put that right. ${when(current('cron_job_failed').unless(broken.or(nextRun)), 'Hermes will not try this job again, so create it anew.', text`Try it with ${runNow}.`)}`,
+      runbook: [
+        'A run that its config blocked counts too. Hermes marks a one-shot job completed even when it fails; its alert lasts a day. The exporter never publishes the error.',
+      ],
+    },
+    {
+      alert: 'HermesCronDeliveryFailed',
+      summary: 'The result of a cron job was not delivered.',
+      levels: [{ severity: 'warning', hold: '5m', when: current('cron_job_delivery_failed').is(1) }],
+      says: text`The last result of job ${job} was not delivered.`,
+      next: text`Read the error in ${command`${HERMES} cron list --all`}.`,
+      runbook: [
+        'Its status may be `ok` all the same. Check that the chat still exists and that the platform is connected. The result itself is under `cron/output/`.',
+      ],
+    },
+    {
+      alert: 'HermesCronScheduleBroken',
+      summary: 'A cron job looks enabled, and Hermes will never run it.',
+      levels: [{ severity: 'warning', hold: '5m', when: broken.is(1).or(countedAsBroken) }],
+      says: when(
+        { state: 'error' },
+        text`Jobs whose next run Hermes cannot work out: ${value('count')}.`,
+        text`Job ${job} is enabled, but Hermes can get no time from its schedule and will never run it.`,
+      ),
+      next: when(
+        { state: 'error' },
+        text`Find them in ${list}, and give each a schedule anew.`,
+        text`Give it a schedule with ${reschedule}, such as "every 4h" or "0 7 * * *".`,
+      ),
+      runbook: [
+        "The usual cause is an edit of `cron/jobs.json` that gives `schedule` as a bare string, where Hermes needs an object. [These cases](collectors/cron.md#broken-schedules) count. If the schedule is sound and the job's state is `error`, Hermes's Python lacks `croniter`.",
+      ],
+    },
+    {
+      alert: 'HermesCronScheduleEnding',
+      summary: 'A cron job will run once more and then stop, as its schedule is unusable.',
+      levels: [{ severity: 'warning', hold: '5m', when: current('cron_job_schedule_ending').is(1) }],
+      says: text`Job ${job} will run at its stored time and never again, as Hermes can get no other from its schedule.`,
+      next: text`Give it a schedule with ${reschedule}.`,
+      runbook: ['Hermes goes by `next_run_at` until that run, so nothing looks wrong before it or after it.'],
+    },
+    {
+      alert: 'HermesCronJobOverdue',
+      summary: 'A cron job is overdue.',
+      levels: [
+        {
+          severity: 'warning',
+          hold: '5m',
+          when: lateness.unless(isEmergencyStopped).unless(isGatewayStopped).unless(isHostAway),
+        },
+      ],
+      says: text`Job ${job} was due ${value('seconds')} ago.`,
+      next: text`Run ${command`${HERMES} cron status`}; jobs fire only while a gateway runs.`,
+      runbook: [
+        'If a gateway runs, look in `hermes cron list` for a job that is stuck. A job whose run is in progress is not overdue.',
+      ],
+    },
+    {
+      alert: 'HermesCronRunMissed',
+      summary: 'A cron job did not run when it was due, and Hermes has moved on.',
+      levels: [
+        { severity: 'warning', hold: '5m', when: skipped },
+        {
+          severity: 'info',
+          hold: '15m',
+          when: missed.above(0).unless(skipped).unless(age(nextRun).above(0)),
+          summary: 'A cron job has missed a run, unless it was paused at the time.',
+          says: text`Job ${job} has not run at ${when(missed.is(1), 'its last scheduled time', text`its last ${value('count')} scheduled times`)}. That is no fault if it was paused or rescheduled since its last run.`,
+        },
+      ],
+      says: text`Job ${job} was enabled and due ${value('seconds')} ago, and Hermes skipped that run.`,
+      next: text`To make up for it, run ${runNow}.`,
+      runbook: [
+        "Hermes records no missed run, and the job's status stays as it was. Look in `logs/gateway.log` for a restart at that time. The alert ends with the job's next run.",
+        'Pausing and resuming a job leaves the same record. So this warns only where a running exporter [saw the job enabled](collectors/cron.md#missed-runs) as the time passed.',
+      ],
+    },
+    {
+      alert: 'HermesCronRunLost',
+      summary: 'A run of a cron job was cut off when its process died.',
+      levels: [{ severity: 'warning', hold: '5m', when: runs('unknown').above(0) }],
+      says: text`Job ${job} lost ${when(runs('unknown').is(1), 'a run', text`${value('count')} runs`)} in the last day, when the scheduler died in the middle.`,
+      next: text`See when with ${history}. Check what the run had already done before you repeat it.`,
+      runbook: [
+        "Hermes neither repeats such a run nor changes the job's status. The usual cause is a gateway that was restarted or killed. The alert lasts a day.",
+      ],
+    },
+    {
+      alert: 'HermesCronRunsFailing',
+      summary: 'A cron job fails often, though its last run succeeded.',
+      levels: [
+        { severity: 'warning', hold: '15m', when: failsOften },
+        {
+          severity: 'info',
+          hold: '15m',
+          when: erasedFailures.unless(failsOften),
+          summary: 'A cron job failed in the last day, and has succeeded since.',
+        },
+      ],
+      says: text`Job ${job} reports ok, but ${value('count')} of its ${figure(allRuns, 'count')} runs in the last day failed.`,
+      next: text`Read the errors with ${history}.`,
+      runbook: ["Each success erases the job's last error, so `hermes cron list` shows none of them."],
+    },
+    {
+      alert: 'HermesCronRunStuck',
+      summary: 'A run of a cron job has not ended.',
+      levels: [
+        { severity: 'warning', hold: '5m', when: age(runStart).above(longest).unless(metric('gateway_up').is(0)) },
+      ],
+      says: text`A run of job ${job} began ${value('seconds')} ago and has not ended. The job cannot run again until it does.`,
+      next: text`Look for its last step in ${command`tail ${HOME}/logs/agent.log`}. Restarting the gateway ends it.`,
+      runbook: ['If the job is meant to take this long, raise the threshold for its profile.'],
+    },
+  ],
+};
