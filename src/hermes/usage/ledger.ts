@@ -2,7 +2,7 @@ import { newCounters, usedAt, type Counters } from './counters.js';
 import type { Entry } from './entries.js';
 import { pack, unpack } from './packing.js';
 import type { UsageSchema } from './schema.js';
-import { emptySummary, summarise, withFewModels, type Summary } from './summary.js';
+import { emptySummary, limitModels, summarise, type Summary } from './summary.js';
 
 export const LIMITS = {
   /** Ranges start at this many sessions, and grow with the store up to the second figure. */
@@ -97,8 +97,10 @@ export function ageRanges({ ranges }: Ledger, now: number): void {
 export function dropOldEntries({ ranges }: Ledger, limit: number): void {
   let kept = 0;
   for (const range of ranges.filter(({ packed }) => packed).sort((a, b) => b.usedAt - a.usedAt)) {
-    if (kept >= limit)
-      Object.assign(range, { packed: undefined, summary: withFewModels(range.summary, MODELS_WITHOUT_ENTRIES) });
+    if (kept >= limit) {
+      range.packed = undefined;
+      limitModels(range.summary, MODELS_WITHOUT_ENTRIES);
+    }
     kept += range.size;
   }
 }

@@ -1,5 +1,3 @@
-import { tokensOf, type Amounts } from './amounts.js';
-
 export const OTHER = 'other';
 
 export interface Spend {
@@ -20,10 +18,6 @@ export interface Share extends Spend {
   job: string | undefined;
   /** The profile that Hermes noted on the job's runs. */
   profile: string | undefined;
-}
-
-export function toSpend(amounts: Amounts): Spend {
-  return { cost: amounts.cost, tokens: tokensOf(amounts), unpricedTokens: amounts.unpriced };
 }
 
 /** Adds up the items that have the same key. The largest comes first: by cost, then by tokens. */

@@ -1,7 +1,7 @@
 import { DAY } from '../../system/time.js';
-import { addAmounts, noAmounts, type Amounts } from './amounts.js';
+import { addAmounts, noAmounts, tokensOf, type Amounts } from './amounts.js';
 import type { Entry } from './entries.js';
-import { mergeShares, OTHER, spendersBy, toSpend, type Share } from './spenders.js';
+import { mergeShares, OTHER, totalBy, type Share } from './spenders.js';
 
 export const WINDOWS = { '1d': DAY, '7d': 7 * DAY, '30d': 30 * DAY, all: Infinity };
 export type Window = keyof typeof WINDOWS;
@@ -40,26 +40,23 @@ export function summarise(entries: Entry[], now: number): Summary {
     for (const window of SHARE_WINDOWS) {
       if (!isWithin(window, startedAt)) continue;
       const { job, profile } = run && isWithin('7d', run.startedAt) ? run : {};
-      const spend = toSpend(amounts);
-      if (spend.cost > 0 || spend.tokens > 0) summary.shares[window].push({ model, source, job, profile, ...spend });
+      const share = { model, source, job, profile, cost: amounts.cost, tokens: tokensOf(amounts), unpricedTokens: amounts.unpriced };
+      if (share.cost > 0 || share.tokens > 0) summary.shares[window].push(share);
     }
   }
-  return withFewModels(summary, MAX_MODELS_PER_RANGE);
+  limitModels(summary, MAX_MODELS_PER_RANGE);
+  return summary;
 }
 
 /** Merges like shares, and puts all but the largest models under `other`. */
-export function withFewModels(summary: Summary, limit: number): Summary {
-  const shorten = (all: Share[]): Share[] => {
-    const shares = mergeShares(all);
-    if (shares.length <= limit) return shares;
-    const named = new Set(
-      spendersBy('model', shares)
-        .slice(0, limit)
-        .map(({ name }) => name),
-    );
-    return mergeShares(shares.map((share) => (named.has(share.model) ? share : { ...share, model: OTHER })));
+export function limitModels(summary: Summary, limit: number): void {
+  const shorten = (shares: Share[]): Share[] => {
+    const models = totalBy(shares, ({ model }) => model);
+    const named = new Set(models.slice(0, limit).map(({ model }) => model));
+    for (const share of shares) if (!named.has(share.model)) share.model = OTHER;
+    return mergeShares(shares);
   };
-  return { ...summary, shares: { '1d': shorten(summary.shares['1d']), '7d': shorten(summary.shares['7d']) } };
+  for (const window of SHARE_WINDOWS) summary.shares[window] = shorten(summary.shares[window]);
 }
 
 export function addSummaries(summaries: Summary[]): Summary {
