@@ -1225,6 +1225,163 @@ groups:
             it.
           runbook_url: docs/runbooks.md#hermescronrunstuck
 
+  - name: hermes-spend
+    rules:
+      # Lets a dashboard tell that all is well from that no rules are loaded.
+      - record: area:hermes_fleet_rules:loaded
+        expr: |
+          vector(1)
+        labels:
+          area: spend
+
+      # daily-cost, $15.00 by default. A profile may spend this much in 24 hours.
+      - record: spend:hermes_fleet_threshold:daily_cost
+        expr: |
+          max by (instance, root, profile) (last_over_time(hermes_fleet_threshold{threshold="daily-cost"}[10m]))
+          or 15 * group by (instance, root, profile) (increase(hermes_fleet_cost_usd_total[1d]))
+          or 15 * group by (instance, root, profile) (last_over_time(hermes_fleet_session_cost_usd{window="1d"}[10m]))
+
+      # runaway-tokens, 2,500,000 by default. No more tokens an hour than this is never a runaway.
+      - record: spend:hermes_fleet_threshold:runaway_tokens
+        expr: |
+          max by (instance, root, profile) (last_over_time(hermes_fleet_threshold{threshold="runaway-tokens"}[10m]))
+          or 2500000 * group by (instance, root, profile) (increase(hermes_fleet_tokens_total[30m]))
+
+      # runaway-factor, 3.0x by default. A runaway spends over this many times the rate of busy hours.
+      - record: spend:hermes_fleet_threshold:runaway_factor
+        expr: |
+          max by (instance, root, profile) (last_over_time(hermes_fleet_threshold{threshold="runaway-factor"}[10m]))
+          or 3 * group by (instance, root, profile) (increase(hermes_fleet_tokens_total[30m]))
+          or 3 * group by (instance, root, profile) (increase(hermes_fleet_tokens_total{source="cron"}[30m]))
+
+      # runaway-cron-tokens, 750,000 by default. The same, for cron jobs alone.
+      - record: spend:hermes_fleet_threshold:runaway_cron_tokens
+        expr: |
+          max by (instance, root, profile) (last_over_time(hermes_fleet_threshold{threshold="runaway-cron-tokens"}[10m]))
+          or 750000 * group by (instance, root, profile) (increase(hermes_fleet_tokens_total{source="cron"}[30m]))
+          or 750000 * group by (instance, root, profile) (increase(hermes_fleet_tokens_total[30m]))
+
+      # The greater of two lower bounds: the window misses older sessions, and the counter misses the time when no
+      # exporter ran.
+      - record: profile:hermes_fleet_cost_usd:1d
+        expr: |
+          sum without (model, source) (increase(hermes_fleet_cost_usd_total[1d]))
+            > sum without (window) (last_over_time(hermes_fleet_session_cost_usd{window="1d"}[10m]))
+          or sum without (window) (last_over_time(hermes_fleet_session_cost_usd{window="1d"}[10m]))
+          or sum without (model, source) (increase(hermes_fleet_cost_usd_total[1d]))
+
+      # Tokens an hour, over the last half hour.
+      - record: profile:hermes_fleet_tokens:per_hour
+        expr: |
+          sum without (model, source, kind) (increase(hermes_fleet_tokens_total[30m])) * 2
+
+      # The rate that the five busiest hours of the week reached, leaving out the last two hours.
+      - record: profile:hermes_fleet_tokens:per_hour_when_busy
+        expr: |
+          quantile_over_time(0.97, profile:hermes_fleet_tokens:per_hour[7d] offset 2h)
+
+      # The same for cron jobs, and 0 with none.
+      - record: profile:hermes_fleet_cron_tokens:per_hour
+        expr: |
+          sum without (model, source, kind) (increase(hermes_fleet_tokens_total{source="cron"}[30m])) * 2
+          or profile:hermes_fleet_tokens:per_hour * 0
+
+      # The rate that the five busiest hours of the week reached, leaving out the last two hours.
+      - record: profile:hermes_fleet_cron_tokens:per_hour_when_busy
+        expr: |
+          quantile_over_time(0.97, profile:hermes_fleet_cron_tokens:per_hour[7d] offset 2h)
+
+      - alert: HermesDailyCostHigh
+        expr: |
+          profile:hermes_fleet_cost_usd:1d
+            > on (instance, root, profile) group_left () spend:hermes_fleet_threshold:daily_cost
+          unless on (instance, root, profile) last_over_time(hermes_fleet_accepted{alert=~"HermesDailyCostHigh|"}[10m])
+        for: 5m
+        labels:
+          severity: warning
+        annotations:
+          summary: A profile has spent a lot in a day.
+          description: >-
+            {{ $its := printf "instance=%q, root=%q, profile=%q" $labels.instance $labels.root $labels.profile -}}
+            {{ $folder := print "/profiles/" $labels.profile | reReplaceAll "/profiles/(default)?$" "" -}}
+            {{ $root := "~/.hermes" -}}
+            {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
+            {{- with printf `last_over_time(hermes_fleet_root_info{instance=%q, root=%q}[10m])` $labels.instance $labels.root | query }}
+            {{- $root = first . | label "path" | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}
+            {{- $info := (first .).Labels }} ({{ $info.hostname }}:{{ $info.path }}{{ $folder }}){{ end }}:
+            {{- $hermes := or (and $labels.profile (print "hermes -p " $labels.profile)) "hermes" }}
+            {{- if $labels.root }}{{ $hermes = print "HERMES_HOME=" $root " " $hermes }}{{ end }}
+            It spent about ${{ $value | printf "%.2f" }} in 24 hours, and daily-cost is
+            {{ with printf `spend:hermes_fleet_threshold:daily_cost{%s}` $its | query }}${{ first . | value | printf "%.2f" }}{{ else }}?{{ end }}.
+            {{ if printf `sum without (model, source) (increase(hermes_fleet_cost_usd_total{%[1]s}[1d])) unless sum without (window) (last_over_time(hermes_fleet_session_cost_usd{%[1]s, window="1d"}[10m])) * 2 >= sum without (model, source) (increase(hermes_fleet_cost_usd_total{%[1]s}[1d]))` $its | query }}The
+            largest spender is model
+            {{ with printf `increase(hermes_fleet_cost_usd_total{%[1]s}[1d]) >= ignoring (model, source) group_left () max without (model, source) (increase(hermes_fleet_cost_usd_total{%[1]s}[1d]))` $its | query }}{{ first . | label "model" }}{{ end }}
+            in
+            {{ with printf `increase(hermes_fleet_cost_usd_total{%[1]s}[1d]) >= ignoring (model, source) group_left () max without (model, source) (increase(hermes_fleet_cost_usd_total{%[1]s}[1d]))` $its | query }}{{ first . | label "source" }}{{ end }}
+            sessions{{ else }}The largest spender is model
+            {{ with printf `hermes_fleet_session_top_spender_info{%s, window="1d"}` $its | query }}{{ first . | label "model" }}{{ end }}
+            in
+            {{ with printf `hermes_fleet_session_top_spender_info{%s, window="1d"}` $its | query }}{{ first . | label "source" }}{{ end }}
+            sessions{{ if printf `hermes_fleet_session_top_spender_info{%s, window="1d", job_id!=""}` $its | query }} of
+            job
+            {{ with printf `hermes_fleet_session_top_spender_info{%s, window="1d", job_id!=""}` $its | query }}{{ first . | label "job_id" }}{{ end }}{{ end }}{{ end }}.
+            Next: See where it went with `{{ $hermes }} insights --days 1`. If that much is meant, raise daily-cost for
+            this profile.
+          runbook_url: docs/runbooks.md#hermesdailycosthigh
+
+      - alert: HermesTokenRunaway
+        expr: |
+          (
+            (
+              profile:hermes_fleet_tokens:per_hour
+                > on (instance, root, profile) group_left () spend:hermes_fleet_threshold:runaway_tokens
+              and profile:hermes_fleet_tokens:per_hour / profile:hermes_fleet_tokens:per_hour_when_busy
+                > on (instance, root, profile) group_left () spend:hermes_fleet_threshold:runaway_factor
+            )
+            or (
+              profile:hermes_fleet_cron_tokens:per_hour
+                > on (instance, root, profile) group_left () spend:hermes_fleet_threshold:runaway_cron_tokens
+              and profile:hermes_fleet_cron_tokens:per_hour / profile:hermes_fleet_cron_tokens:per_hour_when_busy
+                > on (instance, root, profile) group_left () spend:hermes_fleet_threshold:runaway_factor
+            )
+          )
+          unless on (instance, root, profile) last_over_time(hermes_fleet_accepted{alert=~"HermesTokenRunaway|"}[10m])
+        for: 1h
+        labels:
+          severity: warning
+        annotations:
+          summary: A profile is using tokens far faster than usual.
+          description: >-
+            {{ $its := printf "instance=%q, root=%q, profile=%q" $labels.instance $labels.root $labels.profile -}}
+            {{ $folder := print "/profiles/" $labels.profile | reReplaceAll "/profiles/(default)?$" "" -}}
+            {{ $root := "~/.hermes" -}}
+            {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
+            {{- with printf `last_over_time(hermes_fleet_root_info{instance=%q, root=%q}[10m])` $labels.instance $labels.root | query }}
+            {{- $root = first . | label "path" | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}
+            {{- $info := (first .).Labels }} ({{ $info.hostname }}:{{ $info.path }}{{ $folder }}){{ end }}:
+            {{- $hermes := or (and $labels.profile (print "hermes -p " $labels.profile)) "hermes" }}
+            {{- if $labels.root }}{{ $hermes = print "HERMES_HOME=" $root " " $hermes }}{{ end }}
+            {{ if printf `profile:hermes_fleet_tokens:per_hour{%[1]s} > on (instance, root, profile) group_left () spend:hermes_fleet_threshold:runaway_tokens and profile:hermes_fleet_tokens:per_hour{%[1]s} / profile:hermes_fleet_tokens:per_hour_when_busy{%[1]s} > on (instance, root, profile) group_left () spend:hermes_fleet_threshold:runaway_factor` $its | query }}It
+            is using {{ $value | printf "%.0f" }} tokens an hour, against
+            {{ with printf `profile:hermes_fleet_tokens:per_hour_when_busy{%s}` $its | query }}{{ first . | value | printf "%.0f" }}{{ else }}?{{ end }}
+            in its busy hours. The largest spender is model
+            {{ with printf `sum without (kind) (increase(hermes_fleet_tokens_total{%[1]s}[30m])) >= ignoring (model, source) group_left () max without (model, source) (sum without (kind) (increase(hermes_fleet_tokens_total{%[1]s}[30m])))` $its | query }}{{ first . | label "model" }}{{ end }}
+            in
+            {{ with printf `sum without (kind) (increase(hermes_fleet_tokens_total{%[1]s}[30m])) >= ignoring (model, source) group_left () max without (model, source) (sum without (kind) (increase(hermes_fleet_tokens_total{%[1]s}[30m])))` $its | query }}{{ first . | label "source" }}{{ end }}
+            sessions.{{ else }}Its cron jobs are using {{ $value | printf "%.0f" }} tokens an hour, against
+            {{ with printf `profile:hermes_fleet_cron_tokens:per_hour_when_busy{%s}` $its | query }}{{ first . | value | printf "%.0f" }}{{ else }}?{{ end }}
+            in their busy hours. The largest spender is model
+            {{ with printf `sum without (kind) (increase(hermes_fleet_tokens_total{%[1]s, source="cron"}[30m])) >= ignoring (model, source) group_left () max without (model, source) (sum without (kind) (increase(hermes_fleet_tokens_total{%[1]s, source="cron"}[30m])))` $its | query }}{{ first . | label "model" }}{{ end }}
+            in
+            {{ with printf `sum without (kind) (increase(hermes_fleet_tokens_total{%[1]s, source="cron"}[30m])) >= ignoring (model, source) group_left () max without (model, source) (sum without (kind) (increase(hermes_fleet_tokens_total{%[1]s, source="cron"}[30m])))` $its | query }}{{ first . | label "source" }}{{ end }}
+            sessions.{{ end }}{{ if printf `hermes_fleet_session_top_spender_info{%s, window="1d", job_id!=""}` $its | query }}
+            Of the sessions that started in the last day, those of job
+            {{ with printf `hermes_fleet_session_top_spender_info{%s, window="1d", job_id!=""}` $its | query }}{{ first . | label "job_id" }}{{ end }}
+            spent most.{{ end }}
+            Next: Look for a loop in `{{ $hermes }} sessions list`. End a chat's turn with /stop, or a job with
+            `{{ $hermes }} cron pause JOB`.
+          runbook_url: docs/runbooks.md#hermestokenrunaway
+
   - name: hermes-profile
     rules:
       # Lets a dashboard tell that all is well from that no rules are loaded.

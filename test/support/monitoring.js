@@ -75,8 +75,8 @@ export async function startAlertmanager() {
   };
 }
 
-/** `hosts` maps each instance name to an exporter. `scrapeConfigs` replaces the usual job. */
-export async function startPrometheus({ hosts = {}, alertmanager, scrapeConfigs }) {
+/** `hosts` maps each instance name to an exporter. `scrapeConfigs` replaces the usual job, and `adapt` edits the rules. */
+export async function startPrometheus({ hosts = {}, alertmanager, scrapeConfigs, adapt = shorten }) {
   const [folder, address] = [tempFolder(), await freeAddress()];
   const targets = Object.entries(hosts).map(([instance, { url }]) => ({
     targets: [new URL(url).host],
@@ -84,7 +84,7 @@ export async function startPrometheus({ hosts = {}, alertmanager, scrapeConfigs 
   }));
   writeFiles(folder, {
     ...Object.fromEntries(
-      RULE_FILES.map((file, position) => [`${position}.rules.yml`, shorten(fs.readFileSync(file, 'utf8'))]),
+      RULE_FILES.map((file, position) => [`${position}.rules.yml`, adapt(fs.readFileSync(file, 'utf8'))]),
     ),
     'prometheus.yml': {
       global: { scrape_interval: '1s', evaluation_interval: '1s' },

@@ -1,11 +1,29 @@
-import { command, current, figure, HERMES, labelOf, metric, overTime, raw, text, threshold, value, when } from '../define.js';
+import {
+  command,
+  current,
+  figure,
+  HERMES,
+  labelOf,
+  metric,
+  overTime,
+  raw,
+  text,
+  threshold,
+  value,
+  when,
+} from '../define.js';
 import type { Area, Expression, Matchers, Words } from '../define.js';
 import type { Threshold } from '../expression.js';
 
 const dailyCost = threshold('daily-cost', 'usd', 15, 'A profile may spend this much in 24 hours.');
 const floor = threshold('runaway-tokens', 'count', 2_500_000, 'No more tokens an hour than this is never a runaway.');
 const cronFloor = threshold('runaway-cron-tokens', 'count', 750_000, 'The same, for cron jobs alone.');
-const factor = threshold('runaway-factor', 'factor', 3, 'A runaway spends over this many times the rate of busy hours.');
+const factor = threshold(
+  'runaway-factor',
+  'factor',
+  3,
+  'A runaway spends over this many times the rate of busy hours.',
+);
 
 /** Names the model and source of the largest series. */
 function largestOf(byPair: Expression): Words {
@@ -37,7 +55,9 @@ const hourly = (matchers: Matchers = {}): Expression =>
 const RATE = 'profile:hermes_fleet_tokens:per_hour';
 const CRON_RATE = 'profile:hermes_fleet_cron_tokens:per_hour';
 const rate = hourly().recorded(RATE, 'Tokens an hour, over the last half hour.');
-const cronRate = hourly({ source: 'cron' }).or(rate.times(0)).recorded(CRON_RATE, 'The same for cron jobs, and 0 with none.');
+const cronRate = hourly({ source: 'cron' })
+  .or(rate.times(0))
+  .recorded(CRON_RATE, 'The same for cron jobs, and 0 with none.');
 
 /** An average would be mostly idle hours, and any afternoon's work would be far above it. */
 function busyRate(record: string): Expression {
@@ -75,12 +95,20 @@ export const spend: Area = {
     {
       alert: 'HermesTokenRunaway',
       summary: 'A profile is using tokens far faster than usual.',
-      levels: [{ severity: 'warning', hold: '1h', when: allRunsAway.or(runsAway(cronRate, cronFloor, cronUsual)).inReport() }],
-      says: [when(
-        allRunsAway,
-        text`It is using ${value('count')} tokens an hour, against ${figure(usual, 'count')} in its busy hours. ${largestOf(tokensByPair())}.`,
-        text`Its cron jobs are using ${value('count')} tokens an hour, against ${figure(cronUsual, 'count')} in their busy hours. ${largestOf(tokensByPair({ source: 'cron' }))}.`,
-      ), when(topJob, text` Of the sessions that started in the last day, those of job ${labelOf(topJob, 'job_id')} spent most.`)],
+      levels: [
+        { severity: 'warning', hold: '1h', when: allRunsAway.or(runsAway(cronRate, cronFloor, cronUsual)).inReport() },
+      ],
+      says: [
+        when(
+          allRunsAway,
+          text`It is using ${value('count')} tokens an hour, against ${figure(usual, 'count')} in its busy hours. ${largestOf(tokensByPair())}.`,
+          text`Its cron jobs are using ${value('count')} tokens an hour, against ${figure(cronUsual, 'count')} in their busy hours. ${largestOf(tokensByPair({ source: 'cron' }))}.`,
+        ),
+        when(
+          topJob,
+          text` Of the sessions that started in the last day, those of job ${labelOf(topJob, 'job_id')} spent most.`,
+        ),
+      ],
       next: text`Look for a loop in ${command`${HERMES} sessions list`}. End a chat's turn with /stop, or a job with ${command`${HERMES} cron pause JOB`}.`,
       runbook: [
         'The usual causes are a retry loop, a tool loop, and a new job that runs too often. The check counts tokens, cached ones included, so it works for models with no price too. Cron jobs have a lower floor of their own, as nobody is watching them.',

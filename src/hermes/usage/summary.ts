@@ -40,7 +40,15 @@ export function summarise(entries: Entry[], now: number): Summary {
     for (const window of SHARE_WINDOWS) {
       if (!isWithin(window, startedAt)) continue;
       const { job, profile } = run && isWithin('7d', run.startedAt) ? run : {};
-      const share = { model, source, job, profile, cost: amounts.cost, tokens: tokensOf(amounts), unpricedTokens: amounts.unpriced };
+      const share = {
+        model,
+        source,
+        job,
+        profile,
+        cost: amounts.cost,
+        tokens: tokensOf(amounts),
+        unpricedTokens: amounts.unpriced,
+      };
       if (share.cost > 0 || share.tokens > 0) summary.shares[window].push(share);
     }
   }

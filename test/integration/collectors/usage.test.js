@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import { expect, test } from 'vitest';
 import { cronJob } from '../../../src/demo/home.js';
 import { DAY, HOUR } from '../../../src/system/time.js';
-import { makeHome, now, only } from '../../support/fixtures.js';
+import { makeHome, now, only, run as runCommand } from '../../support/fixtures.js';
 import { storeWith } from '../../support/usage.js';
 
 const ODD_MODEL = 'a "model"\\\n<b>';
@@ -71,4 +71,23 @@ test('counters start at 0, follow a live writer, and hold through a prune and a 
   await expect.poll(async () => (await server.scrape()).reason('usage', 'default')).toBe('not_sqlite');
   fs.writeFileSync(home.store(), backup);
   await expect.poll(counters).toEqual({ ...spent, stored: 3 });
+});
+
+test("a report's finding names the model, source and job of a costly day, and leaves a cheaper day alone", async () => {
+  const home = makeHome({ costly: { 'SOUL.md': '' }, busy: { 'SOUL.md': '' } });
+  const chat = { session: 'chat', model: 'small', input: 9_000_000 };
+  storeWith(home.store('costly'), [
+    { ...chat, cost: 4 },
+    { session: 'cron_a1_20260101_060000', source: 'cron', model: 'large', input: 1, cost: 16 },
+  ]);
+  storeWith(home.store('busy'), [
+    { ...chat, cost: 14.5 },
+    { session: 'yesterday', input: 1, cost: 50, at: now() - 25 * HOUR },
+  ]);
+
+  const { stdout } = await runCommand(['report', '--json', ...home.flags, ...only('usage')]);
+
+  const findings = JSON.parse(stdout).findings.filter(({ alert }) => alert === 'HermesDailyCostHigh');
+  expect(findings.map(({ profile }) => profile)).toEqual(['costly']);
+  expect(findings[0].summary).toMatch(/\$20\.00 .* model large in cron sessions of job a1\./);
 });
