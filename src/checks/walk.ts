@@ -47,3 +47,14 @@ export function thresholdUses(expression: Expression): { threshold: Threshold; s
     node.kind === 'scalar' && typeof node.right !== 'number' ? [{ threshold: node.right, subject: node.left }] : [],
   );
 }
+
+/** False where only Prometheus can ever find it to hold. */
+export function canHoldInReport(expression: Expression): boolean {
+  const { node } = expression;
+  if (node.kind === 'selector') return node.reads !== 'nothing';
+  if (node.kind === 'raw') return false;
+  if (node.kind === 'split') return node.report !== undefined && canHoldInReport(node.report);
+  if (node.kind === 'set' && node.operator === 'or') return operandsOf(expression).some(canHoldInReport);
+  if (node.kind === 'set' && node.operator === 'unless') return canHoldInReport(node.left);
+  return operandsOf(expression).every(canHoldInReport);
+}

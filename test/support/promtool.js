@@ -5,7 +5,7 @@ import { writeFiles } from '../../src/demo/home.js';
 import { tempFolder } from './fixtures.js';
 import { RULE_FILES } from './monitoring.js';
 
-const GROUPS = RULE_FILES.flatMap((file) => YAML.parse(fs.readFileSync(file, 'utf8')).groups);
+export const GROUPS = RULE_FILES.flatMap((file) => YAML.parse(fs.readFileSync(file, 'utf8')).groups);
 const nameOf = ({ alert, record }) => alert ?? record;
 
 /** The shipped rules that `text` names, and those that they read. promtool's time grows with each rule at each step. */
@@ -40,4 +40,23 @@ export function testRules(file, groups = GROUPS) {
   const options = { encoding: 'utf8', maxBuffer: 2 ** 28, env: { ...process.env, GOGC: '400' } };
   const { status, stdout, stderr } = spawnSync('promtool', ['test', 'rules', `${folder}/test.yml`], options);
   return { status, output: stdout + stderr };
+}
+
+export function seriesName(name, labels) {
+  return `${name}{${Object.entries(labels).map(([key, value]) => `${key}=${JSON.stringify(value)}`)}}`;
+}
+
+/** The alerts that fire at `time`, each as its labels with `description`. The test expects none, so promtool lists them. */
+export function alertsAt(time, { step, ...test }, groups) {
+  const names = new Set(groups.flatMap(({ rules }) => rules.flatMap(({ alert }) => alert ?? [])));
+  const none = [...names].map((alertname) => ({ alertname, eval_time: time, exp_alerts: [] }));
+  const { status, output } = testRules({ evaluation_interval: step, tests: [{ ...test, alert_rule_test: none }] }, groups);
+  const read = (text) =>
+    Object.fromEntries([...text.matchAll(/(\w+)=("(?:\\.|[^"\\])*")/g)].map(([, key, value]) => [key, JSON.parse(value)]));
+  const alerts = [...output.matchAll(/Labels:(\{.*\})\s+Annotations:(\{.*\})/g)].map(([, labels, annotations]) => ({
+    labels: read(labels),
+    description: read(annotations).description,
+  }));
+  if (status !== 0 && alerts.length === 0) throw new Error(output);
+  return alerts;
 }

@@ -1,0 +1,89 @@
+import { expect, test } from 'vitest';
+import { CHECKS, findCheck } from '../../../src/checks/catalogue/index.js';
+import { ownLabels } from '../../../src/checks/check.js';
+import { matches } from '../../../src/checks/expression.js';
+import { judge } from '../../../src/checks/judge.js';
+import { policySeries } from '../../../src/checks/policy-series.js';
+import { createEvaluator, raise } from '../../../src/checks/raise.js';
+import { canHoldInReport } from '../../../src/checks/walk.js';
+import { allSeries } from '../../../src/sampling/series.js';
+import { drawAcceptance, drawHost, seeded } from '../../support/drawn-hosts.js';
+import { needPrograms } from '../../support/needs.js';
+import { alertsAt, GROUPS, seriesName } from '../../support/promtool.js';
+import { NOW } from '../../support/snapshots.js';
+
+/** The same hosts go through the shipped rules and through `judge`. SEED=N draws others. */
+
+const HOURS = NOW / 3600;
+const TRIES = 3000;
+
+/** For each level: hosts that raise it, one of them with an acceptance, and hosts drawn alike that may not. */
+function drawHosts(dice) {
+  return CHECKS.flatMap((check) =>
+    check.levels.flatMap((level) => {
+      if (!canHoldInReport(level.when)) return [];
+      const hits = [];
+      for (let tries = 0; tries < TRIES && hits.length < 3; tries++) {
+        const host = drawHost(check, dice);
+        const { snapshot, policy, earlier } = host;
+        const evaluator = createEvaluator(snapshot, policy, { takenAt: NOW, series: allSeries(snapshot) }, earlier);
+        const raised = raise([check], evaluator, snapshot).find((one) => one.level === level);
+        if (raised && hits.length === 2) policy.accept.push(...drawAcceptance(check, raised, dice));
+        if (raised) hits.push(host);
+      }
+      expect(hits.length, `hosts that raise ${check.alert} as ${level.severity}`).toBeGreaterThan(0);
+      return [...hits, drawHost(check, dice), drawHost(check, dice)];
+    }),
+  );
+}
+
+/** The earlier figures last until an hour ago. */
+function inputSeries({ snapshot, policy, earlier }, instance) {
+  const series = new Map();
+  const now = [...allSeries(snapshot), ...policySeries(snapshot, policy)];
+  for (const [phase, list] of [earlier.series, now].entries()) {
+    for (const { name, labels, value } of list) {
+      const key = seriesName(`hermes_fleet_${name}`, { ...labels, instance, job: 'hermes-fleet' });
+      const values = series.get(key) ?? [`_x${HOURS}`, 'stale'];
+      series.set(key, values.with(phase, phase === 0 ? `${value}x${HOURS - 1}` : String(value)));
+    }
+  }
+  return [...series].map(([name, values]) => ({ series: name, values: values.join(' ') }));
+}
+
+const nameOf = (labels) => seriesName('', Object.fromEntries(Object.entries(labels).filter(([, value]) => value).sort()));
+const commandsOf = (text) => text.match(/`[^`]*`/g) ?? [];
+
+function hasFinding({ labels }) {
+  const isLevel = (level) => matches(labels, { level: '', cause: '', ...ownLabels(level) });
+  return findCheck(labels.alertname).levels.some((level) => isLevel(level) && canHoldInReport(level.when));
+}
+
+test('the rules and the report raise the same alerts, with the same labels and commands', (context) => {
+  needPrograms(context, 'promtool');
+  const hosts = drawHosts(seeded(Number(process.env.SEED ?? 11)));
+  const judgements = hosts.map(({ snapshot, policy, earlier }) => judge(snapshot, policy, earlier));
+  const findings = new Map(
+    judgements.flatMap((judgement, host) =>
+      judgement.findings.map((finding) => [
+        nameOf({ ...finding.labels, alertname: finding.alert, instance: String(host), job: 'hermes-fleet' }),
+        finding,
+      ]),
+    ),
+  );
+  expect(judgements.flatMap(({ accepted }) => accepted).length).toBeGreaterThan(30);
+
+  // A report has no hold time.
+  const groups = GROUPS.map((group) => ({ ...group, rules: group.rules.map((rule) => ({ ...rule, for: undefined })) }));
+  const input = hosts.flatMap((host, position) => inputSeries(host, String(position)));
+  const alerts = alertsAt('3d', { step: '3d', interval: '1h', input_series: input }, groups);
+  expect(alerts.filter(({ description }) => /error expanding|%!|<no value>/.test(description))).toEqual([]);
+
+  const fired = new Map(alerts.filter(hasFinding).map(({ labels, description }) => [nameOf(labels), description]));
+  expect({
+    onlyInRules: [...fired.keys()].filter((name) => !findings.has(name)),
+    onlyInReport: [...findings.keys()].filter((name) => !fired.has(name)),
+  }).toEqual({ onlyInRules: [], onlyInReport: [] });
+  for (const [name, description] of fired)
+    expect(commandsOf(description.split('Next: ')[1]), name).toEqual(commandsOf(findings.get(name).next_step));
+});
