@@ -4,13 +4,13 @@ groups:
     rules:
       # A store that cannot be read is left out of its host's total.
       - record: instance:hermes_fleet_profile_info:count
-        expr: count without (profile) (hermes_fleet_profile_info)
+        expr: count without (root, profile) (hermes_fleet_profile_info)
       - record: instance:hermes_fleet_store_size_bytes:sum
-        expr: sum without (profile) (hermes_fleet_store_size_bytes)
+        expr: sum without (root, profile) (hermes_fleet_store_size_bytes)
       - record: instance:hermes_fleet_store_wal_size_bytes:sum
-        expr: sum without (profile) (hermes_fleet_store_wal_size_bytes)
+        expr: sum without (root, profile) (hermes_fleet_store_wal_size_bytes)
       - record: instance:hermes_fleet_messages:sum
-        expr: sum without (profile) (hermes_fleet_messages)
+        expr: sum without (root, profile) (hermes_fleet_messages)
 
       - record: profile:hermes_fleet_store_size_bytes:delta1d
         expr: hermes_fleet_store_size_bytes - last_over_time(hermes_fleet_store_size_bytes[1h] offset 1d)

@@ -571,7 +571,7 @@ groups:
             optimize-storage`.
             {{- else if printf `profile:hermes_fleet_store_index_bytes:ratio{%s} > on (instance, root, profile) group_left () size:hermes_fleet_threshold:index_share` $its | query }}With
             room on the disk for a second copy of the store, stop Hermes on this profile and run `{{ $hermes }} sessions
-            optimize-storage`.
+            optimize-storage`. If it finds nothing to do, `{{ $hermes }} sessions optimize` merges the indexes.
             {{- else if printf `last_over_time(hermes_fleet_store_free_bytes{%[1]s}[10m]) / last_over_time(hermes_fleet_store_size_bytes{%[1]s}[10m]) > on (instance, root, profile) group_left () size:hermes_fleet_threshold:free_share` $its | query }}With
             room on the disk for a second copy of the store, stop Hermes on this profile and run `{{ $hermes }} sessions
             optimize`.
@@ -607,7 +607,7 @@ groups:
             optimize-storage`.
             {{- else if printf `profile:hermes_fleet_store_index_bytes:ratio{%s} > on (instance, root, profile) group_left () size:hermes_fleet_threshold:index_share` $its | query }}With
             room on the disk for a second copy of the store, stop Hermes on this profile and run `{{ $hermes }} sessions
-            optimize-storage`.
+            optimize-storage`. If it finds nothing to do, `{{ $hermes }} sessions optimize` merges the indexes.
             {{- else if printf `last_over_time(hermes_fleet_store_free_bytes{%[1]s}[10m]) / last_over_time(hermes_fleet_store_size_bytes{%[1]s}[10m]) > on (instance, root, profile) group_left () size:hermes_fleet_threshold:free_share` $its | query }}With
             room on the disk for a second copy of the store, stop Hermes on this profile and run `{{ $hermes }} sessions
             optimize`.
@@ -638,8 +638,8 @@ groups:
             {{- if $labels.root }}{{ $hermes = print "HERMES_HOME=" $root " " $hermes }}{{ end }}
             The store grows by {{ $value | humanize1024 }}B a day, and is now
             {{ with printf `last_over_time(hermes_fleet_store_size_bytes{%s}[10m])` $its | query }}{{ first . | value | humanize1024 }}B{{ else }}?{{ end }}.
-            Next: See what writes so much with `{{ $hermes }} sessions stats`. Slow that down, or shorten the retention
-            under sessions in config.yaml.
+            Next: See what writes so much with `{{ $hermes }} insights`. Slow that down, or shorten the retention under
+            sessions in config.yaml.
           runbook_url: docs/runbooks.md#hermesstoregrowingfast
 
       - alert: HermesIndexShareHigh
@@ -666,8 +666,13 @@ groups:
             {{- if $labels.root }}{{ $hermes = print "HERMES_HOME=" $root " " $hermes }}{{ end }}
             Search indexes take {{ $value | humanizePercentage }} of the store's
             {{ with printf `last_over_time(hermes_fleet_store_size_bytes{%s}[10m])` $its | query }}{{ first . | value | humanize1024 }}B{{ else }}?{{ end }}.
-            Next: With room on the disk for a second copy of the store, stop Hermes on this profile and run
-            `{{ $hermes }} sessions optimize-storage`.
+            Next:
+            {{ if printf `last_over_time(hermes_fleet_store_info{%s, fts_layout="inline"}[10m])` $its | query }}With
+            room on the disk for a second copy of the store, stop Hermes on this profile and run `{{ $hermes }} sessions
+            optimize-storage`.
+            {{- else }}With room on the disk for a second copy of the store, stop Hermes on this profile and run
+            `{{ $hermes }} sessions optimize-storage`. If it finds nothing to do, `{{ $hermes }} sessions optimize`
+            merges the indexes.{{ end }}
           runbook_url: docs/runbooks.md#hermesindexsharehigh
 
       - alert: HermesFreePagesHigh

@@ -1,5 +1,5 @@
-import { closest } from 'fastest-levenshtein';
 import { z } from 'zod';
+import { unknownName } from '../system/unknown-name.js';
 import { UsageError } from '../system/usage-error.js';
 import { asList, isMapping, type Mapping } from '../system/values.js';
 import { narrowingLabels } from './acceptance.js';
@@ -23,16 +23,6 @@ export function parsePolicy({ thresholds, profiles, accept }: Mapping, file: str
       parseAcceptance(value, `entry ${position + 1} of accept in ${file}`),
     ),
   };
-}
-
-export function unknownName(place: string, kind: string, typed: string, known: string[]): UsageError {
-  const nearest = closest(
-    typed.toLowerCase(),
-    known.map((name) => name.toLowerCase()),
-  );
-  const containing = known.find((name) => typed.length > 3 && name.toLowerCase().includes(typed.toLowerCase()));
-  const hint = containing ?? known.find((name) => name.toLowerCase() === nearest);
-  return new UsageError(`${place} has the unknown ${kind} ${JSON.stringify(typed)}; did you mean ${hint ?? ''}?`);
 }
 
 /** Hermes's profile names are in lower case, however they are typed. */

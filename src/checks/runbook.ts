@@ -3,6 +3,7 @@ import { INHIBITIONS } from './explanations.js';
 import type { Threshold } from './expression.js';
 import { joinName, NO_POLICY, thresholdFor, type Acceptance, type Policy } from './policy.js';
 import { UNITS } from './units.js';
+import { canHoldInReport } from './walk.js';
 import { render, type Part, type Words } from './words.js';
 
 export const RUNBOOK_INTRO = `## Before you touch a store
@@ -38,7 +39,7 @@ Standing pages stay, marked as old, until the pause ends. A plain \`.exporter-pa
 export function runbook(check: Check, policy: Policy = NO_POLICY): string {
   const link = ({ alert }: Check): string => `[${alert}](#${alert.toLowerCase()})`;
   const explained = [...new Set(INHIBITIONS.flatMap(({ source, targets }) => (source === check ? targets : [])))];
-  const holdsBack = check.explains?.some(({ alerts }) => alerts === 'every') ? [] : explained.map(link);
+  const holdsBack = check.explains?.some(({ alerts }) => alerts === 'every') ? [] : explained.filter((other) => other !== check).map(link);
   const accepted = policy.accept.filter(({ alert }) => alert === check.alert);
   return [
     check.levels.map((level) => `- ${levelLine(check, level)}`).join('\n'),
@@ -56,8 +57,9 @@ export function runbook(check: Check, policy: Policy = NO_POLICY): string {
 
 function levelLine(check: Check, level: Level): string {
   const labels = Object.entries(level.labels ?? {}).map(([name, value]) => `, with \`${name}="${value}"\``);
+  const who = canHoldInReport(level.when) ? '' : ' Only Prometheus raises this.';
   const verb = { page: 'Pages', warning: 'Warns', info: 'Informs' }[level.severity];
-  return `**${verb}** after ${level.hold}${labels.join('')}. ${wordingOf(check, level).summary}`;
+  return `**${verb}** after ${level.hold}${labels.join('')}. ${wordingOf(check, level).summary}${who}`;
 }
 
 function nextSteps(check: Check): string[] {

@@ -1,10 +1,11 @@
 import wrapAnsi from 'wrap-ansi';
 import { AREAS, CHECKS, THRESHOLDS } from '../checks/catalogue/index.js';
 import type { Check } from '../checks/check.js';
-import { unknownName } from '../checks/policy-file.js';
 import type { Policy } from '../checks/policy.js';
 import { runbook, RUNBOOK_INTRO, thresholdLine } from '../checks/runbook.js';
 import { spellOutControls } from '../system/text.js';
+import { nearestName } from '../system/unknown-name.js';
+import { UsageError } from '../system/usage-error.js';
 import { NAME } from '../version.js';
 import { print } from './output.js';
 
@@ -19,7 +20,7 @@ function find(typed: string): Check {
   const wanted = typed.trim().toLowerCase();
   const names = CHECKS.map(({ alert }) => alert);
   const check = CHECKS.find(({ alert }) => [wanted, `hermes${wanted}`].includes(alert.toLowerCase()));
-  if (!check) throw unknownName('explain', 'alert', typed, names);
+  if (!check) throw new UsageError(`there is no alert ${JSON.stringify(typed)}; did you mean ${nearestName(typed, names)}?`);
   return check;
 }
 

@@ -2,6 +2,7 @@ import path from 'node:path';
 import { z } from 'zod';
 import { parsePolicy, POLICY_KEYS } from '../checks/policy-file.js';
 import { readOperatorYaml } from '../system/operator-file.js';
+import { unknownName } from '../system/unknown-name.js';
 import { UsageError } from '../system/usage-error.js';
 import { isMapping, type Mapping } from '../system/values.js';
 import { resolveRoot } from './roots.js';
@@ -11,6 +12,7 @@ import { ALL_SETTINGS, SETTINGS, VARIABLE_PREFIX, variableName, type Setting, ty
 type Layer = Map<string, { value: unknown; origin: string }>;
 
 const NAMES = Object.keys(ALL_SETTINGS);
+const KEYS = [...POLICY_KEYS, ...NAMES.filter((name) => name !== 'config.file')];
 const schema = z.object(
   Object.fromEntries(Object.entries(ALL_SETTINGS).map(([name, setting]) => [name, setting.schema])),
 );
@@ -65,7 +67,7 @@ function fileLayer(config: Mapping, file: string): Layer {
       if (POLICY_KEYS.includes(prefix + key)) continue;
       const setting = NAMES.includes(name) && name !== 'config.file' ? ALL_SETTINGS[name] : undefined;
       const isSection = NAMES.some((known) => known.startsWith(`${name}.`));
-      if (!setting && !isSection) throw new UsageError(`${file} has the unknown key ${JSON.stringify(prefix + key)}`);
+      if (!setting && !isSection) throw unknownName(file, 'key', prefix + key, KEYS);
       if (values.has(name)) throw new UsageError(`${file} sets ${name} twice`);
       if (value === null) continue;
 

@@ -16,6 +16,8 @@ export interface Setting<T = unknown> {
   help: string;
   /** As an operator would type it. */
   default?: string;
+  /** For the annotated config file, where there is no default to show. */
+  example?: string;
   schema: z.ZodType<T>;
 }
 
@@ -51,11 +53,13 @@ export const SETTINGS = {
   'hermes.home': {
     value: '[NAME=]DIR',
     help: 'A Hermes root; repeat it for several. By default, where Hermes looks: HERMES_HOME, then ~/.hermes.',
+    example: '[~/.hermes, work=/srv/hermes]',
     schema: roots,
   },
   'hermes.install-dir': {
     value: 'DIR',
-    help: "Hermes's code. By default <home>/hermes-agent, then /usr/local/lib/hermes-agent.",
+    help: "Hermes's code. By default <home>/hermes-agent, then /usr/local/lib/hermes-agent. For a pip install, name the site-packages folder.",
+    example: '/opt/hermes',
     schema: filePath,
   },
   demo: {
@@ -77,11 +81,13 @@ export const SETTINGS = {
   'pause-file': {
     value: 'FILE',
     help: 'While this file exists, no store is opened; with .NAME added, none of that profile. By default <home>/.exporter-pause.',
+    example: '~/.hermes/.exporter-pause',
     schema: filePath,
   },
   'retired-models': {
     value: 'LIST',
-    help: 'Model ids, between commas, that no profile or job should still use.',
+    help: 'Model ids, between commas, that no profile or job should still use. A bare id also matches it behind a vendor\'s prefix.',
+    example: '[example/alpha-1, beta-2]',
     schema: list.default([]),
   },
   'cron.job-names': {
@@ -91,6 +97,7 @@ export const SETTINGS = {
   'openclaw.dir': {
     value: 'DIR',
     help: "OpenClaw's folder. By default OPENCLAW_STATE_DIR, then ~/.openclaw and its older names.",
+    example: '~/.openclaw',
     schema: filePath,
   },
   'upstream.check': {
@@ -106,6 +113,7 @@ export const SETTINGS = {
   'upstream.token-file': {
     value: 'FILE',
     help: 'A file that holds a GitHub token, for a higher rate limit.',
+    example: 'github-token',
     schema: filePath,
   },
   'web.listen-address': {
@@ -123,6 +131,7 @@ export const SETTINGS = {
   'web.config.file': {
     value: 'FILE',
     help: "TLS and basic auth, in the format of Prometheus's exporter-toolkit.",
+    example: 'web.yml',
     schema: filePath,
   },
   'log.level': {
@@ -132,16 +141,17 @@ export const SETTINGS = {
     schema: oneOf('debug', 'info', 'warn', 'error'),
   },
   'log.format': { value: 'FORMAT', help: 'logfmt or json.', default: 'logfmt', schema: oneOf('logfmt', 'json') },
-  'config.file': { value: 'FILE', help: 'A YAML file of these settings.', schema: filePath },
+  'config.file': { value: 'FILE', help: 'A YAML file of these settings, and of the policy: thresholds, profiles and accept.', schema: filePath },
 } satisfies Record<string, Setting>;
 
 /** The upstream check has a flag of its own, so that nothing which turns collectors on can reach the network. */
 const COLLECTOR_SWITCHES = Object.fromEntries(
   COLLECTORS.filter((collector) => !UPSTREAM_COLLECTORS.includes(collector)).map(
-    ({ name, summary, enabledByDefault }): [string, Setting] => [
+    ({ name, summary, enabledByDefault, heavy }): [string, Setting] => [
       `collector.${name}`,
       {
-        help: `${summary.replaceAll('`', '')} ${enabledByDefault ? 'On' : 'Off'} by default.`,
+        help: `${summary.replaceAll('`', '')} ${enabledByDefault && heavy ? 'On for serve. Naming it turns it on for once and report too.' : `${enabledByDefault ? 'On' : 'Off'} by default.`}`,
+        example: String(enabledByDefault),
         schema: onOff.optional(),
       },
     ],

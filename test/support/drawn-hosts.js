@@ -82,7 +82,8 @@ export function drawHost(check, { chance, pick }) {
     return chance(0.25) ? failure(collector, root, profile, reason) : { collector, root, profile };
   });
 
-  const snapshot = snapshotOf(drawRoots(), outcomes);
+  const everyFolder = rootNames.flatMap((root) => ['default', 'ada'].map((profile) => ({ collector: 'files', root, profile })));
+  const snapshot = snapshotOf(drawRoots(), [...everyFolder, ...outcomes]);
   for (const result of snapshot.results) result.succeededAt = pick([NOW, NOW, NOW - 1, NOW - 400, undefined]);
   for (const paused of snapshot.roots.flatMap((root) => [root, ...root.profiles]))
     if (chance(0.1)) paused.pausedSince = drawValue('pause_timestamp_seconds');

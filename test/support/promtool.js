@@ -26,16 +26,13 @@ export function groupsFor(text) {
   );
 }
 
-/** Runs a promtool test file, given as data, on `groups` in place of its rule files. */
-export function testRules(file, groups = GROUPS) {
+/** Runs the text of a promtool test file on `groups`, in place of its rule files. It is not parsed: `0x60` is no number. */
+export function testRules(text, groups) {
   const folder = tempFolder();
+  const order = JSON.stringify(groups.map(({ name }) => name));
   writeFiles(folder, {
     'rules.yml': JSON.stringify({ groups }),
-    'test.yml': JSON.stringify({
-      ...file,
-      rule_files: ['rules.yml'],
-      group_eval_order: groups.map(({ name }) => name),
-    }),
+    'test.yml': `rule_files: [rules.yml]\ngroup_eval_order: ${order}\n${text.replace(/^rule_files:\n(?: +- .*\n)+/m, '')}`,
   });
   const options = { encoding: 'utf8', maxBuffer: 2 ** 28, env: { ...process.env, GOGC: '400' } };
   const { status, stdout, stderr } = spawnSync('promtool', ['test', 'rules', `${folder}/test.yml`], options);
@@ -50,7 +47,8 @@ export function seriesName(name, labels) {
 export function alertsAt(time, { step, ...test }, groups) {
   const names = new Set(groups.flatMap(({ rules }) => rules.flatMap(({ alert }) => alert ?? [])));
   const none = [...names].map((alertname) => ({ alertname, eval_time: time, exp_alerts: [] }));
-  const { status, output } = testRules({ evaluation_interval: step, tests: [{ ...test, alert_rule_test: none }] }, groups);
+  const tests = JSON.stringify([{ ...test, alert_rule_test: none }]);
+  const { status, output } = testRules(`evaluation_interval: ${step}\ntests: ${tests}`, groups);
   const read = (text) =>
     Object.fromEntries([...text.matchAll(/(\w+)=("(?:\\.|[^"\\])*")/g)].map(([, key, value]) => [key, JSON.parse(value)]));
   const alerts = [...output.matchAll(/Labels:(\{.*\})\s+Annotations:(\{.*\})/g)].map(([, labels, annotations]) => ({

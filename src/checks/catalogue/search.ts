@@ -61,9 +61,9 @@ function remedy(index: Matchers): Words {
       // A rebuild by hand would not last, since new messages still would not reach the index.
       { where: 'the index is also stale', when: stale(index), then: freeTheStore },
       {
-        where: 'Hermes began a rebuild and has not finished it',
+        where: '`hermes_fleet_fts_rebuilding` is 1',
         when: metric('fts_rebuilding', index).is(1),
-        then: text`Hermes began a rebuild and has not finished it. If the missing rows are not falling: ${optimizeStorage}.`,
+        then: text`Hermes began a rebuild and has not finished it. Unless one is still running, stop Hermes on this profile and resume it with ${command`${HERMES} sessions optimize-storage`}.`,
       },
       {
         where: 'the indexes are inline, and hold their own copy of the text',

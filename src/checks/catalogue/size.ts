@@ -34,6 +34,7 @@ const [messages, compacted] = [metric('messages'), metric('compacted_messages')]
 const STOP = 'With room on the disk for a second copy of the store, stop Hermes on this profile and run';
 const optimize = text`${STOP} ${command`${HERMES} sessions optimize`}.`;
 const optimizeStorage = text`${STOP} ${command`${HERMES} sessions optimize-storage`}.`;
+const shrinkIndexes = text`${optimizeStorage} If it finds nothing to do, ${command`${HERMES} sessions optimize`} merges the indexes.`;
 const whereInline = {
   where: 'the indexes are inline, and hold two more copies of every message',
   when: metric('store_info', { fts_layout: 'inline' }),
@@ -62,7 +63,7 @@ export const size: Area = {
       next: advice(
         [
           whereInline,
-          { where: 'it is mostly search index', when: indexShare.above(mostlyIndex), then: optimizeStorage },
+          { where: 'it is mostly search index', when: indexShare.above(mostlyIndex), then: shrinkIndexes },
           { where: 'much of it is free pages', when: freeShare.above(mostlyFree), then: optimize },
         ],
         text`See what ${command`${HERMES} sessions prune --dry-run`} would remove.`,
@@ -76,7 +77,7 @@ export const size: Area = {
       summary: 'A store is growing fast.',
       levels: [{ severity: 'warning', hold: '15m', when: growthPerDay(bytes, '3d').above(fast) }],
       says: text`The store grows by ${value('bytes')} a day, and is now ${figure(bytes, 'bytes')}.`,
-      next: text`See what writes so much with ${command`${HERMES} sessions stats`}. Slow that down, or shorten the retention under sessions in config.yaml.`,
+      next: text`See what writes so much with ${command`${HERMES} insights`}. Slow that down, or shorten the retention under sessions in config.yaml.`,
       runbook: [
         "Prometheus takes the growth over 3 days, and `report --compare` since the saved report. A frequent cron job with long tool output is the usual cause; the profile dashboard's sessions by source and messages by role show it.",
       ],
@@ -86,7 +87,7 @@ export const size: Area = {
       summary: 'Search indexes take much of a large store.',
       levels: [{ severity: 'warning', hold: '15m', when: indexShare.above(mostlyIndex).and(isLarge) }],
       says: text`Search indexes take ${value('ratio')} of the store's ${figure(bytes, 'bytes')}.`,
-      next: optimizeStorage,
+      next: advice([whereInline], shrinkIndexes),
       runbook: [
         'Where `hermes_fleet_store_info` has `fts_layout="inline"`, the indexes hold two more copies of every message. On a profile that mostly runs cron jobs, expect coverage to fall by design afterwards.',
       ],

@@ -23,6 +23,9 @@ const seenBefore = peak(metric('store_size_bytes'), '1d')
   .unless(current('collector_error', { collector: 'files', reason: { not: 'missing' } }))
   .unless(current('collector_error', { collector: 'discovery', profile: '' }));
 
+/** A report that has not looked at the files, or not yet, cannot say that the store is gone. */
+const wasSought = current('collector_success', { collector: 'files' });
+
 const copyFirst = text`Stop Hermes on this profile, and copy the store with ${command`cp -a ${STORE}* /some/backup/folder/`}.`;
 const repair = text`${copyFirst} Then run ${command`${HERMES} sessions repair`}.`;
 const RECOVER =
@@ -89,7 +92,7 @@ export const store: Area = {
           hold: '15m',
           when: metric('store_missing')
             .is(1)
-            .or(seenBefore.inReport(seenBefore.and(current('collector_success', { collector: 'files' }).is(1)))),
+            .or(seenBefore.inReport(seenBefore.and(wasSought))),
         },
       ],
       says: 'state.db is gone, and this profile had one.',
@@ -107,7 +110,7 @@ export const store: Area = {
       says: text`Hermes set the store aside as unreadable ${value('seconds')} ago. Its history is not in the new one.`,
       next: text`Stop Hermes on this profile, find the old store with ${command`ls -la ${STORE}.*`}, and restore from a backup.`,
       runbook: [
-        `The old store is beside the new one, as \`state.db.zeroed-*.bak\` or \`state.db.corrupt.*.bak\`. With no backup, ${RECOVER}`,
+        `The old store is beside the new one, as \`state.db.zeroed-*.bak\`. With no backup, ${RECOVER}`,
         'To end the page sooner, move the old store out of the folder.',
       ],
       explains: [{ alerts: ['HermesMessagesDropped', 'HermesStoreMissing', 'HermesNoStores'] }],
@@ -119,7 +122,7 @@ export const store: Area = {
       says: text`The store is down to ${figure(messages, 'count')} messages, from ${figure(mostMessages, 'count')}.`,
       next: text`Unless sessions were pruned on purpose, look for a copy with ${command`ls -la ${HOME}`} before anything overwrites it.`,
       runbook: [
-        'Prometheus compares with the last day, and `report --compare` with the saved report. If `hermes_fleet_maintenance_timestamp_seconds{task="prune"}` moved at that time, Hermes pruned sessions past their retention, as it does by default since September 2026.',
+        'Prometheus compares with the last day, and `report --compare` with the saved report. If `hermes_fleet_maintenance_timestamp_seconds{task="prune"}` moved at that time, Hermes pruned sessions past their retention, which some of its releases do by default.',
       ],
     },
   ],

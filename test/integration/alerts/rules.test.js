@@ -24,7 +24,7 @@ test('promtool and amtool accept the shipped files', (context) => {
 test.for(CASE_FILES)('promtool test rules %s', (file, context) => {
   needPrograms(context, 'promtool');
   const text = fs.readFileSync(file, 'utf8');
-  const { status, output } = testRules(YAML.parse(text), groupsFor(text));
+  const { status, output } = testRules(text, groupsFor(text));
   expect(status, output).toBe(0);
 });
 
@@ -75,6 +75,14 @@ test.for([
       `severity=${severity}`,
     ]).stdout.trim(),
   ).toBe(receiver);
+});
+
+test('a pinned WAL reminds the pager less often than other pages do', () => {
+  const { routes } = YAML.parse(fs.readFileSync('alerts/alertmanager.yml', 'utf8')).route;
+  const repeatOf = (...labels) =>
+    routes.find(({ matchers }) => matchers.every((matcher) => labels.includes(matcher))).repeat_interval;
+  expect(repeatOf('severity="page"', 'alertname="HermesWalPinned"')).toBe('24h');
+  expect(repeatOf('severity="page"', 'alertname="HermesWalOversized"')).toBe('4h');
 });
 
 test("the docs' PagerDuty and Slack receivers pass amtool", (context) => {

@@ -55,18 +55,21 @@ tests:
         exp_alerts:
           - exp_labels: { instance: h, profile: healthy, severity: page }
             exp_annotations:
-              summary: A WAL has stayed at 64 MiB or more.
-              description: 'The WAL of healthy on h is 64MiB. Checkpoints are running, with 663 frames in use.'
+              summary: A WAL has stayed at Hermes's size limit, or above it.
+              description: >-
+                healthy on h: The WAL is 64MiB. Checkpoints are running, with 663 frames in use. Next: Nothing is at risk. To get the space back, stop every process that `lsof ~/.hermes/profiles/healthy/state.db` lists once, beginning with `hermes -p healthy gateway stop`; the last to close removes the WAL. Never delete it by hand.
               runbook_url: docs/runbooks.md#hermeswalpinned
           - exp_labels: { instance: h, profile: starved, severity: page }
             exp_annotations:
-              summary: A WAL has stayed at 64 MiB or more.
-              description: 'The WAL of starved on h is 64MiB. Checkpoints are stalled: a reader holds them back.'
+              summary: A WAL has stayed at Hermes's size limit, or above it.
+              description: >-
+                starved on h: The WAL is 64MiB. Checkpoints are stalled: a reader holds them back. Next: End or restart the reader; it is among those that `lsof ~/.hermes/profiles/starved/state.db` lists. Never delete the WAL.
               runbook_url: docs/runbooks.md#hermeswalpinned
           - exp_labels: { instance: h, profile: unknown, severity: page }
             exp_annotations:
-              summary: A WAL has stayed at 64 MiB or more.
-              description: 'The WAL of unknown on h is 64MiB. Its -shm is missing or invalid, so the state of its checkpoints is unknown.'
+              summary: A WAL has stayed at Hermes's size limit, or above it.
+              description: >-
+                unknown on h: The WAL is 64MiB. Its -shm is missing, invalid or not being read, so the state of its checkpoints is unknown. Next: If no Hermes is running there, a writer died: `hermes -p unknown gateway start` recovers the WAL. Never delete it by hand.
               runbook_url: docs/runbooks.md#hermeswalpinned
 
   - name: starved checkpoints page, whatever the size

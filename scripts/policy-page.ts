@@ -1,0 +1,95 @@
+import { CHECKS, isPerProfile, THRESHOLDS } from '../src/checks/catalogue/index.js';
+import { thresholdsOf } from '../src/checks/check.js';
+import type { Threshold } from '../src/checks/expression.js';
+import { formatThreshold } from '../src/checks/runbook.js';
+
+function row(threshold: Threshold): string {
+  const { name, help } = threshold;
+  const alerts = CHECKS.filter((check) => thresholdsOf(check).includes(threshold)).map(
+    ({ alert }) => `[${alert.replace('Hermes', '')}](runbooks.md#${alert.toLowerCase()})`,
+  );
+  const scope = isPerProfile(name) ? '' : ' *fleet*';
+  return `| \`${name}\`${scope} | ${formatThreshold(threshold, threshold.default)} | ${help} | ${alerts.join(', ')} |`;
+}
+
+export function policyPage(): string {
+  return `# The policy: thresholds and accepted alerts
+
+<!-- Made by "npm run generate" from scripts/policy-page.ts and src/checks/catalogue. Edit those. -->
+
+Three keys of the [config file](settings.md) say what is normal for your fleet. The report, the status page, the alert rules
+and the dashboards all follow them, so no shipped file needs an edit. Restart the exporter after a change.
+
+\`\`\`yaml
+thresholds:                      # for every profile
+  memory-percent: 85%
+profiles:
+  ada:
+    thresholds: { store-large: 2GiB, store-critical: 3GiB }
+  old-bot:
+    retired: true                # still measured, and raises nothing
+accept:
+  - alert: HermesWalPinned       # with no profile, for all of them
+    reason: stalled and oversized WALs still page
+  - alert: HermesTrigramCoverageLow
+    profile: default
+    cause: by_design
+    reason: word search is enough for cron sessions
+    until: 2027-03-01
+\`\`\`
+
+To check the file, and see what is in force:
+
+\`\`\`sh
+hermes-fleet-exporter --config.file exporter.yml explain                    # every check and threshold
+hermes-fleet-exporter --config.file exporter.yml explain HermesStoreLarge   # one runbook
+\`\`\`
+
+An unknown threshold, alert or key stops start-up, with the nearest known name. A profile that is not on disk is only
+mentioned, in the log and the report, so one file can serve several hosts.
+
+## Profiles
+
+With several roots, \`ada\` means that profile in each of them, and \`work/ada\` the one in the root \`work\`. The most specific
+value wins: \`work/ada\`, then \`ada\`, then the top-level \`thresholds\`, then the default.
+
+## Accepting an alert
+
+An accepted alert does not fire. The report and the status page list it apart, and it does not count towards the verdict.
+
+| Key | Meaning |
+|---|---|
+| \`alert\` | Its name. Only \`HermesExporterDown\` cannot be accepted, since no exporter is then there to say so |
+| \`profile\` | A name, \`ROOT/NAME\`, or a list of them. Without it, every profile |
+| Any other label of the alert | Narrows it: \`root\`, \`severity\`, \`level\`, \`cause\`, \`index\`, \`job_id\`, \`collector\` and so on |
+| \`reason\` | Your note, which the report shows. It does not match the \`reason\` label of a failure |
+| \`until\` | The last day, in the host's time: \`2027-03-01\` or \`1 March 2027\`. After it the alert is raised again |
+
+Accepting an alert also accepts those that it [holds back](alerting.md#one-cause-one-page), for as long as the exporter finds
+it to hold. A collector whose failure is accepted is still listed as not seen, so the verdict stays \`unknown\`; turn the
+collector off instead.
+
+## Thresholds
+
+| Kind | Write |
+|---|---|
+| Size | \`2GiB\`, \`2 GB\` or \`500mb\`. A GB is 1,000,000,000 bytes, a GiB is 1,073,741,824, and a bare number is bytes |
+| Share | \`90%\` or \`0.9\`. \`memory-percent\` takes \`90%\` or \`90\` |
+| Duration | \`90s\`, \`36h\`, \`7d\` or \`1h30m\` |
+| Money | US dollars: \`40\` or \`$12.50\` |
+
+One marked *fleet* is not about a single profile, and goes only under the top-level \`thresholds\`. How long Prometheus waits
+before an alert fires is part of its rule, and is no threshold.
+
+| Threshold | Default | Meaning | Used by |
+|---|---|---|---|
+${[...THRESHOLDS.values()].map(row).join('\n')}
+
+## How it reaches Prometheus
+
+The exporter publishes what differs from the defaults, as [\`hermes_fleet_threshold\` and \`hermes_fleet_accepted\`](metrics.md#the-policy),
+and the rules join those series. So one set of rule files serves hosts with different policies, and a host that publishes none
+gets the defaults. A new or changed value applies from the next scrape. One that you remove, or that runs out, applies for 10
+minutes more, since the rules look that far back to bridge a restart.
+`;
+}
