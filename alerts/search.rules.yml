@@ -143,8 +143,8 @@ groups:
             {{ if printf `last_over_time(hermes_fleet_fts_sync_triggers{%[1]s, index="trigram"}[10m]) < 3 or last_over_time(hermes_fleet_fts_stale{%[1]s, index="trigram"}[10m]) == 1` $its | query }}End
             every process that `lsof {{ $root }}{{ $folder }}/state.db` lists, then run `{{ $hermes }} gateway restart`.
             {{- else if printf `last_over_time(hermes_fleet_fts_rebuilding{%s, index="trigram"}[10m]) == 1` $its | query }}Hermes
-            began a rebuild and has not finished it. If the missing rows are not falling: Stop Hermes on this profile,
-            back the store up, and run `{{ $hermes }} sessions optimize-storage`.
+            began a rebuild and has not finished it. Unless one is still running, stop Hermes on this profile and resume
+            it with `{{ $hermes }} sessions optimize-storage`.
             {{- else if printf `last_over_time(hermes_fleet_store_info{%s, fts_layout="inline"}[10m])` $its | query }}Stop
             Hermes on this profile, back the store up, and run `{{ $hermes }} sessions optimize-storage`, which replaces
             the inline indexes.
@@ -280,8 +280,8 @@ groups:
             {{ if printf `last_over_time(hermes_fleet_fts_sync_triggers{%[1]s, index=%[2]q}[10m]) < 3 or last_over_time(hermes_fleet_fts_stale{%[1]s, index=%[2]q}[10m]) == 1` $its $labels.index | query }}End
             every process that `lsof {{ $root }}{{ $folder }}/state.db` lists, then run `{{ $hermes }} gateway restart`.
             {{- else if printf `last_over_time(hermes_fleet_fts_rebuilding{%s, index=%q}[10m]) == 1` $its $labels.index | query }}Hermes
-            began a rebuild and has not finished it. If the missing rows are not falling: Stop Hermes on this profile,
-            back the store up, and run `{{ $hermes }} sessions optimize-storage`.
+            began a rebuild and has not finished it. Unless one is still running, stop Hermes on this profile and resume
+            it with `{{ $hermes }} sessions optimize-storage`.
             {{- else if printf `last_over_time(hermes_fleet_store_info{%s, fts_layout="inline"}[10m])` $its | query }}Stop
             Hermes on this profile, back the store up, and run `{{ $hermes }} sessions optimize-storage`, which replaces
             the inline indexes.
@@ -325,8 +325,8 @@ groups:
             {{ if printf `last_over_time(hermes_fleet_fts_sync_triggers{%[1]s, index=%[2]q}[10m]) < 3 or last_over_time(hermes_fleet_fts_stale{%[1]s, index=%[2]q}[10m]) == 1` $its $labels.index | query }}End
             every process that `lsof {{ $root }}{{ $folder }}/state.db` lists, then run `{{ $hermes }} gateway restart`.
             {{- else if printf `last_over_time(hermes_fleet_fts_rebuilding{%s, index=%q}[10m]) == 1` $its $labels.index | query }}Hermes
-            began a rebuild and has not finished it. If the missing rows are not falling: Stop Hermes on this profile,
-            back the store up, and run `{{ $hermes }} sessions optimize-storage`.
+            began a rebuild and has not finished it. Unless one is still running, stop Hermes on this profile and resume
+            it with `{{ $hermes }} sessions optimize-storage`.
             {{- else if printf `last_over_time(hermes_fleet_store_info{%s, fts_layout="inline"}[10m])` $its | query }}Stop
             Hermes on this profile, back the store up, and run `{{ $hermes }} sessions optimize-storage`, which replaces
             the inline indexes.
@@ -375,8 +375,8 @@ groups:
             {{ if printf `last_over_time(hermes_fleet_fts_sync_triggers{%[1]s, index=%[2]q}[10m]) < 3 or last_over_time(hermes_fleet_fts_stale{%[1]s, index=%[2]q}[10m]) == 1` $its $labels.index | query }}End
             every process that `lsof {{ $root }}{{ $folder }}/state.db` lists, then run `{{ $hermes }} gateway restart`.
             {{- else if printf `last_over_time(hermes_fleet_fts_rebuilding{%s, index=%q}[10m]) == 1` $its $labels.index | query }}Hermes
-            began a rebuild and has not finished it. If the missing rows are not falling: Stop Hermes on this profile,
-            back the store up, and run `{{ $hermes }} sessions optimize-storage`.
+            began a rebuild and has not finished it. Unless one is still running, stop Hermes on this profile and resume
+            it with `{{ $hermes }} sessions optimize-storage`.
             {{- else if printf `last_over_time(hermes_fleet_store_info{%s, fts_layout="inline"}[10m])` $its | query }}Stop
             Hermes on this profile, back the store up, and run `{{ $hermes }} sessions optimize-storage`, which replaces
             the inline indexes.

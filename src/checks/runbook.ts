@@ -39,7 +39,9 @@ Standing pages stay, marked as old, until the pause ends. A plain \`.exporter-pa
 export function runbook(check: Check, policy: Policy = NO_POLICY): string {
   const link = ({ alert }: Check): string => `[${alert}](#${alert.toLowerCase()})`;
   const explained = [...new Set(INHIBITIONS.flatMap(({ source, targets }) => (source === check ? targets : [])))];
-  const holdsBack = check.explains?.some(({ alerts }) => alerts === 'every') ? [] : explained.filter((other) => other !== check).map(link);
+  const holdsBack = check.explains?.some(({ alerts }) => alerts === 'every')
+    ? []
+    : explained.filter((other) => other !== check).map(link);
   const accepted = policy.accept.filter(({ alert }) => alert === check.alert);
   return [
     check.levels.map((level) => `- ${levelLine(check, level)}`).join('\n'),

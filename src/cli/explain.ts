@@ -20,7 +20,8 @@ function find(typed: string): Check {
   const wanted = typed.trim().toLowerCase();
   const names = CHECKS.map(({ alert }) => alert);
   const check = CHECKS.find(({ alert }) => [wanted, `hermes${wanted}`].includes(alert.toLowerCase()));
-  if (!check) throw new UsageError(`there is no alert ${JSON.stringify(typed)}; did you mean ${nearestName(typed, names)}?`);
+  if (!check)
+    throw new UsageError(`there is no alert ${JSON.stringify(typed)}; did you mean ${nearestName(typed, names)}?`);
   return check;
 }
 

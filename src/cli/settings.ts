@@ -86,7 +86,7 @@ export const SETTINGS = {
   },
   'retired-models': {
     value: 'LIST',
-    help: 'Model ids, between commas, that no profile or job should still use. A bare id also matches it behind a vendor\'s prefix.',
+    help: "Model ids, between commas, that no profile or job should still use. A bare id also matches it behind a vendor's prefix.",
     example: '[example/alpha-1, beta-2]',
     schema: list.default([]),
   },
@@ -141,7 +141,11 @@ export const SETTINGS = {
     schema: oneOf('debug', 'info', 'warn', 'error'),
   },
   'log.format': { value: 'FORMAT', help: 'logfmt or json.', default: 'logfmt', schema: oneOf('logfmt', 'json') },
-  'config.file': { value: 'FILE', help: 'A YAML file of these settings, and of the policy: thresholds, profiles and accept.', schema: filePath },
+  'config.file': {
+    value: 'FILE',
+    help: 'A YAML file of these settings, and of the policy: thresholds, profiles and accept.',
+    schema: filePath,
+  },
 } satisfies Record<string, Setting>;
 
 /** The upstream check has a flag of its own, so that nothing which turns collectors on can reach the network. */

@@ -45,7 +45,14 @@ export function drawHost(check, { chance, pick }) {
         .map((threshold) => [threshold.name, usual(threshold) * pick([0.5, 1, 2])]),
     );
   const entry = () => ({ thresholds: overrides(true), retired: chance(0.05) || undefined });
-  const policy = { thresholds: overrides(false), profiles: new Map([['ada', entry()], ['work/ada', entry()]]), accept: [] };
+  const policy = {
+    thresholds: overrides(false),
+    profiles: new Map([
+      ['ada', entry()],
+      ['work/ada', entry()],
+    ]),
+    accept: [],
+  };
 
   const limits = limitsOf(expressions, (threshold) => [1, 1, 0.5, 2].map((scale) => scale * usual(threshold)));
   const everyLimit = [1000, ...[...limits.values()].flat()];
@@ -59,7 +66,9 @@ export function drawHost(check, { chance, pick }) {
     const { labels, values } = metricFacts(name);
     const valueOf = (label) => {
       const wanted = [matchers[label] ?? []].flat().filter((value) => typeof value === 'string');
-      return pick(wanted.length > 0 && chance(0.8) ? wanted : (values[label] ?? (label === 'job_id' ? ['a', 'b c'] : ['x'])));
+      return pick(
+        wanted.length > 0 && chance(0.8) ? wanted : (values[label] ?? (label === 'job_id' ? ['a', 'b c'] : ['x'])),
+      );
     };
     const own = labels.filter((label) => !['root', 'profile'].includes(label));
     return Object.fromEntries(own.map((label) => [label, valueOf(label)]));
@@ -82,7 +91,9 @@ export function drawHost(check, { chance, pick }) {
     return chance(0.25) ? failure(collector, root, profile, reason) : { collector, root, profile };
   });
 
-  const everyFolder = rootNames.flatMap((root) => ['default', 'ada'].map((profile) => ({ collector: 'files', root, profile })));
+  const everyFolder = rootNames.flatMap((root) =>
+    ['default', 'ada'].map((profile) => ({ collector: 'files', root, profile })),
+  );
   const snapshot = snapshotOf(drawRoots(), [...everyFolder, ...outcomes]);
   for (const result of snapshot.results) result.succeededAt = pick([NOW, NOW, NOW - 1, NOW - 400, undefined]);
   for (const paused of snapshot.roots.flatMap((root) => [root, ...root.profiles]))
@@ -102,7 +113,9 @@ export function drawAcceptance(check, { root, profile, labels }, { chance, pick 
       alert: check.alert,
       root: (chance(0.4) && root) || undefined,
       profile: (chance(0.6) && shapeOf(check).has('profile') && profile) || undefined,
-      labels: Object.fromEntries([...narrowed, ...(check.levels.length > 1 ? [pick(others)] : [])].filter(() => chance(0.6))),
+      labels: Object.fromEntries(
+        [...narrowed, ...(check.levels.length > 1 ? [pick(others)] : [])].filter(() => chance(0.6)),
+      ),
       until: chance(0.3) ? { day: '1970-01-03', endsAt: pick([NOW, NOW + 1]) } : undefined,
     },
   ];

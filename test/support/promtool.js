@@ -50,7 +50,9 @@ export function alertsAt(time, { step, ...test }, groups) {
   const tests = JSON.stringify([{ ...test, alert_rule_test: none }]);
   const { status, output } = testRules(`evaluation_interval: ${step}\ntests: ${tests}`, groups);
   const read = (text) =>
-    Object.fromEntries([...text.matchAll(/(\w+)=("(?:\\.|[^"\\])*")/g)].map(([, key, value]) => [key, JSON.parse(value)]));
+    Object.fromEntries(
+      [...text.matchAll(/(\w+)=("(?:\\.|[^"\\])*")/g)].map(([, key, value]) => [key, JSON.parse(value)]),
+    );
   const alerts = [...output.matchAll(/Labels:(\{.*\})\s+Annotations:(\{.*\})/g)].map(([, labels, annotations]) => ({
     labels: read(labels),
     description: read(annotations).description,

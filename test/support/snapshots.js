@@ -21,7 +21,9 @@ export function snapshotOf(roots, more = []) {
     for (const [profile, figures] of Object.entries(profiles)) {
       for (const [name, value, labels] of figures) {
         const facts = metricFacts(name);
-        const scope = [root, profile].map((part, at) => (facts.labels.includes(['root', 'profile'][at]) ? part : undefined));
+        const scope = [root, profile].map((part, at) =>
+          facts.labels.includes(['root', 'profile'][at]) ? part : undefined,
+        );
         const { samples } = resultAt(facts.collector, ...scope);
         const isSame = (sample) => sample.name === name && JSON.stringify(sample.labels) === JSON.stringify(labels);
         if (!samples.some(isSame)) samples.push({ name, value, labels });

@@ -51,7 +51,15 @@ function inputSeries({ snapshot, policy, earlier }, instance) {
   return [...series].map(([name, values]) => ({ series: name, values: values.join(' ') }));
 }
 
-const nameOf = (labels) => seriesName('', Object.fromEntries(Object.entries(labels).filter(([, value]) => value).sort()));
+const nameOf = (labels) =>
+  seriesName(
+    '',
+    Object.fromEntries(
+      Object.entries(labels)
+        .filter(([, value]) => value)
+        .sort(),
+    ),
+  );
 const commandsOf = (text) => text.match(/`[^`]*`/g) ?? [];
 
 function hasFinding({ labels }) {
