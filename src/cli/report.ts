@@ -1,17 +1,24 @@
+import fs from 'node:fs';
+import path from 'node:path';
 import { SEVERITIES, type Severity } from '../checks/finding.js';
-import { buildReport } from '../output/report.js';
-import { renderTerminal } from '../output/terminal.js';
+import { STORE_COLLECTORS } from '../checks/metrics.js';
+import { isOfOtherFleet } from '../report/history/align.js';
+import { readSaved, type Saved } from '../report/history/saved.js';
+import type { Audit } from '../report/model/audit.js';
+import type { Terminal } from '../report/print/text.js';
+import { makeReport, renderReport, type Style } from '../report/report.js';
+import { listed } from '../report/show/values.js';
 import type { Sampler } from '../sampling/sampler.js';
 import type { Snapshot } from '../sampling/snapshot.js';
-import { print } from './output.js';
+import { errorCode } from '../system/failure.js';
+import { UsageError } from '../system/usage-error.js';
+import { print, replaceFile } from './output.js';
+import { chooseTargets } from './target.js';
 import { sampleOnce, withSampler, type Invocation } from './with-sampler.js';
 
-const FINDINGS_EXIT_CODE = 2;
-const PROGRESS_MS = 1000;
-
 export interface ReportOptions {
-  format?: 'text' | 'markdown' | 'json';
   json?: true;
+  format?: Style['format'];
   profile?: string;
   compare?: string;
   save?: string;
@@ -20,25 +27,67 @@ export interface ReportOptions {
   failOn?: Severity;
 }
 
-export async function report(invocation: Invocation, { json, failOn, ignorePause }: ReportOptions): Promise<void> {
+const EXIT_CODES = { findings: 2, blind: 3 };
+const PROGRESS_MS = 1000;
+const WIDEST = 120;
+
+export async function report(invocation: Invocation, options: ReportOptions): Promise<void> {
+  const { json, format = json ? 'json' : 'text', profile, compare, save, quiet, ignorePause, failOn } = options;
+  if (json && format !== 'json') throw new UsageError(`--json and --format ${format} cannot both be given`);
+  if (compare === '' || save === '') throw new UsageError('--compare and --save each need the name of a file');
   // The report lists each failing collector itself.
   if (invocation.settings['log.level'] === 'info') invocation.log.level = 'error';
-  const result = buildReport(
-    await withSampler(invocation, { oneShot: true, ignorePause }, sampleWithProgress),
-    invocation.settings.policy,
-  );
 
+  const compared = compare === undefined ? undefined : (readOwn(compare, invocation) ?? null);
+  const isReplacing = save !== undefined && checkWritable(save) && save !== compare;
+  const replaced = isReplacing ? readOwn(save, invocation) : undefined;
+  const sample = process.stderr.isTTY && !quiet ? sampleWithProgress : sampleOnce;
+  const snapshot = await withSampler(invocation, { oneShot: true, ignorePause }, sample);
+
+  const { shown, toSave } = makeReport(snapshot, invocation.settings.policy, { compared, replaced, profile });
+  const wasRead = await print(renderReport(shown, { format, quiet, terminal: terminal() }));
+  if (save !== undefined) {
+    // News that nobody got must still be news next time.
+    if (quiet && !wasRead) throw new UsageError(`nothing read the output, so ${save} was left as it is`);
+    replaceFile(save, renderReport(toSave, { format: 'json' }));
+  }
+  if (failOn) process.exitCode = exitCode(shown, failOn);
+}
+
+function readOwn(file: string, { settings }: Invocation): Saved | undefined {
+  const saved = readSaved(file);
+  const targets = chooseTargets(settings, { demoRoot: settings.demo ? 'demo' : undefined, ignorePause: false });
+  const roots = targets.map(({ rootName: name, root }) => ({ name, path: root }));
+  if (!saved || !isOfOtherFleet(saved, roots)) return saved;
+  const [first] = saved.roots;
+  throw new UsageError(
+    `${file} is a report of another fleet, at ${listed(saved.roots.map((root) => root.path))}. It was left as it is; ` +
+      `name another file, or if that home has moved, give --hermes.home ${first?.root ?? 'NAME'}=DIR`,
+  );
+}
+
+/** Fails now, and not after the sample, where the file cannot be saved. True if it holds anything. */
+function checkWritable(file: string): boolean {
+  let stats: fs.Stats | undefined;
+  try {
+    fs.accessSync(path.dirname(file), fs.constants.W_OK);
+    stats = fs.lstatSync(file, { throwIfNoEntry: false });
+  } catch (error) {
+    throw new UsageError(`cannot write ${file} (${errorCode(error) ?? 'error'})`);
+  }
+  if (stats?.isFile() === false) throw new UsageError(`cannot write ${file} (not a regular file)`);
+  return Boolean(stats?.size);
+}
+
+function terminal(): Terminal {
   const { isTTY, columns } = process.stdout as Partial<typeof process.stdout>;
   const color = isTTY === true && !process.env.NO_COLOR && process.env.TERM !== 'dumb';
-  await print(
-    json
-      ? `${JSON.stringify(result, null, 2)}\n`
-      : renderTerminal(result, { columns: Math.min(columns || 80, 120), color }),
-  );
+  return { columns: Math.min(columns || 80, WIDEST), color };
+}
 
-  if (failOn && result.findings.some(({ severity }) => SEVERITIES.indexOf(severity) <= SEVERITIES.indexOf(failOn))) {
-    process.exitCode = FINDINGS_EXIT_CODE;
-  }
+function exitCode({ findings, unseen }: Audit, failOn: Severity): number {
+  if (findings.some(({ severity }) => SEVERITIES.indexOf(severity) <= SEVERITIES.indexOf(failOn))) return EXIT_CODES.findings;
+  return unseen.some(({ collector }) => ['discovery', ...STORE_COLLECTORS].includes(collector)) ? EXIT_CODES.blind : 0;
 }
 
 async function sampleWithProgress(sampler: Sampler): Promise<Snapshot> {
@@ -46,14 +95,13 @@ async function sampleWithProgress(sampler: Sampler): Promise<Snapshot> {
   let shown = '';
   const timer = setInterval(() => {
     const { done, total } = sampler.progress;
-    const line = `Sampling: ${done} of ${total} done`;
-    if (line !== shown) stderr.write(stderr.isTTY ? `\r${line}` : `${line}\n`);
-    shown = line;
+    shown = `Sampling: ${done} of ${total} done`;
+    stderr.write(`\r${shown}`);
   }, PROGRESS_MS).unref();
   try {
     return await sampleOnce(sampler);
   } finally {
     clearInterval(timer);
-    if (shown && stderr.isTTY) stderr.write(`\r${' '.repeat(shown.length)}\r`);
+    if (shown) stderr.write(`\r${' '.repeat(shown.length)}\r`);
   }
 }

@@ -1,0 +1,99 @@
+import { findCheck } from '../../checks/catalogue/index.js';
+import { matches } from '../../checks/expression.js';
+import type { Finding } from '../../checks/finding.js';
+import { rank, verdictOf } from '../../checks/judge.js';
+import { covers, isRetired, type Policy } from '../../checks/policy.js';
+import { wasLookedAt } from '../../checks/sight.js';
+import type { Snapshot } from '../../sampling/snapshot.js';
+import type { Audit, AuditFinding } from '../model/audit.js';
+import { causesAmong } from '../model/causes.js';
+import type { Figure } from '../model/figure.js';
+import { FIGURES, keysOf, ROOT_FIGURES } from '../model/figures.js';
+import { arrange, placeKey, subjectOf, type Place } from '../model/readings.js';
+import { lastSeen, type Row } from '../model/rows.js';
+import type { Earlier } from './earlier.js';
+import { finderIn } from './identity.js';
+
+/**
+ * Adds what an earlier audit knew and this snapshot cannot see: figures under `last_known`, and findings with `as_of`.
+ * Give each result to the next call, and they last through any number of blind samples.
+ */
+export function carryOver(audit: Audit, earlier: Earlier, snapshot: Snapshot, policy: Policy): Audit {
+  const readingsOf = arrange(snapshot);
+  function carryFigures<Key extends string, Own extends Row<Key> & Place>(
+    figures: Record<Key, Figure>,
+    rows: Own[],
+    earlierRows: (Row<Key> & Place)[],
+  ): Own[] {
+    const before = new Map(earlierRows.map((row) => [placeKey(row), row]));
+    return rows.map((row) => {
+      const [was, readings] = [before.get(placeKey(row)), readingsOf(row)];
+      const hidden = keysOf(figures).filter((key) => row[key] === null && !readings.hasLooked(figures[key].collector));
+      return was ? { ...row, last_known: { ...lastKnownOf(was, hidden, earlier.generated_at), ...row.last_known } } : row;
+    });
+  }
+
+  const unseen = unseenFindings(audit, earlier, snapshot).map((one) => ({ ...one, as_of: one.as_of ?? earlier.generated_at }));
+  const old = underPolicy(unseen, policy, audit.generated_at);
+  return {
+    ...withFindings(audit, [...audit.findings, ...audit.accepted, ...old]),
+    roots: carryFigures(ROOT_FIGURES, audit.roots, earlier.roots),
+    profiles: carryFigures(FIGURES, audit.profiles, earlier.profiles),
+  };
+}
+
+export function lastKnownOf<Key extends string>(row: Row<Key>, keys: Key[], madeAt: number): Row<Key>['last_known'] {
+  const lastKnown: Row<Key>['last_known'] = {};
+  for (const key of keys) {
+    const seen = lastSeen(row, key, madeAt);
+    if (seen) lastKnown[key] = seen;
+  }
+  return lastKnown;
+}
+
+/** Puts these in place of the audit's findings, accepted ones among them, and works out what follows from that. */
+export function withFindings<T extends Audit>(audit: T, all: AuditFinding[]): T {
+  const open = all.filter(({ accepted }) => !accepted).sort((a, b) => rank(a) - rank(b));
+  const causes = causesAmong(open);
+  const findings = open.map((finding) => ({ ...finding, explained_by: causes.get(finding)?.alert }));
+  return { ...audit, verdict: verdictOf(findings, audit.unseen), findings, accepted: all.filter(({ accepted }) => accepted) };
+}
+
+/** Whether the root is no longer watched, or was listed and lacks this profile. */
+export function isGone({ roots }: Snapshot, { root, profile }: Place): boolean {
+  const state = roots.find(({ name }) => name === root);
+  if (!state) return Boolean(root);
+  return Boolean(profile) && state.isListed && !state.profiles.some(({ name }) => name === profile);
+}
+
+function unseenFindings(audit: Audit, earlier: Earlier, snapshot: Snapshot): AuditFinding[] {
+  const [current, before] = [audit, earlier].map(({ findings, accepted }) => [...findings, ...accepted]) as [AuditFinding[], AuditFinding[]];
+  const [findNow, findBefore] = [finderIn(current), finderIn(before)];
+  const absent = before.filter((finding) => findCheck(finding.alert) && !findNow(finding) && !isGone(snapshot, finding));
+  const causes = causesAmong([...current, ...absent]);
+
+  // A gateway that dies takes its platforms' findings with it. One that stood beside its cause before has really ended.
+  const isHidden = (finding: AuditFinding): boolean => {
+    const cause = causes.get(finding);
+    return cause !== undefined && current.includes(cause) && (finding.as_of !== undefined || !findBefore(cause));
+  };
+  return absent.filter((finding) => !wasLookedAt(snapshot, finding) || isHidden(finding));
+}
+
+/** The policy may have changed, or an acceptance run out, since these were judged. It covers what they explain, too. */
+function underPolicy(old: AuditFinding[], policy: Policy, now: number): AuditFinding[] {
+  const acceptanceOf = (finding: Finding): Finding['accepted'] => {
+    const subject = subjectOf(finding);
+    if (isRetired(policy, subject)) return { reason: 'the profile is retired', until: null };
+    const found = policy.accept.find(
+      (one) =>
+        one.alert === finding.alert &&
+        now < (one.until?.endsAt ?? Infinity) &&
+        covers(one, subject) &&
+        matches(finding.labels, one.labels),
+    );
+    return found && { reason: found.reason ?? null, until: found.until?.day ?? null };
+  };
+  const causes = causesAmong(old);
+  return old.map((finding) => ({ ...finding, accepted: acceptanceOf(finding) ?? acceptanceOf(causes.get(finding) ?? finding) }));
+}

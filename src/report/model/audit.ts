@@ -1,0 +1,150 @@
+import type { Finding, Unseen, Verdict } from '../../checks/finding.js';
+import type { Sample } from '../../collectors/collector.js';
+import type { IgnoredFolder } from '../../hermes/profiles.js';
+import type { Figure, Value } from './figure.js';
+import type { FigureKey, FIGURES, ROOT_FIGURES } from './figures.js';
+
+/** Raise it when a saved report needs reading differently, and add a fixture of the new version to the tests. */
+export const FORMAT_VERSION = 2;
+
+/** What every report and the status page show, and what `report --json` prints. Unknown is null. */
+export interface Audit extends Partial<Comparison> {
+  format_version: typeof FORMAT_VERSION;
+  generated_at: number;
+  hostname: string;
+  verdict: Verdict;
+  paused: boolean;
+  /** These three are the first root's. */
+  hermes_version: string | null;
+  commits_behind: number | null;
+  update_available: boolean | null;
+  roots: RootRow[];
+  totals: Totals;
+  profiles: ProfileRow[];
+  /** Worst first. */
+  findings: AuditFinding[];
+  accepted: AuditFinding[];
+  unseen: Unseen[];
+  notices: string[];
+  off: Off[];
+  disks: Disk[];
+  openclaw: { state: string; version: string | null; update_available: boolean | null } | null;
+  collectors: CollectorState[];
+  /** Set where the audit was narrowed to the profiles of this name. */
+  only_profile?: string;
+}
+
+export interface Comparison {
+  /** When the earlier report was made. Null on the first run. */
+  compared_with: number | null;
+  resolved: AuditFinding[];
+  profiles_added: ProfileName[];
+  profiles_removed: ProfileName[];
+}
+
+export interface ProfileName {
+  root: string;
+  profile: string;
+}
+
+export interface AuditFinding extends Finding {
+  status?: 'new' | 'standing';
+  /** On a finding that needs history: the earlier figures that it was measured against. */
+  baseline?: KeptSeries[];
+}
+
+export interface KeptSeries extends Required<Sample> {
+  root: string | null;
+  profile: string | null;
+  at: number;
+}
+
+export interface Dated {
+  value: Value;
+  at: number;
+}
+
+/** The figures of a profile or a root, each under its key. */
+export type Figures<Definitions extends Record<string, Figure>> = {
+  [Key in keyof Definitions]: NonNullable<ReturnType<Definitions[Key]['read']>> | null;
+} & FigureHistory<keyof Definitions & string>;
+
+export interface FigureHistory<Key extends string> {
+  /** Figures that are null because they could not be read this time, as they last were. */
+  last_known: Partial<Record<Key, Dated>>;
+  /** The difference of each number. Null where either side is unknown. */
+  change?: Partial<Record<Key, number | null>>;
+  /** The earlier side of a text that differs, and of a change that spans more than the compared report. */
+  was?: Partial<Record<Key, Dated>>;
+}
+
+export type Totals = Partial<Record<FigureKey, number | null>>;
+
+export type RootRow = Figures<typeof ROOT_FIGURES> & {
+  root: string;
+  path: string;
+  paused_since: number | null;
+  update_available: boolean | null;
+  ignored: IgnoredFolder[];
+  /** Profiles whose schema is older than the newest in this root. */
+  schema_behind: string[];
+};
+
+export type ProfileRow = ProfileName &
+  Figures<typeof FIGURES> & {
+    path: string;
+    /** Of its own pause file, or its root's. */
+    paused_since: number | null;
+    /** The key of its disk in `disks`. */
+    device: string | null;
+    jobs: Job[];
+    platforms: { platform: string; up: boolean }[];
+    /** The week's largest of each kind, largest first. */
+    spenders: Spender[];
+  };
+
+export interface Job {
+  job_id: string;
+  /** Only under `--cron.job-names`. */
+  name: string | null;
+  failed: boolean | null;
+  delivery_failed: boolean | null;
+  failure_streak: number | null;
+  last_run_at: number | null;
+  next_run_at: number | null;
+  last_output_at: number | null;
+  /** Of the last 24 hours. A run that was lost to a crash counts as failed. */
+  completed_runs: number | null;
+  failed_runs: number | null;
+  missed_runs: number | null;
+}
+
+export interface Spender {
+  kind: 'model' | 'source' | 'job';
+  name: string;
+  cost_usd: number;
+  tokens: number;
+  unpriced_tokens: number;
+}
+
+export interface Disk {
+  device: string;
+  free_bytes: number;
+  size_bytes: number | null;
+}
+
+/** A collector that is switched off. */
+export interface Off {
+  collector: string;
+  flag: string;
+}
+
+export interface CollectorState {
+  collector: string;
+  root: string | null;
+  profile: string | null;
+  /** `held` serves the last good figures. */
+  state: 'ok' | 'held' | 'failed';
+  reason: string | null;
+  last_success_at: number | null;
+}

@@ -1,0 +1,110 @@
+import type { Judgement } from '../../checks/finding.js';
+import { COLLECTORS } from '../../collectors/index.js';
+import type { Result, RootState, Snapshot } from '../../sampling/snapshot.js';
+import { FORMAT_VERSION, type Audit, type CollectorState, type Disk, type Off, type ProfileRow, type RootRow } from './audit.js';
+import { FIGURES, ROOT_FIGURES, type FigureKey } from './figures.js';
+import { flagOf, listJobs, listPlatforms, listSpenders } from './lists.js';
+import { arrange, type Readings, type ReadingsOf } from './readings.js';
+import { addUp, readFigures } from './rows.js';
+
+/** The audit of one snapshot, with nothing from an earlier one. */
+export function buildAudit(snapshot: Snapshot, { verdict, findings, accepted, unseen, notices }: Judgement): Audit {
+  const readingsOf = arrange(snapshot);
+  const profiles = snapshot.roots.flatMap((root) => profileRows(root, readingsOf));
+  const roots = snapshot.roots.map((root) => rootRow(root, readingsOf({ root: root.name }), profiles));
+  const hasNone = (row: ProfileRow, key: FigureKey): boolean => {
+    const { collector } = FIGURES[key];
+    // Every profile has a folder, so a size that is absent is one whose walk was cut short.
+    return collector !== 'disk' && readingsOf(row).hasAnswered(collector);
+  };
+  return {
+    format_version: FORMAT_VERSION,
+    generated_at: snapshot.takenAt,
+    hostname: snapshot.hostname,
+    verdict,
+    paused: roots.some(({ paused_since }) => paused_since !== null),
+    hermes_version: roots[0]?.hermes_version ?? null,
+    commits_behind: roots[0]?.commits_behind ?? null,
+    update_available: roots[0]?.update_available ?? null,
+    roots,
+    totals: addUp(snapshot.roots.every(({ isListed }) => isListed) ? profiles : [], hasNone),
+    profiles,
+    findings,
+    accepted,
+    unseen,
+    notices,
+    off: listOff(snapshot),
+    disks: listDisks(profiles.map(readingsOf)),
+    openclaw: describeOpenClaw(readingsOf({})),
+    collectors: snapshot.results.map(collectorState),
+  };
+}
+
+function profileRows({ name: root, profiles, pausedSince }: RootState, readingsOf: ReadingsOf): ProfileRow[] {
+  return profiles.map(({ name: profile, home, pausedSince: ownPause }) => {
+    const readings = readingsOf({ root, profile });
+    return {
+      root,
+      profile,
+      path: home,
+      paused_since: pausedSince ?? ownPause ?? null,
+      device: readings.all('filesystem_free_bytes')[0]?.labels.device ?? null,
+      ...readFigures(FIGURES, readings),
+      jobs: listJobs(readings),
+      platforms: listPlatforms(readings),
+      spenders: listSpenders(readings),
+    };
+  });
+}
+
+function rootRow({ name: root, path, pausedSince, ignored }: RootState, readings: Readings, profiles: ProfileRow[]): RootRow {
+  const own = profiles.filter((row) => row.root === root);
+  const newest = Math.max(...own.map(({ schema_version }) => schema_version ?? 0));
+  return {
+    root,
+    path,
+    paused_since: pausedSince ?? null,
+    ...readFigures(ROOT_FIGURES, readings),
+    update_available: flagOf(readings.value('update_available')),
+    ignored,
+    schema_behind: own.filter(({ schema_version }) => (schema_version ?? newest) < newest).map(({ profile }) => profile),
+  };
+}
+
+function listOff({ intervals }: Snapshot): Off[] {
+  return COLLECTORS.filter(({ name }) => !intervals.some(([on]) => on === name)).map(({ name: collector }) => ({
+    collector,
+    flag: collector === 'upstream' ? '--upstream.check' : `--collector.${collector}`,
+  }));
+}
+
+/** Each profile repeats the figures of its disk. */
+function listDisks(profiles: Readings[]): Disk[] {
+  const disks = new Map<string, Disk>();
+  for (const readings of profiles) {
+    for (const { value, labels } of readings.all('filesystem_free_bytes')) {
+      const { device = '' } = labels;
+      if (value < (disks.get(device)?.free_bytes ?? Infinity))
+        disks.set(device, { device, free_bytes: value, size_bytes: readings.value('filesystem_size_bytes') ?? null });
+    }
+  }
+  return [...disks.values()];
+}
+
+function describeOpenClaw(host: Readings): Audit['openclaw'] {
+  const state = host.label('openclaw_state', 'state');
+  if (state === undefined) return null;
+  const version = host.label('openclaw_info', 'version') ?? null;
+  return { state, version, update_available: flagOf(host.value('openclaw_update_available')) };
+}
+
+function collectorState({ collector, root, profile, fault, heldBecause, succeededAt }: Result): CollectorState {
+  return {
+    collector,
+    root: root ?? null,
+    profile: profile ?? null,
+    state: fault ? 'failed' : heldBecause ? 'held' : 'ok',
+    reason: (fault ?? heldBecause)?.reason ?? null,
+    last_success_at: succeededAt ?? null,
+  };
+}

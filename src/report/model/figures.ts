@@ -1,0 +1,64 @@
+import { CONFIG, DISK, MEMORY, SPEND, WORK } from './agent-figures.js';
+import { figuresOf, labelOf, series, type Figure } from './figure.js';
+import { MAINTENANCE, MESSAGES, SEARCH, SESSIONS, STORE } from './store-figures.js';
+
+/** Every figure of a profile, by its key in the JSON. */
+export const FIGURES = { ...STORE, ...MESSAGES, ...SESSIONS, ...SEARCH, ...MAINTENANCE, ...MEMORY, ...CONFIG, ...WORK, ...SPEND, ...DISK };
+export type FigureKey = keyof typeof FIGURES;
+
+export function keysOf<Key extends string>(figures: Record<Key, Figure>): Key[] {
+  return Object.keys(figures) as Key[];
+}
+
+export interface Section {
+  name: string;
+  title: string;
+  keys: FigureKey[];
+  /** What a newcomer needs to read its figures. */
+  note?: string;
+}
+
+export const WEEK = 'sessions started in the last 7 days';
+export const ESTIMATE = "Cost is Hermes's own estimate, not the bill.";
+
+export const SECTIONS: Section[] = [
+  { name: 'store', title: 'Store', keys: keysOf(STORE) },
+  { name: 'messages', title: 'Messages', keys: keysOf(MESSAGES) },
+  { name: 'sessions', title: 'Sessions by age', keys: keysOf(SESSIONS) },
+  {
+    name: 'search',
+    title: 'Search',
+    keys: keysOf(SEARCH),
+    note: 'Coverage is trigram documents over messages with text, and can pass 100% or be low by design. Complete is the share of the rows meant for an index that are in it: under 100%, the index is broken.',
+  },
+  { name: 'maintenance', title: 'Maintenance', keys: keysOf(MAINTENANCE) },
+  { name: 'memory', title: 'Memory and skills', keys: keysOf(MEMORY) },
+  { name: 'config', title: 'Config', keys: keysOf(CONFIG) },
+  { name: 'work', title: 'Gateway and cron', keys: keysOf(WORK) },
+  { name: 'spend', title: `Spend of ${WEEK}`, keys: keysOf(SPEND), note: ESTIMATE },
+  { name: 'disk', title: 'Disk', keys: keysOf(DISK) },
+];
+
+/** The columns of the fleet's table, and those that it gains where there is room. */
+export const FIRST_SCREEN: FigureKey[] = [
+  'size_bytes',
+  'wal_bytes',
+  'messages',
+  'compacted_ratio',
+  'trigram_coverage_ratio',
+  'trigram_completeness_ratio',
+  'memory_percent',
+  'user_percent',
+];
+export const WIDE_SCREEN: FigureKey[] = ['week_cost_usd', 'week_tokens', 'gateway', 'scheduled_jobs'];
+
+/** What the published audits lead with: "+28.5 MB, +2,941 messages, +0 indexed". */
+export const HEADLINE_CHANGES: FigureKey[] = ['size_bytes', 'messages', 'trigram_documents', 'sessions', 'skills', 'scheduled_jobs', 'home_bytes'];
+
+const version = figuresOf('version');
+
+export const ROOT_FIGURES = {
+  hermes_version: version('Hermes version', 'text', labelOf('install_info', 'version')),
+  commits_behind: version('Commits behind', 'count', series('commits_behind')),
+};
+export type RootFigureKey = keyof typeof ROOT_FIGURES;

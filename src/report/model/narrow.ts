@@ -1,0 +1,49 @@
+import { verdictOf } from '../../checks/judge.js';
+import { covers, splitName } from '../../checks/policy.js';
+import type { Audit, ProfileName } from './audit.js';
+import { subjectOf, type Place } from './readings.js';
+import { addUp } from './rows.js';
+
+/** `ada` names that profile in any root, and `work/ada` in one. */
+export function isNamed(name: string, place: Place): boolean {
+  return covers(splitName(name), subjectOf(place));
+}
+
+/** Makes a test of whether something is about the named profile, or about its root, its disk or the host. */
+export function bearsOnProfile(audit: Audit, name: string): (about: Place & { labels?: { device?: string } }) => boolean {
+  const own = audit.profiles.filter((row) => isNamed(name, row));
+  return (about) => {
+    if (about.profile) return isNamed(name, about);
+    const [root, device] = [about.root ?? undefined, about.labels?.device];
+    return own.length === 0 || own.some((row) => (root ?? row.root) === row.root && (device ?? row.device) === row.device);
+  };
+}
+
+/** The audit of the profiles of one name. */
+export function narrow<T extends Audit>(audit: T, name: string): T {
+  const bears = bearsOnProfile(audit, name);
+  const only = (rows?: ProfileName[]): ProfileName[] | undefined => rows?.filter(bears);
+  const profiles = audit.profiles.filter(bears);
+  const [findings, unseen] = [audit.findings.filter(bears), audit.unseen.filter(bears)];
+  return {
+    ...audit,
+    only_profile: name,
+    verdict: verdictOf(findings, unseen),
+    roots: audit.roots.filter(bears).map((root) => ({
+      ...root,
+      ignored: [],
+      schema_behind: root.schema_behind.filter((profile) => bears({ root: root.root, profile })),
+    })),
+    totals: addUp(profiles, () => false),
+    profiles,
+    findings,
+    accepted: audit.accepted.filter(bears),
+    unseen,
+    disks: audit.disks.filter(({ device }) => profiles.some((row) => row.device === device)),
+    openclaw: null,
+    collectors: audit.collectors.filter(bears),
+    resolved: audit.resolved?.filter(bears),
+    profiles_added: only(audit.profiles_added),
+    profiles_removed: only(audit.profiles_removed),
+  };
+}

@@ -1,0 +1,83 @@
+import type { Subject } from '../../checks/policy.js';
+import { isOld } from '../../checks/sight.js';
+import { STORE_COLLECTORS } from '../../checks/metrics.js';
+import type { Labels, Notes, Sample } from '../../collectors/collector.js';
+import type { MetricName } from '../../collectors/index.js';
+import type { Result, Snapshot } from '../../sampling/snapshot.js';
+import { sum } from '../../system/values.js';
+
+/** What a snapshot holds about one profile, one root or the host, arranged for looking things up. */
+export class Readings {
+  private readonly samples = new Map<string, Required<Sample>[]>();
+
+  constructor(
+    private readonly snapshot: Snapshot,
+    private readonly results: Result[],
+  ) {
+    for (const { name, value, labels = {} } of results.flatMap(({ samples }) => samples)) {
+      const sample = { name, value, labels };
+      if (!this.samples.get(name)?.push(sample)) this.samples.set(name, [sample]);
+    }
+  }
+
+  get notes(): Notes {
+    return Object.assign({}, ...this.results.map(({ notes }) => notes)) as Notes;
+  }
+
+  all(name: MetricName, wanted: Labels = {}): Required<Sample>[] {
+    const pairs = Object.entries(wanted);
+    return (this.samples.get(name) ?? []).filter(({ labels }) => pairs.every(([key, value]) => labels[key] === value));
+  }
+
+  /** The sum of the samples that have these labels, which is most often just one. */
+  value(name: MetricName, wanted?: Labels): number | undefined {
+    const found = this.all(name, wanted);
+    return found.length > 0 ? sum(found.map(({ value }) => value)) : undefined;
+  }
+
+  label(name: MetricName, label: string): string | undefined {
+    return this.all(name).find(({ value }) => value === 1)?.labels[label];
+  }
+
+  /** When the collector's figures were read, if they are being held from long ago. */
+  heldSince(collector: string): number | undefined {
+    return this.results.find((one) => one.collector === collector && isOld(one, this.snapshot))?.succeededAt;
+  }
+
+  hasAnswered(collector: string): boolean {
+    return this.results.some((one) => one.collector === collector && !one.fault && !isOld(one, this.snapshot));
+  }
+
+  /** Whether a figure that this collector does not give has ceased to be. A store that is gone may come back. */
+  hasLooked(collector: string): boolean {
+    if (!this.hasAnswered(collector)) return false;
+    if (![...STORE_COLLECTORS, 'usage'].includes(collector)) return true;
+    return (this.value('store_size_bytes') ?? this.value('messages')) !== undefined;
+  }
+}
+
+export type ReadingsOf = (subject: Subject) => Readings;
+
+export function arrange(snapshot: Snapshot): ReadingsOf {
+  const results = new Map<string, Result[]>();
+  for (const result of snapshot.results) {
+    const key = placeKey(result);
+    if (!results.get(key)?.push(result)) results.set(key, [result]);
+  }
+  const arranged = new Map([...results].map(([key, own]) => [key, new Readings(snapshot, own)]));
+  return (subject) => arranged.get(placeKey(subject)) ?? new Readings(snapshot, []);
+}
+
+/** A profile, a root or the host. JSON has null where the snapshot has undefined. */
+export interface Place {
+  root?: string | null;
+  profile?: string | null;
+}
+
+export function placeKey({ root, profile }: Place): string {
+  return `${root ?? ''}/${profile ?? ''}`;
+}
+
+export function subjectOf({ root, profile }: Place): Subject {
+  return { root: root ?? undefined, profile: profile ?? undefined };
+}

@@ -1,0 +1,36 @@
+import { sum } from '../../system/values.js';
+import type { Dated, FigureHistory, Figures, ProfileRow, Totals } from './audit.js';
+import type { Figure, Value } from './figure.js';
+import { FIGURES, keysOf, type FigureKey } from './figures.js';
+import type { Readings } from './readings.js';
+
+/** A profile's or a root's figures, whatever their keys. */
+export type Row<Key extends string> = Partial<Record<Key, Value | null>> & FigureHistory<Key>;
+
+/** Figures that the sampler holds from long ago count as last known, and not as today's. */
+export function readFigures<Definitions extends Record<string, Figure>>(figures: Definitions, readings: Readings): Figures<Definitions> {
+  const values: Record<string, Value | null> = {};
+  const lastKnown: Record<string, Dated> = {};
+  for (const [key, { read, collector }] of Object.entries(figures)) {
+    const value = read(readings) ?? null;
+    const at = readings.heldSince(collector);
+    values[key] = at === undefined ? value : null;
+    if (at !== undefined && value !== null) lastKnown[key] = { value, at };
+  }
+  return { ...values, last_known: lastKnown } as Figures<Definitions>;
+}
+
+/** The figure as it was last seen, in a report made at this time. */
+export function lastSeen<Key extends string>(row: Row<Key>, key: Key, madeAt: number): Dated | undefined {
+  const value = row[key] as Value | null | undefined;
+  return value === null || value === undefined ? row.last_known[key] : { value, at: madeAt };
+}
+
+/** A sum that lacks a profile which could not be read would be a wrong figure. `isAbsent` says that it has none. */
+export function addUp(rows: ProfileRow[], isAbsent: (row: ProfileRow, key: FigureKey) => boolean): Totals {
+  const total = (key: FigureKey): number | null => {
+    const known = rows.flatMap((row) => (typeof row[key] === 'number' ? row[key] : []));
+    return known.length > 0 && rows.every((row) => row[key] !== null || isAbsent(row, key)) ? sum(known) : null;
+  };
+  return Object.fromEntries(keysOf(FIGURES).flatMap((key) => (FIGURES[key].hasTotal ? [[key, total(key)]] : [])));
+}

@@ -1,0 +1,14 @@
+import type { Cell } from '../show/cells.js';
+
+/** Labels come with these spelled out already, but folder names, notes and saved reports do not. */
+const UNSAFE = /[\p{Cc}\p{Cs}\p{Bidi_Control}\p{Zl}\p{Zp}]/gu;
+
+/** Text from disk can neither steer a terminal nor begin a line of its own. */
+export function oneLine(text: string): string {
+  return text.replace(/[\t\n]/g, ' ').replace(UNSAFE, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`);
+}
+
+/** A star marks a last known figure. */
+export function cellText({ text, asOf, change }: Cell): string {
+  return oneLine(`${text}${asOf === undefined ? '' : '*'}${change ? ` (${change})` : ''}`);
+}

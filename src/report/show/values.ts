@@ -1,0 +1,68 @@
+import { formatAge, formatBytes, formatCount, formatRatio, UNKNOWN } from '../../output/format.js';
+import type { NumberUnit, Unit, Value } from '../model/figure.js';
+
+/** Figures, changes and lists in words. */
+
+const compact = new Intl.NumberFormat('en-US', { notation: 'compact', maximumSignificantDigits: 3 });
+const dollars = new Intl.NumberFormat('en-US', { style: 'currency', currency: 'USD' });
+const list = new Intl.ListFormat('en-GB');
+
+const FORMATS: Record<Exclude<NumberUnit, 'time'>, (value: number) => string> = {
+  bytes: formatBytes,
+  count: (value) => formatCount(Math.round(value)),
+  tokens: (value) => compact.format(value),
+  usd: (value) => (value > 0 && value < 0.005 ? '<$0.01' : dollars.format(value)),
+  ratio: formatRatio,
+  percent: (value) => formatRatio(value / 100),
+  seconds: formatAge,
+};
+
+export function formatValue(value: Value | null | undefined, unit: Unit, now: number): string {
+  if (value === null || value === undefined) return UNKNOWN;
+  if (typeof value === 'string' || unit === 'text') return String(value);
+  return unit === 'time' ? formatMoment(value, now) : FORMATS[unit](value);
+}
+
+/** Undefined where it is too small to show, and for a time, whose change says nothing. */
+export function formatChange(change: number, unit: Unit): string | undefined {
+  if (unit === 'text' || unit === 'time' || unit === 'seconds') return undefined;
+  const size = Math.abs(change);
+  const points = { ratio: 100 * size, percent: size }[unit as string];
+  const text = points === undefined ? FORMATS[unit](size) : `${points.toFixed(1)} pt`;
+  return /[1-9]/.test(text) && !text.startsWith('<') ? `${change < 0 ? '-' : '+'}${text}` : undefined;
+}
+
+/** Tokens with no price are not free, so their cost is never "$0.00", and a cost that lacks some has a plus. */
+export function formatCost(cost: number, unpricedTokens: number): string {
+  if (unpricedTokens === 0) return FORMATS.usd(cost);
+  return cost === 0 ? 'unpriced' : `${FORMATS.usd(cost)}+`;
+}
+
+export function formatMoment(time: number, now: number): string {
+  return time > now + 1 ? `in ${formatAge(time - now)}` : `${formatAge(now - time)} ago`;
+}
+
+/** In local time, as 2026-09-18 07:00 UTC. */
+export function formatDate(time: number): string {
+  const format = new Intl.DateTimeFormat('en-US', {
+    year: 'numeric',
+    month: '2-digit',
+    day: '2-digit',
+    hour: '2-digit',
+    minute: '2-digit',
+    hourCycle: 'h23',
+    timeZoneName: 'short',
+  });
+  const parts = format.formatToParts(time * 1000);
+  const part = (wanted: string): string => parts.find(({ type }) => type === wanted)?.value ?? '';
+  return `${part('year')}-${part('month')}-${part('day')} ${part('hour')}:${part('minute')} ${part('timeZoneName')}`;
+}
+
+export function counted(count: number, noun: string): string {
+  return `${formatCount(count)} ${noun}${count === 1 ? '' : 's'}`;
+}
+
+/** "a, b and 3 more". One over the limit is named, as that is no longer than counting it. */
+export function listed(items: string[], limit = Infinity): string {
+  return list.format(items.length > limit + 1 ? [...items.slice(0, limit), `${formatCount(items.length - limit)} more`] : items);
+}
