@@ -1,7 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import { cpus, release } from 'node:os';
-import { formatBytes, formatCount } from '../src/output/format.js';
+import { formatBytes, formatCount } from '../src/system/format.js';
 import { sum } from '../src/system/values.js';
 import * as cases from './cases.js';
 import { BENCH_FOLDER, prepareFleets, storesOf } from './fleets.js';

@@ -3,7 +3,7 @@ import { always } from '../src/collectors/always.js';
 import type { Collector, MetricDefinition } from '../src/collectors/collector.js';
 import { COLLECTORS } from '../src/collectors/index.js';
 import { PREFIX } from '../src/exposition/definitions.js';
-import { formatAge } from '../src/output/format.js';
+import { formatAge } from '../src/system/format.js';
 import { REASONS } from '../src/system/failure.js';
 
 const code = (text: string): string => `\`${text}\``;

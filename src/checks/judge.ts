@@ -1,4 +1,4 @@
-import { formatAge } from '../output/format.js';
+import { formatAge } from '../system/format.js';
 import { allSeries } from '../sampling/series.js';
 import type { Snapshot } from '../sampling/snapshot.js';
 import { acceptancesInForce, accepts } from './acceptance.js';

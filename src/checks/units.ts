@@ -1,5 +1,5 @@
 import parseDuration from 'parse-duration';
-import { formatAge, formatBytes, formatCount, formatRatio } from '../output/format.js';
+import { formatAge, formatBytes, formatCount, formatRatio } from '../system/format.js';
 
 interface UnitRules {
   /** Undefined where the text is no figure of this unit. */

@@ -2,15 +2,17 @@ import fs from 'node:fs';
 import { errorCode } from '../system/failure.js';
 import { UsageError } from '../system/usage-error.js';
 
-/** Writes all of the text to standard output, or fails. A reader that stops early, such as `head`, is no fault. */
-export async function print(text: string): Promise<void> {
+/** Writes all of the text to standard output, or fails. A reader that stops early, such as `head`, is no fault, and gives false. */
+export async function print(text: string): Promise<boolean> {
   try {
     // For a file, Node's stream takes a short write for a whole one.
     if (fs.fstatSync(process.stdout.fd).isFile()) fs.writeFileSync(process.stdout.fd, text);
     else
       await new Promise((resolve, reject) => process.stdout.write(text, (error) => (error ? reject : resolve)(error)));
+    return true;
   } catch (error) {
     if (errorCode(error) !== 'EPIPE') throw new UsageError(`cannot write the output (${errorCode(error) ?? 'error'})`);
+    return false;
   }
 }
 

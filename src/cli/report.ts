@@ -86,7 +86,8 @@ function terminal(): Terminal {
 }
 
 function exitCode({ findings, unseen }: Audit, failOn: Severity): number {
-  if (findings.some(({ severity }) => SEVERITIES.indexOf(severity) <= SEVERITIES.indexOf(failOn))) return EXIT_CODES.findings;
+  if (findings.some(({ severity }) => SEVERITIES.indexOf(severity) <= SEVERITIES.indexOf(failOn)))
+    return EXIT_CODES.findings;
   return unseen.some(({ collector }) => ['discovery', ...STORE_COLLECTORS].includes(collector)) ? EXIT_CODES.blind : 0;
 }
 

@@ -1,10 +1,13 @@
 import { NAME, VERSION } from '../version.js';
 import type { Finding } from '../checks/finding.js';
-import { formatAge, UNKNOWN } from './format.js';
+import { formatAge, UNKNOWN } from '../system/format.js';
 import { html, Markup } from './html.js';
-import type { CollectorState, Report } from './report.js';
+import type { Audit as Report, CollectorState } from '../report/model/audit.js';
+import { FIGURES, FIRST_SCREEN } from '../report/model/figures.js';
+import { figureCell, findingTone, totalCell, type Cell } from '../report/show/cells.js';
+import { findingLabel } from '../report/show/findings.js';
+import { describeInstall, verdictLine } from '../report/show/verdict.js';
 import { STATUS_STYLE } from './status-style.js';
-import { describeFleet, findingLabel, findingTone, HEADINGS, rowCells, totalCells, type Cell } from './table.js';
 
 /** The page has no script and no outside asset, and this holds it to that. */
 export const STATUS_POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; frame-ancestors 'none'";
@@ -13,7 +16,7 @@ export function renderStatusPage(report: Report, metricsPath: string): string {
   const { findings } = report;
   const verdict = findings[0]
     ? html`<a href="#findings" class="${findingTone(findings[0])}">${findings.length} to look at.</a>`
-    : 'No findings.';
+    : verdictLine(report);
   return html`<!doctype html>
     <html lang="en">
       <head>
@@ -28,7 +31,7 @@ export function renderStatusPage(report: Report, metricsPath: string): string {
           <h1>Hermes fleet</h1>
           <span class="soft">${NAME} ${VERSION} · <a href=".${metricsPath}">Metrics</a></span>
         </header>
-        <p>${describeFleet(report)} ${verdict}</p>
+        <p>${report.roots.map((root) => `${describeInstall(report, root)}. `)} ${verdict}</p>
         ${fleetTable(report)}
         <p class="soft narrow-only">Scroll the table sideways for coverage and memory.</p>
         <h2 id="findings">Findings</h2>
@@ -50,7 +53,7 @@ function fleetTable(report: Report): Markup {
     (row) =>
       html`<tr>
         <th scope="row">${row.profile}</th>
-        ${rowCells(row, report.findings).map(cell)}
+        ${FIRST_SCREEN.map((key) => cell(figureCell(report, row, key)))}
         <td class="text model soft" title="${row.model ?? ''}">${row.model ?? UNKNOWN}</td>
       </tr>`,
   );
@@ -59,7 +62,7 @@ function fleetTable(report: Report): Markup {
       <thead>
         <tr>
           <th>Profile</th>
-          ${HEADINGS.map((heading) => html`<th>${heading}</th>`)}
+          ${FIRST_SCREEN.map((key) => html`<th>${FIGURES[key].heading}</th>`)}
           <th class="text">Model</th>
         </tr>
       </thead>
@@ -69,7 +72,7 @@ function fleetTable(report: Report): Markup {
       <tfoot>
         <tr>
           <th scope="row">Total</th>
-          ${totalCells(report).map(cell)}
+          ${FIRST_SCREEN.map((key) => cell(totalCell(report, key)))}
           <td></td>
         </tr>
       </tfoot>
@@ -77,7 +80,7 @@ function fleetTable(report: Report): Markup {
   </div>`;
 }
 
-function cell({ text, tone, fill }: Cell): Markup {
+function cell({ text, tone = 'plain', fill }: Cell): Markup {
   const bar =
     fill === undefined ? '' : html`<span class="bar"><span style="width: ${Math.round(100 * fill)}%"></span></span>`;
   return html`<td class="${tone}">${text}${bar}</td>`;

@@ -22,7 +22,11 @@ export interface Request {
 }
 
 /** The report to show, and the one to save, which must also serve the profiles and collectors that were left out. */
-export function makeReport(snapshot: Snapshot, policy: Policy, { compared, replaced, profile }: Request): { shown: Report; toSave: Report } {
+export function makeReport(
+  snapshot: Snapshot,
+  policy: Policy,
+  { compared, replaced, profile }: Request,
+): { shown: Report; toSave: Report } {
   const earlier = compared === null ? NO_REPORT : compared && align(compared, snapshot);
   const whole = earlier ? reportSince(earlier, snapshot, policy) : reportAlone(snapshot, policy);
   const shown = profile === undefined ? whole : pickProfile(whole, profile);

@@ -1,6 +1,7 @@
 import express, { type ErrorRequestHandler, type Express, type RequestHandler } from 'express';
-import { buildReport } from '../output/report.js';
+import { judge } from '../checks/judge.js';
 import { renderStatusPage, STATUS_POLICY } from '../output/status-page.js';
+import { buildAudit } from '../report/model/build.js';
 import { serveMetrics, type MetricsOptions } from './metrics.js';
 import { sendBody, sendText } from './send.js';
 
@@ -22,7 +23,8 @@ export function createApp(options: AppOptions): Express {
   app.get(/^/, serveMetrics(options));
 
   app.get('/', async (request, response) => {
-    const report = buildReport(await schedule.scrape(schedule.collectors, 9500), policy);
+    const snapshot = await schedule.scrape(schedule.collectors, 9500);
+    const report = buildAudit(snapshot, judge(snapshot, policy));
     response.setHeader('Content-Security-Policy', STATUS_POLICY);
     sendBody(request, response, 'text/html; charset=utf-8', [Buffer.from(renderStatusPage(report, metricsPath))]);
   });

@@ -62,7 +62,11 @@ export function snapshotOf(profiles, { day = 0, off = [], on = [], unlisted = []
       path,
       pauseFile: `${path}/.exporter-pause`,
       isListed: !unlisted.includes(name),
-      profiles: own.map(({ profile, spec }) => ({ name: profile, home: `${path}/profiles/${profile}`, pausedSince: spec.paused && takenAt - 600 })),
+      profiles: own.map(({ profile, spec }) => ({
+        name: profile,
+        home: `${path}/profiles/${profile}`,
+        pausedSince: spec.paused && takenAt - 600,
+      })),
       ignored: [],
     };
   });
@@ -106,7 +110,9 @@ export function dailyCheck() {
 export function newsIn({ findings, resolved = [], profiles_added = [], profiles_removed = [], unseen }) {
   const name = ({ alert, profile }) => `${alert} ${profile ?? 'host'}`;
   return [
-    ...findings.filter(({ status, explained_by }) => status === 'new' && !explained_by).map((one) => `new ${name(one)}`),
+    ...findings
+      .filter(({ status, explained_by }) => status === 'new' && !explained_by)
+      .map((one) => `new ${name(one)}`),
     ...resolved.map((one) => `resolved ${name(one)}`),
     ...profiles_added.map(({ profile }) => `added ${profile}`),
     ...profiles_removed.map(({ profile }) => `removed ${profile}`),

@@ -44,7 +44,9 @@ export function align(given: Saved, snapshot: Snapshot): EarlierReport {
   };
 
   const { series, absent } = saved.for_next_report;
-  const moved = saved.roots.filter(({ root, path }) => names.get(root) && !snapshot.roots.some((one) => one.path === path));
+  const moved = saved.roots.filter(
+    ({ root, path }) => names.get(root) && !snapshot.roots.some((one) => one.path === path),
+  );
   return {
     generated_at: saved.generated_at,
     only_profile: saved.only_profile,
@@ -74,7 +76,11 @@ function upgrade(saved: FirstVersion, { roots, hostname }: Snapshot): SecondVers
   const profiles = saved.profiles.map((row) => ({ ...row, root, last_known: {} }));
   const findings = saved.findings.map((finding) => {
     const check = findCheck(finding.alert);
-    return { ...finding, root: check && shapeOf(check).has('root') ? root : null, labels: { severity: finding.severity } };
+    return {
+      ...finding,
+      root: check && shapeOf(check).has('root') ? root : null,
+      labels: { severity: finding.severity },
+    };
   });
   const series = profiles.flatMap((row) => seriesOf(row, at));
   return {
@@ -92,7 +98,7 @@ function upgrade(saved: FirstVersion, { roots, hostname }: Snapshot): SecondVers
 function seriesOf(row: EarlierProfile, at: number): KeptSeries[] {
   return keysOf(FIGURES).flatMap((key) => {
     const [{ series }, value] = [FIGURES[key], row[key]];
-    const isNeeded = series && [...HISTORY_METRICS].includes(series.name);
+    const isNeeded = series && HISTORY_METRICS.includes(series.name);
     return isNeeded && typeof value === 'number' ? { root: row.root, profile: row.profile, ...series, value, at } : [];
   });
 }

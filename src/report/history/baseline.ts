@@ -14,7 +14,8 @@ import { finderIn } from './identity.js';
 
 /** The earlier figures for the checks that need history, and what it means when such a finding comes or goes. */
 
-const seriesKey = (one: KeptSeries): string => `${placeKey(one)} ${one.name} ${JSON.stringify(Object.entries(one.labels).sort())}`;
+const seriesKey = (one: KeptSeries): string =>
+  `${placeKey(one)} ${one.name} ${JSON.stringify(Object.entries(one.labels).sort())}`;
 
 /** Today's series, and the earlier ones that could not be looked at today. */
 export function keepSeries(snapshot: Snapshot, earlier: KeptSeries[]): KeptSeries[] {
@@ -26,7 +27,7 @@ export function keepSeries(snapshot: Snapshot, earlier: KeptSeries[]): KeptSerie
   );
   const [freshKeys, readingsOf] = [new Set(fresh.map(seriesKey)), arrange(snapshot)];
   const isUnseen = (one: KeptSeries): boolean =>
-    !freshKeys.has(seriesKey(one)) && !readingsOf(subjectOf(one)).hasLooked(metricFacts(one.name).collector ?? 'discovery');
+    !freshKeys.has(seriesKey(one)) && !readingsOf(one).hasLooked(metricFacts(one.name).collector ?? 'discovery');
   return [...fresh, ...earlier.filter((one) => names.has(one.name) && isUnseen(one))];
 }
 
@@ -64,7 +65,8 @@ export function judgeAgainst(series: KeptSeries[], snapshot: Snapshot, policy: P
 /** Of findings that have ended, drops those that did so only because today's figures are compared with newer ones. */
 export function keepMended(ended: AuditFinding[], snapshot: Snapshot, policy: Policy): AuditFinding[] {
   const baselines = new Map(ended.flatMap(({ baseline = [] }) => baseline).map((one) => [seriesKey(one), one]));
-  const stillTrue = baselines.size > 0 ? allOf(judge(snapshot, policy, toMoment([...baselines.values()], snapshot))) : [];
+  const stillTrue =
+    baselines.size > 0 ? allOf(judge(snapshot, policy, toMoment([...baselines.values()], snapshot))) : [];
   const findStillTrue = finderIn(stillTrue);
   // A rate falls by itself as the days since its baseline add up.
   const isRate = (finding: Finding): boolean => nodesOf(finding).some(({ kind }) => kind === 'perDay');

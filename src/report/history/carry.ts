@@ -1,11 +1,10 @@
 import { findCheck } from '../../checks/catalogue/index.js';
 import { matches } from '../../checks/expression.js';
-import type { Finding } from '../../checks/finding.js';
-import { rank, verdictOf } from '../../checks/judge.js';
+import { verdictOf, worstFirst, type Finding } from '../../checks/finding.js';
 import { covers, isRetired, type Policy } from '../../checks/policy.js';
 import { wasLookedAt } from '../../checks/sight.js';
 import type { Snapshot } from '../../sampling/snapshot.js';
-import type { Audit, AuditFinding } from '../model/audit.js';
+import type { Audit, AuditFinding, Dated } from '../model/audit.js';
 import { causesAmong } from '../model/causes.js';
 import type { Figure } from '../model/figure.js';
 import { FIGURES, keysOf, ROOT_FIGURES } from '../model/figures.js';
@@ -29,11 +28,15 @@ export function carryOver(audit: Audit, earlier: Earlier, snapshot: Snapshot, po
     return rows.map((row) => {
       const [was, readings] = [before.get(placeKey(row)), readingsOf(row)];
       const hidden = keysOf(figures).filter((key) => row[key] === null && !readings.hasLooked(figures[key].collector));
-      return was ? { ...row, last_known: { ...lastKnownOf(was, hidden, earlier.generated_at), ...row.last_known } } : row;
+      const held: Partial<Record<Key, Dated>> = row.last_known;
+      return was ? { ...row, last_known: { ...lastKnownOf(was, hidden, earlier.generated_at), ...held } } : row;
     });
   }
 
-  const unseen = unseenFindings(audit, earlier, snapshot).map((one) => ({ ...one, as_of: one.as_of ?? earlier.generated_at }));
+  const unseen = unseenFindings(audit, earlier, snapshot).map((one) => ({
+    ...one,
+    as_of: one.as_of ?? earlier.generated_at,
+  }));
   const old = underPolicy(unseen, policy, audit.generated_at);
   return {
     ...withFindings(audit, [...audit.findings, ...audit.accepted, ...old]),
@@ -42,8 +45,12 @@ export function carryOver(audit: Audit, earlier: Earlier, snapshot: Snapshot, po
   };
 }
 
-export function lastKnownOf<Key extends string>(row: Row<Key>, keys: Key[], madeAt: number): Row<Key>['last_known'] {
-  const lastKnown: Row<Key>['last_known'] = {};
+export function lastKnownOf<Key extends string>(
+  row: Row<Key>,
+  keys: Key[],
+  madeAt: number,
+): Partial<Record<Key, Dated>> {
+  const lastKnown: Partial<Record<Key, Dated>> = {};
   for (const key of keys) {
     const seen = lastSeen(row, key, madeAt);
     if (seen) lastKnown[key] = seen;
@@ -53,10 +60,15 @@ export function lastKnownOf<Key extends string>(row: Row<Key>, keys: Key[], made
 
 /** Puts these in place of the audit's findings, accepted ones among them, and works out what follows from that. */
 export function withFindings<T extends Audit>(audit: T, all: AuditFinding[]): T {
-  const open = all.filter(({ accepted }) => !accepted).sort((a, b) => rank(a) - rank(b));
+  const open = all.filter(({ accepted }) => !accepted).sort(worstFirst);
   const causes = causesAmong(open);
   const findings = open.map((finding) => ({ ...finding, explained_by: causes.get(finding)?.alert }));
-  return { ...audit, verdict: verdictOf(findings, audit.unseen), findings, accepted: all.filter(({ accepted }) => accepted) };
+  return {
+    ...audit,
+    verdict: verdictOf(findings, audit.unseen),
+    findings,
+    accepted: all.filter(({ accepted }) => accepted),
+  };
 }
 
 /** Whether the root is no longer watched, or was listed and lacks this profile. */
@@ -67,9 +79,14 @@ export function isGone({ roots }: Snapshot, { root, profile }: Place): boolean {
 }
 
 function unseenFindings(audit: Audit, earlier: Earlier, snapshot: Snapshot): AuditFinding[] {
-  const [current, before] = [audit, earlier].map(({ findings, accepted }) => [...findings, ...accepted]) as [AuditFinding[], AuditFinding[]];
+  const [current, before] = [audit, earlier].map(({ findings, accepted }) => [...findings, ...accepted]) as [
+    AuditFinding[],
+    AuditFinding[],
+  ];
   const [findNow, findBefore] = [finderIn(current), finderIn(before)];
-  const absent = before.filter((finding) => findCheck(finding.alert) && !findNow(finding) && !isGone(snapshot, finding));
+  const absent = before.filter(
+    (finding) => findCheck(finding.alert) && !findNow(finding) && !isGone(snapshot, finding),
+  );
   const causes = causesAmong([...current, ...absent]);
 
   // A gateway that dies takes its platforms' findings with it. One that stood beside its cause before has really ended.
@@ -95,5 +112,8 @@ function underPolicy(old: AuditFinding[], policy: Policy, now: number): AuditFin
     return found && { reason: found.reason ?? null, until: found.until?.day ?? null };
   };
   const causes = causesAmong(old);
-  return old.map((finding) => ({ ...finding, accepted: acceptanceOf(finding) ?? acceptanceOf(causes.get(finding) ?? finding) }));
+  return old.map((finding) => ({
+    ...finding,
+    accepted: acceptanceOf(finding) ?? acceptanceOf(causes.get(finding) ?? finding),
+  }));
 }

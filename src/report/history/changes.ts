@@ -1,5 +1,5 @@
-import { rank } from '../../checks/judge.js';
-import type { AuditFinding } from '../model/audit.js';
+import { rank } from '../../checks/finding.js';
+import type { AuditFinding, Dated } from '../model/audit.js';
 import type { Figure } from '../model/figure.js';
 import { keysOf } from '../model/figures.js';
 import { placeKey, type Place } from '../model/readings.js';
@@ -17,12 +17,16 @@ export function withChanges<Key extends string, Own extends Row<Key> & Place>(
   const before = new Map(earlierRows.map((row) => [placeKey(row), row]));
   return rows.map((row) => {
     const earlierRow = before.get(placeKey(row));
-    const change: Row<Key>['change'] = {};
-    const was: Row<Key>['was'] = {};
+    const change: Partial<Record<Key, number | null>> = {};
+    const was: Partial<Record<Key, Dated>> = {};
     for (const key of keysOf(figures)) {
-      const [value, seen]: [unknown, ReturnType<typeof lastSeen>] = [row[key], earlierRow && lastSeen(earlierRow, key, earlierTime)];
+      const [value, seen]: [unknown, Dated | undefined] = [
+        row[key],
+        earlierRow && lastSeen(earlierRow, key, earlierTime),
+      ];
       const isText = figures[key].unit === 'text';
-      if (!isText) change[key] = typeof value === 'number' && typeof seen?.value === 'number' ? value - seen.value : null;
+      if (!isText)
+        change[key] = typeof value === 'number' && typeof seen?.value === 'number' ? value - seen.value : null;
       if (seen && value !== null && (isText ? seen.value !== value : seen.at !== earlierTime)) was[key] = seen;
     }
     return { ...row, change, was };
@@ -37,7 +41,9 @@ export function withStatus(findings: AuditFinding[], earlier: AuditFinding[]): A
     if (finding.accepted) return false;
     const { cause = finding.labels.cause } = before.labels;
     const hasOtherCause = cause !== finding.labels.cause && rank(finding) === rank(before);
-    return before.accepted !== undefined || rank(finding) < rank(before) || hasOtherCause || isFurtherLoss(finding, before);
+    return (
+      before.accepted !== undefined || rank(finding) < rank(before) || hasOtherCause || isFurtherLoss(finding, before)
+    );
   };
   return findings.map((finding) => ({ ...finding, status: isNew(finding, findBefore(finding)) ? 'new' : 'standing' }));
 }

@@ -32,7 +32,12 @@ const nameOf = ({ root, profile }: ProfileName): ProfileName => ({ root, profile
 
 /** A report with no comparison. It still keeps what it cannot see of the one that it will replace. */
 export function reportAlone(snapshot: Snapshot, policy: Policy, replaced = NO_REPORT): Report {
-  const audit = carryOver(buildAudit(snapshot, judgeAgainst([], snapshot, policy)), withAbsent(replaced), snapshot, policy);
+  const audit = carryOver(
+    buildAudit(snapshot, judgeAgainst([], snapshot, policy)),
+    withAbsent(replaced),
+    snapshot,
+    policy,
+  );
   return { ...audit, for_next_report: keep(audit, replaced, snapshot) };
 }
 
@@ -45,7 +50,10 @@ export function reportSince(report: EarlierReport, snapshot: Snapshot, policy: P
   const ended = allOf(earlier).filter(
     (one) => findCheck(one.alert) && !findNow(one) && !isGone(snapshot, one) && !isRetired(policy, subjectOf(one)),
   );
-  const present = [...report.profiles, ...report.for_next_report.absent.filter(({ removed_at }) => removed_at === null)];
+  const present = [
+    ...report.profiles,
+    ...report.for_next_report.absent.filter(({ removed_at }) => removed_at === null),
+  ];
   const known = new Set(present.map(placeKey));
   const wouldBeKnown = (row: ProfileName): boolean =>
     report !== NO_REPORT && (report.only_profile === undefined || isNamed(report.only_profile, row));

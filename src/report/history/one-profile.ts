@@ -20,7 +20,9 @@ export function withOthersUntold(report: Report, earlier: EarlierReport, name: s
   const shown = narrowReport(report, name);
   const others = earlier === NO_REPORT ? { ...report, findings: [], accepted: [] } : earlier;
   const then = others.generated_at;
-  const findings = [...others.findings, ...others.accepted].filter(isOther).map((one) => ({ ...one, as_of: one.as_of ?? then }));
+  const findings = [...others.findings, ...others.accepted]
+    .filter(isOther)
+    .map((one) => ({ ...one, as_of: one.as_of ?? then }));
   const waiting = others.profiles.filter(isOther).map((row) => ({
     root: row.root,
     profile: row.profile,

@@ -21,7 +21,10 @@ const lastKnown = z.record(z.string(), z.object({ value: z.union([z.number(), z.
 
 /** A figure that an older report lacks is unknown. */
 function figuresOf(figures: Record<string, Figure>): object {
-  const typed = Object.entries(figures).map(([key, { unit }]) => [key, (unit === 'text' ? z.string() : z.number()).nullish()]);
+  const typed = Object.entries(figures).map(([key, { unit }]) => [
+    key,
+    (unit === 'text' ? z.string() : z.number()).nullish(),
+  ]);
   return Object.fromEntries(typed) as object;
 }
 
@@ -93,12 +96,19 @@ function parseSaved(bytes: Uint8Array, refuse: (problem: string) => never): Save
   try {
     json = JSON.parse(decodeText(bytes));
   } catch (error) {
-    refuse(error instanceof SyntaxError ? 'is no saved report, or a damaged one: it is not valid JSON' : 'is not UTF-8 text, as a saved report must be');
+    refuse(
+      error instanceof SyntaxError
+        ? 'is no saved report, or a damaged one: it is not valid JSON'
+        : 'is not UTF-8 text, as a saved report must be',
+    );
   }
   const { format_version: version, generated_at: madeAt } = asMapping(json);
   if (madeAt === undefined) refuse('is JSON, but no report of this exporter');
   if (typeof version === 'number' && version > FORMAT_VERSION)
     refuse(`was saved by a newer release, in format ${version}, and this one reads up to format ${FORMAT_VERSION}`);
   const { data, error } = (version === undefined ? firstVersion : secondVersion).safeParse(json);
-  return data ?? refuse(`is a damaged report: ${z.core.toDotPath(error.issues[0]?.path ?? [])} is missing or of the wrong type`);
+  return (
+    data ??
+    refuse(`is a damaged report: ${z.core.toDotPath(error.issues[0]?.path ?? [])} is missing or of the wrong type`)
+  );
 }

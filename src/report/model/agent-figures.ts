@@ -14,7 +14,11 @@ const used = (file: string, name: [string, string]) =>
 
 export const MEMORY = {
   memory_percent: used('memory', ['MEMORY.md used', 'Memory']),
-  memory_characters: memory(['MEMORY.md characters', 'Characters'], 'count', series('memory_characters', { file: 'memory' })),
+  memory_characters: memory(
+    ['MEMORY.md characters', 'Characters'],
+    'count',
+    series('memory_characters', { file: 'memory' }),
+  ),
   user_percent: used('user', ['USER.md used', 'User']),
   user_characters: memory(['USER.md characters', 'Characters'], 'count', series('memory_characters', { file: 'user' })),
   skills: skills('Skills', 'count', series('skills'), { hasTotal, alerts: ['HermesSkillsDropped'] }),
@@ -47,12 +51,30 @@ const failedJobs = (readings: Readings): number | undefined =>
   readings.value('cron_jobs') === undefined ? undefined : (readings.value('cron_job_failed') ?? 0);
 
 export const WORK = {
-  gateway: gateway('Gateway', 'text', { read: gatewayState }, { alerts: ['HermesGatewayDown', 'HermesGatewayHostDown', 'HermesGatewayUnresponsive', 'HermesGatewayDeaf'] }),
-  gateway_host: gateway(['Served by the gateway of', 'Served by'], 'text', labelOf('gateway_served_by', 'host_profile')),
-  gateway_heartbeat_at: gateway(['Its last heartbeat', 'Heartbeat'], 'time', series('gateway_heartbeat_timestamp_seconds')),
+  gateway: gateway(
+    'Gateway',
+    'text',
+    { read: gatewayState },
+    { alerts: ['HermesGatewayDown', 'HermesGatewayHostDown', 'HermesGatewayUnresponsive', 'HermesGatewayDeaf'] },
+  ),
+  gateway_host: gateway(
+    ['Served by the gateway of', 'Served by'],
+    'text',
+    labelOf('gateway_served_by', 'host_profile'),
+  ),
+  gateway_heartbeat_at: gateway(
+    ['Its last heartbeat', 'Heartbeat'],
+    'time',
+    series('gateway_heartbeat_timestamp_seconds'),
+  ),
   scheduled_jobs: cron(['Jobs scheduled', 'Jobs'], 'count', series('cron_jobs', { state: 'scheduled' }), { hasTotal }),
   paused_jobs: cron(['Jobs paused', 'Paused'], 'count', series('cron_jobs', { state: 'paused' }), { hasTotal }),
-  failed_jobs: cron(['Jobs whose last run failed', 'Failed'], 'count', { read: failedJobs }, { hasTotal, alerts: ['HermesCronJobFailed'] }),
+  failed_jobs: cron(
+    ['Jobs whose last run failed', 'Failed'],
+    'count',
+    { read: failedJobs },
+    { hasTotal, alerts: ['HermesCronJobFailed'] },
+  ),
   last_tick_at: cron(['Last tick of cron', 'Last tick'], 'time', series('cron_heartbeat_timestamp_seconds'), {
     alerts: ['HermesCronTickerStale'],
   }),
@@ -69,9 +91,15 @@ function inputTokens(readings: Readings): number | undefined {
 export const SPEND = {
   week_cost_usd: usage('Cost', 'usd', series('session_cost_usd', week), { hasTotal, alerts: ['HermesDailyCostHigh'] }),
   week_tokens: usage('Tokens', 'tokens', series('session_tokens', week), { hasTotal }),
-  week_unpriced_tokens: usage(['Tokens with no price', 'Unpriced'], 'tokens', series('session_unpriced_tokens', week), { hasTotal }),
+  week_unpriced_tokens: usage(['Tokens with no price', 'Unpriced'], 'tokens', series('session_unpriced_tokens', week), {
+    hasTotal,
+  }),
   week_api_calls: usage(['API calls', 'Calls'], 'count', series('session_api_calls', week), { hasTotal }),
-  week_cache_ratio: usage(['Input read from the cache', 'Cached'], 'ratio', share(tokens('cache_read'), { read: inputTokens })),
+  week_cache_ratio: usage(
+    ['Input read from the cache', 'Cached'],
+    'ratio',
+    share(tokens('cache_read'), { read: inputTokens }),
+  ),
 };
 
 /** A part whose walk was cut short is absent, and a sum without it would be too small. */
@@ -80,11 +108,16 @@ const homeBytes = (readings: Readings): number | undefined =>
 
 const parts = HOME_PARTS.map((part) => [
   `home_${part}_bytes`,
-  disk(part.replace(/^./, (first) => first.toUpperCase()), 'bytes', series('home_part_bytes', { part }), {
-    hasTotal,
-    alerts: ['HermesHomePartLarge'],
-    alertLabels: { part },
-  }),
+  disk(
+    part.replace(/^./, (first) => first.toUpperCase()),
+    'bytes',
+    series('home_part_bytes', { part }),
+    {
+      hasTotal,
+      alerts: ['HermesHomePartLarge'],
+      alertLabels: { part },
+    },
+  ),
 ]);
 
 export const DISK = {

@@ -112,6 +112,11 @@ export interface Job {
   failure_streak: number | null;
   last_run_at: number | null;
   next_run_at: number | null;
+  running_since: number | null;
+  /** It is enabled, and Hermes will never run it. */
+  schedule_broken: boolean | null;
+  /** real, silent, failed, empty or none. */
+  newest_output: string | null;
   last_output_at: number | null;
   /** Of the last 24 hours. A run that was lost to a crash counts as failed. */
   completed_runs: number | null;

@@ -1,7 +1,16 @@
 import type { Judgement } from '../../checks/finding.js';
 import { COLLECTORS } from '../../collectors/index.js';
+import { UPSTREAM_COLLECTORS } from '../../collectors/upstream.js';
 import type { Result, RootState, Snapshot } from '../../sampling/snapshot.js';
-import { FORMAT_VERSION, type Audit, type CollectorState, type Disk, type Off, type ProfileRow, type RootRow } from './audit.js';
+import {
+  FORMAT_VERSION,
+  type Audit,
+  type CollectorState,
+  type Disk,
+  type Off,
+  type ProfileRow,
+  type RootRow,
+} from './audit.js';
 import { FIGURES, ROOT_FIGURES, type FigureKey } from './figures.js';
 import { flagOf, listJobs, listPlatforms, listSpenders } from './lists.js';
 import { arrange, type Readings, type ReadingsOf } from './readings.js';
@@ -57,7 +66,11 @@ function profileRows({ name: root, profiles, pausedSince }: RootState, readingsO
   });
 }
 
-function rootRow({ name: root, path, pausedSince, ignored }: RootState, readings: Readings, profiles: ProfileRow[]): RootRow {
+function rootRow(
+  { name: root, path, pausedSince, ignored }: RootState,
+  readings: Readings,
+  profiles: ProfileRow[],
+): RootRow {
   const own = profiles.filter((row) => row.root === root);
   const newest = Math.max(...own.map(({ schema_version }) => schema_version ?? 0));
   return {
@@ -67,14 +80,16 @@ function rootRow({ name: root, path, pausedSince, ignored }: RootState, readings
     ...readFigures(ROOT_FIGURES, readings),
     update_available: flagOf(readings.value('update_available')),
     ignored,
-    schema_behind: own.filter(({ schema_version }) => (schema_version ?? newest) < newest).map(({ profile }) => profile),
+    schema_behind: own
+      .filter(({ schema_version }) => (schema_version ?? newest) < newest)
+      .map(({ profile }) => profile),
   };
 }
 
 function listOff({ intervals }: Snapshot): Off[] {
-  return COLLECTORS.filter(({ name }) => !intervals.some(([on]) => on === name)).map(({ name: collector }) => ({
-    collector,
-    flag: collector === 'upstream' ? '--upstream.check' : `--collector.${collector}`,
+  return COLLECTORS.filter(({ name }) => !intervals.some(([on]) => on === name)).map((collector) => ({
+    collector: collector.name,
+    flag: UPSTREAM_COLLECTORS.includes(collector) ? '--upstream.check' : `--collector.${collector.name}`,
   }));
 }
 

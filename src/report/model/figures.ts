@@ -3,7 +3,18 @@ import { figuresOf, labelOf, series, type Figure } from './figure.js';
 import { MAINTENANCE, MESSAGES, SEARCH, SESSIONS, STORE } from './store-figures.js';
 
 /** Every figure of a profile, by its key in the JSON. */
-export const FIGURES = { ...STORE, ...MESSAGES, ...SESSIONS, ...SEARCH, ...MAINTENANCE, ...MEMORY, ...CONFIG, ...WORK, ...SPEND, ...DISK };
+export const FIGURES = {
+  ...STORE,
+  ...MESSAGES,
+  ...SESSIONS,
+  ...SEARCH,
+  ...MAINTENANCE,
+  ...MEMORY,
+  ...CONFIG,
+  ...WORK,
+  ...SPEND,
+  ...DISK,
+};
 export type FigureKey = keyof typeof FIGURES;
 
 export function keysOf<Key extends string>(figures: Record<Key, Figure>): Key[] {
@@ -53,7 +64,15 @@ export const FIRST_SCREEN: FigureKey[] = [
 export const WIDE_SCREEN: FigureKey[] = ['week_cost_usd', 'week_tokens', 'gateway', 'scheduled_jobs'];
 
 /** What the published audits lead with: "+28.5 MB, +2,941 messages, +0 indexed". */
-export const HEADLINE_CHANGES: FigureKey[] = ['size_bytes', 'messages', 'trigram_documents', 'sessions', 'skills', 'scheduled_jobs', 'home_bytes'];
+export const HEADLINE_CHANGES: FigureKey[] = [
+  'size_bytes',
+  'messages',
+  'trigram_documents',
+  'sessions',
+  'skills',
+  'scheduled_jobs',
+  'home_bytes',
+];
 
 const version = figuresOf('version');
 

@@ -6,9 +6,10 @@ export function flagOf(value: number | undefined): boolean | null {
   return value === undefined ? null : value === 1;
 }
 
-/** The jobs that will fire. */
+/** The jobs that are enabled, or completed within a day. */
 export function listJobs(readings: Readings): Job[] {
-  return readings.all('cron_job_failed').map(({ labels: { job_id = '' } }) => {
+  const { newestOutputs } = readings.notes;
+  return readings.all('cron_job_delivery_failed').map(({ labels: { job_id = '' } }) => {
     const figure = (name: MetricName): number | undefined => readings.value(name, { job_id });
     const runs = figure('cron_job_runs');
     const completed = readings.value('cron_job_runs', { job_id, status: 'completed' }) ?? 0;
@@ -20,6 +21,9 @@ export function listJobs(readings: Readings): Job[] {
       failure_streak: figure('cron_job_failure_streak') ?? null,
       last_run_at: figure('cron_job_last_run_timestamp_seconds') ?? null,
       next_run_at: figure('cron_job_next_run_timestamp_seconds') ?? null,
+      running_since: figure('cron_job_run_start_timestamp_seconds') ?? null,
+      schedule_broken: flagOf(figure('cron_job_schedule_broken')),
+      newest_output: newestOutputs?.[job_id] ?? null,
       last_output_at: figure('cron_job_last_output_timestamp_seconds') ?? null,
       completed_runs: runs === undefined ? null : completed,
       failed_runs: runs === undefined ? null : runs - completed,
@@ -29,7 +33,9 @@ export function listJobs(readings: Readings): Job[] {
 }
 
 export function listPlatforms(readings: Readings): ProfileRow['platforms'] {
-  return readings.all('gateway_platform_up').map(({ value, labels: { platform = '' } }) => ({ platform, up: value === 1 }));
+  return readings
+    .all('gateway_platform_up')
+    .map(({ value, labels: { platform = '' } }) => ({ platform, up: value === 1 }));
 }
 
 export function listSpenders({ notes: { spenders, jobSpenders } }: Readings): Spender[] {
@@ -39,6 +45,12 @@ export function listSpenders({ notes: { spenders, jobSpenders } }: Readings): Sp
     ['job', jobSpenders],
   ] as const;
   return kinds.flatMap(([kind, list = []]) =>
-    list.map(({ name, cost, tokens, unpricedTokens }) => ({ kind, name, cost_usd: cost, tokens, unpriced_tokens: unpricedTokens })),
+    list.map(({ name, cost, tokens, unpricedTokens }) => ({
+      kind,
+      name,
+      cost_usd: cost,
+      tokens,
+      unpriced_tokens: unpricedTokens,
+    })),
   );
 }

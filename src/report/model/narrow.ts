@@ -1,4 +1,4 @@
-import { verdictOf } from '../../checks/judge.js';
+import { verdictOf } from '../../checks/finding.js';
 import { covers, splitName } from '../../checks/policy.js';
 import type { Audit, ProfileName } from './audit.js';
 import { subjectOf, type Place } from './readings.js';
@@ -10,12 +10,17 @@ export function isNamed(name: string, place: Place): boolean {
 }
 
 /** Makes a test of whether something is about the named profile, or about its root, its disk or the host. */
-export function bearsOnProfile(audit: Audit, name: string): (about: Place & { labels?: { device?: string } }) => boolean {
+export function bearsOnProfile(
+  audit: Audit,
+  name: string,
+): (about: Place & { labels?: { device?: string } }) => boolean {
   const own = audit.profiles.filter((row) => isNamed(name, row));
   return (about) => {
     if (about.profile) return isNamed(name, about);
     const [root, device] = [about.root ?? undefined, about.labels?.device];
-    return own.length === 0 || own.some((row) => (root ?? row.root) === row.root && (device ?? row.device) === row.device);
+    return (
+      own.length === 0 || own.some((row) => (root ?? row.root) === row.root && (device ?? row.device) === row.device)
+    );
   };
 }
 

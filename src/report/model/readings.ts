@@ -56,7 +56,7 @@ export class Readings {
   }
 }
 
-export type ReadingsOf = (subject: Subject) => Readings;
+export type ReadingsOf = (place: Place) => Readings;
 
 export function arrange(snapshot: Snapshot): ReadingsOf {
   const results = new Map<string, Result[]>();
@@ -65,7 +65,7 @@ export function arrange(snapshot: Snapshot): ReadingsOf {
     if (!results.get(key)?.push(result)) results.set(key, [result]);
   }
   const arranged = new Map([...results].map(([key, own]) => [key, new Readings(snapshot, own)]));
-  return (subject) => arranged.get(placeKey(subject)) ?? new Readings(snapshot, []);
+  return (place) => arranged.get(placeKey(place)) ?? new Readings(snapshot, []);
 }
 
 /** A profile, a root or the host. JSON has null where the snapshot has undefined. */

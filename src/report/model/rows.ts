@@ -8,7 +8,10 @@ import type { Readings } from './readings.js';
 export type Row<Key extends string> = Partial<Record<Key, Value | null>> & FigureHistory<Key>;
 
 /** Figures that the sampler holds from long ago count as last known, and not as today's. */
-export function readFigures<Definitions extends Record<string, Figure>>(figures: Definitions, readings: Readings): Figures<Definitions> {
+export function readFigures<Definitions extends Record<string, Figure>>(
+  figures: Definitions,
+  readings: Readings,
+): Figures<Definitions> {
   const values: Record<string, Value | null> = {};
   const lastKnown: Record<string, Dated> = {};
   for (const [key, { read, collector }] of Object.entries(figures)) {

@@ -3,7 +3,12 @@ import { sum } from '../../system/values.js';
 import { figuresOf, labelOf, series, share } from './figure.js';
 import type { Readings } from './readings.js';
 
-const [files, store, pages, integrity] = [figuresOf('files'), figuresOf('store'), figuresOf('pages'), figuresOf('integrity')];
+const [files, store, pages, integrity] = [
+  figuresOf('files'),
+  figuresOf('store'),
+  figuresOf('pages'),
+  figuresOf('integrity'),
+];
 const hasTotal = true;
 const trigram = { index: 'trigram' };
 
@@ -33,29 +38,50 @@ function indexBytes(readings: Readings): number | undefined {
 }
 
 export const STORE = {
-  size_bytes: files('Size', 'bytes', series('store_size_bytes'), { hasTotal, alerts: ['HermesStoreLarge', 'HermesStoreGrowingFast'] }),
+  size_bytes: files('Size', 'bytes', series('store_size_bytes'), {
+    hasTotal,
+    alerts: ['HermesStoreLarge', 'HermesStoreGrowingFast'],
+  }),
   wal_bytes: files('WAL', 'bytes', series('store_wal_size_bytes'), {
     hasTotal,
     alerts: ['HermesWalPinned', 'HermesWalOversized', 'HermesWalCheckpointStalled'],
   }),
-  free_bytes: store(['Free pages', 'Free'], 'bytes', series('store_free_bytes'), { hasTotal, alerts: ['HermesFreePagesHigh'] }),
-  backup_bytes: files('Backups', 'bytes', series('store_backup_bytes'), { hasTotal, alerts: ['HermesStoreBackupsLarge'] }),
+  free_bytes: store(['Free pages', 'Free'], 'bytes', series('store_free_bytes'), {
+    hasTotal,
+    alerts: ['HermesFreePagesHigh'],
+  }),
+  backup_bytes: files('Backups', 'bytes', series('store_backup_bytes'), {
+    hasTotal,
+    alerts: ['HermesStoreBackupsLarge'],
+  }),
   schema_version: store(['Schema version', 'Schema'], 'count', series('store_schema_version')),
   journal_mode: store('Journal', 'text', labelOf('store_info', 'journal_mode')),
-  integrity: integrity('Integrity', 'text', { read: integrityVerdict }, { alerts: ['HermesStoreDamaged', 'HermesSearchIndexMalformed'] }),
+  integrity: integrity(
+    'Integrity',
+    'text',
+    { read: integrityVerdict },
+    { alerts: ['HermesStoreDamaged', 'HermesSearchIndexMalformed'] },
+  ),
 };
 
 export const MESSAGES = {
   messages: store('Messages', 'count', series('messages'), { hasTotal, alerts: ['HermesMessagesDropped'] }),
-  content_messages: store(['With text, and not tool output', 'Text'], 'count', series('content_messages'), { hasTotal }),
-  tool_ratio: store(['Tool output', 'Tool'], 'ratio', share(series('role_messages', { role: 'tool' }), series('messages'))),
+  content_messages: store(['With text, and not tool output', 'Text'], 'count', series('content_messages'), {
+    hasTotal,
+  }),
+  tool_ratio: store(
+    ['Tool output', 'Tool'],
+    'ratio',
+    share(series('role_messages', { role: 'tool' }), series('messages')),
+  ),
   compacted_ratio: store('Compacted', 'ratio', series('compacted_ratio')),
   history_seconds: store(['History span', 'Span'], 'seconds', { read: historySeconds }),
   messages_per_day: store(['Messages a day', 'A day'], 'count', share(series('messages'), { read: historyDays })),
   newest_message_at: store(['Newest message', 'Newest'], 'time', series('newest_message_timestamp_seconds')),
 };
 
-const tier = (name: string, label: string) => store(label, 'count', series('aged_sessions', { tier: name }), { hasTotal });
+const tier = (name: string, label: string) =>
+  store(label, 'count', series('aged_sessions', { tier: name }), { hasTotal });
 
 export const SESSIONS = {
   sessions: store('Sessions', 'count', series('aged_sessions'), { hasTotal }),
@@ -68,27 +94,48 @@ export const SESSIONS = {
 export const SEARCH = {
   fts_layout: store(['Index layout', 'Layout'], 'text', labelOf('store_info', 'fts_layout')),
   trigram_documents: store(['Trigram documents', 'Indexed'], 'count', series('fts_documents', trigram), { hasTotal }),
-  trigram_missing_documents: store(['Trigram documents missing', 'Missing'], 'count', series('fts_missing_documents', trigram), { hasTotal }),
+  trigram_missing_documents: store(
+    ['Trigram documents missing', 'Missing'],
+    'count',
+    series('fts_missing_documents', trigram),
+    { hasTotal },
+  ),
   trigram_coverage_ratio: store(['Trigram coverage', 'Coverage'], 'ratio', series('trigram_coverage_ratio'), {
     alerts: ['HermesTrigramCoverageLow'],
   }),
-  trigram_completeness_ratio: store(['Trigram index complete', 'Complete'], 'ratio', series('fts_completeness_ratio', trigram), {
-    alerts: ['HermesSearchIndexIncomplete'],
-    alertLabels: trigram,
-  }),
-  word_completeness_ratio: store(['Word index complete', 'Word index'], 'ratio', series('fts_completeness_ratio', { index: 'unicode' }), {
-    alerts: ['HermesSearchIndexIncomplete'],
-    alertLabels: { index: 'unicode' },
-  }),
+  trigram_completeness_ratio: store(
+    ['Trigram index complete', 'Complete'],
+    'ratio',
+    series('fts_completeness_ratio', trigram),
+    {
+      alerts: ['HermesSearchIndexIncomplete'],
+      alertLabels: trigram,
+    },
+  ),
+  word_completeness_ratio: store(
+    ['Word index complete', 'Word index'],
+    'ratio',
+    series('fts_completeness_ratio', { index: 'unicode' }),
+    {
+      alerts: ['HermesSearchIndexIncomplete'],
+      alertLabels: { index: 'unicode' },
+    },
+  ),
   trigram_blocks: pages(['Trigram storage blocks', 'Blocks'], 'count', series('fts_blocks', trigram)),
   index_bytes: pages(['Size of the indexes', 'Index size'], 'bytes', { read: indexBytes }, { hasTotal }),
   // Both sides are of one reading, so a VACUUM since then cannot take the share past 100%.
-  index_ratio: pages(['Their share of the bytes in use', 'Index share'], 'ratio', share({ read: indexBytes }, series('store_part_bytes')), {
-    alerts: ['HermesIndexShareHigh'],
-  }),
+  index_ratio: pages(
+    ['Their share of the bytes in use', 'Index share'],
+    'ratio',
+    share({ read: indexBytes }, series('store_part_bytes')),
+    {
+      alerts: ['HermesIndexShareHigh'],
+    },
+  ),
 };
 
-const lastRan = (task: string, label: string) => store(label, 'time', series('maintenance_timestamp_seconds', { task }));
+const lastRan = (task: string, label: string) =>
+  store(label, 'time', series('maintenance_timestamp_seconds', { task }));
 
 export const MAINTENANCE = {
   last_prune_at: lastRan('prune', 'Last prune'),

@@ -1,4 +1,4 @@
-import { formatCount } from '../../output/format.js';
+import { formatCount } from '../../system/format.js';
 import type { Audit } from '../model/audit.js';
 import { FIGURES, HEADLINE_CHANGES } from '../model/figures.js';
 import { placeName, totalChange, VERDICT_TONES, type Cell, type Tone } from '../show/cells.js';
@@ -20,13 +20,16 @@ export type Block =
 
 export const heading = (text: string): Block => ({ kind: 'heading', text });
 export const note = (text: string | false | undefined): Block[] => (text ? [{ kind: 'note', text }] : []);
-export const titled = (title: string, blocks: Block[]): Block[] => (blocks.length > 0 ? [heading(title), ...blocks] : []);
+export const titled = (title: string, blocks: Block[]): Block[] =>
+  blocks.length > 0 ? [heading(title), ...blocks] : [];
 export const list = (items: string[]): Block[] => (items.length > 0 ? [{ kind: 'list', items }] : []);
 export const table = (own: Table): Block[] => (own.rows.length > 0 ? [{ kind: 'table', table: own }] : []);
 export const facts = (own: Fact[]): Block[] => (own.length > 0 ? [{ kind: 'facts', facts: own }] : []);
 
 export function opening(audit: Audit): Block[] {
-  const roots = audit.roots.map((root) => `${audit.roots.length > 1 ? `${root.root} at ` : ''}${root.path}: ${describeInstall(audit, root)}`);
+  const roots = audit.roots.map(
+    (root) => `${audit.roots.length > 1 ? `${root.root} at ` : ''}${root.path}: ${describeInstall(audit, root)}`,
+  );
   return [
     { kind: 'verdict', text: verdictLine(audit), tone: VERDICT_TONES[audit.verdict] },
     { kind: 'lines', items: [`Hermes fleet on ${audit.hostname}, ${formatDate(audit.generated_at)}`, ...roots] },
@@ -41,14 +44,21 @@ export function sinceLastTime(audit: Audit): string[] {
   const changes = HEADLINE_CHANGES.slice(0, 3).flatMap((key) => {
     const [change, { unit, heading: noun }] = [totalChange(audit, key), FIGURES[key]];
     if (change === undefined) return [];
-    return unit === 'bytes' ? (formatChange(change, unit) ?? '+0 B') : `${formatChange(change, unit) ?? '+0'} ${noun.toLowerCase()}`;
+    return unit === 'bytes'
+      ? (formatChange(change, unit) ?? '+0 B')
+      : `${formatChange(change, unit) ?? '+0'} ${noun.toLowerCase()}`;
   });
   const compared = profiles.filter(({ change }) => typeof change?.messages === 'number').length;
-  const scope = compared > 0 && compared < profiles.length ? `, in the ${counted(compared, 'store')} seen both times` : '';
+  const scope =
+    compared > 0 && compared < profiles.length ? `, in the ${counted(compared, 'store')} seen both times` : '';
   const older = profiles.flatMap(({ was }) => was?.messages?.at ?? []);
   return [
     `Since ${formatDate(then)}, ${formatMoment(then, now)}: ${changes.join(', ') || 'no figures to compare'}${scope}.`,
-    ...(older.length > 0 ? [`That report did not read ${counted(older.length, 'store')}, whose counts are compared with those of up to ${formatMoment(Math.min(...older), now)}.`] : []),
+    ...(older.length > 0
+      ? [
+          `That report did not read ${counted(older.length, 'store')}, whose counts are compared with those of up to ${formatMoment(Math.min(...older), now)}.`,
+        ]
+      : []),
   ];
 }
 
@@ -58,7 +68,9 @@ export function comingsAndGoings(audit: Audit): string[] {
     ['Gone', audit.profiles_removed],
   ] as const;
   return sides.flatMap(([word, rows = []]) =>
-    rows.length > 0 ? `${word}: the ${rows.length > 1 ? 'profiles' : 'profile'} ${listed(rows.map((row) => placeName(audit, row)))}.` : [],
+    rows.length > 0
+      ? `${word}: the ${rows.length > 1 ? 'profiles' : 'profile'} ${listed(rows.map((row) => placeName(audit, row)))}.`
+      : [],
   );
 }
 
@@ -69,7 +81,12 @@ export interface Limits {
   names: number;
 }
 
-function findingBlocks(entries: Entry[], limits: Limits, line: (entry: Entry) => string, steps: (shown: Entry[]) => string[]): Block[] {
+function findingBlocks(
+  entries: Entry[],
+  limits: Limits,
+  line: (entry: Entry) => string,
+  steps: (shown: Entry[]) => string[],
+): Block[] {
   return groupEntries(entries).map(({ alert, label, tone, entries: own }: Group): Block => {
     const shown = own.length > limits.entries + 1 ? own.slice(0, limits.entries) : own;
     const rest = own.slice(shown.length);
@@ -85,7 +102,9 @@ function nextSteps(audit: Audit, shown: Entry[]): string[] {
     const path = audit.profiles.find((row) => row.root === root && row.profile === profile)?.path;
     return next_step.replaceAll(path ?? '\0', '').replaceAll(` -p ${profile ?? ''}`, '');
   };
-  const distinct = shown.filter((entry, position) => shown.findIndex((other) => general(other) === general(entry)) === position);
+  const distinct = shown.filter(
+    (entry, position) => shown.findIndex((other) => general(other) === general(entry)) === position,
+  );
   const isShared = shown.every(({ finding }) => finding.next_step === shown[0]?.finding.next_step);
   return distinct.map(({ place, finding }) => `Next${isShared ? '' : `, for ${place}`}: ${finding.next_step}`);
 }
@@ -96,17 +115,30 @@ export function openFindings(audit: Audit, entries: Entry[], limits: Limits, mar
 }
 
 export function resolvedFindings(entries: Entry[], limits: Limits): Block[] {
-  const blocks = findingBlocks(entries, limits, ({ place, finding }) => `${place}, which was: ${finding.summary}`, () => []);
+  const blocks = findingBlocks(
+    entries,
+    limits,
+    ({ place, finding }) => `${place}, which was: ${finding.summary}`,
+    () => [],
+  );
   return blocks.map((block) => ({ ...block, label: 'resolved', tone: 'good' }));
 }
 
 export function acceptedFindings(entries: Entry[], limits: Limits): Block[] {
-  const blocks = findingBlocks(entries, limits, ({ place, text, finding }) => `${place}: ${text} ${describeAcceptance(finding)}`, () => []);
+  const blocks = findingBlocks(
+    entries,
+    limits,
+    ({ place, text, finding }) => `${place}: ${text} ${describeAcceptance(finding)}`,
+    () => [],
+  );
   return blocks.map((block) => ({ ...block, tone: 'plain' }));
 }
 
 export function notLookedAt(audit: Audit, limit?: number): Block[] {
   const off = switchedOff(audit).map(({ what, flag }) => `${what} (\`${flag}\`)`);
-  const items = [...describeUnseen(audit, limit), ...(off.length > 0 ? [`Off until you add the flag: ${listed(off)}.`] : [])];
+  const items = [
+    ...describeUnseen(audit, limit),
+    ...(off.length > 0 ? [`Off until you add the flag: ${listed(off)}.`] : []),
+  ];
   return titled('Not looked at', list(items));
 }

@@ -1,5 +1,5 @@
-import { rank } from '../../checks/judge.js';
-import { formatCount } from '../../output/format.js';
+import { rank } from '../../checks/finding.js';
+import { formatCount } from '../../system/format.js';
 import { NAME } from '../../version.js';
 import type { Audit, ProfileRow } from '../model/audit.js';
 import { FIGURES, FIRST_SCREEN, SECTIONS, WIDE_SCREEN, type FigureKey } from '../model/figures.js';
@@ -7,10 +7,30 @@ import { placeKey } from '../model/readings.js';
 import { figureCell, findingsOf, placeName } from '../show/cells.js';
 import { fleetFacts, type FactLabel } from '../show/facts.js';
 import { foldFindings } from '../show/findings.js';
-import { changedProfiles, changesTable, figuresTable, JOBS_NOTE, jobsTable, knownKeys, platformsTable, spendersTable, type Table } from '../show/tables.js';
+import {
+  changedProfiles,
+  changesTable,
+  figuresTable,
+  JOBS_NOTE,
+  jobsTable,
+  knownKeys,
+  platformsTable,
+  spendersTable,
+  type Table,
+} from '../show/tables.js';
 import { counted, formatMoment } from '../show/values.js';
 import { describeUnseen } from '../show/verdict.js';
-import { acceptedFindings, comingsAndGoings, facts, heading, list, note, notLookedAt, openFindings, opening } from './blocks.js';
+import {
+  acceptedFindings,
+  comingsAndGoings,
+  facts,
+  heading,
+  list,
+  note,
+  notLookedAt,
+  openFindings,
+  opening,
+} from './blocks.js';
 import { resolvedFindings, sinceLastTime, table, titled, type Block, type Limits } from './blocks.js';
 
 /** What each kind of report holds, and in what order. */
@@ -21,7 +41,8 @@ const BRIEF: Limits = { entries: 3, names: 6 };
 const NEWS: Limits = { entries: 5, names: Infinity };
 const WHOLE: Limits = { entries: Infinity, names: Infinity };
 
-const paragraph = (sentences: string[]): Block[] => (sentences.length > 0 ? [{ kind: 'text', text: sentences.join(' ') }] : []);
+const paragraph = (sentences: string[]): Block[] =>
+  sentences.length > 0 ? [{ kind: 'text', text: sentences.join(' ') }] : [];
 
 function findingSections(audit: Audit, limits: Limits): Block[] {
   return [
@@ -44,8 +65,11 @@ function oldFiguresNote(audit: Audit, rows: ProfileRow[], keys: FigureKey[]): Bl
 function rowsOnScreen(audit: Audit): ProfileRow[] {
   if (audit.profiles.length <= ROWS_ON_SCREEN) return audit.profiles;
   const unseen = new Set(audit.unseen.map(placeKey));
-  const order = (row: ProfileRow): number => Math.min(...findingsOf(audit, row).map(rank), unseen.has(placeKey(row)) ? 100 : 101);
-  return audit.profiles.toSorted((a, b) => order(a) - order(b) || (b.size_bytes ?? 0) - (a.size_bytes ?? 0)).slice(0, ROWS_ON_SCREEN - 5);
+  const order = (row: ProfileRow): number =>
+    Math.min(...findingsOf(audit, row).map(rank), unseen.has(placeKey(row)) ? 100 : 101);
+  return audit.profiles
+    .toSorted((a, b) => order(a) - order(b) || (b.size_bytes ?? 0) - (a.size_bytes ?? 0))
+    .slice(0, ROWS_ON_SCREEN - 5);
 }
 
 function withRest(own: Table, count: number): Table {
@@ -64,10 +88,17 @@ export function overview(audit: Audit): Block[] {
   const explain = audit.findings.length > 0 ? ` \`${NAME} explain ALERT\` has a finding's runbook.` : '';
   return [
     ...opening(audit),
-    ...table(withRest({ columns, rows: fleet.rows.map(plain), total: fleet.total && plain(fleet.total) }, audit.profiles.length)),
+    ...table(
+      withRest(
+        { columns, rows: fleet.rows.map(plain), total: fleet.total && plain(fleet.total) },
+        audit.profiles.length,
+      ),
+    ),
     ...oldFiguresNote(audit, rows, FIRST_SCREEN),
     ...paragraph([...sinceLastTime(audit), ...comingsAndGoings(audit)]),
-    ...(audit.profiles.length > 1 ? table(withRest(changesTable(audit, changed.slice(0, CHANGES_ON_SCREEN)), changed.length)) : []),
+    ...(audit.profiles.length > 1
+      ? table(withRest(changesTable(audit, changed.slice(0, CHANGES_ON_SCREEN)), changed.length))
+      : []),
     ...facts(fleetFacts(audit)),
     ...findingSections(audit, BRIEF),
     ...note(`For every figure, add \`--profile NAME\` or \`--format markdown\`.${explain}`),
@@ -79,17 +110,28 @@ function listsOf(section: string, audit: Audit, rows: ProfileRow[]): Block[] {
   if (section === 'spend') return titled('Largest spenders', table(spendersTable(audit, rows)));
   if (section !== 'work') return [];
   const jobs = table(jobsTable(audit, rows));
-  return [...titled('Platforms', table(platformsTable(audit, rows))), ...titled('Jobs', [...jobs, ...note(jobs.length > 0 && JOBS_NOTE)])];
+  return [
+    ...titled('Platforms', table(platformsTable(audit, rows))),
+    ...titled('Jobs', [...jobs, ...note(jobs.length > 0 && JOBS_NOTE)]),
+  ];
 }
 
 function profileSections(audit: Audit, row: ProfileRow): Block[] {
   return SECTIONS.flatMap(({ name, title, keys, note: remark }) => {
     if (knownKeys([row], keys).length === 0) return [];
     const isOn = (key: FigureKey): boolean => !audit.off.some(({ collector }) => collector === FIGURES[key].collector);
-    const shown = keys.filter((key) => knownKeys([row], [key]).length > 0 || (isOn(key) && FIGURES[key].unit !== 'text'));
+    const shown = keys.filter(
+      (key) => knownKeys([row], [key]).length > 0 || (isOn(key) && FIGURES[key].unit !== 'text'),
+    );
     const figures = shown.map((key) => ({ label: FIGURES[key].label, cell: figureCell(audit, row, key) }));
     const prefix = audit.profiles.length > 1 ? `${placeName(audit, row)}: ` : '';
-    return [heading(`${prefix}${title}`), { kind: 'figures', figures }, ...oldFiguresNote(audit, [row], keys), ...note(remark), ...listsOf(name, audit, [row])];
+    return [
+      heading(`${prefix}${title}`),
+      { kind: 'figures', figures },
+      ...oldFiguresNote(audit, [row], keys),
+      ...note(remark),
+      ...listsOf(name, audit, [row]),
+    ];
   });
 }
 
@@ -99,7 +141,13 @@ function fleetSections(audit: Audit): Block[] {
     const keys = knownKeys(profiles, all);
     const rows = profiles.filter((row) => name === 'store' || knownKeys([row], keys).length > 0);
     if (keys.length === 0) return [];
-    return [heading(title), ...table(figuresTable(audit, keys, rows)), ...oldFiguresNote(audit, rows, keys), ...note(remark), ...listsOf(name, audit, profiles)];
+    return [
+      heading(title),
+      ...table(figuresTable(audit, keys, rows)),
+      ...oldFiguresNote(audit, rows, keys),
+      ...note(remark),
+      ...listsOf(name, audit, profiles),
+    ];
   });
 }
 
@@ -107,7 +155,9 @@ function fleetSections(audit: Audit): Block[] {
 export function everything(audit: Audit): Block[] {
   const isOne = audit.only_profile !== undefined || audit.profiles.length === 1;
   // The sections below say the rest in full.
-  const inBrief: FactLabel[] = isOne ? ['Paused', 'Schemas', 'Disk', 'OpenClaw', 'Ignored'] : ['Paused', 'Integrity', 'Schemas', 'Gateways', 'Jobs', 'Disk', 'OpenClaw', 'Ignored'];
+  const inBrief: FactLabel[] = isOne
+    ? ['Paused', 'Schemas', 'Disk', 'OpenClaw', 'Ignored']
+    : ['Paused', 'Integrity', 'Schemas', 'Gateways', 'Jobs', 'Disk', 'OpenClaw', 'Ignored'];
   return [
     ...opening(audit),
     ...paragraph([...sinceLastTime(audit), ...comingsAndGoings(audit)]),
@@ -134,6 +184,11 @@ export function news(audit: Audit): Block[] {
     ...opening(audit),
     ...body,
     ...titled('Notices', list(audit.notices)),
-    ...note([...sinceLastTime(audit), ...(standing > 0 ? [`Not repeated here: ${counted(standing, 'standing finding')}.`] : [])].join(' ')),
+    ...note(
+      [
+        ...sinceLastTime(audit),
+        ...(standing > 0 ? [`Not repeated here: ${counted(standing, 'standing finding')}.`] : []),
+      ].join(' '),
+    ),
   ];
 }

@@ -30,7 +30,9 @@ function literal(text: string): string {
 function sentence(text: string): string {
   const parts = oneLine(text).trim().split(COMMAND);
   const whole = parts.map((part, position) => (position % 2 === 1 ? code(part) : literal(part))).join('');
-  return whole.replace(/^(?:[-+=]|(\d+)([.)]))/, (mark, digits?: string, stop?: string) => (digits ? `${digits}\\${stop ?? ''}` : `\\${mark}`));
+  return whole.replace(/^(?:[-+=]|(\d+)([.)]))/, (mark, digits?: string, stop?: string) =>
+    digits ? `${digits}\\${stop ?? ''}` : `\\${mark}`,
+  );
 }
 
 function cell({ text, tone, asOf, change }: Cell): string {
@@ -73,7 +75,11 @@ function render(block: Block): string {
     case 'table':
       return table(block.table);
     case 'finding':
-      return [`**${block.label.toUpperCase()}** ${literal(block.alert)}`, bullets(block.items.map(sentence)), ...block.steps.map(sentence)].join('\n\n');
+      return [
+        `**${block.label.toUpperCase()}** ${literal(block.alert)}`,
+        bullets(block.items.map(sentence)),
+        ...block.steps.map(sentence),
+      ].join('\n\n');
   }
 }
 

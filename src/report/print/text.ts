@@ -21,8 +21,14 @@ const VALUE_WIDTH = 14;
 export function renderText(blocks: Block[], terminal: Terminal): string {
   const printer = new Printer(Math.max(NARROWEST, terminal.columns), terminal.color);
   const isJoined = (before: Block | undefined, { kind }: Block): boolean =>
-    !before || ['verdict', 'heading'].includes(before.kind) || (kind === 'note' && ['table', 'figures'].includes(before.kind));
-  return blocks.map((block, position) => `${isJoined(blocks[position - 1], block) ? '' : '\n'}${printer.lines(block).join('\n')}\n`).join('');
+    !before ||
+    ['verdict', 'heading'].includes(before.kind) ||
+    (kind === 'note' && ['table', 'figures'].includes(before.kind));
+  return blocks
+    .map(
+      (block, position) => `${isJoined(blocks[position - 1], block) ? '' : '\n'}${printer.lines(block).join('\n')}\n`,
+    )
+    .join('');
 }
 
 const pad = (text: string, width: number, isLeft = true): string => {
@@ -52,7 +58,9 @@ class Printer {
         return block.items.flatMap((item) => this.wrap(item, '- '));
       case 'facts': {
         const width = Math.max(...block.facts.map(({ label }) => label.length)) + 2;
-        return block.facts.flatMap(({ label, text, tone = 'bold' }) => this.wrap(text, this.paint(tone, pad(label, width))));
+        return block.facts.flatMap(({ label, text, tone }) =>
+          this.wrap(text, this.paint(tone ?? 'bold', pad(label, width))),
+        );
       }
       case 'figures':
         return block.figures.flatMap(({ label, cell }) => this.figure(label, cell));
@@ -67,8 +75,8 @@ class Printer {
     }
   }
 
-  private paint(style: Tone | 'bold' | 'dim' = 'plain', text: string): string {
-    return this.color && style !== 'plain' ? styleText(STYLES[style], text, { validateStream: false }) : text;
+  private paint(style: Tone | 'bold' | 'dim' | undefined, text: string): string {
+    return this.color && style && style !== 'plain' ? styleText(STYLES[style], text, { validateStream: false }) : text;
   }
 
   /** The lines after the first are indented as far as the lead is long. */
@@ -80,8 +88,12 @@ class Printer {
 
   private figure(label: string, cell: Cell): string[] {
     const lead = `  ${pad(label, LABEL_WIDTH)}`;
-    const [value, change] = [pad(cellText({ ...cell, change: undefined }), VALUE_WIDTH, false), oneLine(cell.change ?? '')];
-    if (stringWidth(`${lead}${value}  ${change}`) > this.columns) return [lead.trimEnd(), ...this.wrap(cellText(cell), '    ')];
+    const [value, change] = [
+      pad(cellText({ ...cell, change: undefined }), VALUE_WIDTH, false),
+      oneLine(cell.change ?? ''),
+    ];
+    if (stringWidth(`${lead}${value}  ${change}`) > this.columns)
+      return [lead.trimEnd(), ...this.wrap(cellText(cell), '    ')];
     return [`${lead}${this.paint(cell.tone, value)}  ${change}`.trimEnd()];
   }
 
@@ -98,10 +110,15 @@ class Printer {
 
     const needed = (own: (Column & { width: number })[]): typeof own => own.filter(({ isOptional }) => !isOptional);
     const measured = measure(widthOf(needed(measure(false)), 2) > this.columns);
-    const shown = measured.filter(({ isOptional }, position) => !isOptional || widthOf(measured.slice(0, position + 1), 2) <= this.columns);
+    const shown = measured.filter(
+      ({ isOptional }, position) => !isOptional || widthOf(measured.slice(0, position + 1), 2) <= this.columns,
+    );
     const gap = widthOf(shown, 2) <= this.columns ? 2 : 1;
     const [first, ...others] = shown;
-    const nameWidth = Math.min(first?.width ?? 0, Math.max(first?.heading.length ?? 0, this.columns - widthOf(others, gap) - gap));
+    const nameWidth = Math.min(
+      first?.width ?? 0,
+      Math.max(first?.heading.length ?? 0, this.columns - widthOf(others, gap) - gap),
+    );
 
     const line = ([name = { text: '' }, ...cells]: Cell[]): string[] => {
       const figures = others.map(({ width, isText }, position) => {
@@ -110,9 +127,16 @@ class Printer {
       });
       // A name that does not fit takes a line of its own, since two long names may differ only at the end.
       const fits = stringWidth(cellText(name)) <= nameWidth;
-      return [...(fits ? [] : this.wrap(name.text)), `${pad(fits ? cellText(name) : '', nameWidth)}${figures.join('')}`.trimEnd()];
+      return [
+        ...(fits ? [] : this.wrap(name.text)),
+        `${pad(fits ? cellText(name) : '', nameWidth)}${figures.join('')}`.trimEnd(),
+      ];
     };
     const bold = (cells: Cell[]): string[] => line(cells).map((text) => this.paint('bold', text));
-    return [...bold(shown.map(({ heading }) => ({ text: heading }))), ...rows.flatMap(line), ...(total ? bold(total) : [])];
+    return [
+      ...bold(shown.map(({ heading }) => ({ text: heading }))),
+      ...rows.flatMap(line),
+      ...(total ? bold(total) : []),
+    ];
   }
 }

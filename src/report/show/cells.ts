@@ -1,5 +1,5 @@
 import { groupBy } from '../../checks/evaluate.js';
-import type { Finding, Verdict } from '../../checks/finding.js';
+import type { Finding, Severity, Verdict } from '../../checks/finding.js';
 import type { Audit, ProfileRow } from '../model/audit.js';
 import type { Figure } from '../model/figure.js';
 import { FIGURES, type FigureKey } from '../model/figures.js';
@@ -13,6 +13,8 @@ export type Tone = 'bad' | 'warn' | 'good' | 'plain';
 export interface Cell {
   text: string;
   tone?: Tone;
+  /** Of the finding that colours it. */
+  severity?: Severity;
   /** From 0 to 1, where the figure is a share. */
   fill?: number;
   /** Set on a last known figure: when it was read. */
@@ -21,7 +23,13 @@ export interface Cell {
   change?: string;
 }
 
-export const VERDICT_TONES: Record<Verdict, Tone> = { page: 'bad', warning: 'warn', unknown: 'warn', info: 'plain', ok: 'good' };
+export const VERDICT_TONES: Record<Verdict, Tone> = {
+  page: 'bad',
+  warning: 'warn',
+  unknown: 'warn',
+  info: 'plain',
+  ok: 'good',
+};
 
 export function findingTone({ severity, critical }: Finding): Tone {
   return critical ? 'bad' : VERDICT_TONES[severity];
@@ -48,7 +56,8 @@ export function figureCell(audit: Audit, row: ProfileRow, key: FigureKey): Cell 
   const seen = lastSeen(row, key, now);
   const value = seen?.value;
   const worst = findingsOf(audit, row).find(
-    ({ alert, labels }) => alerts.includes(alert) && Object.entries(alertLabels).every(([name, own]) => (labels[name] ?? own) === own),
+    ({ alert, labels }) =>
+      alerts.includes(alert) && Object.entries(alertLabels).every(([name, own]) => (labels[name] ?? own) === own),
   );
   const whole = { ratio: 1, percent: 100 }[unit as string];
   const unpriced = Number(lastSeen(row, 'week_unpriced_tokens', now)?.value ?? 0);
@@ -56,6 +65,7 @@ export function figureCell(audit: Audit, row: ProfileRow, key: FigureKey): Cell 
   return {
     text: unit === 'usd' && typeof value === 'number' ? formatCost(value, unpriced) : formatValue(value, unit, now),
     tone: worst && findingTone(worst),
+    severity: worst?.severity,
     fill: whole && typeof value === 'number' ? Math.min(1, value / whole) : undefined,
     asOf: row[key] === null ? seen?.at : undefined,
     change: typeof change === 'number' ? formatChange(change, unit) : was && `was ${was.value}`,

@@ -1,7 +1,7 @@
 import { groupBy } from '../../checks/evaluate.js';
 import { HOME_PARTS } from '../../hermes/disk-parts.js';
 import type { IgnoredReason } from '../../hermes/profiles.js';
-import { formatBytes, formatCount, formatRatio } from '../../output/format.js';
+import { formatBytes, formatCount, formatRatio } from '../../system/format.js';
 import { sum } from '../../system/values.js';
 import type { Audit, ProfileRow } from '../model/audit.js';
 import { ESTIMATE, WEEK, type FigureKey } from '../model/figures.js';
@@ -30,50 +30,84 @@ export const IGNORED_BECAUSE: Record<IgnoredReason, string> = {
 type Describe = (audit: Audit, limit: number) => string | undefined;
 
 const sentences = (...parts: (string | false | undefined)[]): string | undefined =>
-  parts.filter(Boolean).map((part) => `${String(part)}.`).join(' ') || undefined;
-const names = (audit: Audit, rows: ProfileRow[], limit: number): string => listed(rows.map((row) => placeName(audit, row)), limit);
+  parts
+    .filter(Boolean)
+    .map((part) => `${String(part)}.`)
+    .join(' ') || undefined;
+const names = (audit: Audit, rows: ProfileRow[], limit: number): string =>
+  listed(
+    rows.map((row) => placeName(audit, row)),
+    limit,
+  );
 
 function largest({ profiles }: Audit, ...keys: FigureKey[]): ProfileRow[] {
-  const lead = (a: ProfileRow, b: ProfileRow): number => keys.map((key) => Number(b[key]) - Number(a[key])).find(Boolean) ?? 0;
-  return profiles.filter((row) => keys.some((key) => row[key])).sort(lead).slice(0, NAMES_SHOWN);
+  const lead = (a: ProfileRow, b: ProfileRow): number =>
+    keys.map((key) => Number(b[key]) - Number(a[key])).find(Boolean) ?? 0;
+  return profiles
+    .filter((row) => keys.some((key) => row[key]))
+    .sort(lead)
+    .slice(0, NAMES_SHOWN);
 }
 
 /** Where some profiles are unknown, the others still give a lower bound. */
 function atLeast(audit: Audit, key: FigureKey): { value: number; prefix: string } {
   const total = audit.totals[key] ?? null;
-  return { value: total ?? sum(audit.profiles.map((row) => Number(row[key]))), prefix: total === null ? 'At least ' : '' };
+  return {
+    value: total ?? sum(audit.profiles.map((row) => Number(row[key]))),
+    prefix: total === null ? 'At least ' : '',
+  };
 }
 
 const paused: Describe = (audit, limit) => {
   const rows = audit.profiles.filter(({ paused_since }) => paused_since !== null);
   if (rows.length === 0) return undefined;
   const since = formatMoment(Math.min(...rows.map(({ paused_since }) => paused_since ?? Infinity)), audit.generated_at);
-  const which = rows.length === audit.profiles.length ? 'No store is opened' : `No store is opened in ${names(audit, rows, limit)}`;
+  const which =
+    rows.length === audit.profiles.length ? 'No store is opened' : `No store is opened in ${names(audit, rows, limit)}`;
   return `${which}. The pause began ${since}; \`report --ignore-pause\` looks all the same.`;
 };
 
 const index: Describe = (audit) => {
-  const shares = largest(audit, 'index_ratio').map((row) => `${formatRatio(row.index_ratio)} of ${placeName(audit, row)}`);
+  const shares = largest(audit, 'index_ratio').map(
+    (row) => `${formatRatio(row.index_ratio)} of ${placeName(audit, row)}`,
+  );
   const { value, prefix } = atLeast(audit, 'index_bytes');
-  return shares.length > 0 ? `${prefix}${formatBytes(value)} in search indexes. Largest share of a store: ${listed(shares)}.` : undefined;
+  return shares.length > 0
+    ? `${prefix}${formatBytes(value)} in search indexes. Largest share of a store: ${listed(shares)}.`
+    : undefined;
 };
 
 function byState(audit: Audit, key: 'integrity' | 'gateway', usual: string, limit: number): string | undefined {
-  const states = groupBy(audit.profiles.filter((row) => row[key] !== null), (row) => row[key] ?? '');
-  const others = [...states].filter(([state]) => state !== usual).map(([state, rows]) => `${state} in ${names(audit, rows, limit)}`);
+  const states = groupBy(
+    audit.profiles.filter((row) => row[key] !== null),
+    (row) => row[key] ?? '',
+  );
+  const others = [...states]
+    .filter(([state]) => state !== usual)
+    .map(([state, rows]) => `${state} in ${names(audit, rows, limit)}`);
   const well = states.get(usual)?.length;
-  return [well && `${usual} in ${counted(well, 'profile')}`, ...others].filter(Boolean).join('; ').replace(/^./, (first) => first.toUpperCase());
+  return [well && `${usual} in ${counted(well, 'profile')}`, ...others]
+    .filter(Boolean)
+    .join('; ')
+    .replace(/^./, (first) => first.toUpperCase());
 }
 
 const gateways: Describe = (audit, limit) => {
   const platforms = audit.profiles.flatMap((row) => row.platforms.map((one) => ({ ...one, row })));
   const down = platforms.filter(({ up }) => !up).map(({ platform, row }) => `${platform} in ${placeName(audit, row)}`);
   const connected = `${formatCount(platforms.length - down.length)} of ${counted(platforms.length, 'platform')} connected`;
-  return sentences(byState(audit, 'gateway', 'up', limit), platforms.length > 0 && (down.length > 0 ? `${connected}; not ${listed(down, limit)}` : connected));
+  return sentences(
+    byState(audit, 'gateway', 'up', limit),
+    platforms.length > 0 && (down.length > 0 ? `${connected}; not ${listed(down, limit)}` : connected),
+  );
 };
 
 const jobs: Describe = (audit) => {
-  const [scheduled, stopped, failed] = [atLeast(audit, 'scheduled_jobs'), atLeast(audit, 'paused_jobs'), atLeast(audit, 'failed_jobs')];
+  const [scheduled, stopped, failed] = [
+    atLeast(audit, 'scheduled_jobs'),
+    atLeast(audit, 'paused_jobs'),
+    atLeast(audit, 'failed_jobs'),
+  ];
   if (scheduled.value + stopped.value + failed.value === 0) return undefined;
   return sentences(
     `${scheduled.prefix}${formatCount(scheduled.value)} scheduled${stopped.value > 0 ? `, ${formatCount(stopped.value)} paused` : ''}`,
@@ -82,7 +116,11 @@ const jobs: Describe = (audit) => {
 };
 
 const spend: Describe = (audit) => {
-  const [cost, tokens, unpriced] = [atLeast(audit, 'week_cost_usd'), atLeast(audit, 'week_tokens'), atLeast(audit, 'week_unpriced_tokens').value];
+  const [cost, tokens, unpriced] = [
+    atLeast(audit, 'week_cost_usd'),
+    atLeast(audit, 'week_tokens'),
+    atLeast(audit, 'week_unpriced_tokens').value,
+  ];
   if (tokens.value + cost.value === 0) return audit.totals.week_tokens === 0 ? `Nothing, by ${WEEK}.` : undefined;
   const count = (value: number | null): string => formatValue(value, 'tokens', 0);
   const amount =
@@ -95,7 +133,8 @@ const spend: Describe = (audit) => {
 const spenders: Describe = (audit) => {
   const { profiles } = audit;
   const byProfile = largest(audit, 'week_cost_usd', 'week_tokens').map(
-    (row) => `${placeName(audit, row)} ${figureCell(audit, row, 'week_cost_usd').text} (${figureCell(audit, row, 'week_tokens').text} tokens)`,
+    (row) =>
+      `${placeName(audit, row)} ${figureCell(audit, row, 'week_cost_usd').text} (${figureCell(audit, row, 'week_tokens').text} tokens)`,
   );
   const tops = (['model', 'job'] as const).flatMap((kind) =>
     largestSpenders(profiles, kind, 1).map(
@@ -110,9 +149,18 @@ const disk: Describe = (audit, limit) => {
   const parts = HOME_PARTS.map((part) => ({ part, bytes: atLeast(audit, `home_${part}_bytes`).value }))
     .filter(({ bytes }) => bytes > 0)
     .sort((a, b) => b.bytes - a.bytes);
-  const whole = audit.totals.home_bytes ? totalCell(audit, 'home_bytes').text : `At least ${formatBytes(sum(parts.map(({ bytes }) => bytes)))}`;
+  const whole = audit.totals.home_bytes
+    ? totalCell(audit, 'home_bytes').text
+    : `At least ${formatBytes(sum(parts.map(({ bytes }) => bytes)))}`;
   const free = audit.disks.map(({ device, free_bytes, size_bytes }) => {
-    const holders = audit.disks.length > 1 ? ` for ${names(audit, audit.profiles.filter((row) => row.device === device), 1)}` : '';
+    const holders =
+      audit.disks.length > 1
+        ? ` for ${names(
+            audit,
+            audit.profiles.filter((row) => row.device === device),
+            1,
+          )}`
+        : '';
     return `${formatBytes(free_bytes)} of ${formatBytes(size_bytes)} free${holders}`;
   });
   const most = parts.slice(0, NAMES_SHOWN).map(({ part, bytes }) => `${part} ${formatBytes(bytes)}`);
@@ -125,7 +173,9 @@ const schemas: Describe = (audit, limit) =>
       const own = audit.profiles.filter((row) => row.root === root);
       const behind = own.filter(({ profile }) => schema_behind.includes(profile));
       const versions = behind.map((row) => `${placeName(audit, row)} (${formatCount(row.schema_version)})`);
-      const newest = audit.only_profile ? '' : `, at ${Math.max(...own.map(({ schema_version }) => schema_version ?? 0))}`;
+      const newest = audit.only_profile
+        ? ''
+        : `, at ${Math.max(...own.map(({ schema_version }) => schema_version ?? 0))}`;
       return behind.length > 0 && `Behind the others${newest}: ${listed(versions, limit)}`;
     }),
   );
@@ -138,7 +188,14 @@ const ignored: Describe = ({ roots }, limit) => {
 };
 
 const openclaw: Describe = ({ openclaw: found }) =>
-  found ? sentences([found.version && `Version ${found.version}`, found.state, found.update_available && 'an update is available'].filter(Boolean).join(', ').replace(/^./, (first) => first.toUpperCase())) : undefined;
+  found
+    ? sentences(
+        [found.version && `Version ${found.version}`, found.state, found.update_available && 'an update is available']
+          .filter(Boolean)
+          .join(', ')
+          .replace(/^./, (first) => first.toUpperCase()),
+      )
+    : undefined;
 
 const SUBJECTS = {
   Paused: paused,

@@ -43,7 +43,9 @@ export function foldFindings(audit: Audit, findings = audit.findings): Entry[] {
         place: placeName(audit, finding),
         explains,
         isNew: [finding, ...explains].some(({ status }) => status === 'new'),
-        text: [finding.summary, describeAge(audit, finding), describeEffects(finding, explains)].filter(Boolean).join(' '),
+        text: [finding.summary, describeAge(audit, finding), describeEffects(finding, explains)]
+          .filter(Boolean)
+          .join(' '),
       };
     });
 }
@@ -57,7 +59,10 @@ function describeAge(audit: Audit, finding: AuditFinding): string | undefined {
 
 function describeEffects(cause: AuditFinding, effects: AuditFinding[]): string | undefined {
   const names = [...groupBy(effects, ({ alert }) => alert)].map(([alert, own]) => {
-    const remarks = [own.length > 1 && counted(own.length, 'time'), cause.status === 'standing' && own.some(({ status }) => status === 'new') && 'new'];
+    const remarks = [
+      own.length > 1 && counted(own.length, 'time'),
+      cause.status === 'standing' && own.some(({ status }) => status === 'new') && 'new',
+    ];
     return remarks.some(Boolean) ? `${alert} (${remarks.filter(Boolean).join(', ')})` : alert;
   });
   return names.length > 0 ? `This also explains ${listed(names)}.` : undefined;
@@ -67,7 +72,14 @@ function describeEffects(cause: AuditFinding, effects: AuditFinding[]): string |
 export function groupEntries(entries: Entry[]): Group[] {
   return [...groupBy(entries, ({ finding }) => `${findingLabel(finding)} ${finding.alert}`).values()].flatMap((own) => {
     const [first] = own.sort((a, b) => Number(b.isNew) - Number(a.isNew));
-    return first ? { alert: first.finding.alert, label: findingLabel(first.finding), tone: findingTone(first.finding), entries: own } : [];
+    return first
+      ? {
+          alert: first.finding.alert,
+          label: findingLabel(first.finding),
+          tone: findingTone(first.finding),
+          entries: own,
+        }
+      : [];
   });
 }
 

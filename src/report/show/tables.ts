@@ -1,4 +1,4 @@
-import { UNKNOWN } from '../../output/format.js';
+import { UNKNOWN } from '../../system/format.js';
 import type { Audit, Job, ProfileRow, Spender } from '../model/audit.js';
 import { FIGURES, HEADLINE_CHANGES, type FigureKey } from '../model/figures.js';
 import { lastSeen } from '../model/rows.js';
@@ -39,11 +39,15 @@ export function figuresTable(audit: Audit, keys: FigureKey[], rows = audit.profi
 /** The profiles whose headline figures have changed, the largest change of size first. */
 export function changedProfiles({ profiles }: Audit): ProfileRow[] {
   const growth = ({ change }: ProfileRow): number => Math.abs(change?.size_bytes ?? 0);
-  return profiles.filter(({ change }) => HEADLINE_CHANGES.some((key) => change?.[key])).sort((a, b) => growth(b) - growth(a));
+  return profiles
+    .filter(({ change }) => HEADLINE_CHANGES.some((key) => change?.[key]))
+    .sort((a, b) => growth(b) - growth(a));
 }
 
 export function changesTable(audit: Audit, rows: ProfileRow[]): Table {
-  const keys = HEADLINE_CHANGES.filter((key, position) => position < 3 || totalChange(audit, key) || rows.some((row) => row.change?.[key]));
+  const keys = HEADLINE_CHANGES.filter(
+    (key, position) => position < 3 || totalChange(audit, key) || rows.some((row) => row.change?.[key]),
+  );
   const cell = (change: number | null | undefined, key: FigureKey): Cell => ({
     text: typeof change === 'number' ? (formatChange(change, FIGURES[key].unit) ?? '0') : UNKNOWN,
   });
@@ -66,9 +70,15 @@ function jobName({ jobs }: ProfileRow, id: string): string {
 }
 
 function jobResult({ failed, delivery_failed, failure_streak, last_run_at }: Job): Cell {
-  if (failed) return { text: failure_streak && failure_streak > 1 ? `failed x${failure_streak}` : 'failed', tone: 'warn' };
+  if (failed)
+    return { text: failure_streak && failure_streak > 1 ? `failed x${failure_streak}` : 'failed', tone: 'warn' };
   if (delivery_failed) return { text: 'not sent', tone: 'warn' };
   return { text: last_run_at === null ? UNKNOWN : 'ok' };
+}
+
+function nextRun({ running_since, schedule_broken, next_run_at }: Job, now: number): Cell {
+  if (running_since !== null) return { text: 'running' };
+  return schedule_broken ? { text: 'never', tone: 'warn' } : { text: formatValue(next_run_at, 'time', now) };
 }
 
 export function jobsTable(audit: Audit, rows = audit.profiles): Table {
@@ -79,17 +89,29 @@ export function jobsTable(audit: Audit, rows = audit.profiles): Table {
     row.jobs.map((job) => [
       { text: jobName(row, job.job_id) },
       jobResult(job),
-      ...[job.last_run_at, job.next_run_at, job.last_output_at].map((time) => ({ text: formatValue(time, 'time', now) })),
-      ...[job.completed_runs, job.failed_runs, job.missed_runs].map((runs) => ({ text: formatValue(runs, 'count', now) })),
+      { text: formatValue(job.last_run_at, 'time', now) },
+      nextRun(job, now),
+      {
+        text:
+          ['silent', 'empty', 'none'].find((kind) => kind === job.newest_output) ??
+          formatValue(job.last_output_at, 'time', now),
+      },
+      ...[job.completed_runs, job.failed_runs, job.missed_runs].map((runs) => ({
+        text: formatValue(runs, 'count', now),
+      })),
     ]),
   );
 }
-export const JOBS_NOTE = 'Output is when a run last gave something to read. Ran and Failed count the last 24 hours.';
+export const JOBS_NOTE =
+  'Output is when a run last gave something to read, unless the newest was silent on purpose, empty or left none. Ran and Failed count the last 24 hours.';
 
 export function platformsTable(audit: Audit, rows = audit.profiles): Table {
   const columns = ['Platform', 'State'].map((heading) => ({ heading, isText: true }));
   return listTable(audit, rows, columns, ({ platforms }) =>
-    platforms.map(({ platform, up }): Cell[] => [{ text: platform }, up ? { text: 'connected' } : { text: 'down', tone: 'warn' }]),
+    platforms.map(({ platform, up }): Cell[] => [
+      { text: platform },
+      up ? { text: 'connected' } : { text: 'down', tone: 'warn' },
+    ]),
   );
 }
 
@@ -102,7 +124,9 @@ export interface OwnedSpender extends Spender {
 /** Each is one profile's. A profile gives only its largest, so a sum over profiles could be too small. */
 export function largestSpenders(rows: ProfileRow[], kind: Spender['kind'], count: number): OwnedSpender[] {
   return rows
-    .flatMap((row) => row.spenders.map((one) => ({ ...one, row, title: kind === 'job' ? jobName(row, one.name) : one.name })))
+    .flatMap((row) =>
+      row.spenders.map((one) => ({ ...one, row, title: kind === 'job' ? jobName(row, one.name) : one.name })),
+    )
     .filter((one) => one.kind === kind && (one.tokens > 0 || one.cost_usd > 0))
     .sort((a, b) => b.cost_usd - a.cost_usd || b.tokens - a.tokens)
     .slice(0, count);
@@ -112,9 +136,21 @@ export function spendersTable(audit: Audit, rows = audit.profiles): Table {
   const owner = rows.length > 1 ? [PROFILE] : [];
   const spenders = (['model', 'source', 'job'] as const).flatMap((kind) => largestSpenders(rows, kind, 5));
   return {
-    columns: [{ heading: 'Spender', isText: true }, { heading: 'Kind', isText: true }, ...owner, { heading: 'Cost' }, { heading: 'Tokens' }],
+    columns: [
+      { heading: 'Spender', isText: true },
+      { heading: 'Kind', isText: true },
+      ...owner,
+      { heading: 'Cost' },
+      { heading: 'Tokens' },
+    ],
     rows: spenders.map(({ title, kind, row, cost_usd, tokens, unpriced_tokens }) =>
-      [title, kind, ...owner.map(() => placeName(audit, row)), formatCost(cost_usd, unpriced_tokens), formatValue(tokens, 'tokens', 0)].map((text) => ({ text })),
+      [
+        title,
+        kind,
+        ...owner.map(() => placeName(audit, row)),
+        formatCost(cost_usd, unpriced_tokens),
+        formatValue(tokens, 'tokens', 0),
+      ].map((text) => ({ text })),
     ),
   };
 }

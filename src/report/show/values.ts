@@ -1,4 +1,4 @@
-import { formatAge, formatBytes, formatCount, formatRatio, UNKNOWN } from '../../output/format.js';
+import { formatAge, formatBytes, formatCount, formatRatio, UNKNOWN } from '../../system/format.js';
 import type { NumberUnit, Unit, Value } from '../model/figure.js';
 
 /** Figures, changes and lists in words. */
@@ -64,5 +64,7 @@ export function counted(count: number, noun: string): string {
 
 /** "a, b and 3 more". One over the limit is named, as that is no longer than counting it. */
 export function listed(items: string[], limit = Infinity): string {
-  return list.format(items.length > limit + 1 ? [...items.slice(0, limit), `${formatCount(items.length - limit)} more`] : items);
+  return list.format(
+    items.length > limit + 1 ? [...items.slice(0, limit), `${formatCount(items.length - limit)} more`] : items,
+  );
 }

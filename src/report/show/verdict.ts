@@ -1,7 +1,7 @@
 import { groupBy } from '../../checks/evaluate.js';
 import { SEVERITIES, type Unseen } from '../../checks/finding.js';
 import { COLLECTORS } from '../../collectors/index.js';
-import { formatCount } from '../../output/format.js';
+import { formatCount } from '../../system/format.js';
 import { REASONS } from '../../system/failure.js';
 import type { Audit, RootRow } from '../model/audit.js';
 import { placeKey } from '../model/readings.js';
@@ -22,7 +22,9 @@ export function verdictLine(audit: Audit): string {
     const { length } = entries.filter(({ finding }) => finding.severity === severity);
     return length > 0 ? counted(length, NOUNS[severity]) : [];
   });
-  const isPartial = audit.off.some(({ collector }) => COLLECTORS.some((one) => one.name === collector && one.enabledByDefault && !one.heavy));
+  const isPartial = audit.off.some(({ collector }) =>
+    COLLECTORS.some((one) => one.name === collector && one.enabledByDefault && !one.heavy),
+  );
   const scope = audit.only_profile ?? counted(audit.profiles.length, 'profile');
   const none = audit.unseen.length > 0 ? undefined : `no findings in ${isPartial ? 'what was looked at' : scope}`;
   const found = counts.length > 0 ? `${listed(counts)} in ${scope}` : none;
@@ -53,7 +55,9 @@ export function describeInstall({ generated_at: now }: Audit, root: RootRow): st
     : root.update_available && 'an update is available';
   const oldest = Math.min(version?.at ?? now, behind?.at ?? now);
   return [
-    version && version.value !== 'unknown' ? `Hermes ${version.value}${was ? ` (was ${was.value})` : ''}` : 'Hermes version unknown',
+    version && version.value !== 'unknown'
+      ? `Hermes ${version.value}${was ? ` (was ${was.value})` : ''}`
+      : 'Hermes version unknown',
     lag,
     oldest < now && `as of ${formatMoment(oldest, now)}`,
   ]
@@ -65,17 +69,19 @@ export function describeInstall({ generated_at: now }: Audit, root: RootRow): st
 export function describeUnseen(audit: Audit, limit = NAMES_SHOWN): string[] {
   const byPlace = [...groupBy(audit.unseen, (one) => `${placeKey(one)} ${one.reason}`).values()];
   const collectorsOf = (own: Unseen[]): string[] => own.map(({ collector }) => collector);
-  return [...groupBy(byPlace, (own) => `${own[0]?.reason ?? ''} ${collectorsOf(own).join()}`).values()].flatMap((places) => {
-    const [own = []] = places;
-    const [first] = own;
-    if (!first) return [];
-    const names = places.map(([one = first]) => placeName(audit, one));
-    const isAll = names.length > 2 && names.length === audit.profiles.length;
-    const what = collectorsOf(own).includes('discovery') ? 'everything' : listed(collectorsOf(own));
-    const isAlike = places.every(([one]) => one?.message === first.message);
-    const why = isAlike || first.reason === 'pending' ? `${first.message}.` : REASONS[first.reason];
-    return `${isAll ? `all ${counted(names.length, 'profile')}` : listed(names, limit)}: ${what} (${first.reason}): ${why}`;
-  });
+  return [...groupBy(byPlace, (own) => `${own[0]?.reason ?? ''} ${collectorsOf(own).join()}`).values()].flatMap(
+    (places) => {
+      const [own = []] = places;
+      const [first] = own;
+      if (!first) return [];
+      const names = places.map(([one = first]) => placeName(audit, one));
+      const isAll = names.length > 2 && names.length === audit.profiles.length;
+      const what = collectorsOf(own).includes('discovery') ? 'everything' : listed(collectorsOf(own));
+      const isAlike = places.every(([one]) => one?.message === first.message);
+      const why = isAlike || first.reason === 'pending' ? `${first.message}.` : REASONS[first.reason];
+      return `${isAll ? `all ${counted(names.length, 'profile')}` : listed(names, limit)}: ${what} (${first.reason}): ${why}`;
+    },
+  );
 }
 
 const WHAT_IS_OFF: Record<string, string | undefined> = {
@@ -88,7 +94,11 @@ const WHAT_IS_OFF: Record<string, string | undefined> = {
 export function switchedOff({ off, profiles }: Audit): { what: string; flag: string }[] {
   const jobs = profiles.flatMap((row) => row.jobs);
   return [
-    ...off.map(({ collector, flag }) => ({ what: WHAT_IS_OFF[collector] ?? collector, flag })),
-    ...(jobs.length > 0 && jobs.every(({ name }) => name === null) ? [{ what: "jobs' names", flag: '--cron.job-names' }] : []),
+    ...off
+      .filter(({ flag }, position) => off.findIndex((one) => one.flag === flag) === position)
+      .map(({ collector, flag }) => ({ what: WHAT_IS_OFF[collector] ?? collector, flag })),
+    ...(jobs.length > 0 && jobs.every(({ name }) => name === null)
+      ? [{ what: "jobs' names", flag: '--cron.job-names' }]
+      : []),
   ];
 }

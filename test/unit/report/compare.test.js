@@ -9,16 +9,26 @@ const full = { memory: 97 };
 const MEMORY = 'HermesMemoryNearlyFull';
 const hole = { missing: 1800 };
 const HOLE = 'HermesTrigramCoverageLow';
-const statuses = (findings) => findings.map(({ alert, status, as_of }) => [alert, status, as_of && (as_of - FIRST_DAY) / DAY]);
+const statuses = (findings) =>
+  findings.map(({ alert, status, as_of }) => [alert, status, as_of && (as_of - FIRST_DAY) / DAY]);
 
 describe('figures', () => {
   test('each has its change, and one that either side lacks has none', () => {
     const check = dailyCheck();
     const model = (name) => [['model_info', 1, { model: name, provider: 'p' }]];
     expect(check({ ada: { samples: model('one') } })).toMatchObject({ compared_with: null, told: [], quiet: '' });
-    const { profiles, compared_with } = check({ ada: { messages: 4100, size: 19 * MIB, samples: model('two') }, bo: {} });
+    const { profiles, compared_with } = check({
+      ada: { messages: 4100, size: 19 * MIB, samples: model('two') },
+      bo: {},
+    });
     expect(compared_with).toBe(FIRST_DAY);
-    expect(profiles[0].change).toMatchObject({ messages: 100, size_bytes: -MIB, trigram_documents: 50, skills: 0, sessions: null });
+    expect(profiles[0].change).toMatchObject({
+      messages: 100,
+      size_bytes: -MIB,
+      trigram_documents: 50,
+      skills: 0,
+      sessions: null,
+    });
     expect(profiles[0].was).toEqual({ model: { value: 'one', at: FIRST_DAY } });
     expect(new Set(Object.values(profiles[1].change))).toEqual(new Set([null]));
   });
@@ -42,7 +52,10 @@ describe('figures', () => {
   test('one that was looked for and has ceased to be is not kept', () => {
     const check = dailyCheck();
     check({ ada: { samples: [['gateway_up', 1]] } });
-    expect(check({ ada: {} }).profiles[0]).toMatchObject({ gateway: null, last_known: expect.toSatisfy((kept) => !kept.gateway) });
+    expect(check({ ada: {} }).profiles[0]).toMatchObject({
+      gateway: null,
+      last_known: expect.toSatisfy((kept) => !kept.gateway),
+    });
   });
 });
 
@@ -52,7 +65,11 @@ describe('findings', () => {
     expect(check({ ada: hole }).told).toEqual([`new ${HOLE} ada`]);
     check({ ada: { paused: true } });
     const blind = check({ ada: { paused: true } });
-    expect([blind.verdict, blind.told, statuses(blind.findings)[0]]).toEqual(['page', ['unseen ada'], [HOLE, 'standing', 0]]);
+    expect([blind.verdict, blind.told, statuses(blind.findings)[0]]).toEqual([
+      'page',
+      ['unseen ada'],
+      [HOLE, 'standing', 0],
+    ]);
     const after = check({ ada: hole });
     expect([after.quiet, statuses(after.findings)[0]]).toEqual(['', [HOLE, 'standing', undefined]]);
   });
@@ -75,7 +92,9 @@ describe('findings', () => {
 
   test("one job's finding does not stand in for another's", () => {
     const check = dailyCheck();
-    const failing = (id) => ({ ada: { samples: ['a', 'b'].map((job_id) => ['cron_job_failed', Number(job_id === id), { job_id }]) } });
+    const failing = (id) => ({
+      ada: { samples: ['a', 'b'].map((job_id) => ['cron_job_failed', Number(job_id === id), { job_id }]) },
+    });
     check(failing('a'));
     const { findings, resolved } = check(failing('b'));
     expect([findings[0].labels.job_id, findings[0].status, resolved[0].labels.job_id]).toEqual(['b', 'new', 'a']);
@@ -97,7 +116,10 @@ describe('findings', () => {
     const check = dailyCheck();
     check({ ada: hole });
     const blind = { off: ['store'] };
-    expect(check({ ada: hole }, { ...blind, policy: accepting({ alert: HOLE }) })).toMatchObject({ findings: [], quiet: '' });
+    expect(check({ ada: hole }, { ...blind, policy: accepting({ alert: HOLE }) })).toMatchObject({
+      findings: [],
+      quiet: '',
+    });
     expect(check({ ada: hole }, blind).told).toEqual([`new ${HOLE} ada`]);
   });
 
@@ -113,7 +135,8 @@ describe('findings', () => {
     ["another profile's", [['gateway_served_by', 1, { host_profile: 'bo' }]]],
   ])('a platform is not mended because %s gateway died', (_whose, served) => {
     const check = dailyCheck();
-    const platforms = (up) => ['telegram', 'slack'].map((platform) => ['gateway_platform_up', platform === 'slack' ? 1 : up, { platform }]);
+    const platforms = (up) =>
+      ['telegram', 'slack'].map((platform) => ['gateway_platform_up', platform === 'slack' ? 1 : up, { platform }]);
     const fleet = (gateway, ...samples) => ({
       ada: { samples: [['gateway_up', gateway], ...served, ...samples] },
       bo: { samples: [['gateway_up', served.length > 0 ? gateway : 1]] },
@@ -142,14 +165,16 @@ describe('checks that need history', () => {
   test('a second loss is news again, and a loss on a blind day is found after it', () => {
     const check = dailyCheck();
     for (const ada of [{ messages: 40_000 }, { paused: true }]) check({ ada });
-    for (const messages of [4000, 400]) expect(check({ ada: { messages } }).told).toEqual(['new HermesMessagesDropped ada']);
+    for (const messages of [4000, 400])
+      expect(check({ ada: { messages } }).told).toEqual(['new HermesMessagesDropped ada']);
   });
 
   test('a store that is gone stays gone until it is back', () => {
     const check = dailyCheck();
     check({ ada: {}, bo: {} });
     expect(check({ ada: { noStore: true }, bo: {} }).told).toEqual(['new HermesStoreMissing ada']);
-    for (const skip of [0, 90]) expect(check({ ada: { noStore: true }, bo: {} }, { skip })).toMatchObject({ verdict: 'page', quiet: '' });
+    for (const skip of [0, 90])
+      expect(check({ ada: { noStore: true }, bo: {} }, { skip })).toMatchObject({ verdict: 'page', quiet: '' });
     expect(check({ ada: {}, bo: {} }).told).toEqual(['resolved HermesStoreMissing ada']);
   });
 
@@ -159,19 +184,31 @@ describe('checks that need history', () => {
     const day = (ada, bo) => check({ ada, bo }, { policy }).told;
     day({ size: 10 * MIB }, { size: 10 * MIB });
     for (const blind of [1, 2]) day({ fails: { files: 'io' } }, { size: (10 + blind) * MIB });
-    expect(day({ size: 70 * MIB }, { size: 70 * MIB }).filter((line) => line.includes('Growing'))).toEqual(['new HermesStoreGrowingFast bo']);
-    expect([day({ size: 70 * MIB }, { size: 130 * MIB }), day({ size: 70 * MIB }, { size: 130 * MIB })]).toEqual([[], []]);
+    expect(day({ size: 70 * MIB }, { size: 70 * MIB }).filter((line) => line.includes('Growing'))).toEqual([
+      'new HermesStoreGrowingFast bo',
+    ]);
+    expect([day({ size: 70 * MIB }, { size: 130 * MIB }), day({ size: 70 * MIB }, { size: 130 * MIB })]).toEqual([
+      [],
+      [],
+    ]);
   });
 
   test.each([
     ['HermesSkillsDropped', { skills: 200 }, { skills: 3 }],
-    ['HermesCronJobsDropped', { samples: [['cron_jobs', 17, { state: 'scheduled' }]] }, { samples: [['cron_jobs', 0, { state: 'scheduled' }]] }],
+    [
+      'HermesCronJobsDropped',
+      { samples: [['cron_jobs', 17, { state: 'scheduled' }]] },
+      { samples: [['cron_jobs', 0, { state: 'scheduled' }]] },
+    ],
     ['HermesSearchIndexFrozen', { messages: 40_000 }, { messages: 41_000, missing: 500 }],
   ])('%s is found, and obeys the policy', (alert, before, after) => {
     const [plain, accepted] = [dailyCheck(), dailyCheck()];
     for (const check of [plain, accepted]) check({ ada: before });
     expect(plain({ ada: after }).told).toEqual([`new ${alert} ada`]);
-    expect(accepted({ ada: after }, { policy: accepting({ alert }) })).toMatchObject({ quiet: '', accepted: [{ alert }] });
+    expect(accepted({ ada: after }, { policy: accepting({ alert }) })).toMatchObject({
+      quiet: '',
+      accepted: [{ alert }],
+    });
   });
 });
 
@@ -207,9 +244,15 @@ describe('profiles and roots', () => {
   test('a root keeps its history when it is renamed, or another joins it', () => {
     const check = dailyCheck();
     check({ ada: { ...hole, skills: 200 } });
-    const later = check({ 'main/ada': { ...hole, skills: 3 }, 'hermes/ada': {} }, { paths: { main: '/srv/hermes', hermes: '/srv/new' } });
+    const later = check(
+      { 'main/ada': { ...hole, skills: 3 }, 'hermes/ada': {} },
+      { paths: { main: '/srv/hermes', hermes: '/srv/new' } },
+    );
     expect(later.told).toEqual(['new HermesSkillsDropped ada', 'added ada']);
-    expect([later.profiles_added[0].root, later.findings.map(({ root }) => root)]).toEqual(['hermes', ['main', 'main', 'main']]);
+    expect([later.profiles_added[0].root, later.findings.map(({ root }) => root)]).toEqual([
+      'hermes',
+      ['main', 'main', 'main'],
+    ]);
   });
 
   test('a comparison of one profile leaves the news of the others for the next', () => {
@@ -241,9 +284,18 @@ test('carryOver takes one audit to the next with no file between, and marks held
   const audit = (snapshot) => buildAudit(snapshot, judge(snapshot, NO_POLICY));
   const [first, second] = [snapshotOf({ ada: hole }), snapshotOf({ ada: { fails: { store: 'timeout' } } }, { day: 1 })];
   const carried = carryOver(audit(second), audit(first), second, NO_POLICY);
-  expect(carried).toMatchObject({ verdict: 'page', profiles: [{ messages: null, last_known: { messages: { value: 4000 } } }] });
+  expect(carried).toMatchObject({
+    verdict: 'page',
+    profiles: [{ messages: null, last_known: { messages: { value: 4000 } } }],
+  });
 
   const held = snapshotOf({ ada: {} }, { day: 1 });
-  Object.assign(held.results.find(({ collector }) => collector === 'store'), { heldBecause: { reason: 'paused', message: '' }, succeededAt: FIRST_DAY });
-  expect(audit(held)).toMatchObject({ verdict: 'unknown', profiles: [{ messages: null, last_known: { messages: { at: FIRST_DAY } } }] });
+  Object.assign(
+    held.results.find(({ collector }) => collector === 'store'),
+    { heldBecause: { reason: 'paused', message: '' }, succeededAt: FIRST_DAY },
+  );
+  expect(audit(held)).toMatchObject({
+    verdict: 'unknown',
+    profiles: [{ messages: null, last_known: { messages: { at: FIRST_DAY } } }],
+  });
 });

@@ -1,4 +1,4 @@
-import { DAY, HOUR, MINUTE } from '../system/time.js';
+import { DAY, HOUR, MINUTE } from './time.js';
 
 /** Figures for people. Unknown is a dash, never 0. */
 
