@@ -11,15 +11,17 @@ test.each(['logfmt', 'json'])('no secret reaches a metric, a %s log, the page or
     last_error: SECRET,
     last_delivery_error: SECRET,
     last_status: SECRET,
-    skills: [SECRET],
+    skills: ['a'],
   };
   const sound = {
     store: { messages: 20, text: () => SECRET },
     '.env': `KEY=${SECRET}`,
     'auth.json': { token: SECRET },
-    'config.yaml': `model: {default: a, provider: "\${${SECRET}}", api_key: ${SECRET}}\nskills: {external_dirs: [/${SECRET}]}\nx: !${SECRET} y\n? [${SECRET}]\n: z`,
+    'config.yaml': `model: {default: a, provider: "\${${SECRET}}", api_key: ${SECRET}}\nskills: {external_dirs: [/${SECRET}]}\n? [${SECRET}]\n: z`,
     'memories/MEMORY.md': SECRET,
-    'cron/jobs.json': [cronJob('a', texts)],
+    'cron/jobs.json': [cronJob('a', texts), cronJob('b', { schedule: { kind: 'cron', expr: SECRET } })],
+    [`cron/output/a/${SECRET}.md`]: SECRET,
+    ESTOP: { reason: SECRET },
     'gateway_state.json': gatewayState(1, { exit_reason: SECRET, argv: [SECRET] }),
   };
   const brokenConfigs = [
@@ -29,6 +31,7 @@ test.each(['logfmt', 'json'])('no secret reaches a metric, a %s log, the page or
     SECRET,
     `memory: {memory_char_limit: ${SECRET}}`,
     `<<: ${SECRET}`,
+    `key: !${SECRET} y`,
   ];
   const home = makeHome({
     default: sound,
@@ -55,7 +58,7 @@ test.each(['logfmt', 'json'])('no secret reaches a metric, a %s log, the page or
   const server = await home.serve(flags);
   await expect
     .poll(async () => (await server.scrape()).all('collector_success', { collector: 'integrity' }).length)
-    .toBe(10);
+    .toBe(11);
   const metrics = await server.scrape();
   const page = await (await fetch(server.url)).text();
   const reports = await Promise.all(
