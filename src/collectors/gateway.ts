@@ -145,7 +145,7 @@ function emitGateway(emit: Emit, name: string, { host, gateway: { status, health
   if (health.isResponsive === false) return;
   emitPlatforms(
     emit,
-    health.platforms.filter(({ profile = host }) => profile === name),
+    (host === name ? ['', name] : [name]).flatMap((key) => health.platforms.get(key) ?? []),
   );
 }
 

@@ -67,7 +67,7 @@ export const gatewayPlatforms: Area = {
           when: age(metric('gateway_delivery_failure_timestamp_seconds')).below(recent).and(undelivered.above(0)),
         },
       ],
-      says: text`A reply was last refused or given up ${value('seconds')} ago. Undelivered replies in the ledger: ${figure(undelivered, 'count')}.`,
+      says: text`A reply did not reach its chat, and was marked so ${value('seconds')} ago. Undelivered replies in the ledger: ${figure(undelivered, 'count')}.`,
       next: text`Read the error in ${gatewayLog}, and check that the bot is still in the chat.`,
       runbook: [
         "The agent answered, and the person saw nothing. Hermes tries a `failed` reply again, at the latest when the gateway next starts, and marks it `abandoned` after 3 attempts or a day. A multiplexer keeps the replies of all its profiles in its host's ledger.",

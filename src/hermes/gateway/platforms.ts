@@ -16,8 +16,6 @@ const NOT_FOR_CHAT = new Set(['api_server', 'webhook', 'msgraph_webhook']);
 const CONNECT_SECONDS = 5 * MINUTE;
 
 export interface Platform {
-  /** Undefined for the profile that launched the gateway. */
-  profile: string | undefined;
   name: string;
   state: PlatformState;
   /** The entry names this gateway as its writer. Older versions of Hermes name none. */
@@ -30,21 +28,24 @@ interface Writer {
   startedAt: number | undefined;
 }
 
-/** Leaves out platforms that are paused or disabled, and entries left by an earlier gateway. */
-export function readPlatforms(entries: unknown, gateway: Writer): Platform[] {
-  return Object.entries(asMapping(entries)).flatMap(([key, value]) => {
+/**
+ * By profile, with '' for the one that launched the gateway. Leaves out platforms that are paused or disabled, and
+ * entries left by an earlier gateway.
+ */
+export function readPlatforms(entries: unknown, gateway: Writer): Map<string, Platform[]> {
+  const byProfile = new Map<string, Platform[]>();
+  for (const [key, value] of Object.entries(asMapping(entries))) {
     const entry = asMapping(value);
     const state = isWrittenBy(gateway, entry) ? stateOf(entry) : undefined;
-    if (!state) return [];
+    if (!state) continue;
     const colon = key.indexOf(':');
-    const name = key.slice(colon + 1);
-    return {
-      profile: colon < 0 ? undefined : key.slice(0, colon),
-      name: VALID_NAME.test(name) ? name : 'other',
-      state,
-      isSigned: asNumber(entry.writer_pid) !== undefined,
-    };
-  });
+    const [profile, name] = [key.slice(0, Math.max(colon, 0)), key.slice(colon + 1)];
+    const platforms = byProfile.get(profile) ?? [];
+    const isSigned = asNumber(entry.writer_pid) !== undefined;
+    platforms.push({ name: VALID_NAME.test(name) ? name : 'other', state, isSigned });
+    byProfile.set(profile, platforms);
+  }
+  return byProfile;
 }
 
 function isWrittenBy({ pid, startTime, startedAt = 0 }: Writer, entry: Mapping): boolean {

@@ -35,7 +35,7 @@ export interface Health {
   heartbeatAt: number | undefined;
   isResponsive: boolean | undefined;
   storeIsUp: boolean | undefined;
-  platforms: Platform[];
+  platforms: Map<string, Platform[]>;
   code: Code;
 }
 
