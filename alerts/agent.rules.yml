@@ -493,7 +493,8 @@ groups:
             {{- with printf `last_over_time(hermes_fleet_root_info{instance=%q, root=%q}[10m])` $labels.instance $labels.root | query }}
             {{- $root = first . | label "path" | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}
             {{- $info := (first .).Labels }} ({{ $info.hostname }}:{{ $info.path }}{{ $folder }}){{ end }}:
-            A reply was last refused or given up {{ $value | humanizeDuration }} ago. Undelivered replies in the ledger:
+            A reply did not reach its chat, and was marked so {{ $value | humanizeDuration }} ago. Undelivered replies
+            in the ledger:
             {{ with printf `sum without (state) (hermes_fleet_gateway_deliveries{%s, state=~"failed|abandoned"})` $its | query }}{{ first . | value | printf "%.0f" }}{{ else }}?{{ end }}.
             Next: Read the error in `tail {{ $root }}{{ $folder }}/logs/gateway.log`, and check that the bot is still in
             the chat.

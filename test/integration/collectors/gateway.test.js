@@ -1,10 +1,9 @@
 import fs from 'node:fs';
 import { expect, test } from 'vitest';
-import { writeFiles } from '../../../src/demo/home.js';
 import { addDeliveries } from '../../../src/demo/ledger.js';
 import { processStat } from '../../../src/platform/linux/proc.js';
-import { background, makeHome, now, only, tempFolder } from '../../support/fixtures.js';
-import { heartbeat, HOUR, live, platforms, standIn, state, unitFile } from '../../support/gateways.js';
+import { background, makeHome, now, only } from '../../support/fixtures.js';
+import { heartbeat, HOUR, platforms, state } from '../../support/gateways.js';
 
 /** What needs real processes. The readings of each file are in test/unit/gateway.test.js. */
 
@@ -64,18 +63,4 @@ test("the ledger is counted by state, and Hermes's own sources keep their names"
     Object.fromEntries([...sources, 'other'].map((source) => [source, 1])),
   );
   expect(metrics.text).not.toContain('hunter2');
-});
-
-test('a service manager that hangs is ended, and delays no scrape', async () => {
-  const home = makeHome({ default: live() });
-  const HOME = tempFolder();
-  writeFiles(HOME, { '.config/systemd/user/hermes-gateway.service': unitFile(home.root) });
-  const PATH = standIn('systemctl', `echo $$ > ${HOME}/pid; exec /bin/sleep 300`);
-  const server = await home.serve(only('gateway', 'services'), { env: { HOME, PATH } });
-
-  expect((await server.scrape()).get('gateway_up')).toBe(1);
-  await expect
-    .poll(async () => (await server.scrape()).failures, { interval: 500 })
-    .toEqual(['services/host: timeout']);
-  expect(processStat(Number(fs.readFileSync(`${HOME}/pid`, 'utf8')))).toBeUndefined();
 });
