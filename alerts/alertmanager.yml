@@ -87,6 +87,10 @@ inhibit_rules:
     target_matchers: [alertname="HermesWalPinned"]
     equal: [instance, root, profile]
 
+  - source_matchers: [alertname="HermesDiskNearlyFull"]
+    target_matchers: [alertname=~"HermesDiskFillingUp|HermesNoRoomToVacuum"]
+    equal: [instance, device]
+
   - source_matchers: [alertname="HermesGatewayDown"]
     target_matchers: [alertname="HermesCronJobOverdue"]
     equal: [instance, root, profile]
@@ -136,7 +140,9 @@ inhibit_rules:
     equal: [instance]
 
   - source_matchers: [alertname="HermesHomeMissing"]
-    target_matchers: [alertname=~"Hermes.+", alertname!~"HermesOpenClawAbandoned|HermesExporterDown|HermesHomeMissing"]
+    target_matchers:
+      - alertname=~"Hermes.+"
+      - alertname!~"HermesDiskNearlyFull|HermesDiskFillingUp|HermesNoRoomToVacuum|HermesOpenClawAbandoned|HermesExporterDown|HermesHomeMissing"
     equal: [instance, root]
 
   - source_matchers: [alertname="HermesCollectorFailing"]

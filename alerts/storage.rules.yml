@@ -750,3 +750,328 @@ groups:
             Next: If long conversations hit the context limit, check the compression settings with `{{ $hermes }} config
             show`.
           runbook_url: docs/runbooks.md#hermescompactionidle
+
+  - name: hermes-disk
+    rules:
+      # Lets a dashboard tell that all is well from that no rules are loaded.
+      - record: area:hermes_fleet_rules:loaded
+        expr: |
+          vector(1)
+        labels:
+          area: disk
+
+      # disk-free, 10.0 GiB by default. A disk with this much free does not page, whatever its size.
+      - record: disk:hermes_fleet_threshold:disk_free
+        expr: |
+          max by (instance, root, profile) (last_over_time(hermes_fleet_threshold{threshold="disk-free"}[10m]))
+          or 10737418240 * group by (instance, root, profile) (last_over_time(hermes_fleet_filesystem_free_bytes[10m]))
+
+      # disk-free-percent, 5.00% by default. A disk pages below this, if it is below `disk-free` too.
+      - record: disk:hermes_fleet_threshold:disk_free_percent
+        expr: |
+          max by (instance, root, profile) (last_over_time(hermes_fleet_threshold{threshold="disk-free-percent"}[10m]))
+          or 5 * group by (instance, root, profile) (last_over_time(hermes_fleet_filesystem_free_bytes[10m]))
+
+      # disk-full-within, 3 d by default. A disk that would be full sooner warns.
+      - record: disk:hermes_fleet_threshold:disk_full_within
+        expr: |
+          max by (instance, root, profile) (last_over_time(hermes_fleet_threshold{threshold="disk-full-within"}[10m]))
+          or 259200 * group by (instance, root, profile) (last_over_time(hermes_fleet_filesystem_free_bytes[10m]))
+
+      # disk-filling-free-percent, 50.0% by default. A disk with this much free is not called filling.
+      - record: disk:hermes_fleet_threshold:disk_filling_free_percent
+        expr: |
+          max by (instance, root, profile) (last_over_time(hermes_fleet_threshold{threshold="disk-filling-free-percent"}[10m]))
+          or 50 * group by (instance, root, profile) (last_over_time(hermes_fleet_filesystem_free_bytes[10m]))
+
+      # vacuum-room, 2.0x by default. VACUUM may need this many times the size of the store.
+      - record: disk:hermes_fleet_threshold:vacuum_room
+        expr: |
+          max by (instance, root, profile) (last_over_time(hermes_fleet_threshold{threshold="vacuum-room"}[10m]))
+          or 2 * group by (instance, root, profile) (last_over_time(hermes_fleet_filesystem_free_bytes[10m]))
+
+      # home-part-large, 5.0 GiB by default. Logs, checkpoints, backups or dumps may each take this much.
+      - record: disk:hermes_fleet_threshold:home_part_large
+        expr: |
+          max by (instance, root, profile) (last_over_time(hermes_fleet_threshold{threshold="home-part-large"}[10m]))
+          or 5368709120 * group by (instance, root, profile) (last_over_time(hermes_fleet_home_part_bytes{part=~"logs|checkpoints|backups|sessions"}[10m]))
+
+      # store-backups, 5.0 GiB by default. The copies beside a store may take this much.
+      - record: disk:hermes_fleet_threshold:store_backups
+        expr: |
+          max by (instance, root, profile) (last_over_time(hermes_fleet_threshold{threshold="store-backups"}[10m]))
+          or 5368709120 * group by (instance, root, profile) (last_over_time(hermes_fleet_store_backup_bytes[10m]))
+
+      # The largest part of any profile on each disk.
+      - record: device:hermes_fleet_home_part_bytes:top
+        expr: |
+          topk without (root, profile, part) (
+            1, last_over_time(hermes_fleet_home_part_bytes[10m])
+              + ignoring (part, device) group_left (device) topk without (device) (1, last_over_time(hermes_fleet_filesystem_free_bytes[10m])) * 0
+          )
+
+      # The same, with the path of that profile's root.
+      - record: device_path:hermes_fleet_home_part_bytes:top
+        expr: |
+          device:hermes_fleet_home_part_bytes:top
+            + ignoring (profile, part, device, path, hostname) group_left (path) topk without (path, hostname) (1, last_over_time(hermes_fleet_root_info[10m])) * 0
+
+      - alert: HermesDiskNearlyFull
+        expr: |
+          min without (root, profile) (
+            last_over_time(hermes_fleet_filesystem_free_bytes[10m])
+              < on (instance, root, profile) group_left () disk:hermes_fleet_threshold:disk_free
+            and last_over_time(hermes_fleet_filesystem_free_bytes[10m]) * 100
+              / last_over_time(hermes_fleet_filesystem_size_bytes[10m])
+              < on (instance, root, profile) group_left () disk:hermes_fleet_threshold:disk_free_percent
+            unless on (instance, root, profile) last_over_time(hermes_fleet_accepted{alert=""}[10m])
+          )
+          unless on (instance, root, profile) last_over_time(hermes_fleet_accepted{alert=~"HermesDiskNearlyFull|", device=""}[10m])
+          unless on (instance, root, profile, device) last_over_time(hermes_fleet_accepted{alert="HermesDiskNearlyFull"}[10m])
+        for: 5m
+        labels:
+          severity: page
+        annotations:
+          summary: A disk that holds a store is nearly full.
+          description: >-
+            {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
+            {{- with printf `last_over_time(hermes_fleet_root_info{instance=%q}[10m])` $labels.instance | query }}
+            {{- $info := (first .).Labels }} ({{ $info.hostname }}){{ end }}:
+            The disk has {{ $value | humanize1024 }}B free of
+            {{ with printf `min without (root, profile) (last_over_time(hermes_fleet_filesystem_size_bytes{instance=%q, device=%q}[10m]))` $labels.instance $labels.device | query }}{{ first . | value | humanize1024 }}B{{ else }}?{{ end }}.{{ if printf `device:hermes_fleet_home_part_bytes:top{instance=%q, device=%q}` $labels.instance $labels.device | query }}
+            Hermes's largest part there is
+            {{ with printf `device:hermes_fleet_home_part_bytes:top{instance=%q, device=%q}` $labels.instance $labels.device | query }}{{ first . | label "part" }}{{ end }},
+            with
+            {{ with printf `device:hermes_fleet_home_part_bytes:top{instance=%q, device=%q}` $labels.instance $labels.device | query }}{{ first . | value | humanize1024 }}B{{ else }}?{{ end }},
+            in the profile
+            {{ with printf `device:hermes_fleet_home_part_bytes:top{instance=%q, device=%q}` $labels.instance $labels.device | query }}{{ first . | label "profile" }}{{ end }}{{ if printf `device_path:hermes_fleet_home_part_bytes:top{instance=%q, device=%q}` $labels.instance $labels.device | query }}
+            of
+            {{ with printf `device_path:hermes_fleet_home_part_bytes:top{instance=%q, device=%q}` $labels.instance $labels.device | query }}{{ first . | label "path" }}{{ end }}{{ end }}.{{ end }}
+            Next:
+            {{ if printf `device:hermes_fleet_home_part_bytes:top{instance=%[1]q, device=%[2]q} and on (instance, root, profile, part) last_over_time(hermes_fleet_home_part_bytes{instance=%[1]q, part="store"}[10m])` $labels.instance $labels.device | query }}Make
+            room elsewhere for two more copies of the store. Then stop Hermes on that profile, run
+            `{{ if printf `device:hermes_fleet_home_part_bytes:top{instance=%[1]q, device=%[2]q} and on (instance, root) last_over_time(hermes_fleet_root_info{instance=%[1]q, root!=""}[10m])` $labels.instance $labels.device | query }}HERMES_HOME={{ with printf `device_path:hermes_fleet_home_part_bytes:top{instance=%q, device=%q}` $labels.instance $labels.device | query }}{{ first . | label "path" | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}{{ end }}
+            {{ end }}hermes -p
+            {{ with printf `device:hermes_fleet_home_part_bytes:top{instance=%q, device=%q}` $labels.instance $labels.device | query }}{{ first . | label "profile" | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}{{ end }}
+            sessions prune`, and repeat that with optimize in place of prune.
+            {{- else if printf `device:hermes_fleet_home_part_bytes:top{instance=%[1]q, device=%[2]q} and on (instance, root, profile, part) last_over_time(hermes_fleet_home_part_bytes{instance=%[1]q, part="logs"}[10m])` $labels.instance $labels.device | query }}In
+            that profile's folder, find the largest logs with `du -ah logs | sort -h | tail`, and empty them with
+            `truncate -s 0 FILE`. Deleting an open log frees nothing.
+            {{- else if printf `device:hermes_fleet_home_part_bytes:top{instance=%[1]q, device=%[2]q} and on (instance, root, profile, part) last_over_time(hermes_fleet_home_part_bytes{instance=%[1]q, part="checkpoints"}[10m])` $labels.instance $labels.device | query }}Run
+            `{{ if printf `device:hermes_fleet_home_part_bytes:top{instance=%[1]q, device=%[2]q} and on (instance, root) last_over_time(hermes_fleet_root_info{instance=%[1]q, root!=""}[10m])` $labels.instance $labels.device | query }}HERMES_HOME={{ with printf `device_path:hermes_fleet_home_part_bytes:top{instance=%q, device=%q}` $labels.instance $labels.device | query }}{{ first . | label "path" | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}{{ end }}
+            {{ end }}hermes -p
+            {{ with printf `device:hermes_fleet_home_part_bytes:top{instance=%q, device=%q}` $labels.instance $labels.device | query }}{{ first . | label "profile" | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}{{ end }}
+            checkpoints prune`, which gives up old rollback history.
+            {{- else if printf `device:hermes_fleet_home_part_bytes:top{instance=%[1]q, device=%[2]q} and on (instance, root, profile, part) last_over_time(hermes_fleet_home_part_bytes{instance=%[1]q, part="backups"}[10m])` $labels.instance $labels.device | query }}In
+            that profile's folder, move or delete the old copies in backups, in state-snapshots and beside state.db.
+            Leave state.db and its -wal and -shm.
+            {{- else if printf `device:hermes_fleet_home_part_bytes:top{instance=%[1]q, device=%[2]q} and on (instance, root, profile, part) last_over_time(hermes_fleet_home_part_bytes{instance=%[1]q, part="sessions"}[10m])` $labels.instance $labels.device | query }}In
+            that profile's folder, delete old request dumps with `find sessions -name 'request_dump_*.json' -mtime +0
+            -delete`.
+            {{- else if printf `device:hermes_fleet_home_part_bytes:top{instance=%[1]q, device=%[2]q} and on (instance, root, profile, part) last_over_time(hermes_fleet_home_part_bytes{instance=%[1]q, part="cron"}[10m])` $labels.instance $labels.device | query }}In
+            that profile's folder, find the jobs with the most output with `du -ah cron | sort -h | tail`, and lower
+            cron.output_retention in config.yaml.
+            {{- else if printf `device:hermes_fleet_home_part_bytes:top{instance=%[1]q, device=%[2]q} and on (instance, root, profile, part) last_over_time(hermes_fleet_home_part_bytes{instance=%[1]q, part="cache"}[10m])` $labels.instance $labels.device | query }}In
+            that profile's folder, delete old media from the cache folders. Hermes does that only while a gateway runs.
+            {{- else if printf `device:hermes_fleet_home_part_bytes:top{instance=%[1]q, device=%[2]q} and on (instance, root, profile, part) last_over_time(hermes_fleet_home_part_bytes{instance=%[1]q, part="skills"}[10m])` $labels.instance $labels.device | query }}In
+            that profile's folder, find what is large with `du -ah skills | sort -h | tail`. Old copies in
+            .curator_backups can go.
+            {{- else if printf `device:hermes_fleet_home_part_bytes:top{instance=%[1]q, device=%[2]q} and on (instance, root, profile, part) last_over_time(hermes_fleet_home_part_bytes{instance=%[1]q, part="other"}[10m])` $labels.instance $labels.device | query }}In
+            that profile's folder, find what is large with `du -ah . | sort -h | tail`, and move or delete it.
+            {{- else }}Find what fills the disk with `du -xh`, and move or delete it.{{ end }}
+          runbook_url: docs/runbooks.md#hermesdisknearlyfull
+
+      - alert: HermesDiskFillingUp
+        expr: |
+          min without (root, profile) (
+            (
+              (
+                last_over_time(hermes_fleet_filesystem_free_bytes[10m])
+                  / (deriv(hermes_fleet_filesystem_free_bytes[6h]) * -1 > 0)
+                  < on (instance, root, profile) group_left () disk:hermes_fleet_threshold:disk_full_within
+                and last_over_time(hermes_fleet_filesystem_free_bytes[10m]) / (
+                  (
+                    last_over_time(hermes_fleet_filesystem_free_bytes[10m])
+                      - last_over_time(hermes_fleet_filesystem_free_bytes[10m] offset 1h)
+                  ) / 3600 * -1 > 0
+                ) < on (instance, root, profile) group_left () disk:hermes_fleet_threshold:disk_full_within
+              )
+              or (
+                last_over_time(hermes_fleet_filesystem_free_bytes[10m]) / (
+                  (
+                    last_over_time(hermes_fleet_filesystem_free_bytes[10m])
+                      - last_over_time(hermes_fleet_filesystem_free_bytes[1h] offset 1d)
+                  ) / 1 / 86400 * -1 > 0
+                ) < on (instance, root, profile) group_left () disk:hermes_fleet_threshold:disk_full_within
+                and last_over_time(hermes_fleet_filesystem_free_bytes[10m]) / (
+                  (
+                    last_over_time(hermes_fleet_filesystem_free_bytes[1h] offset 1d)
+                      - last_over_time(hermes_fleet_filesystem_free_bytes[1h] offset 2d)
+                  ) / 86400 * -1 > 0
+                ) < on (instance, root, profile) group_left () disk:hermes_fleet_threshold:disk_full_within
+              )
+            )
+            and last_over_time(hermes_fleet_filesystem_free_bytes[10m]) * 100
+              / last_over_time(hermes_fleet_filesystem_size_bytes[10m])
+              < on (instance, root, profile) group_left () disk:hermes_fleet_threshold:disk_filling_free_percent
+            unless on (instance, root, profile) last_over_time(hermes_fleet_accepted{alert=""}[10m])
+          )
+          unless on (instance, root, profile) last_over_time(hermes_fleet_accepted{alert=~"HermesDiskFillingUp|", device=""}[10m])
+          unless on (instance, root, profile, device) last_over_time(hermes_fleet_accepted{alert="HermesDiskFillingUp"}[10m])
+        for: 2h
+        labels:
+          severity: warning
+        annotations:
+          summary: A disk that holds a store will soon be full.
+          description: >-
+            {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
+            {{- with printf `last_over_time(hermes_fleet_root_info{instance=%q}[10m])` $labels.instance | query }}
+            {{- $info := (first .).Labels }} ({{ $info.hostname }}){{ end }}:
+            At this rate, the disk's
+            {{ with printf `min without (root, profile) (last_over_time(hermes_fleet_filesystem_free_bytes{instance=%q, device=%q}[10m]))` $labels.instance $labels.device | query }}{{ first . | value | humanize1024 }}B{{ else }}?{{ end }}
+            of free space will be gone in
+            {{ $value | humanizeDuration }}.{{ if printf `device:hermes_fleet_home_part_bytes:top{instance=%q, device=%q}` $labels.instance $labels.device | query }}
+            Hermes's largest part there is
+            {{ with printf `device:hermes_fleet_home_part_bytes:top{instance=%q, device=%q}` $labels.instance $labels.device | query }}{{ first . | label "part" }}{{ end }},
+            with
+            {{ with printf `device:hermes_fleet_home_part_bytes:top{instance=%q, device=%q}` $labels.instance $labels.device | query }}{{ first . | value | humanize1024 }}B{{ else }}?{{ end }},
+            in the profile
+            {{ with printf `device:hermes_fleet_home_part_bytes:top{instance=%q, device=%q}` $labels.instance $labels.device | query }}{{ first . | label "profile" }}{{ end }}{{ if printf `device_path:hermes_fleet_home_part_bytes:top{instance=%q, device=%q}` $labels.instance $labels.device | query }}
+            of
+            {{ with printf `device_path:hermes_fleet_home_part_bytes:top{instance=%q, device=%q}` $labels.instance $labels.device | query }}{{ first . | label "path" }}{{ end }}{{ end }}.{{ end }}
+            Next:
+            {{ if printf `device:hermes_fleet_home_part_bytes:top{instance=%[1]q, device=%[2]q} and on (instance, root, profile, part) last_over_time(hermes_fleet_home_part_bytes{instance=%[1]q, part="store"}[10m])` $labels.instance $labels.device | query }}Make
+            room elsewhere for two more copies of the store. Then stop Hermes on that profile, run
+            `{{ if printf `device:hermes_fleet_home_part_bytes:top{instance=%[1]q, device=%[2]q} and on (instance, root) last_over_time(hermes_fleet_root_info{instance=%[1]q, root!=""}[10m])` $labels.instance $labels.device | query }}HERMES_HOME={{ with printf `device_path:hermes_fleet_home_part_bytes:top{instance=%q, device=%q}` $labels.instance $labels.device | query }}{{ first . | label "path" | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}{{ end }}
+            {{ end }}hermes -p
+            {{ with printf `device:hermes_fleet_home_part_bytes:top{instance=%q, device=%q}` $labels.instance $labels.device | query }}{{ first . | label "profile" | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}{{ end }}
+            sessions prune`, and repeat that with optimize in place of prune.
+            {{- else if printf `device:hermes_fleet_home_part_bytes:top{instance=%[1]q, device=%[2]q} and on (instance, root, profile, part) last_over_time(hermes_fleet_home_part_bytes{instance=%[1]q, part="logs"}[10m])` $labels.instance $labels.device | query }}In
+            that profile's folder, find the largest logs with `du -ah logs | sort -h | tail`, and empty them with
+            `truncate -s 0 FILE`. Deleting an open log frees nothing.
+            {{- else if printf `device:hermes_fleet_home_part_bytes:top{instance=%[1]q, device=%[2]q} and on (instance, root, profile, part) last_over_time(hermes_fleet_home_part_bytes{instance=%[1]q, part="checkpoints"}[10m])` $labels.instance $labels.device | query }}Run
+            `{{ if printf `device:hermes_fleet_home_part_bytes:top{instance=%[1]q, device=%[2]q} and on (instance, root) last_over_time(hermes_fleet_root_info{instance=%[1]q, root!=""}[10m])` $labels.instance $labels.device | query }}HERMES_HOME={{ with printf `device_path:hermes_fleet_home_part_bytes:top{instance=%q, device=%q}` $labels.instance $labels.device | query }}{{ first . | label "path" | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}{{ end }}
+            {{ end }}hermes -p
+            {{ with printf `device:hermes_fleet_home_part_bytes:top{instance=%q, device=%q}` $labels.instance $labels.device | query }}{{ first . | label "profile" | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}{{ end }}
+            checkpoints prune`, which gives up old rollback history.
+            {{- else if printf `device:hermes_fleet_home_part_bytes:top{instance=%[1]q, device=%[2]q} and on (instance, root, profile, part) last_over_time(hermes_fleet_home_part_bytes{instance=%[1]q, part="backups"}[10m])` $labels.instance $labels.device | query }}In
+            that profile's folder, move or delete the old copies in backups, in state-snapshots and beside state.db.
+            Leave state.db and its -wal and -shm.
+            {{- else if printf `device:hermes_fleet_home_part_bytes:top{instance=%[1]q, device=%[2]q} and on (instance, root, profile, part) last_over_time(hermes_fleet_home_part_bytes{instance=%[1]q, part="sessions"}[10m])` $labels.instance $labels.device | query }}In
+            that profile's folder, delete old request dumps with `find sessions -name 'request_dump_*.json' -mtime +0
+            -delete`.
+            {{- else if printf `device:hermes_fleet_home_part_bytes:top{instance=%[1]q, device=%[2]q} and on (instance, root, profile, part) last_over_time(hermes_fleet_home_part_bytes{instance=%[1]q, part="cron"}[10m])` $labels.instance $labels.device | query }}In
+            that profile's folder, find the jobs with the most output with `du -ah cron | sort -h | tail`, and lower
+            cron.output_retention in config.yaml.
+            {{- else if printf `device:hermes_fleet_home_part_bytes:top{instance=%[1]q, device=%[2]q} and on (instance, root, profile, part) last_over_time(hermes_fleet_home_part_bytes{instance=%[1]q, part="cache"}[10m])` $labels.instance $labels.device | query }}In
+            that profile's folder, delete old media from the cache folders. Hermes does that only while a gateway runs.
+            {{- else if printf `device:hermes_fleet_home_part_bytes:top{instance=%[1]q, device=%[2]q} and on (instance, root, profile, part) last_over_time(hermes_fleet_home_part_bytes{instance=%[1]q, part="skills"}[10m])` $labels.instance $labels.device | query }}In
+            that profile's folder, find what is large with `du -ah skills | sort -h | tail`. Old copies in
+            .curator_backups can go.
+            {{- else if printf `device:hermes_fleet_home_part_bytes:top{instance=%[1]q, device=%[2]q} and on (instance, root, profile, part) last_over_time(hermes_fleet_home_part_bytes{instance=%[1]q, part="other"}[10m])` $labels.instance $labels.device | query }}In
+            that profile's folder, find what is large with `du -ah . | sort -h | tail`, and move or delete it.
+            {{- else }}Find what fills the disk with `du -xh`, and move or delete it.{{ end }}
+          runbook_url: docs/runbooks.md#hermesdiskfillingup
+
+      - alert: HermesNoRoomToVacuum
+        expr: |
+          min without (root, profile) (
+            last_over_time(hermes_fleet_filesystem_free_bytes[10m])
+            and last_over_time(hermes_fleet_filesystem_free_bytes[10m])
+              / ignoring (device) group_left () last_over_time(hermes_fleet_store_size_bytes[10m])
+              < on (instance, root, profile) group_left () disk:hermes_fleet_threshold:vacuum_room
+            unless on (instance, root, profile) last_over_time(hermes_fleet_accepted{alert=""}[10m])
+          )
+          unless on (instance, root, profile) last_over_time(hermes_fleet_accepted{alert=~"HermesNoRoomToVacuum|", device=""}[10m])
+          unless on (instance, root, profile, device) last_over_time(hermes_fleet_accepted{alert="HermesNoRoomToVacuum"}[10m])
+        for: 15m
+        labels:
+          severity: warning
+        annotations:
+          summary: A disk has too little room to VACUUM a store.
+          description: >-
+            {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
+            {{- with printf `last_over_time(hermes_fleet_root_info{instance=%q}[10m])` $labels.instance | query }}
+            {{- $info := (first .).Labels }} ({{ $info.hostname }}){{ end }}:
+            The disk's {{ $value | humanize1024 }}B of free space may not be enough to VACUUM the
+            {{ with printf `topk without (root, profile) (1, (last_over_time(hermes_fleet_store_size_bytes{instance=%[1]q}[10m]) unless last_over_time(hermes_fleet_accepted{alert=""}[10m])) + ignoring (device) group_left (device) topk without (device) (1, last_over_time(hermes_fleet_filesystem_free_bytes{instance=%[1]q}[10m])) * 0)` $labels.instance | query }}{{ first . | value | humanize1024 }}B{{ else }}?{{ end }}
+            store of
+            {{ with printf `topk without (root, profile) (1, (last_over_time(hermes_fleet_store_size_bytes{instance=%[1]q}[10m]) unless last_over_time(hermes_fleet_accepted{alert=""}[10m])) + ignoring (device) group_left (device) topk without (device) (1, last_over_time(hermes_fleet_filesystem_free_bytes{instance=%[1]q}[10m])) * 0)` $labels.instance | query }}{{ first . | label "profile" }}{{ end }}.{{ if printf `device:hermes_fleet_home_part_bytes:top{instance=%q, device=%q}` $labels.instance $labels.device | query }}
+            Hermes's largest part there is
+            {{ with printf `device:hermes_fleet_home_part_bytes:top{instance=%q, device=%q}` $labels.instance $labels.device | query }}{{ first . | label "part" }}{{ end }},
+            with
+            {{ with printf `device:hermes_fleet_home_part_bytes:top{instance=%q, device=%q}` $labels.instance $labels.device | query }}{{ first . | value | humanize1024 }}B{{ else }}?{{ end }},
+            in the profile
+            {{ with printf `device:hermes_fleet_home_part_bytes:top{instance=%q, device=%q}` $labels.instance $labels.device | query }}{{ first . | label "profile" }}{{ end }}{{ if printf `device_path:hermes_fleet_home_part_bytes:top{instance=%q, device=%q}` $labels.instance $labels.device | query }}
+            of
+            {{ with printf `device_path:hermes_fleet_home_part_bytes:top{instance=%q, device=%q}` $labels.instance $labels.device | query }}{{ first . | label "path" }}{{ end }}{{ end }}.{{ end }}
+            Next:
+            {{ if printf `device:hermes_fleet_home_part_bytes:top{instance=%[1]q, device=%[2]q} and on (instance, root, profile, part) last_over_time(hermes_fleet_home_part_bytes{instance=%[1]q, part="store"}[10m])` $labels.instance $labels.device | query }}Make
+            room elsewhere for two more copies of the store. Then stop Hermes on that profile, run
+            `{{ if printf `device:hermes_fleet_home_part_bytes:top{instance=%[1]q, device=%[2]q} and on (instance, root) last_over_time(hermes_fleet_root_info{instance=%[1]q, root!=""}[10m])` $labels.instance $labels.device | query }}HERMES_HOME={{ with printf `device_path:hermes_fleet_home_part_bytes:top{instance=%q, device=%q}` $labels.instance $labels.device | query }}{{ first . | label "path" | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}{{ end }}
+            {{ end }}hermes -p
+            {{ with printf `device:hermes_fleet_home_part_bytes:top{instance=%q, device=%q}` $labels.instance $labels.device | query }}{{ first . | label "profile" | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}{{ end }}
+            sessions prune`, and repeat that with optimize in place of prune.
+            {{- else if printf `device:hermes_fleet_home_part_bytes:top{instance=%[1]q, device=%[2]q} and on (instance, root, profile, part) last_over_time(hermes_fleet_home_part_bytes{instance=%[1]q, part="logs"}[10m])` $labels.instance $labels.device | query }}In
+            that profile's folder, find the largest logs with `du -ah logs | sort -h | tail`, and empty them with
+            `truncate -s 0 FILE`. Deleting an open log frees nothing.
+            {{- else if printf `device:hermes_fleet_home_part_bytes:top{instance=%[1]q, device=%[2]q} and on (instance, root, profile, part) last_over_time(hermes_fleet_home_part_bytes{instance=%[1]q, part="checkpoints"}[10m])` $labels.instance $labels.device | query }}Run
+            `{{ if printf `device:hermes_fleet_home_part_bytes:top{instance=%[1]q, device=%[2]q} and on (instance, root) last_over_time(hermes_fleet_root_info{instance=%[1]q, root!=""}[10m])` $labels.instance $labels.device | query }}HERMES_HOME={{ with printf `device_path:hermes_fleet_home_part_bytes:top{instance=%q, device=%q}` $labels.instance $labels.device | query }}{{ first . | label "path" | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}{{ end }}
+            {{ end }}hermes -p
+            {{ with printf `device:hermes_fleet_home_part_bytes:top{instance=%q, device=%q}` $labels.instance $labels.device | query }}{{ first . | label "profile" | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}{{ end }}
+            checkpoints prune`, which gives up old rollback history.
+            {{- else if printf `device:hermes_fleet_home_part_bytes:top{instance=%[1]q, device=%[2]q} and on (instance, root, profile, part) last_over_time(hermes_fleet_home_part_bytes{instance=%[1]q, part="backups"}[10m])` $labels.instance $labels.device | query }}In
+            that profile's folder, move or delete the old copies in backups, in state-snapshots and beside state.db.
+            Leave state.db and its -wal and -shm.
+            {{- else if printf `device:hermes_fleet_home_part_bytes:top{instance=%[1]q, device=%[2]q} and on (instance, root, profile, part) last_over_time(hermes_fleet_home_part_bytes{instance=%[1]q, part="sessions"}[10m])` $labels.instance $labels.device | query }}In
+            that profile's folder, delete old request dumps with `find sessions -name 'request_dump_*.json' -mtime +0
+            -delete`.
+            {{- else if printf `device:hermes_fleet_home_part_bytes:top{instance=%[1]q, device=%[2]q} and on (instance, root, profile, part) last_over_time(hermes_fleet_home_part_bytes{instance=%[1]q, part="cron"}[10m])` $labels.instance $labels.device | query }}In
+            that profile's folder, find the jobs with the most output with `du -ah cron | sort -h | tail`, and lower
+            cron.output_retention in config.yaml.
+            {{- else if printf `device:hermes_fleet_home_part_bytes:top{instance=%[1]q, device=%[2]q} and on (instance, root, profile, part) last_over_time(hermes_fleet_home_part_bytes{instance=%[1]q, part="cache"}[10m])` $labels.instance $labels.device | query }}In
+            that profile's folder, delete old media from the cache folders. Hermes does that only while a gateway runs.
+            {{- else if printf `device:hermes_fleet_home_part_bytes:top{instance=%[1]q, device=%[2]q} and on (instance, root, profile, part) last_over_time(hermes_fleet_home_part_bytes{instance=%[1]q, part="skills"}[10m])` $labels.instance $labels.device | query }}In
+            that profile's folder, find what is large with `du -ah skills | sort -h | tail`. Old copies in
+            .curator_backups can go.
+            {{- else if printf `device:hermes_fleet_home_part_bytes:top{instance=%[1]q, device=%[2]q} and on (instance, root, profile, part) last_over_time(hermes_fleet_home_part_bytes{instance=%[1]q, part="other"}[10m])` $labels.instance $labels.device | query }}In
+            that profile's folder, find what is large with `du -ah . | sort -h | tail`, and move or delete it.
+            {{- else }}Find what fills the disk with `du -xh`, and move or delete it.{{ end }}
+          runbook_url: docs/runbooks.md#hermesnoroomtovacuum
+
+      - alert: HermesHomePartLarge
+        expr: |
+          last_over_time(hermes_fleet_home_part_bytes{part=~"logs|checkpoints|backups|sessions"}[10m])
+            > on (instance, root, profile) group_left () disk:hermes_fleet_threshold:home_part_large
+          unless (
+            last_over_time(hermes_fleet_home_part_bytes{part="backups"}[10m])
+            and on (instance, root, profile) last_over_time(hermes_fleet_store_backup_bytes[10m])
+              > on (instance, root, profile) group_left () disk:hermes_fleet_threshold:store_backups
+          )
+          unless on (instance, root, profile) last_over_time(hermes_fleet_accepted{alert=~"HermesHomePartLarge|", part=""}[10m])
+          unless on (instance, root, profile, part) last_over_time(hermes_fleet_accepted{alert="HermesHomePartLarge"}[10m])
+        for: 15m
+        labels:
+          severity: warning
+        annotations:
+          summary: A profile's logs, checkpoints, backups or dumps take a lot of disk.
+          description: >-
+            {{ $folder := print "/profiles/" $labels.profile | reReplaceAll "/profiles/(default)?$" "" -}}
+            {{ $root := "~/.hermes" -}}
+            {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
+            {{- with printf `last_over_time(hermes_fleet_root_info{instance=%q, root=%q}[10m])` $labels.instance $labels.root | query }}
+            {{- $root = first . | label "path" | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}
+            {{- $info := (first .).Labels }} ({{ $info.hostname }}:{{ $info.path }}{{ $folder }}/state.db){{ end }}:
+            {{- $hermes := or (and $labels.profile (print "hermes -p " $labels.profile)) "hermes" }}
+            {{- if $labels.root }}{{ $hermes = print "HERMES_HOME=" $root " " $hermes }}{{ end }}
+            The {{ $labels.part }} in the profile's folder take {{ $value | humanize1024 }}B.
+            Next: {{ if eq $labels.part "logs" }}In `{{ $root }}{{ $folder }}`, find the largest logs with `du -ah logs
+            | sort -h | tail`, and empty them with `truncate -s 0 FILE`. Deleting an open log frees nothing.
+            {{- else if eq $labels.part "checkpoints" }}Run `{{ $hermes }} checkpoints prune`, which gives up old
+            rollback history.
+            {{- else if eq $labels.part "backups" }}In `{{ $root }}{{ $folder }}`, move or delete the old copies in
+            backups, in state-snapshots and beside state.db. Leave state.db and its -wal and -shm.
+            {{- else if eq $labels.part "sessions" }}In `{{ $root }}{{ $folder }}`, delete old request dumps with `find
+            sessions -name 'request_dump_*.json' -mtime +0 -delete`.
+            {{- else }}Find what is large with `du -h {{ $root }}{{ $folder }}`.{{ end }}
+          runbook_url: docs/runbooks.md#hermeshomepartlarge

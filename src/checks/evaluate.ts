@@ -46,6 +46,7 @@ export class Evaluator {
   constructor(
     readonly moment: Moment,
     readonly thresholdOf: ThresholdOf,
+    private readonly isRetired: (labels: Labels) => boolean,
     private readonly earlier?: Moment,
   ) {
     this.now = groupBy(moment.series, ({ name }) => name);
@@ -87,6 +88,14 @@ export class Evaluator {
       }
       case 'aggregate':
         return aggregate(node.function, this.evaluate(node.of), labels);
+      case 'top': {
+        const kept = labels.filter((label) => !node.without.includes(label));
+        return [...groupBy(this.evaluate(node.of), (point) => keyOf(point, kept)).values()].map((group) =>
+          group.reduce((largest, point) => (point.value > largest.value ? point : largest)),
+        );
+      }
+      case 'retired':
+        return (this.now.get('profile_info') ?? []).filter((profile) => this.isRetired(profile.labels));
       case 'record':
         return this.evaluate(node.of);
       case 'split':
@@ -103,12 +112,17 @@ export class Evaluator {
     return reads === 'nothing' ? [] : from(reads === 'now' ? this.now : this.before);
   }
 
-  private pair({ operator, left, right, on, keep }: Pairing): Point[] {
+  private pair({ operator, left, right, on, keep, copy }: Pairing): Point[] {
     const rights = groupBy(this.evaluate(right), (point) => keyOf(point, on));
     return this.evaluate(left).flatMap((first) =>
       (rights.get(keyOf(first, on)) ?? []).flatMap((second) => {
         const labels = keep === 'right' ? second.labels : keep === 'left' ? first.labels : pick(first.labels, on);
-        return apply(first.value, operator, second.value, labels);
+        return apply(
+          first.value,
+          operator,
+          second.value,
+          copy ? { ...labels, ...pick(second.labels, [copy]) } : labels,
+        );
       }),
     );
   }

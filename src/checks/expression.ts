@@ -42,6 +42,8 @@ export interface Pairing {
   on: string[];
   /** The side whose labels the result has. With none, it has those in `on`. */
   keep: 'left' | 'right' | undefined;
+  /** A label of the right side that the result gains. */
+  copy?: string;
 }
 
 export type Node =
@@ -52,6 +54,8 @@ export type Node =
   | { kind: 'sinceNow'; of: Expression }
   | { kind: 'perDay'; name: MetricName; of: Expression; days: number }
   | { kind: 'aggregate'; function: 'sum' | 'max' | 'min'; without: string[]; of: Expression }
+  | { kind: 'top'; without: string[]; of: Expression }
+  | { kind: 'retired' }
   | { kind: 'record'; name: string; comment: string; of: Expression }
   | { kind: 'raw'; promql: string }
   | { kind: 'split'; prometheus: Expression; report: Expression | undefined };
@@ -86,6 +90,20 @@ export class Expression {
   sumWithout = (...labels: string[]): Expression => aggregate('sum', this, labels);
   maxWithout = (...labels: string[]): Expression => aggregate('max', this, labels);
   minWithout = (...labels: string[]): Expression => aggregate('min', this, labels);
+
+  /** Of the series that differ only in these labels, the largest, with all its labels. A tie gives one of them. */
+  topWithout(...without: string[]): Expression {
+    return new Expression({ kind: 'top', without, of: this }, this.shape);
+  }
+
+  /** Each series gains this label from its match in `source`. One with no match is dropped. */
+  withLabel(copy: string, source: Expression): Expression {
+    const on = sharedLabels(this.shape, source.shape);
+    // For a while after the label has changed, `source` has both values, and PromQL refuses two matches.
+    const right = source.topWithout(...[...source.shape.keys()].filter((label) => !on.includes(label))).times(0);
+    const node = { kind: 'pairing', operator: '+', left: this, right, on, keep: 'left', copy } as const;
+    return new Expression(node, new Map([...this.shape, [copy, undefined]]));
+  }
 
   /** Becomes a recording rule, which keeps the rules that use it short. */
   recorded(name: string, comment: string): Expression {

@@ -65,6 +65,9 @@ export function raw(promql: string, labels: string[]): Expression {
   return new Expression({ kind: 'raw', promql }, new Map(labels.map((label) => [label, undefined])));
 }
 
+/** The profiles that the policy retires. Only a check whose alerts have no profile needs to leave them out itself. */
+export const RETIRED = new Expression({ kind: 'retired' }, current('profile_info').shape);
+
 /** Seconds from a timestamp to the moment of judging. */
 export function sinceNow(of: Expression): Expression {
   return new Expression({ kind: 'sinceNow', of }, of.shape);

@@ -78,6 +78,12 @@ export function promql({ node, shape }: Expression, printing: Printing): string 
       return selector(node.name, narrowed([...shape.keys()]));
     case 'raw':
       return node.promql;
+    case 'retired':
+      return `last_over_time(${PREFIX}accepted{alert=""}[${BRIDGE}])`;
+    case 'top': {
+      const kept = [...shape.keys()].filter((label) => !node.without.includes(label));
+      return `topk without (${node.without.join(', ')}) ${bracket(`1, ${promql(node.of, only(kept))}`)}`;
+    }
     case 'split':
       return promql(node.prometheus, printing);
     case 'sinceNow':
@@ -120,9 +126,9 @@ function rankOf(node: Node): number {
 }
 
 /** `ignoring` rather than `on`, so that the labels which a scrape job adds stay on the result. */
-function pairingClause({ left, right, on, keep }: Pairing): string {
+function pairingClause({ left, right, on, keep, copy = '' }: Pairing): string {
   const ignored = [...new Set([...left.shape.keys(), ...right.shape.keys()])].filter((label) => !on.includes(label));
-  return ignored.length === 0 ? '' : `ignoring (${ignored.join(', ')}) ${keep ? `group_${keep} () ` : ''}`;
+  return ignored.length === 0 ? '' : `ignoring (${ignored.join(', ')}) ${keep ? `group_${keep} (${copy}) ` : ''}`;
 }
 
 export function bracket(text: string): string {

@@ -4,7 +4,7 @@ import { ownLabels, type Check, type Level } from './check.js';
 import { Evaluator, groupBy, keyOf, type Moment } from './evaluate.js';
 import { INHIBITIONS } from './explanations.js';
 import { matches } from './expression.js';
-import { thresholdFor, type Policy, type Subject } from './policy.js';
+import { isRetired, thresholdFor, type Policy, type Subject } from './policy.js';
 
 /** A level that holds for one subject. */
 export interface Raised extends Subject {
@@ -22,9 +22,11 @@ function rootOf(labels: Labels, { roots }: Roots): string | undefined {
 }
 
 export function createEvaluator(snapshot: Roots, policy: Policy, now: Moment, earlier?: Moment): Evaluator {
+  const subjectOf = (labels: Labels): Subject => ({ root: rootOf(labels, snapshot), profile: labels.profile });
   return new Evaluator(
     now,
-    ({ name }, labels) => thresholdFor(policy, name, { root: rootOf(labels, snapshot), profile: labels.profile }),
+    ({ name }, labels) => thresholdFor(policy, name, subjectOf(labels)),
+    (labels) => isRetired(policy, subjectOf(labels)),
     earlier,
   );
 }

@@ -7,6 +7,7 @@ export function operandsOf({ node }: Expression): Expression[] {
   switch (node.kind) {
     case 'selector':
     case 'raw':
+    case 'retired':
       return [];
     case 'pairing':
     case 'set':

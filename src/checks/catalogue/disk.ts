@@ -1,3 +1,127 @@
-import type { Area } from '../define.js';
+import { MIB } from '../../system/files.js';
+import { DAY, HOUR } from '../../system/time.js';
+import { advice, command, earlier, figure, growthPerDay, HERMES, HOME, label, labelOf, metric } from '../define.js';
+import { overTime, RETIRED, text, threshold, value, type Area, type Expression } from '../define.js';
+import { LARGEST_PART, SHRINK_LARGEST_PART, waysToShrink } from './disk-advice.js';
+import { backupsAreLarge } from './size.js';
 
-export const disk: Area = { name: 'disk', title: 'Disk', file: 'storage', checks: [] };
+const GIB = 1024 * MIB;
+
+const lowPercent = threshold(
+  'disk-free-percent',
+  'percent',
+  5,
+  'A disk pages below this, if it is below `disk-free` too.',
+);
+const lowBytes = threshold(
+  'disk-free',
+  'bytes',
+  10 * GIB,
+  'A disk with this much free does not page, whatever its size.',
+);
+const soon = threshold('disk-full-within', 'seconds', 3 * DAY, 'A disk that would be full sooner warns.');
+const roomy = threshold(
+  'disk-filling-free-percent',
+  'percent',
+  50,
+  'A disk with this much free is not called filling.',
+);
+const vacuumRoom = threshold('vacuum-room', 'factor', 2, 'VACUUM may need this many times the size of the store.');
+const largePart = threshold(
+  'home-part-large',
+  'bytes',
+  5 * GIB,
+  'Logs, checkpoints, backups or dumps may each take this much.',
+);
+
+const [free, size] = [metric('filesystem_free_bytes'), metric('filesystem_size_bytes')];
+const freePercent = free.times(100).over(size);
+const store = metric('store_size_bytes');
+
+/** Each profile is judged by its own thresholds, and those that share a disk then raise one alert. */
+const perDisk = (condition: Expression): Expression => condition.unless(RETIRED).minWithout('root', 'profile');
+const ofDisk = (bytes: Expression): Expression => bytes.minWithout('root', 'profile');
+
+/** The seconds until the disk is full, where that is soon. */
+const fullSoonAt = (growthPerSecond: Expression): Expression =>
+  free.over(growthPerSecond.times(-1).above(0)).below(soon);
+const lastHour = free.minus(earlier(free, '1h')).over(HOUR);
+const lastDay = growthPerDay(free, '1d').over(DAY);
+const dayBefore = earlier(free, '1d').minus(earlier(free, '2d')).over(DAY);
+/** One large download also makes a steep trend, so each needs a second period to confirm it. */
+const fillsSteadily = fullSoonAt(overTime('deriv', free, '6h')).and(fullSoonAt(lastHour));
+const fillsDaily = fullSoonAt(lastDay).and(fullSoonAt(dayBefore));
+
+const largestStore = store.unless(RETIRED).withLabel('device', free).topWithout('root', 'profile');
+
+const UNBOUNDED_PARTS = ['logs', 'checkpoints', 'backups', 'sessions'] as const;
+const ownWays = waysToShrink(HERMES, command`${HOME}`);
+
+export const disk: Area = {
+  name: 'disk',
+  title: 'Disk',
+  file: 'storage',
+  checks: [
+    {
+      alert: 'HermesDiskNearlyFull',
+      summary: 'A disk that holds a store is nearly full.',
+      levels: [
+        { severity: 'page', hold: '5m', when: perDisk(free.below(lowBytes).and(freePercent.below(lowPercent))) },
+      ],
+      says: text`The disk has ${value('bytes')} free of ${figure(ofDisk(size), 'bytes')}.${LARGEST_PART}`,
+      next: SHRINK_LARGEST_PART,
+      runbook: [
+        'On a full disk Hermes cannot save messages, memories or cron jobs. Profiles on one disk raise one alert. Never delete `state.db-wal` to make room.',
+        "If Hermes's largest part is small, something else fills the disk: it may be other software, or a part that was [too large to count](collectors/disk.md#when-a-part-is-absent). If `df` shows far more in use than `du` finds, `lsof +L1` lists the deleted files that are still open.",
+      ],
+      explains: [{ alerts: ['HermesDiskFillingUp', 'HermesNoRoomToVacuum'] }],
+    },
+    {
+      alert: 'HermesDiskFillingUp',
+      summary: 'A disk that holds a store will soon be full.',
+      levels: [
+        {
+          severity: 'warning',
+          hold: '2h',
+          when: perDisk(fillsSteadily.or(fillsDaily).inReport(fullSoonAt(lastDay)).and(freePercent.below(roomy))),
+        },
+      ],
+      says: text`At this rate, the disk's ${figure(ofDisk(free), 'bytes')} of free space will be gone in ${value('seconds')}.${LARGEST_PART}`,
+      next: SHRINK_LARGEST_PART,
+      runbook: [
+        'Prometheus needs the fall to show over both the last 6 hours and the last hour, or on each of the last two days, so one large download does not warn. `report --compare` takes the rate since the saved report. The largest part may not be the one that grows: graph `hermes_fleet_home_part_bytes` to see which does.',
+      ],
+    },
+    {
+      alert: 'HermesNoRoomToVacuum',
+      summary: 'A disk has too little room to VACUUM a store.',
+      levels: [{ severity: 'warning', hold: '15m', when: perDisk(free.and(free.over(store).below(vacuumRoom))) }],
+      says: text`The disk's ${value('bytes')} of free space may not be enough to VACUUM the ${figure(largestStore, 'bytes')} store of ${labelOf(largestStore, 'profile')}.${LARGEST_PART}`,
+      next: SHRINK_LARGEST_PART,
+      runbook: [
+        'VACUUM writes a temporary copy of the store, and then writes that again through the WAL. Hermes may run it by itself after a prune, and can fill the disk that way. Make room, or move the home to a larger disk, before you run `hermes sessions optimize`.',
+      ],
+    },
+    {
+      alert: 'HermesHomePartLarge',
+      summary: "A profile's logs, checkpoints, backups or dumps take a lot of disk.",
+      levels: [
+        {
+          severity: 'warning',
+          hold: '15m',
+          when: metric('home_part_bytes', { part: UNBOUNDED_PARTS })
+            .above(largePart)
+            .unless(metric('home_part_bytes', { part: 'backups' }).and(backupsAreLarge)),
+        },
+      ],
+      says: text`The ${label('part')} in the profile's folder take ${value('bytes')}.`,
+      next: advice(
+        UNBOUNDED_PARTS.map((part) => ({ where: `the part is \`${part}\``, when: { part }, then: ownWays[part] })),
+        text`Find what is large with ${command`du -h ${HOME}`}.`,
+      ),
+      runbook: [
+        'Hermes never rotates `mcp-stderr.log`, `gateway.error.log` or `gateway-exit-diag.log`. If one of them is large, read its end first: a failing MCP server or a crash loop will fill it again. Backups raise no alert here while [HermesStoreBackupsLarge](#hermesstorebackupslarge) covers them.',
+      ],
+    },
+  ],
+};
