@@ -1,4 +1,4 @@
-# Any Debian image with Node 20 to 24, npm and a `node` user will do.
+# Any Debian image with Node 20.19 or later, npm and a `node` user will do.
 ARG BASE=node:24.16.0-bookworm-slim
 
 FROM ${BASE} AS build
