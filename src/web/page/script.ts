@@ -1,0 +1,66 @@
+import { readFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
+
+/** It changes only the elements that differ, which keeps the scroll position and any selected text. */
+const MORPHDOM = readFileSync(createRequire(import.meta.url).resolve('morphdom/dist/morphdom-umd.min.js'), 'utf8');
+
+/** Runs in the browser. It renders nothing itself: it asks for the same page again, with the search as typed. */
+export const SCRIPT = `${MORPHDOM}
+const ANSWER_LIMIT_MS = 10000;
+const TYPING_PAUSE_MS = 150;
+const main = document.querySelector('main');
+const unanswered = document.getElementById('unanswered');
+let timer;
+let lastRequest = 0;
+
+function refreshIn(ms = 1000 * main.dataset.refreshSeconds) {
+  clearTimeout(timer);
+  timer = setTimeout(refresh, ms);
+}
+
+async function refresh() {
+  const request = ++lastRequest;
+  const page = await load().catch(() => undefined);
+  if (request !== lastRequest) return;
+  // A proxy's error page, or a refused password, is no answer either.
+  if (page?.querySelector('main[data-refresh-seconds]')) show(page);
+  else showNoAnswer();
+  refreshIn();
+}
+
+async function load() {
+  // A browser will not fetch an address that has a password in it.
+  const address = location.origin + location.pathname + location.search;
+  const response = await fetch(address, { signal: AbortSignal.timeout(ANSWER_LIMIT_MS) });
+  return new DOMParser().parseFromString(await response.text(), 'text/html');
+}
+
+function show(page) {
+  const focused = document.activeElement;
+  morphdom(main, page.querySelector('main'), {
+    onBeforeElUpdated(shown, fresh) {
+      if (shown.matches('details')) fresh.open = shown.open;
+      return !shown.matches('input[type=search]') && !shown.isEqualNode(fresh);
+    },
+  });
+  // An element that has moved has lost the focus.
+  if (focused !== document.activeElement) focused.focus({ preventScroll: true });
+  document.title = page.title;
+  unanswered.textContent = '';
+}
+
+function showNoAnswer() {
+  if (unanswered.textContent) return;
+  const time = main.querySelector('time')?.textContent ?? 'an earlier time';
+  unanswered.textContent = 'The exporter is not answering. This is what it read at ' + time + '. Still trying.';
+  document.title = 'No answer · Hermes fleet';
+}
+
+main.addEventListener('input', ({ target }) => {
+  history.replaceState(null, '', '?' + new URLSearchParams(new FormData(target.form)));
+  refreshIn(TYPING_PAUSE_MS);
+});
+// Timers sleep with a laptop, or in a hidden tab.
+document.addEventListener('visibilitychange', () => document.hidden || refreshIn(0));
+refreshIn();
+`;
