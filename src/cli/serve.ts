@@ -3,6 +3,7 @@ import { NAME, VERSION } from '../version.js';
 import { createApp } from '../web/app.js';
 import { createGuard } from '../web/guard.js';
 import { watchWebConfig } from '../web/live-config.js';
+import { choosePaths } from '../web/paths.js';
 import { listen } from '../web/server.js';
 import { OPEN_WEB_CONFIG } from '../web/web-config.js';
 import { withSampler, type Invocation } from './with-sampler.js';
@@ -19,11 +20,13 @@ export async function serve(invocation: Invocation): Promise<void> {
   await withSampler(invocation, { oneShot: false }, async (sampler, homes) => {
     const schedule = new Schedule(sampler, intervalSeconds);
     try {
-      const app = createApp({ schedule, metricsPath, guard: createGuard(currentConfig), policy: settings.policy, log });
+      const guard = createGuard(currentConfig);
+      const app = createApp({ schedule, sampler, metricsPath, guard, policy: settings.policy, log });
       const { url, close } = await listen(settings['web.listen-address'], currentConfig, app);
       const collectors = sampler.collectors.map(({ name }) => name).join();
-      log.info({ version: VERSION, home: homes.join(), collectors, url }, `Started ${NAME}`);
-      if (settings.demo) console.log(`Demo fleet at ${url}/ with its metrics at ${url}${metricsPath}`);
+      const page = url + choosePaths(metricsPath).fleet;
+      log.info({ version: VERSION, home: homes.join(), collectors, url, page }, `Started ${NAME}`);
+      if (settings.demo) console.log(`Demo fleet at ${page} with its metrics at ${url}${metricsPath}`);
       await interrupted.finally(close);
     } finally {
       schedule.stop();
