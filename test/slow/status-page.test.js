@@ -1,86 +1,257 @@
-import { chromium } from 'playwright-core';
-import { beforeEach, expect, onTestFinished, test } from 'vitest';
-import { configText, memoryText } from '../../src/demo/home.js';
-import { makeHome } from '../support/fixtures.js';
-import { findProgram, needPrograms } from '../support/needs.js';
+import { once } from 'node:events';
+import fs from 'node:fs';
+import http from 'node:http';
+import { hostname, tmpdir } from 'node:os';
+import path from 'node:path';
+import bcrypt from 'bcryptjs';
+import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
+import { configText, memoryText, writeFiles } from '../../src/demo/home.js';
+import { accessibilityFaults, textOf, useBrowser } from '../support/browser.js';
+import { makeHome, run, serve, tempFolder } from '../support/fixtures.js';
+import { startServer } from '../support/processes.js';
 
-beforeEach((context) => needPrograms(context, 'chromium'));
+const open = useBrowser();
 
 const HOSTILE = `"><img src=x onerror="document.title='taken'"></td><script>document.title='taken'</script>&amp;`;
+const LONG_NAME = 'long-name-'.padEnd(64, 'x');
+const PHONE = { viewport: { width: 390, height: 800 }, isMobile: true };
+const NOT_SQLITE = 'not a database'.repeat(100);
+const HOLED = { messages: 3000, trigramDocuments: 200 };
 
-async function openPage(url, options) {
-  const browser = await chromium.launch({ executablePath: findProgram('chromium'), args: ['--disable-quic'] });
-  onTestFinished(() => browser.close());
-  // Without the page's own policy, so that escaping alone is on trial.
-  const page = await browser.newPage({ bypassCSP: true, ...options });
-  const requests = [];
-  page.on('request', (request) => requests.push(request.url()));
-  await page.goto(url);
-  return { page, requests };
-}
+const names = (page) => page.locator('#profiles tbody th').allInnerTexts();
+const settled = (url, headers) =>
+  expect.poll(async () => (await fetch(url, { headers })).text()).toContain('data-refresh-seconds="15"');
 
-function troubledServer() {
-  const home = makeHome({
-    default: { store: { messages: 3000, trigramDocuments: 200 }, 'memories/USER.md': memoryText(1353) },
-    ada: {
-      'state.db': 'not a database'.repeat(100),
-      'config.yaml': configText({ model: HOSTILE }),
-      'cron/jobs.json': [{ id: HOSTILE, last_status: 'error' }],
-    },
+describe('a troubled fleet of 150 profiles in two roots', () => {
+  let folder, home, flags, server;
+
+  beforeAll(async () => {
+    folder = fs.realpathSync(fs.mkdtempSync(path.join(tmpdir(), 'hermes-fleet-test-')));
+    const bots = Array.from({ length: 143 }, (_, number) => [`bot-${number}`, { 'config.yaml': configText() }]);
+    home = makeHome(
+      {
+        default: { store: { messages: 120 } },
+        holed: { store: HOLED },
+        [LONG_NAME]: { store: { messages: 7000 } },
+        full: { store: { messages: 130 }, 'memories/USER.md': memoryText(1353) },
+        known: { store: { messages: 140 }, 'memories/USER.md': memoryText(1360) },
+        odd: {
+          'config.yaml': configText({ model: HOSTILE }),
+          'cron/jobs.json': [{ id: `${HOSTILE}\u202e`, last_status: 'error' }],
+        },
+        [`${HOSTILE.slice(0, 20)}\u202e`]: { 'config.yaml': configText() },
+        ...Object.fromEntries(bots),
+      },
+      `${folder}/my home`,
+    );
+    makeHome({ default: { 'state.db': NOT_SQLITE } }, `${folder}/work`);
+    writeFiles(folder, { 'policy.yml': 'accept: [{ alert: HermesMemoryNearlyFull, profile: known, reason: it is meant }]' });
+    flags = ['--hermes.home', `main=${home.root}`, '--hermes.home', `${folder}/work`, '--config.file', `${folder}/policy.yml`];
+    server = await startServer(flags);
+    await settled(server.url);
   });
-  return home.serve(['--web.telemetry-path', '/fleet/metrics']);
-}
 
-test('it shows the table, bars, findings and collectors, and links to the metrics', async () => {
-  const { url } = await troubledServer();
-  const { page, requests } = await openPage(url);
-  const row = page.locator('#fleet tbody tr').first();
+  afterAll(async () => {
+    await server?.stop();
+    fs.rmSync(folder, { recursive: true, force: true });
+  });
 
-  expect((await row.locator('th, td').allInnerTexts()).slice(2, 9)).toEqual([
-    '0 B',
-    '3,000',
-    '0.0%',
-    '13.3%',
-    '13.3%',
-    '0.0%',
-    '98.4%',
-  ]);
-  expect(await row.locator('.bar > span').evaluateAll((bars) => bars.map((bar) => bar.style.width))).toEqual([
-    '13%',
-    '0%',
-    '98%',
-  ]);
-  expect((await page.locator('li small').allInnerTexts()).slice(0, 2)).toEqual([
-    'HermesStoreUnreadable',
-    'HermesTrigramCoverageLow',
-  ]);
-  expect(await page.locator('#collectors tr', { hasText: /^\s*store/ }).innerText()).toMatch(
-    /1 of 2 ok\s+\d+ s\s+ada: not_sqlite/,
+  test('it leads with the verdict and the findings, and says what it read and what it leaves out', async () => {
+    const page = await open(server.url);
+    expect(await textOf(page, '#verdict')).toMatch(/^Act now 2 pages.* in 150 profiles.* Read at \d{4}-\d\d-\d\d \d\d:\d\d:\d\d /);
+    for (const source of [hostname(), `main at ${home.root}`, `work at ${folder}/work`])
+      expect(await textOf(page, '#verdict')).toContain(source);
+    expect(await page.locator('main > section').evaluateAll((all) => all.map(({ id }) => id))).toEqual([
+      'findings-page',
+      'findings-warning',
+      'unseen',
+      'profiles',
+      'left-out',
+    ]);
+    expect(await textOf(page, '#findings-page h2')).toMatch(/2 pages .*wake whoever is on call/);
+    expect(await textOf(page, '#findings-page details')).toMatch(/explains 1 more finding main\/holed.*Search index incomplete/);
+    expect(await textOf(page, '#findings-warning')).not.toContain('main/known');
+    expect(await textOf(page, '#accepted')).toMatch(/main\/known.*Accepted: it is meant/);
+    expect(await textOf(page, '#unseen')).toMatch(/work\/default.*not_sqlite/);
+    expect(await textOf(page, '#left-out')).toMatch(/--collector\.integrity.*Ignored folders/);
+    expect((await page.locator('#profiles tbody .status').allInnerTexts()).slice(0, 2)).toEqual([
+      'Page Trigram coverage low',
+      'Page Store unreadable not all seen',
+    ]);
+  });
+
+  test("one click leads to the report's next step, and to the runbook with this profile's paths", async () => {
+    const page = await open(server.url);
+    await page.locator('#findings-page').getByRole('link', { name: 'Steps: Trigram coverage low' }).click();
+    const { findings } = JSON.parse((await run(['report', '--json', ...flags])).stdout);
+    const { next_step } = findings.find(({ alert }) => alert === 'HermesTrigramCoverageLow');
+    expect(await textOf(page, '#now .next')).toBe(`Next: ${next_step.replaceAll('`', '')}`);
+    const steps = await textOf(page, '#runbook');
+    expect(steps).toContain(next_step.replaceAll('`', ''));
+    expect(steps).toContain(`HERMES_HOME=${folder}/my\\ home hermes -p holed gateway stop`);
+  });
+
+  test('each profile has a page, and two of one name stay apart', async () => {
+    const page = await open(server.url);
+    await page.locator('#profiles').getByRole('link', { name: 'main/default' }).click();
+    expect(await textOf(page, '#figures-messages')).toContain('Messages 120');
+    expect(await textOf(page, '#figures-spend')).toMatch(/Cost \$.*Tokens/);
+    expect(await textOf(page, '#figures-disk')).toMatch(/Store [\d.]+ KiB/);
+    expect(await textOf(page, '#verdict strong')).toBe('Nothing to do');
+    await page.goBack();
+    await page.locator('#profiles').getByRole('link', { name: 'work/default' }).click();
+    expect(await textOf(page, '#findings-page')).toContain('Store unreadable');
+  });
+
+  test('with no JavaScript it sorts and searches, and its header sticks', async () => {
+    const page = await open(server.url, { javaScriptEnabled: false });
+    const sortBy = (name) => page.locator('#profiles thead').getByRole('link', { name }).click();
+    await sortBy('Messages');
+    expect((await names(page)).slice(0, 3)).toEqual([`main/${LONG_NAME}`, 'main/holed', 'main/known']);
+    await sortBy('Messages');
+    expect((await names(page)).slice(0, 2), 'unknown is not 0').toEqual(['main/default', 'main/full']);
+
+    await page.locator('#profiles tbody tr').last().scrollIntoViewIfNeeded();
+    const [box, header] = await Promise.all(['.scroll', 'thead'].map((part) => page.locator(`#profiles ${part}`).boundingBox()));
+    expect(Math.abs(header.y - box.y)).toBeLessThan(2);
+
+    await page.getByRole('searchbox').fill(' BOT-14 ');
+    await page.getByRole('button', { name: 'Search' }).click();
+    await page.waitForURL(/q=/);
+    await sortBy('Profile');
+    expect(await names(page)).toEqual(['main/bot-14', 'main/bot-140', 'main/bot-141', 'main/bot-142']);
+    expect(await textOf(page, '#profiles h2')).toBe('4 of 150 profiles');
+  });
+
+  test('text from disk and from the address stays text', async () => {
+    // Without the page's own policy, so that escaping alone is on trial.
+    const page = await open(server.url, { bypassCSP: true });
+    expect(await page.locator('td.model').allTextContents()).toContain(HOSTILE);
+    const typed = encodeURIComponent(HOSTILE);
+    for (const address of ['/', '/profile?profile=odd', '/runbooks?alert=HermesCronJobFailed&profile=odd', `/?q=${typed}`, `/profile?profile=${typed}`]) {
+      await page.goto(server.url + address);
+      expect(await textOf(page, 'main'), address).toContain(address.endsWith(typed) ? HOSTILE : `${HOSTILE}\\u202e`);
+      expect(await page.content(), address).not.toContain('\u202e');
+      expect(await page.locator('img, main script').count(), address).toBe(0);
+    }
+  });
+
+  test('on a phone only the tables scroll sideways, and a long name leaves room for figures', async () => {
+    const page = await open(server.url, PHONE);
+    expect((await page.locator('#profiles tbody th', { hasText: LONG_NAME }).boundingBox()).width).toBeLessThan(390 / 3);
+    for (const address of ['/', `/profile?profile=${LONG_NAME}`, '/runbooks', '/runbooks?alert=HermesStoreDamaged&profile=holed']) {
+      await page.goto(server.url + address);
+      expect(await page.evaluate('document.documentElement.scrollWidth'), address).toBe(390);
+    }
+  });
+
+  test('the keyboard reaches the table, and scrolls it', async () => {
+    const page = await open(server.url, { viewport: PHONE.viewport });
+    await page.getByRole('button', { name: 'Search' }).focus();
+    await page.keyboard.press('Tab');
+    await page.keyboard.press('ArrowRight');
+    await expect.poll(() => page.locator('#profiles .scroll:focus').evaluate((box) => box.scrollLeft)).toBeGreaterThan(0);
+  });
+
+  test.each([
+    ['light', 'rgb(246, 247, 249)', ['/?q=ul', '/profile?profile=holed', '/runbooks']],
+    ['dark', 'rgb(15, 18, 22)', ['/?q=ul', '/profile?profile=odd', '/runbooks?alert=HermesTrigramCoverageLow&profile=holed']],
+  ])('it passes the accessibility check in %s', async (colorScheme, background, addresses) => {
+    const page = await open(`${server.url}/runbooks`, { colorScheme });
+    expect(await page.evaluate('getComputedStyle(document.body).backgroundColor')).toBe(background);
+    for (const address of addresses) {
+      await page.goto(server.url + address);
+      expect(await accessibilityFaults(page), address).toEqual([]);
+    }
+  });
+
+  test("it works behind a proxy's prefix, and asks for nothing but its pages", async () => {
+    const asked = [];
+    const proxy = http.createServer((request, response) => {
+      asked.push(request.url.split('?')[0]);
+      http.get(server.url + request.url.replace(/^\/fleet/, ''), (answer) => answer.pipe(response.writeHead(answer.statusCode, answer.headers)));
+    });
+    await once(proxy.listen(0, '127.0.0.1'), 'listening');
+    onTestFinished(() => proxy.close().closeAllConnections());
+    const page = await open(`http://127.0.0.1:${proxy.address().port}/fleet/`);
+    for (const name of ['main/holed', 'Runbooks', 'Hermes fleet', 'Metrics']) await page.getByRole('link', { name }).first().click();
+    await expect.poll(() => textOf(page, 'body')).toContain('hermes_fleet_messages{');
+    // The metrics, being plain text, get the browser's own icon request.
+    expect([...new Set(asked)].filter((one) => one !== '/favicon.ico')).toEqual(['/fleet/', '/fleet/profile', '/fleet/runbooks', '/fleet/metrics']);
+  });
+});
+
+test('left open, it follows a fault, a pause and a lost home, keeps its place, and says when the exporter stops', async () => {
+  const bots = Array.from({ length: 30 }, (_, number) => [`bot-${number}`, { 'config.yaml': configText() }]);
+  const home = makeHome(
+    { default: { store: { messages: 100 } }, 'bot-ada': { store: { messages: 200 } }, ...Object.fromEntries(bots) },
+    `${tempFolder()}/hermes`,
   );
-  expect(requests, 'no outside asset').toEqual([`${url}/`]);
+  const server = await home.serve();
+  await settled(server.url);
+  const page = await open(server.url, { hasFakeClock: true, viewport: { width: 900, height: 500 } });
+  const comesToShow = (selector, pattern) =>
+    expect
+      .poll(
+        async () => {
+          // A scrape spares the test the 15 seconds for which pages reuse a sample.
+          await server.scrape().catch(() => undefined);
+          await page.clock.fastForward(15_000);
+          return textOf(page, selector);
+        },
+        { interval: 500 },
+      )
+      .toMatch(pattern);
+  expect(await textOf(page, '#verdict')).toContain('Nothing to do No findings in 32 profiles');
 
+  await page.getByText('What the columns mean').click();
+  await page.getByRole('searchbox').pressSequentially('bot');
+  await expect.poll(() => textOf(page, '#profiles h2')).toBe('31 of 32 profiles');
+  const table = page.locator('#profiles .scroll');
+  await table.evaluate((box) => (box.scrollIntoView(), box.scrollTo(0, 150)));
+  const link = page.locator('#profiles').getByRole('link', { name: 'bot-9', exact: true });
+  await link.focus();
+  const { y } = await link.boundingBox();
+
+  fs.rmSync(home.store('bot-ada'));
+  home.add('bot-ada', { store: HOLED });
+  await comesToShow('#findings-page', /bot-ada.*Trigram coverage low/);
+  expect([(await names(page))[0], await textOf(page, ':focus')]).toEqual(['bot-ada', 'bot-9']);
+  expect(Math.abs((await link.boundingBox()).y - y), 'it has moved by a row at most').toBeLessThan(40);
+  expect([await page.getByRole('searchbox').inputValue(), await page.locator('#legend[open]').count()]).toEqual(['bot', 1]);
+
+  writeFiles(home.root, { '.exporter-pause': '' });
+  await comesToShow('#findings-page', /bot-ada Old .*the exporter is paused/);
+  expect(await textOf(page, '#unseen')).toContain(`run rm ${home.root}/.exporter-pause.`);
+  expect(await textOf(page, '#profiles .old')).toContain('3,000*');
+
+  fs.renameSync(home.root, `${home.root}.moved`);
+  await comesToShow('#findings-page', /home is gone.*df -h/);
+  expect(await textOf(page, '#profiles .status')).not.toContain('OK');
+
+  await expect.poll(() => page.title()).toMatch(/^Act now/);
+  await server.stop();
+  await comesToShow('#unanswered', /not answering. This is what it read at \d{4}-/);
+  expect(await page.title()).toMatch(/^No answer/);
+  fs.renameSync(`${home.root}.moved`, home.root);
+  await home.serve(['--web.listen-address', new URL(server.url).host]);
+  await comesToShow('#verdict', /^Cannot tell/);
+  await expect.poll(() => textOf(page, '#unanswered')).toBe('');
+});
+
+test('with the metrics at /, the page moves to where the log says, behind the same password', async () => {
+  const folder = tempFolder();
+  writeFiles(folder, { 'web.yml': { basic_auth_users: { ada: bcrypt.hashSync('secret', 4) } } });
+  const server = await serve(['--hermes.home', tempFolder(), '--web.telemetry-path', '/', '--web.config.file', `${folder}/web.yml`]);
+  const [, address] = await server.printed(/ page=(\S+)\s/);
+  expect(address).toBe(`${server.url}/status`);
+  for (const page of ['/status', '/profile', '/runbooks']) expect((await fetch(server.url + page)).status).toBe(401);
+
+  const headers = { Authorization: `Basic ${btoa('ada:secret')}` };
+  expect((await fetch(address, { headers })).headers.get('Content-Security-Policy')).toMatch(/^default-src 'none'(?!.*unsafe)/);
+  await settled(address, headers);
+  const page = await open(address, { httpCredentials: { username: 'ada', password: 'secret' } });
+  expect(await textOf(page, '#findings-warning'), 'the home is empty').toMatch(/No profile has a state.db. Next: Point --hermes.home/);
   await page.getByRole('link', { name: 'Metrics' }).click();
-  expect(await page.innerText('body')).toContain('hermes_fleet_messages{profile="default"} 3000');
-});
-
-test('hostile text from disk stays text', async () => {
-  const { page } = await openPage((await troubledServer()).url);
-  const model = page.locator('td.model').last();
-  expect([await model.textContent(), await model.getAttribute('title')]).toEqual([HOSTILE, HOSTILE]);
-  expect(await page.innerText('ol')).toContain(`job ${HOSTILE} failed`);
-  expect([await page.title(), await page.locator('img, script').count()]).toEqual(['Hermes fleet', 0]);
-});
-
-test('it follows light and dark, and on a phone only the tables scroll sideways', async () => {
-  const { page } = await openPage((await troubledServer()).url, {
-    viewport: { width: 360, height: 740 },
-    isMobile: true,
-  });
-  const backgrounds = [];
-  for (const colorScheme of ['light', 'dark']) {
-    await page.emulateMedia({ colorScheme });
-    backgrounds.push(await page.evaluate('getComputedStyle(document.body).backgroundColor'));
-  }
-  expect(backgrounds).toEqual(['rgb(255, 255, 255)', 'rgb(17, 21, 26)']);
-  expect(await page.evaluate('document.documentElement.scrollWidth')).toBe(360);
+  await expect.poll(() => textOf(page, 'body')).toContain('hermes_fleet_');
 });

@@ -2,7 +2,7 @@ import { SEVERITIES, type Finding, type Severity } from '../../checks/finding.js
 import { describeAcceptance, foldFindings, groupEntries, type Entry } from '../../report/show/findings.js';
 import { placeName } from '../../report/show/cells.js';
 import { counted } from '../../report/show/values.js';
-import { folded, html, idOf, section, withCommands, type Content, type Markup } from './html.js';
+import { folded, html, idOf, withCommands, type Content, type Markup } from './html.js';
 import { VERDICTS } from './verdict.js';
 import type { View } from './view.js';
 
@@ -14,49 +14,45 @@ const MEANINGS: Record<Severity, string> = {
 
 /** So that one alert on many profiles does not push the other alerts out of sight. */
 const SHOWN_OF_ONE_ALERT = 3;
-/** Warnings and notes are shown until there are this many findings in all. The rest are a click away. */
-const SHOWN_IN_ALL = 5;
+/** Up to this many findings are given in full. Of more, this many are shown, or as many as are pages. */
+const FEW = 5;
 
-export function findingsSection(view: View, isBrief: boolean): Content {
+/** Among many findings, `mayShorten` leaves the next steps and the lesser findings a click away. */
+export function findingsSection(view: View, mayShorten: boolean): Content {
   const groups = groupEntries(foldFindings(view.audit));
   const all = groups.flatMap(({ entries }) => entries);
+  const isBrief = mayShorten && all.length > FEW;
   const leading = groups
     .flatMap(({ entries }) => entries.slice(0, SHOWN_OF_ONE_ALERT))
-    .filter(({ finding }, position) => finding.severity === 'page' || position < SHOWN_IN_ALL);
-  const shown = new Set(isBrief && all.length > SHOWN_IN_ALL + 1 ? leading : all);
+    .filter(({ finding }, position) => finding.severity === 'page' || position < FEW);
+  const shown = new Set(isBrief ? leading : all);
 
   return SEVERITIES.map((severity) => {
     const own = all.filter(({ finding }) => finding.severity === severity);
+    if (own.length === 0) return undefined;
     const [open, rest] = [own.filter((entry) => shown.has(entry)), own.filter((entry) => !shown.has(entry))];
-    const { label } = VERDICTS[severity];
-    const more = `Show ${counted(rest.length, `${open.length > 0 ? 'more ' : ''}${label.toLowerCase()}`)}`;
-    return (
-      own.length > 0 &&
-      html`<section id="findings-${severity}">
-        <h2><span class="${severity}">${counted(own.length, label.toLowerCase())}</span> <small>${MEANINGS[severity]}</small></h2>
-        ${findingList(view, open)} ${rest.length > 0 && folded(`more-${severity}`, more, findingList(view, rest))}
-      </section>`
-    );
+    const count = counted(own.length, VERDICTS[severity].label.toLowerCase());
+    const title = html`<h2><span class="${severity}">${count}</span> <small>${MEANINGS[severity]}</small></h2>`;
+    const more = (summary: Content): Content =>
+      rest.length > 0 && folded(`more-${severity}`, summary, findingList(view, rest, isBrief));
+    const content = open.length > 0 ? [title, findingList(view, open, isBrief), more(`${rest.length} more`)] : more(title);
+    return html`<section id="findings-${severity}">${content}</section>`;
   });
 }
 
 export function acceptedSection(view: View): Content {
   const entries = foldFindings(view.audit, view.audit.accepted);
-  if (entries.length === 0) return undefined;
-  const summary = `Show ${counted(entries.length, 'finding')} that the policy accepts`;
-  return section('accepted', 'Accepted', folded('more-accepted', summary, findingList(view, entries)));
+  const title = html`<h2>${entries.length} accepted <small>The policy says that these are known. They notify nobody.</small></h2>`;
+  return entries.length > 0 && folded('accepted', title, findingList(view, entries, false));
 }
 
-function findingList(view: View, entries: Entry[]): Content {
-  return (
-    entries.length > 0 &&
-    html`<ul class="findings">
-      ${entries.map((entry) => findingItem(view, entry))}
-    </ul>`
-  );
+function findingList(view: View, entries: Entry[], isBrief: boolean): Markup {
+  return html`<ul class="findings">
+    ${entries.map((entry) => findingItem(view, entry, isBrief))}
+  </ul>`;
 }
 
-function findingItem(view: View, { finding, explains }: Entry): Markup {
+function findingItem(view: View, { finding, explains }: Entry, isBrief: boolean): Markup {
   const id = idOf('finding', finding.alert, ...Object.values(finding.labels));
   const effects = html`<ul>
     ${explains.map((effect) => html`<li>${placeLink(view, effect)}: ${effect.summary} ${stepsLink(view, effect)}</li>`)}
@@ -64,20 +60,23 @@ function findingItem(view: View, { finding, explains }: Entry): Markup {
   return html`<li id="${id}" class="${finding.accepted ? 'accepted' : finding.severity}">
     <div class="place">${placeLink(view, finding)}</div>
     <div>
-      ${findingWords(finding)}
-      ${explains.length > 0 && folded(`${id}:explains`, `This also explains ${counted(explains.length, 'finding')}`, effects)}
+      ${whatIsWrong(finding)} ${!isBrief && whatToDo(finding)}
+      ${explains.length > 0 && folded(`${id}:explains`, `This explains ${counted(explains.length, 'more finding')}`, effects)}
     </div>
     <div class="steps">${stepsLink(view, finding)}</div>
   </li>`;
 }
 
-/** What is wrong, and then the next step or why it is accepted. */
-export function findingWords(finding: Finding): Markup {
+export function whatIsWrong({ as_of, critical, severity, summary }: Finding): Markup {
   return html`<p>
-      ${finding.as_of !== undefined && html`<span class="badge unknown">Old</span>`}
-      ${finding.critical && html`<span class="badge ${finding.severity}">Past the critical limit</span>`} ${finding.summary}
-    </p>
-    <p class="next">${finding.accepted ? describeAcceptance(finding) : html`<b>Next:</b> ${withCommands(finding.next_step)}`}</p>`;
+    ${as_of !== undefined && html`<span class="badge unknown">Old</span>`}
+    ${critical && html`<span class="badge ${severity}">Past the critical limit</span>`} ${summary}
+  </p>`;
+}
+
+export function whatToDo(finding: Finding): Markup {
+  const words = finding.accepted ? describeAcceptance(finding) : html`<b>Next:</b> ${withCommands(finding.next_step)}`;
+  return html`<p class="next">${words}</p>`;
 }
 
 function placeLink({ audit, links }: View, finding: Finding): Content {

@@ -17,7 +17,7 @@ const GROUPS: [title: string, keys: FigureKey[]][] = [
   ['Memory used', ['memory_percent', 'user_percent']],
   ["Week's sessions", ['week_cost_usd', 'week_tokens']],
   ['Disk', ['home_bytes']],
-  ['Agent', ['gateway', 'model']],
+  ['', ['gateway', 'model']],
 ];
 
 const LEGEND = [
@@ -45,7 +45,7 @@ export function fleetTable(view: View, query: URLSearchParams): Content {
       <tr class="groups">
         <td></td>
         <td></td>
-        ${groups.map(({ title, keys: own }) => html`<th scope="colgroup" colspan="${own.length}"><span>${title}</span></th>`)}
+        ${groups.map(groupHeading)}
       </tr>
       <tr>
         ${heading(view, choice, 'name', 'Profile')}${heading(view, choice, 'status', 'Worst finding')}
@@ -80,7 +80,11 @@ function readChoice(query: URLSearchParams, keys: FigureKey[]): Choice {
 }
 
 const orderWord = ({ isDescending }: Order): string => (isDescending ? 'desc' : 'asc');
-const alignment = (key: SortKey): string => (key === 'name' || key === 'status' || FIGURES[key].unit === 'text' ? 'text' : '');
+
+function columnClass(key: SortKey): string {
+  if (key === 'model') return 'text model';
+  return key === 'name' || key === 'status' || FIGURES[key].unit === 'text' ? 'text' : '';
+}
 
 function searchForm({ links }: View, choice: Choice): Markup {
   return html`<form id="search" role="search" action="${links.to('fleet')}#profiles">
@@ -91,19 +95,25 @@ function searchForm({ links }: View, choice: Choice): Markup {
   </form>`;
 }
 
+function groupHeading({ title, keys }: { title: string; keys: FigureKey[] }): Content {
+  if (title === '') return keys.map((key) => html`<td class="${columnClass(key)}"></td>`);
+  return html`<th scope="colgroup" colspan="${keys.length}"><span>${title}</span></th>`;
+}
+
 function heading({ links }: View, choice: Choice, key: SortKey, title: string): Markup {
   const isChosen = key === choice.key;
   const next = isChosen ? { key, isDescending: !choice.isDescending } : usualOrder(key);
   const sorted = isChosen && html`aria-sort="${choice.isDescending ? 'descending' : 'ascending'}"`;
   const link = links.to('fleet', { q: choice.typed, sort: key, order: orderWord(next) });
-  return html`<th scope="col" class="${alignment(key)}" ${sorted}><a href="${link}#profiles">${title}</a></th>`;
+  return html`<th scope="col" class="${columnClass(key)}" ${sorted}><a href="${link}#profiles">${title}</a></th>`;
 }
 
 function tableRow(view: View, row: FleetRow, keys: FigureKey[]): Markup {
   const cells = keys.map((key) => {
     const shown = shownKey(row.figures, key);
-    const cell = figureCell(view.audit, row.figures, shown);
-    return html`<td class="${alignment(key)} ${cellClass(cell)}">${shown !== key && html`<small>word</small> `}${cellContent(cell)}</td>`;
+    // A bar suggests a limit or a goal, and compaction has neither.
+    const cell = { ...figureCell(view.audit, row.figures, shown), ...(key === 'compacted_ratio' && { fill: undefined }) };
+    return html`<td class="${columnClass(key)} ${cellClass(cell)}">${shown !== key && html`<small>word</small> `}${cellContent(cell)}</td>`;
   });
   return html`<tr id="${idOf('row', row.name)}">
     <th scope="row"><a href="${view.links.profile(row.figures)}">${row.name}</a></th>
@@ -127,7 +137,7 @@ function totalRow(audit: Audit, keys: FigureKey[]): Markup {
     <tr>
       <th scope="row">Total</th>
       <td></td>
-      ${keys.map((key) => html`<td>${totalCell(audit, key).text}</td>`)}
+      ${keys.map((key) => html`<td class="${columnClass(key)}">${totalCell(audit, key).text}</td>`)}
     </tr>
   </tfoot>`;
 }

@@ -21,7 +21,9 @@ export function profilePage(fleet: View, query: URLSearchParams): Page {
   const row = findProfile(fleet.audit, query);
   if (!row) return notFound(`profile “${query.get('profile') ?? ''}”`, links, snapshot);
   const name = placeName(fleet.audit, row);
-  const audit = { ...narrow(fleet.audit, placeKey(row)), only_profile: name };
+  const narrowed = narrow(fleet.audit, placeKey(row));
+  const isAllOwn = narrowed.findings.every(({ profile }) => profile !== null);
+  const audit = { ...narrowed, only_profile: isAllOwn ? name : `${name} and its host` };
   const view = { ...fleet, audit };
   const [jobs, platforms] = [listTable('Jobs', jobsTable(audit)), listTable('Platforms', platformsTable(audit))];
   const content = [

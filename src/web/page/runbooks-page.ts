@@ -18,11 +18,10 @@ export function runbooksPage(policy: Policy): Page {
       ${render(runbook(check, policy))}
     </article>`;
 
-  const content = html`<h1>Runbooks <small>What each alert means and what to do, with the thresholds in force here.</small></h1>
+  const content = html`<div class="prose"><h1>Runbooks <small>What each alert means and what to do, with the thresholds in force here.</small></h1>
     <nav class="cards" aria-label="Alerts">
       ${areas.map(({ title, checks }) => html`<div><b>${title}</b><ul>${checks.map(entry)}</ul></div>`)}
     </nav>
-    <div class="prose">
       ${render(RUNBOOK_INTRO)} ${areas.map(({ name, title, checks }) => section(`area-${name}`, title, checks.map(article)))}
     </div>`;
   return { title: 'Runbooks · Hermes fleet', content };

@@ -5,7 +5,7 @@ import { runbook, RUNBOOK_INTRO } from '../../checks/runbook.js';
 import type { ProfileRow } from '../../report/model/audit.js';
 import { placeName } from '../../report/show/cells.js';
 import type { RootState } from '../../sampling/snapshot.js';
-import { alertInWords, findingWords } from './findings.js';
+import { alertInWords, whatIsWrong, whatToDo } from './findings.js';
 import { notFound, type Page } from './frame.js';
 import { html, type Markup } from './html.js';
 import { markdownRenderer, shellWord } from './markdown.js';
@@ -40,18 +40,18 @@ export function stepsPage(view: View, query: URLSearchParams): Page {
   const [title, place] = [alertInWords(check.alert), placeName(audit, subject)];
   const gone = wasLookedAt(snapshot, subject) ? 'This is not raised now.' : 'This is not raised now, but not all that it rests on could be seen.';
 
-  const content = html`<h1>${title} in ${row ? html`<a href="${links.profile(row)}">${place}</a>` : place} <small>${check.alert}</small></h1>
-    <div id="now" class="prose">${findings.length > 0 ? findings.map(standing) : html`<p class="box">${gone}</p>`} ${whenAndWhere(view)}</div>
-    <div id="runbook" class="prose">
+  const content = html`<div class="prose"><h1>${title} in ${row ? html`<a href="${links.profile(row)}">${place}</a>` : place} <small>${check.alert}</small></h1>
+    <div id="now">${findings.length > 0 ? findings.map(standing) : html`<p class="box">${gone}</p>`} ${whenAndWhere(view)}</div>
+    <div id="runbook">
       <h2>Runbook</h2>
       ${render(text)} ${needsIntro && render(row ? RUNBOOK_INTRO.replace(ABOUT_BLANKS, '') : RUNBOOK_INTRO)}
-    </div>`;
+    </div></div>`;
   return { title: `${title} · ${place} on ${audit.hostname}`, content, snapshot };
 }
 
 function standing(finding: Finding): Markup {
   return html`<div class="box ${finding.accepted ? 'accepted' : finding.severity}">
-    ${!finding.accepted && badge(finding.severity)} ${findingWords(finding)}
+    ${!finding.accepted && badge(finding.severity)} ${whatIsWrong(finding)} ${whatToDo(finding)}
   </div>`;
 }
 
@@ -73,7 +73,8 @@ function blankFiller({ root, row, jobId, hasSeveralRoots }: Known): (code: strin
   };
   const hermes = root && hasSeveralRoots ? `HERMES_HOME=${shellWord(root.path)} hermes` : 'hermes';
   return (code) =>
-    code.replace(/<root>\/\.exporter-pause|<\w+>|^hermes(?= )/gm, (blank) => {
+    // Comments cannot stay lined up beside paths of any length.
+    code.replace(/(?<=\S) {3,}# /g, '  # ').replace(/<root>\/\.exporter-pause|<\w+>|^hermes(?= )/gm, (blank) => {
       const value = values[blank];
       return blank === 'hermes' ? hermes : value === undefined ? blank : shellWord(value);
     });

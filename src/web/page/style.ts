@@ -2,12 +2,12 @@
 const COLOURS = `
 :root {
   color-scheme: light dark;
-  --paper: #f6f7f9; --card: #fff; --ink: #1b1f24; --soft: #56606b; --line: #dde1e6; --code: #eef0f3; --link: #0b57c2;
+  --paper: #f6f7f9; --card: #fff; --ink: #1b1f24; --soft: #56606b; --line: #dde1e6; --code: #eef0f3; --link: #0b57c2; --bar: #98a2ae;
   --red: #bf1d2a; --red-tint: #fdecec; --orange: #9c4d00; --orange-tint: #fff1df; --grey: #4d5661; --grey-tint: #e4e7eb;
 }
 @media (prefers-color-scheme: dark) {
   :root {
-    --paper: #0f1216; --card: #171b21; --ink: #e4e8ed; --soft: #9ca6b2; --line: #2c333c; --code: #242a32; --link: #7db4ff;
+    --paper: #0f1216; --card: #171b21; --ink: #e4e8ed; --soft: #9ca6b2; --line: #2c333c; --code: #242a32; --link: #7db4ff; --bar: #6b7683;
     --red: #ff8b84; --red-tint: #3a191b; --orange: #f5a94f; --orange-tint: #35250f; --grey: #b7c0ca; --grey-tint: #2b323b;
   }
 }
@@ -41,6 +41,8 @@ small, .note, .next, .source, .plain { color: var(--soft); }
 code { padding: .08em .3em; border-radius: 4px; background: var(--code); color: var(--ink); font: .88em ui-monospace, monospace; white-space: pre-wrap; }
 .next code { user-select: all; }
 summary { width: fit-content; padding: .3rem 0; color: var(--link); cursor: pointer; }
+summary:has(h2) { margin-top: .6rem; color: var(--ink); }
+summary h2 { display: inline; }
 .badge { display: inline-block; padding: 0 .45em; border-radius: 4px; background: var(--tint); color: var(--tone, var(--soft)); font-size: .75rem; font-weight: 650; white-space: nowrap; }
 .for-screen-readers { position: absolute; width: 1px; height: 1px; margin: 0; overflow: hidden; clip-path: inset(50%); }
 `;
@@ -56,7 +58,7 @@ const BOXES = `
 .box { padding: .6rem 1rem; border-left: 4px solid var(--tone, var(--grey)); list-style: none; }
 .box > li + li { margin-top: .3rem; }
 .findings { padding: 0; overflow: hidden; list-style: none; }
-.findings > li { display: grid; grid-template-columns: 7.5rem minmax(0, 1fr) 13.5rem; gap: .1rem 1rem; padding: .55rem 1rem; box-shadow: inset 4px 0 var(--tone, var(--line)); }
+.findings > li { display: grid; grid-template-columns: 7.5rem minmax(0, 1fr) 13.5rem; gap: .1rem 1rem; padding: .4rem 1rem; box-shadow: inset 4px 0 var(--tone, var(--line)); }
 .findings > li + li { border-top: 1px solid var(--line); }
 .findings :is(.next, details), .steps { font-size: .82rem; }
 .findings summary { padding: .15rem 0; }
@@ -73,6 +75,7 @@ button { flex: none; cursor: pointer; }
 .halves { display: grid; grid-template-columns: repeat(auto-fit, minmax(min(100%, 30rem), 1fr)); gap: 0 1.5rem; }
 .facts { display: grid; grid-template-columns: max-content minmax(0, 1fr); gap: .5rem 1.25rem; padding: .8rem 1rem; }
 .facts dt { font-weight: 650; }
+nav.cards { columns: 15rem; }
 .cards { margin-top: 1.5rem; columns: 19rem; column-gap: 1rem; }
 .cards > * { margin-bottom: 1rem; padding: .7rem 1rem; break-inside: avoid; }
 .cards h2 { margin: 0 0 .3rem; }
@@ -86,7 +89,7 @@ button { flex: none; cursor: pointer; }
 const TABLES = `
 .scroll { max-height: 88vh; overflow: auto; scroll-padding: 4rem 0 2.5rem 9rem; }
 table { width: 100%; border-spacing: 0; font-size: .82rem; font-variant-numeric: tabular-nums; }
-th, td { padding: .35rem .45rem; background: var(--card); text-align: right; white-space: nowrap; }
+th, td { padding: .3rem .45rem; background: var(--card); text-align: right; white-space: nowrap; }
 tbody tr + tr > *, tfoot tr > * { border-top: 1px solid var(--line); }
 tbody tr:hover > * { background: var(--paper); }
 thead, tfoot { position: sticky; z-index: 2; }
@@ -110,12 +113,12 @@ tbody th > * { display: block; width: max-content; max-width: min(16rem, 28vw); 
 .status .ok { font-weight: 400; }
 :is(td, dd):is(.page, .warning) { color: var(--tone); font-weight: 650; }
 .old { color: var(--soft); font-style: italic; }
-.bar { display: block; width: 3rem; height: 3px; margin-left: auto; border-radius: 2px; background: var(--line); fill: var(--tone, var(--soft)); }
+.bar { display: block; width: 3rem; height: 3px; margin-left: auto; border-radius: 2px; background: var(--line); fill: var(--tone, var(--bar)); }
 `;
 
 const RUNBOOKS = `
-.prose { max-width: 54rem; font-size: .95rem; }
-.prose > :is(p, ul, pre, .box), article > :is(p, ul, pre) { margin: .7rem 0; }
+.prose { max-width: 56rem; margin: 0 auto; font-size: .95rem; }
+:is(.prose, #now, #runbook, article) > :is(p, ul, pre, .box) { margin: .7rem 0; }
 .prose h2 { margin-top: 2rem; font-size: 1.2rem; }
 .prose li + li { margin-top: .25rem; }
 .prose .source, .prose .source li { margin-top: 0; }
@@ -127,7 +130,8 @@ article:target { border-color: var(--link); box-shadow: 0 0 0 1px var(--link); }
 h3 { margin: .8rem 0; font-size: 1.05rem; }
 `;
 
-const PHONES = `
+const NARROW = `
+@media (48rem < width < 88rem) { .model { display: none; } }
 @media (max-width: 48rem) {
   header nav, main, footer { padding-inline: .75rem; }
   h1 small, h2 small { display: block; margin: 0; }
@@ -139,4 +143,4 @@ const PHONES = `
 }
 `;
 
-export const STYLE = [COLOURS, TEXT, BOXES, TABLES, RUNBOOKS, PHONES].join('');
+export const STYLE = [COLOURS, TEXT, BOXES, TABLES, RUNBOOKS, NARROW].join('');

@@ -29,7 +29,7 @@ export function verdictBanner(view: View): Markup {
 export function whenAndWhere({ audit, snapshot }: View): Markup {
   const time = new Date(1000 * readAt(snapshot));
   // Swedish writes dates as 2026-09-18 07:00:00.
-  const shown = time.toLocaleString('sv-SE', { timeZoneName: 'short' });
+  const shown = time.toLocaleString('sv-SE', { dateStyle: 'short', timeStyle: 'long' });
   return html`<ul class="source">
     <li>Read at <time datetime="${time.toISOString()}">${shown}</time> on <b>${audit.hostname}</b></li>
     ${audit.roots.map((root) => html`<li>${rootName(audit, root.root)}<b>${root.path}</b>: ${describeInstall(audit, root)}</li>`)}
