@@ -31,8 +31,9 @@ export function stepsPage(view: View, query: URLSearchParams): Page {
       alert === subject.alert && own === subject.root && profile === subject.profile && labels.job_id === (jobId ?? labels.job_id),
   );
 
+  const hasSeveralRoots = snapshot.roots.length > 1;
   const render = markdownRenderer({
-    fill: blankFiller({ root, row, jobId, hasSeveralRoots: snapshot.roots.length > 1 }),
+    fill: blankFiller({ root: hasSeveralRoots ? root : snapshot.roots[0], row, jobId, hasSeveralRoots }),
     linkTo: (anchor) => `${anchor === MAINTENANCE_ANCHOR ? '' : links.to('runbooks')}#${anchor}`,
   });
   const text = runbook(check, policy);

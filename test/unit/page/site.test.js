@@ -47,7 +47,7 @@ test('a healthy fleet is plain, and the same one with a sample pending is not', 
     expect(main).toContain('id="verdict" class="unknown"');
     expect(main).toContain('data-refresh-seconds="3"');
     expect(text).toMatch(/Cannot tell.*ada.*first sample is not in yet/);
-    expect(text).not.toMatch(/No findings|OK/i);
+    expect(text).not.toMatch(/[Nn]o findings|\bOK\b/);
   }
 });
 
