@@ -20,7 +20,10 @@ const HOLED = { messages: 3000, trigramDocuments: 200 };
 
 const names = (page) => page.locator('#profiles tbody th').allInnerTexts();
 const settled = (url, headers) =>
-  vi.waitUntil(async () => (await (await fetch(url, { headers })).text()).includes('data-refresh-seconds="15"'), { timeout: 120_000, interval: 500 });
+  vi.waitUntil(async () => (await (await fetch(url, { headers })).text()).includes('data-refresh-seconds="15"'), {
+    timeout: 120_000,
+    interval: 500,
+  });
 
 describe('a troubled fleet of 150 profiles in two roots', () => {
   let folder, home, flags, server;
@@ -45,8 +48,17 @@ describe('a troubled fleet of 150 profiles in two roots', () => {
       `${folder}/my home`,
     );
     makeHome({ default: { 'state.db': NOT_SQLITE } }, `${folder}/work`);
-    writeFiles(folder, { 'policy.yml': 'accept: [{ alert: HermesMemoryNearlyFull, profile: known, reason: it is meant }]' });
-    flags = ['--hermes.home', `main=${home.root}`, '--hermes.home', `${folder}/work`, '--config.file', `${folder}/policy.yml`];
+    writeFiles(folder, {
+      'policy.yml': 'accept: [{ alert: HermesMemoryNearlyFull, profile: known, reason: it is meant }]',
+    });
+    flags = [
+      '--hermes.home',
+      `main=${home.root}`,
+      '--hermes.home',
+      `${folder}/work`,
+      '--config.file',
+      `${folder}/policy.yml`,
+    ];
     server = await startServer(flags);
     await settled(server.url);
   });
@@ -58,18 +70,23 @@ describe('a troubled fleet of 150 profiles in two roots', () => {
 
   test('it leads with the verdict and the findings, and says what it read and what it leaves out', async () => {
     const page = await open(server.url);
-    expect(await textOf(page, '#verdict')).toMatch(/^Act now 2 pages.* in 150 profiles.* Read at \d{4}-\d\d-\d\d \d\d:\d\d:\d\d /);
+    expect(await textOf(page, '#verdict')).toMatch(
+      /^Act now 2 pages.* in 150 profiles.* Read at \d{4}-\d\d-\d\d \d\d:\d\d:\d\d /,
+    );
     for (const source of [hostname(), `main at ${home.root}`, `work at ${folder}/work`])
       expect(await textOf(page, '#verdict')).toContain(source);
     expect(await page.locator('main > section').evaluateAll((all) => all.map(({ id }) => id))).toEqual([
       'findings-page',
       'findings-warning',
+      'findings-info',
       'unseen',
       'profiles',
       'left-out',
     ]);
     expect(await textOf(page, '#findings-page h2')).toMatch(/2 pages .*wake whoever is on call/);
-    expect(await textOf(page, '#findings-page details')).toMatch(/explains 1 more finding main\/holed.*Search index incomplete/);
+    expect(await textOf(page, '#findings-page details')).toMatch(
+      /explains 1 more finding main\/holed.*Search index incomplete/,
+    );
     expect(await textOf(page, '#findings-warning')).not.toContain('main/known');
     expect(await textOf(page, '#accepted')).toMatch(/main\/known.*Accepted: it is meant/);
     expect(await textOf(page, '#unseen')).toMatch(/work\/default.*not_sqlite/);
@@ -112,7 +129,9 @@ describe('a troubled fleet of 150 profiles in two roots', () => {
     expect((await names(page)).slice(0, 2), 'unknown is not 0').toEqual(['main/default', 'main/full']);
 
     await page.locator('#profiles tbody tr').last().scrollIntoViewIfNeeded();
-    const [box, header] = await Promise.all(['.scroll', 'thead'].map((part) => page.locator(`#profiles ${part}`).boundingBox()));
+    const [box, header] = await Promise.all(
+      ['.scroll', 'thead'].map((part) => page.locator(`#profiles ${part}`).boundingBox()),
+    );
     expect(Math.abs(header.y - box.y)).toBeLessThan(2);
 
     await page.getByRole('searchbox').fill(' BOT-14 ');
@@ -128,7 +147,13 @@ describe('a troubled fleet of 150 profiles in two roots', () => {
     const page = await open(server.url, { bypassCSP: true });
     expect(await page.locator('td.model').allTextContents()).toContain(HOSTILE);
     const typed = encodeURIComponent(HOSTILE);
-    for (const address of ['/', '/profile?profile=odd', '/runbooks?alert=HermesCronJobFailed&profile=odd', `/?q=${typed}`, `/profile?profile=${typed}`]) {
+    for (const address of [
+      '/',
+      '/profile?profile=odd',
+      '/runbooks?alert=HermesCronJobFailed&profile=odd',
+      `/?q=${typed}`,
+      `/profile?profile=${typed}`,
+    ]) {
       await page.goto(server.url + address);
       expect(await textOf(page, 'main'), address).toContain(address.endsWith(typed) ? HOSTILE : `${HOSTILE}\\u202e`);
       expect(await page.content(), address).not.toContain('\u202e');
@@ -138,8 +163,15 @@ describe('a troubled fleet of 150 profiles in two roots', () => {
 
   test('on a phone only the tables scroll sideways, and a long name leaves room for figures', async () => {
     const page = await open(server.url, PHONE);
-    expect((await page.locator('#profiles tbody th', { hasText: LONG_NAME }).boundingBox()).width).toBeLessThan(390 / 3);
-    for (const address of ['/', `/profile?profile=${LONG_NAME}`, '/runbooks', '/runbooks?alert=HermesStoreDamaged&profile=holed']) {
+    expect((await page.locator('#profiles tbody th', { hasText: LONG_NAME }).boundingBox()).width).toBeLessThan(
+      390 / 3,
+    );
+    for (const address of [
+      '/',
+      `/profile?profile=${LONG_NAME}`,
+      '/runbooks',
+      '/runbooks?alert=HermesStoreDamaged&profile=holed',
+    ]) {
       await page.goto(server.url + address);
       expect(await page.evaluate('document.documentElement.scrollWidth'), address).toBe(390);
     }
@@ -150,12 +182,18 @@ describe('a troubled fleet of 150 profiles in two roots', () => {
     await page.getByRole('button', { name: 'Search' }).focus();
     await page.keyboard.press('Tab');
     await page.keyboard.press('ArrowRight');
-    await expect.poll(() => page.locator('#profiles .scroll:focus').evaluate((box) => box.scrollLeft)).toBeGreaterThan(0);
+    await expect
+      .poll(() => page.locator('#profiles .scroll:focus').evaluate((box) => box.scrollLeft))
+      .toBeGreaterThan(0);
   });
 
   test.each([
     ['light', 'rgb(246, 247, 249)', ['/?q=ul', '/profile?profile=holed', '/runbooks']],
-    ['dark', 'rgb(15, 18, 22)', ['/?q=ul', '/profile?profile=odd', '/runbooks?alert=HermesTrigramCoverageLow&profile=holed']],
+    [
+      'dark',
+      'rgb(15, 18, 22)',
+      ['/?q=ul', '/profile?profile=odd', '/runbooks?alert=HermesTrigramCoverageLow&profile=holed'],
+    ],
   ])('it passes the accessibility check in %s', async (colorScheme, background, addresses) => {
     const page = await open(`${server.url}/runbooks`, { colorScheme });
     expect(await page.evaluate('getComputedStyle(document.body).backgroundColor')).toBe(background);
@@ -169,15 +207,23 @@ describe('a troubled fleet of 150 profiles in two roots', () => {
     const asked = [];
     const proxy = http.createServer((request, response) => {
       asked.push(request.url.split('?')[0]);
-      http.get(server.url + request.url.replace(/^\/fleet/, ''), (answer) => answer.pipe(response.writeHead(answer.statusCode, answer.headers)));
+      http.get(server.url + request.url.replace(/^\/fleet/, ''), (answer) =>
+        answer.pipe(response.writeHead(answer.statusCode, answer.headers)),
+      );
     });
     await once(proxy.listen(0, '127.0.0.1'), 'listening');
     onTestFinished(() => proxy.close().closeAllConnections());
     const page = await open(`http://127.0.0.1:${proxy.address().port}/fleet/`);
-    for (const name of ['main/holed', 'Runbooks', 'Hermes fleet', 'Metrics']) await page.getByRole('link', { name }).first().click();
+    for (const name of ['main/holed', 'Runbooks', 'Hermes fleet', 'Metrics'])
+      await page.getByRole('link', { name }).first().click();
     await expect.poll(() => textOf(page, 'body')).toContain('hermes_fleet_messages{');
     // The metrics, being plain text, get the browser's own icon request.
-    expect([...new Set(asked)].filter((one) => one !== '/favicon.ico')).toEqual(['/fleet/', '/fleet/profile', '/fleet/runbooks', '/fleet/metrics']);
+    expect([...new Set(asked)].filter((one) => one !== '/favicon.ico')).toEqual([
+      '/fleet/',
+      '/fleet/profile',
+      '/fleet/runbooks',
+      '/fleet/metrics',
+    ]);
   });
 });
 
@@ -218,7 +264,10 @@ test('left open, it follows a fault, a pause and a lost home, keeps its place, a
   await comesToShow('#findings-page', /bot-ada.*Trigram coverage low/);
   expect([(await names(page))[0], await textOf(page, ':focus')]).toEqual(['bot-ada', 'bot-9']);
   expect(Math.abs((await link.boundingBox()).y - y), 'it has moved by a row at most').toBeLessThan(40);
-  expect([await page.getByRole('searchbox').inputValue(), await page.locator('#legend[open]').count()]).toEqual(['bot', 1]);
+  expect([await page.getByRole('searchbox').inputValue(), await page.locator('#legend[open]').count()]).toEqual([
+    'bot',
+    1,
+  ]);
 
   writeFiles(home.root, { '.exporter-pause': '' });
   await comesToShow('#findings-page', /bot-ada Old .*the exporter is paused/);
@@ -242,16 +291,27 @@ test('left open, it follows a fault, a pause and a lost home, keeps its place, a
 test('with the metrics at /, the page moves to where the log says, behind the same password', async () => {
   const folder = tempFolder();
   writeFiles(folder, { 'web.yml': { basic_auth_users: { ada: bcrypt.hashSync('secret', 4) } } });
-  const server = await serve(['--hermes.home', tempFolder(), '--web.telemetry-path', '/', '--web.config.file', `${folder}/web.yml`]);
+  const server = await serve([
+    '--hermes.home',
+    tempFolder(),
+    '--web.telemetry-path',
+    '/',
+    '--web.config.file',
+    `${folder}/web.yml`,
+  ]);
   const [, address] = await server.printed(/ page=(\S+)\s/);
   expect(address).toBe(`${server.url}/status`);
   for (const page of ['/status', '/profile', '/runbooks']) expect((await fetch(server.url + page)).status).toBe(401);
 
   const headers = { Authorization: `Basic ${btoa('ada:secret')}` };
-  expect((await fetch(address, { headers })).headers.get('Content-Security-Policy')).toMatch(/^default-src 'none'(?!.*unsafe)/);
+  expect((await fetch(address, { headers })).headers.get('Content-Security-Policy')).toMatch(
+    /^default-src 'none'(?!.*unsafe)/,
+  );
   await settled(address, headers);
   const page = await open(address, { httpCredentials: { username: 'ada', password: 'secret' } });
-  expect(await textOf(page, '#findings-warning'), 'the home is empty').toMatch(/No profile has a state.db. Next: Point --hermes.home/);
+  expect(await textOf(page, '#findings-warning'), 'the home is empty').toMatch(
+    /No profile has a state.db. Next: Point --hermes.home/,
+  );
   await page.getByRole('link', { name: 'Metrics' }).click();
   await expect.poll(() => textOf(page, 'body')).toContain('hermes_fleet_');
 });

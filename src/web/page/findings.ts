@@ -35,14 +35,17 @@ export function findingsSection(view: View, mayShorten: boolean): Content {
     const title = html`<h2><span class="${severity}">${count}</span> <small>${MEANINGS[severity]}</small></h2>`;
     const more = (summary: Content): Content =>
       rest.length > 0 && folded(`more-${severity}`, summary, findingList(view, rest, isBrief));
-    const content = open.length > 0 ? [title, findingList(view, open, isBrief), more(`${rest.length} more`)] : more(title);
+    const content =
+      open.length > 0 ? [title, findingList(view, open, isBrief), more(`${rest.length} more`)] : more(title);
     return html`<section id="findings-${severity}">${content}</section>`;
   });
 }
 
 export function acceptedSection(view: View): Content {
   const entries = foldFindings(view.audit, view.audit.accepted);
-  const title = html`<h2>${entries.length} accepted <small>The policy says that these are known. They notify nobody.</small></h2>`;
+  const title = html`<h2>
+    ${entries.length} accepted <small>The policy says that these are known. They notify nobody.</small>
+  </h2>`;
   return entries.length > 0 && folded('accepted', title, findingList(view, entries, false));
 }
 

@@ -70,7 +70,9 @@ export function sort(rows: FleetRow[], { key, isDescending }: Order): FleetRow[]
   const direction = isDescending ? -1 : 1;
   const compare = (a: FleetRow, b: FleetRow): number => {
     if (key === 'status') return direction * worstFirst(a, b);
-    const [first, second] = [a, b].map(({ name, figures }) => (key === 'name' ? name : valueOf(figures, shownKey(figures, key))));
+    const [first, second] = [a, b].map(({ name, figures }) =>
+      key === 'name' ? name : valueOf(figures, shownKey(figures, key)),
+    );
     // What is unknown comes last either way.
     if (first === undefined || second === undefined) return Number(first === undefined) - Number(second === undefined);
     return direction * (typeof first === 'number' ? first - Number(second) : names.compare(first, String(second)));

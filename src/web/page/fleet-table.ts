@@ -5,7 +5,16 @@ import { figureCell, totalCell } from '../../report/show/cells.js';
 import { knownKeys } from '../../report/show/tables.js';
 import { counted } from '../../report/show/values.js';
 import { alertInWords } from './findings.js';
-import { fleetRows, search, shownKey, sort, usualOrder, type FleetRow, type Order, type SortKey } from './fleet-rows.js';
+import {
+  fleetRows,
+  search,
+  shownKey,
+  sort,
+  usualOrder,
+  type FleetRow,
+  type Order,
+  type SortKey,
+} from './fleet-rows.js';
 import { folded, html, idOf, note, type Content, type Markup } from './html.js';
 import { cellClass, cellContent, oldFiguresNote, scrollBox } from './table.js';
 import { badge } from './verdict.js';
@@ -34,7 +43,9 @@ interface Choice extends Order {
 export function fleetTable(view: View, query: URLSearchParams): Content {
   const { audit } = view;
   if (audit.profiles.length === 0) return undefined;
-  const groups = GROUPS.map(([title, keys]) => ({ title, keys: knownColumns(audit, keys) })).filter(({ keys }) => keys.length > 0);
+  const groups = GROUPS.map(([title, keys]) => ({ title, keys: knownColumns(audit, keys) })).filter(
+    ({ keys }) => keys.length > 0,
+  );
   const keys = groups.flatMap((group) => group.keys);
   const choice = readChoice(query, keys);
   const rows = sort(search(fleetRows(audit), choice.typed), choice);
@@ -64,7 +75,10 @@ export function fleetTable(view: View, query: URLSearchParams): Content {
       ${(audit.profiles.length > 1 || choice.typed !== '') && searchForm(view, choice)}
     </div>
     ${rows.length > 0 ? scrollBox('Profiles', table) : html`<p>No name, model or finding matches “${choice.typed}”.</p>`}
-    ${oldFiguresNote(rows.map(({ figures }) => figures), audit.generated_at)}
+    ${oldFiguresNote(
+      rows.map(({ figures }) => figures),
+      audit.generated_at,
+    )}
     ${folded('legend', 'What the columns mean', LEGEND.map(note))}
   </section>`;
 }
@@ -88,7 +102,13 @@ function columnClass(key: SortKey): string {
 
 function searchForm({ links }: View, choice: Choice): Markup {
   return html`<form id="search" role="search" action="${links.to('fleet')}#profiles">
-    <input type="search" name="q" value="${choice.typed}" aria-label="Search the profiles" placeholder="Name, model or finding" />
+    <input
+      type="search"
+      name="q"
+      value="${choice.typed}"
+      aria-label="Search the profiles"
+      placeholder="Name, model or finding"
+    />
     <input type="hidden" name="sort" value="${choice.key}" />
     <input type="hidden" name="order" value="${orderWord(choice)}" />
     <button>Search</button>
@@ -112,8 +132,13 @@ function tableRow(view: View, row: FleetRow, keys: FigureKey[]): Markup {
   const cells = keys.map((key) => {
     const shown = shownKey(row.figures, key);
     // A bar suggests a limit or a goal, and compaction has neither.
-    const cell = { ...figureCell(view.audit, row.figures, shown), ...(key === 'compacted_ratio' && { fill: undefined }) };
-    return html`<td class="${columnClass(key)} ${cellClass(cell)}">${shown !== key && html`<small>word</small> `}${cellContent(cell)}</td>`;
+    const cell = {
+      ...figureCell(view.audit, row.figures, shown),
+      ...(key === 'compacted_ratio' && { fill: undefined }),
+    };
+    return html`<td class="${columnClass(key)} ${cellClass(cell)}">
+      ${shown !== key && html`<small>word</small> `}${cellContent(cell)}
+    </td>`;
   });
   return html`<tr id="${idOf('row', row.name)}">
     <th scope="row"><a href="${view.links.profile(row.figures)}">${row.name}</a></th>
@@ -127,7 +152,10 @@ function status({ links, policy }: View, { figures, verdict, findings, unseen }:
   const [worst] = findings;
   const why = [...new Set(unseen.map(({ reason }) => reason.replace('_', ' ')))].join(', ');
   if (!worst || verdict === 'unknown') return [badge(verdict), ' ', why];
-  const remarks = [findings.length > 1 && `+${findings.length - 1}`, worst.as_of !== undefined ? 'old' : why && 'not all seen'];
+  const remarks = [
+    findings.length > 1 && `+${findings.length - 1}`,
+    worst.as_of !== undefined ? 'old' : why && 'not all seen',
+  ];
   return html`${badge(verdict)} <a href="${links.steps(worst)}">${alertInWords(worst.alert)}</a>
     <small>${remarks.filter(Boolean).join(', ')}</small>`;
 }

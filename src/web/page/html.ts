@@ -22,7 +22,9 @@ function render(content: Content): string {
 
 /** A sentence whose commands are between backticks. Within one, a backtick has a backslash before it. */
 export function withCommands(sentence: string): Content {
-  return sentence.split(/`((?:\\.|[^`\\])+)`/).map((part, position) => (position % 2 ? html`<code>${part}</code>` : part));
+  return sentence
+    .split(/`((?:\\.|[^`\\])+)`/)
+    .map((part, position) => (position % 2 ? html`<code>${part}</code>` : part));
 }
 
 /** An id for these names, by which a refresh knows an element again. */

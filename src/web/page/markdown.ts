@@ -20,7 +20,9 @@ export function shellWord(text: string): string {
 const visible = (text: string): string => text.split('\n').map(oneLine).join('\n');
 
 /** Makes a renderer of runbooks. Markup in them, as in the reason of an acceptance, stays text. */
-export function markdownRenderer({ fill = (code) => code, linkTo = (anchor) => `#${anchor}` }: MarkdownOptions = {}): (markdown: string) => Markup {
+export function markdownRenderer({ fill = (code) => code, linkTo = (anchor) => `#${anchor}` }: MarkdownOptions = {}): (
+  markdown: string,
+) => Markup {
   const parser = new MarkdownIt().disable(['image', 'entity']);
   const { rules } = parser.renderer;
   const code = (text = ''): string => `<code>${parser.utils.escapeHtml(visible(fill(text)))}</code>`;

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 
-/** It changes only the elements that differ, which keeps the scroll position and any selected text. */
+/** It changes only the elements that differ, which keeps any selected text. */
 const MORPHDOM = readFileSync(createRequire(import.meta.url).resolve('morphdom/dist/morphdom-umd.min.js'), 'utf8');
 
 /** Runs in the browser. It renders nothing itself: it asks for the same page again, with the search as typed. */
@@ -36,17 +36,33 @@ async function load() {
 }
 
 function show(page) {
-  const focused = document.activeElement;
+  const restorePlace = savePlace();
   morphdom(main, page.querySelector('main'), {
     onBeforeElUpdated(shown, fresh) {
       if (shown.matches('details')) fresh.open = shown.open;
       return !shown.matches('input[type=search]') && !shown.isEqualNode(fresh);
     },
   });
-  // An element that has moved has lost the focus.
-  if (focused !== document.activeElement) focused.focus({ preventScroll: true });
   document.title = page.title;
   unanswered.textContent = '';
+  restorePlace();
+}
+
+// An element that is moved loses its focus and scroll position, and a new finding pushes down all that is below it.
+function savePlace() {
+  const focused = document.activeElement;
+  const boxes = [...main.querySelectorAll('.scroll')].map((box) => [box, box.scrollLeft, box.scrollTop]);
+  const topOf = (element) => element.getBoundingClientRect().top;
+  const inSight = [...main.querySelectorAll(':scope > [id]')].filter(
+    (part) => scrollY > 0 && topOf(part) < innerHeight && part.getBoundingClientRect().bottom > 1,
+  );
+  const anchor = inSight.find((part) => part.contains(focused)) ?? inSight[0];
+  const top = anchor && topOf(anchor);
+  return () => {
+    if (focused !== document.activeElement) focused.focus({ preventScroll: true });
+    for (const [box, x, y] of boxes) box.scrollTo(x, y);
+    if (anchor?.isConnected) scrollBy(0, topOf(anchor) - top);
+  };
 }
 
 function showNoAnswer() {

@@ -28,7 +28,10 @@ export function stepsPage(view: View, query: URLSearchParams): Page {
   const subject = { alert: check.alert, root: root?.name ?? null, profile: row?.profile ?? null };
   const findings = [...audit.findings, ...audit.accepted].filter(
     ({ alert, root: own, profile, labels }) =>
-      alert === subject.alert && own === subject.root && profile === subject.profile && labels.job_id === (jobId ?? labels.job_id),
+      alert === subject.alert &&
+      own === subject.root &&
+      profile === subject.profile &&
+      labels.job_id === (jobId ?? labels.job_id),
   );
 
   const hasSeveralRoots = snapshot.roots.length > 1;
@@ -39,14 +42,22 @@ export function stepsPage(view: View, query: URLSearchParams): Page {
   const text = runbook(check, policy);
   const needsIntro = text.includes(MAINTENANCE_ANCHOR) || /stop Hermes|sqlite3/i.test(text);
   const [title, place] = [alertInWords(check.alert), placeName(audit, subject)];
-  const gone = wasLookedAt(snapshot, subject) ? 'This is not raised now.' : 'This is not raised now, but not all that it rests on could be seen.';
+  const gone = wasLookedAt(snapshot, subject)
+    ? 'This is not raised now.'
+    : 'This is not raised now, but not all that it rests on could be seen.';
 
-  const content = html`<div class="prose"><h1>${title} in ${row ? html`<a href="${links.profile(row)}">${place}</a>` : place} <small>${check.alert}</small></h1>
-    <div id="now">${findings.length > 0 ? findings.map(standing) : html`<p class="box">${gone}</p>`} ${whenAndWhere(view)}</div>
+  const content = html`<div class="prose">
+    <h1>
+      ${title} in ${row ? html`<a href="${links.profile(row)}">${place}</a>` : place} <small>${check.alert}</small>
+    </h1>
+    <div id="now">
+      ${findings.length > 0 ? findings.map(standing) : html`<p class="box">${gone}</p>`} ${whenAndWhere(view)}
+    </div>
     <div id="runbook">
       <h2>Runbook</h2>
       ${render(text)} ${needsIntro && render(row ? RUNBOOK_INTRO.replace(ABOUT_BLANKS, '') : RUNBOOK_INTRO)}
-    </div></div>`;
+    </div>
+  </div>`;
   return { title: `${title} · ${place} on ${audit.hostname}`, content, snapshot };
 }
 

@@ -16,7 +16,9 @@ export function cellClass({ severity, tone, asOf }: Cell): string {
 
 export function cellContent({ text, fill, asOf }: Cell): Content {
   // The policy allows no style attribute, and a drawing needs none.
-  const bar = fill !== undefined && html`<svg class="bar" aria-hidden="true"><rect width="${Math.round(100 * fill)}%" height="100%" /></svg>`;
+  const bar =
+    fill !== undefined &&
+    html`<svg class="bar" aria-hidden="true"><rect width="${Math.round(100 * fill)}%" height="100%" /></svg>`;
   return [text, asOf !== undefined && '*', bar];
 }
 

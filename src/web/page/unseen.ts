@@ -26,7 +26,11 @@ function describePauses({ audit, snapshot }: View): string[] {
       { who: whole, since: pausedSince, file: pauseFile },
       ...profiles
         .filter(({ name }) => shown.includes(name))
-        .map(({ name, pausedSince: since }) => ({ who: placeName(audit, { root, profile: name }), since, file: `${pauseFile}.${name}` })),
+        .map(({ name, pausedSince: since }) => ({
+          who: placeName(audit, { root, profile: name }),
+          since,
+          file: `${pauseFile}.${name}`,
+        })),
     ];
     return pauses.flatMap(({ who, since, file }) =>
       since === undefined || shown.length === 0

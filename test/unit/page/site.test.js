@@ -9,7 +9,15 @@ const sample = (name, value, labels = {}) => ({ name, value, labels });
 
 /** One root with one profile, whose store has a size and whatever `changes` add. */
 function snapshotWith({ path = '/srv/hermes', root = {}, results = [], pending = [], listedAt = NOW } = {}) {
-  const result = (collector, more) => ({ collector, root: 'hermes', samples: [], notes: {}, seconds: 0, succeededAt: NOW, ...more });
+  const result = (collector, more) => ({
+    collector,
+    root: 'hermes',
+    samples: [],
+    notes: {},
+    seconds: 0,
+    succeededAt: NOW,
+    ...more,
+  });
   const profiles = [{ name: 'ada', home: `${path}/profiles/ada` }];
   return {
     takenAt: NOW,
@@ -64,12 +72,18 @@ test('a warning past its critical limit says so, and is not red', async () => {
 });
 
 test('a retired profile is not called well', async () => {
-  const { text } = await open('fleet', { snapshot: largeStore(50), policy: { profiles: { ada: { retired: 'true' } } } });
+  const { text } = await open('fleet', {
+    snapshot: largeStore(50),
+    policy: { profiles: { ada: { retired: 'true' } } },
+  });
   expect(text).toMatch(/ada Retired 50.0 GiB/);
 });
 
 test('the column for completeness shows a hole in the word index', async () => {
-  const samples = [sample('fts_completeness_ratio', 1, { index: 'trigram' }), sample('fts_completeness_ratio', 0.42, { index: 'unicode' })];
+  const samples = [
+    sample('fts_completeness_ratio', 1, { index: 'trigram' }),
+    sample('fts_completeness_ratio', 0.42, { index: 'unicode' }),
+  ];
   const { text } = await open('fleet', { snapshot: snapshotWith({ results: [{ collector: 'store', samples }] }) });
   expect(text).toContain('word 42.0%');
 });
@@ -84,7 +98,9 @@ test('the runbooks have an anchor for each alert, working links, and the thresho
 });
 
 test('the runbooks take no sample', async () => {
-  const site = new Site(choosePaths('/metrics'), parsePolicy({}, 'test.yml'), () => Promise.reject(new Error('sampled')));
+  const site = new Site(choosePaths('/metrics'), parsePolicy({}, 'test.yml'), () =>
+    Promise.reject(new Error('sampled')),
+  );
   expect((await site.answer('runbooks', new URLSearchParams())).status).toBe(200);
 });
 
