@@ -1,7 +1,8 @@
+import { hostname } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
 import { CENSUS } from '../../src/demo/census.js';
-import { makeHome, REBUILD_TRIGRAM } from '../support/fixtures.js';
+import { makeHome } from '../support/fixtures.js';
 import { startAlertmanager, startPrometheus } from '../support/monitoring.js';
 import { needPrograms } from '../support/needs.js';
 
@@ -56,11 +57,16 @@ test('from a store on disk to a delivered page', async (context) => {
   await expect.poll(() => names(alertmanager.pages())).toEqual(expected);
 
   const said = (profile) => alertmanager.pages().find((page) => page.profile === profile).description;
-  expect(said('hole')).toMatch(/is 13.33%: 1300 rows that the store means to index are missing/);
-  expect(said('design')).toMatch(/is 1.508% of 10872 content rows.*by design/);
+  expect(said('hole')).toMatch(/lacks 1300 of the 1500 rows.* 13.33% of the 1500 messages/);
+  expect(said('design')).toMatch(/sees 1.508% of the 10872 messages.*by design/);
   for (const profile of ['slow', 'fast']) expect(said(profile)).toMatch(/is 64MiB. Checkpoints are running/);
 
-  home.sql('hole', REBUILD_TRIGRAM);
+  expect(said('hole')).toContain(`hole on a (${hostname()}:${home.store('hole')}): `);
+
+  // The page's own command mends it.
+  const [, file, sql] = /`sqlite3 (\S+) "(.*)"`/.exec(said('hole'));
+  expect(file).toBe(home.store('hole'));
+  home.sql('hole', sql);
   await expect.poll(() => names(alertmanager.pages('resolved'))).toEqual(['a/hole HermesTrigramCoverageLow']);
   await settle();
   expect(names(alertmanager.pages())).toEqual(expected);
