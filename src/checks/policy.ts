@@ -67,7 +67,8 @@ export function joinName({ root, profile }: Subject): string {
 }
 
 /** A name that matches nothing is no error: one file may serve several hosts, and a profile may be gone for a while. */
-export function policyNotices(policy: Policy, snapshot: Pick<Snapshot, 'roots'>): string[] {
+export function policyNotices(policy: Policy, snapshot: Pick<Snapshot, 'roots' | 'pending'>): string[] {
+  if (snapshot.pending.some(({ collector }) => collector === 'discovery')) return [];
   const unlisted = snapshot.roots.filter(({ isListed }) => !isListed).map(({ name }) => name);
   const subjects = [...profilesOf(snapshot), ...snapshot.roots.map(({ name: root }): Subject => ({ root }))];
   const absent = [...[...policy.profiles.keys()].map(splitName), ...policy.accept].filter(

@@ -1,5 +1,5 @@
 import type { Labels } from '../collectors/collector.js';
-import type { Result, Snapshot } from '../sampling/snapshot.js';
+import type { Place, Result, Snapshot } from '../sampling/snapshot.js';
 import { MINUTE } from '../system/time.js';
 import { findCheck } from './catalogue/index.js';
 import type { Unseen } from './finding.js';
@@ -60,8 +60,11 @@ export function wasLookedAt(snapshot: Snapshot, { alert, root, profile, labels }
   const named = alert === 'HermesStoreUnreadable' && profile !== null ? ['store'] : [labels?.collector ?? []].flat();
   const needed = ['discovery', ...named, ...collectorsOf(conditions.flatMap(leadsOf))];
   const used = [...needed, ...collectorsOf(conditions.flatMap(partsOf))];
-  const isUsed = (about: Subject & { collector: string }): boolean =>
-    used.includes(about.collector) && (bearsOn(about, subject) || (profile === null && about.root === subject.root));
+  // A finding about a root or a disk is drawn from the figures of its profiles.
+  const isWithin = (about: Place): boolean =>
+    profile === null && about.collector !== 'discovery' && (root === null || about.root === subject.root);
+  const isUsed = (about: Place): boolean =>
+    used.includes(about.collector) && (bearsOn(about, subject) || isWithin(about));
 
   const results = snapshot.results.filter(isUsed);
   if (snapshot.pending.some(isUsed) || results.some((one) => one.fault ?? isOld(one, snapshot))) return false;

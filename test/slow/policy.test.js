@@ -26,10 +26,22 @@ test('two exporters with different policies each get their own alerts, and their
   };
   const expected = {
     a: ['default HermesMemoryNearlyFull'],
-    b: ['ada HermesSearchIndexIncomplete', 'ada HermesStoreLarge', 'ada HermesTrigramCoverageLow', 'old HermesMemoryNearlyFull'],
+    b: [
+      'ada HermesSearchIndexIncomplete',
+      'ada HermesStoreLarge',
+      'ada HermesTrigramCoverageLow',
+      'old HermesMemoryNearlyFull',
+    ],
   };
-  const flagsOf = (host) => ['--config.file', configFile(policies[host]), '--no-collector.pages', '--no-collector.disk'];
-  const prometheus = await startPrometheus({ hosts: { a: await home.serve(flagsOf('a')), b: await home.serve(flagsOf('b')) } });
+  const flagsOf = (host) => [
+    '--config.file',
+    configFile(policies[host]),
+    '--no-collector.pages',
+    '--no-collector.disk',
+  ];
+  const prometheus = await startPrometheus({
+    hosts: { a: await home.serve(flagsOf('a')), b: await home.serve(flagsOf('b')) },
+  });
 
   for (const host of ['b', 'a']) {
     const alerts = (state) => prometheus.query(`ALERTS{instance="${host}", severity!="info", alertstate=~"${state}"}`);

@@ -63,7 +63,8 @@ test('one root of two that is gone is one page', async () => {
 });
 
 test('`once` publishes the policy, and tells of a profile that is not there', async () => {
-  const policy = 'profiles: {default: {thresholds: {store-large: 2GiB}}, gone: {retired: true}}\naccept: [HermesWalPinned]';
+  const policy =
+    'profiles: {default: {thresholds: {store-large: 2GiB}}, gone: {retired: true}}\naccept: [HermesWalPinned]';
   const metrics = await makeHome().once(['--config.file', configFile(policy)]);
   expect(metrics.get('threshold', { profile: 'default', threshold: 'store-large' })).toBe(2 ** 31);
   expect(metrics.get('accepted', { profile: 'default', alert: 'HermesWalPinned' })).toBe(1);
@@ -76,6 +77,12 @@ test('`explain` needs no home, and shows the thresholds in force', async () => {
     [[], ['storelarge'], ['HermesStoreLage']].map((name) => run(['explain', ...name, ...flags])),
   );
   expect(list.stdout).toMatch(/^- HermesWalPinned \(page\)/m);
-  expect(one.stdout).toMatch(/^HermesStoreLarge\n.*sessions prune --dry-run.*`store-large` is 300 MiB \(2 GiB for ada\)/s);
-  expect(wrong).toMatchObject({ code: 1, stdout: '', stderr: expect.stringContaining('did you mean HermesStoreLarge?') });
+  expect(one.stdout).toMatch(
+    /^HermesStoreLarge\n.*sessions prune --dry-run.*`store-large` is 300 MiB \(2 GiB for ada\)/s,
+  );
+  expect(wrong).toMatchObject({
+    code: 1,
+    stdout: '',
+    stderr: expect.stringContaining('did you mean HermesStoreLarge?'),
+  });
 });

@@ -23,7 +23,9 @@ const HOLE = [
 ];
 const one = (figures, more) => snapshotOf({ home: { ada: figures } }, more);
 const names = (findings) =>
-  findings.map(({ alert, critical, explained_by: cause }) => `${alert}${critical ? '!' : ''}${cause ? ` < ${cause}` : ''}`);
+  findings.map(
+    ({ alert, critical, explained_by: cause }) => `${alert}${critical ? '!' : ''}${cause ? ` < ${cause}` : ''}`,
+  );
 const find = (figures, policy = NO_POLICY) => judge(one(figures), policy).findings;
 
 test.each([
@@ -31,17 +33,27 @@ test.each([
   [[size(301)], ['HermesStoreLarge']],
   [[size(501)], ['HermesStoreLarge!']],
   [[size(400), ['store_free_bytes', 100 * MIB], indexes(200)], ['HermesStoreLarge']],
-  [[size(400), ['store_free_bytes', 101 * MIB], indexes(201)], ['HermesStoreLarge', 'HermesIndexShareHigh', 'HermesFreePagesHigh']],
+  [
+    [size(400), ['store_free_bytes', 101 * MIB], indexes(201)],
+    ['HermesStoreLarge', 'HermesIndexShareHigh', 'HermesFreePagesHigh'],
+  ],
   [[size(400), indexes(900)], ['HermesStoreLarge']],
   [[size(1), ['store_wal_size_bytes', 64 * MIB - 1]], []],
-  [[size(1), ['store_wal_size_bytes', 513 * MIB]], ['HermesWalOversized', 'HermesWalPinned < HermesWalOversized']],
+  [
+    [size(1), ['store_wal_size_bytes', 513 * MIB]],
+    ['HermesWalOversized', 'HermesWalPinned < HermesWalOversized'],
+  ],
   [[size(1), ['store_backup_bytes', 94e9]], ['HermesStoreBackupsLarge']],
   [[['memory_used_percent', 94, { file: 'memory' }]], ['HermesMemoryNearlyFull']],
   [[['memory_used_percent', 90, { file: 'memory' }]], []],
   [HOLE, ['HermesTrigramCoverageLow', 'HermesSearchIndexIncomplete < HermesTrigramCoverageLow']],
   [
     [...HOLE, ['fts_sync_triggers', 2, TRIGRAM]],
-    ['HermesTrigramCoverageLow < HermesSearchIndexStale', 'HermesSearchIndexIncomplete < HermesSearchIndexStale', 'HermesSearchIndexStale'],
+    [
+      'HermesTrigramCoverageLow < HermesSearchIndexStale',
+      'HermesSearchIndexIncomplete < HermesSearchIndexStale',
+      'HermesSearchIndexStale',
+    ],
   ],
 ])('the figures %j give %j', (figures, expected) => {
   expect(names(find(figures))).toEqual(expected);
@@ -86,7 +98,9 @@ describe('the words', () => {
 
   test('aim hermes at the root, where there are several', () => {
     const { findings } = judge(snapshotOf({ home: { default: [size(1)] }, work: { default: [size(400)] } }), NO_POLICY);
-    expect(findings).toMatchObject([{ root: 'work', labels: { root: 'work', profile: 'default', severity: 'warning' } }]);
+    expect(findings).toMatchObject([
+      { root: 'work', labels: { root: 'work', profile: 'default', severity: 'warning' } },
+    ]);
     expect(findings[0].next_step).toContain(String.raw`HERMES_HOME=/srv/it\'s\ work hermes -p default sessions`);
   });
 });
@@ -124,7 +138,11 @@ describe('the policy', () => {
   test('an accepted finding is listed apart, with what it explains, until its day is over', () => {
     const until = (day) => policyOf(`accept: [{alert: HermesTrigramCoverageLow, reason: known, until: ${day}}]`);
     const { verdict, findings, accepted } = judge(one(HOLE), until('1970-02-01'));
-    expect([verdict, findings, names(accepted)]).toEqual(['ok', [], ['HermesTrigramCoverageLow', 'HermesSearchIndexIncomplete']]);
+    expect([verdict, findings, names(accepted)]).toEqual([
+      'ok',
+      [],
+      ['HermesTrigramCoverageLow', 'HermesSearchIndexIncomplete'],
+    ]);
     expect(accepted[0].accepted).toEqual({ reason: 'known', until: '1970-02-01' });
     expect(judge(one(HOLE), until('1970-01-01')).verdict).toBe('page');
   });
@@ -141,7 +159,9 @@ describe('the policy', () => {
   });
 
   test('a profile that is not on disk is told of', () => {
-    const policy = policyOf('profiles: {ada: {}, gone: {retired: true}}\naccept: [{alert: HermesWalPinned, profile: work/ada}]');
+    const policy = policyOf(
+      'profiles: {ada: {}, gone: {retired: true}}\naccept: [{alert: HermesWalPinned, profile: work/ada}]',
+    );
     expect(judge(one([size(1)]), policy)).toMatchObject({
       verdict: 'ok',
       notices: [expect.stringContaining('profile gone,'), expect.stringContaining('profile work/ada,')],
@@ -165,14 +185,20 @@ describe('the policy', () => {
 describe('what was not seen', () => {
   const INFO = [size(1), ['compression_enabled', 0]];
   const STORE = { collector: 'store', root: 'home', profile: 'ada' };
-  const held = (reason, seconds) => ({ ...STORE, heldBecause: { reason, message: reason }, succeededAt: NOW - seconds });
+  const held = (reason, seconds) => ({
+    ...STORE,
+    heldBecause: { reason, message: reason },
+    succeededAt: NOW - seconds,
+  });
 
   test('keeps the verdict from ok and info', () => {
     const verdict = (snapshot, policy = NO_POLICY) => judge(snapshot, policy).verdict;
     const failing = one(INFO, [failure('memory', 'home', 'ada', 'invalid')]);
     expect(verdict(one(INFO))).toBe('info');
     expect(verdict({ ...one(INFO), pending: [STORE] })).toBe('unknown');
-    expect(verdict({ ...one([]), results: [], roots: [{ ...one([]).roots[0], isListed: false, profiles: [] }] })).toBe('unknown');
+    expect(verdict({ ...one([]), results: [], roots: [{ ...one([]).roots[0], isListed: false, profiles: [] }] })).toBe(
+      'unknown',
+    );
     expect(verdict(one(INFO, [failure('store', 'home', 'ada', 'paused')]))).toBe('unknown');
     expect(verdict(one(INFO, [held('busy', 5)]))).toBe('info');
     expect(verdict(one(INFO, [held('busy', 700)]))).toBe('unknown');
@@ -182,7 +208,10 @@ describe('what was not seen', () => {
 
   test('a finding on paused figures stands, marked as old', () => {
     const { findings, unseen } = judge(one(HOLE, [held('paused', 3 * 3600)]), NO_POLICY);
-    expect(findings[0]).toMatchObject({ as_of: NOW - 3 * 3600, summary: expect.stringMatching(/as of 3 h ago.*paused/) });
+    expect(findings[0]).toMatchObject({
+      as_of: NOW - 3 * 3600,
+      summary: expect.stringMatching(/as of 3 h ago.*paused/),
+    });
     expect(unseen).toMatchObject([{ ...STORE, reason: 'paused' }]);
   });
 

@@ -46,7 +46,9 @@ test('the most specific threshold wins', () => {
     '\ufeffthresholds: {memory_percent: 80}\r\nprofiles:\r\n  work/ada: {thresholds: {memory-percent: 60}}\r\n  Ada: {thresholds: {memory-percent: 70}} \r\n  bob:\r\naccept:\r\n',
   );
   const at = (root, profile) => thresholdFor(policy, 'memory-percent', { root, profile });
-  expect([at('work', 'ada'), at('home', 'ada'), at('work', 'bob'), at('work', 'constructor')]).toEqual([60, 70, 80, 80]);
+  expect([at('work', 'ada'), at('home', 'ada'), at('work', 'bob'), at('work', 'constructor')]).toEqual([
+    60, 70, 80, 80,
+  ]);
   expect(thresholdFor(policy, 'commits-behind')).toBe(100);
 });
 
@@ -75,7 +77,10 @@ test.each([
   ['profiles: {ada: {retried: true}}', /did you mean retired/],
   ['profiles: {ada: {retired: soon}}', /expected true or false/],
   ['profiles: {ada: {thresholds: {commits-behind: 5}}}', /not about a profile/],
-  ['accept: [{alert: HermesWalPined}]', /entry 1 of accept .* unknown alert "HermesWalPined"; did you mean HermesWalPinned\?/],
+  [
+    'accept: [{alert: HermesWalPined}]',
+    /entry 1 of accept .* unknown alert "HermesWalPined"; did you mean HermesWalPinned\?/,
+  ],
   ['accept: [{alert: walpinned}]', /did you mean HermesWalPinned\?/],
   ['accept: [{profile: ada}]', /names no alert/],
   ['accept: [{alert: HermesWalPinned, profile: }]', /profile of entry 1 .* must be one value/],
@@ -92,7 +97,9 @@ test.each([
 });
 
 test.each(['policy', 'settings', 'runbooks'])('the policies in docs/%s.md load', (page) => {
-  const blocks = fs.readFileSync(`docs/${page}.md`, 'utf8').match(/(?<=```yaml\n)(?:thresholds|profiles|accept):.*?(?=```)/gs);
+  const blocks = fs
+    .readFileSync(`docs/${page}.md`, 'utf8')
+    .match(/(?<=```yaml\n)(?:thresholds|profiles|accept):.*?(?=```)/gs);
   for (const block of blocks) {
     const { thresholds, profiles, accept } = policyOf(block);
     expect(thresholds.size + profiles.size + accept.length).toBeGreaterThan(0);
