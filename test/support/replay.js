@@ -1,7 +1,4 @@
-import { spawnSync } from 'node:child_process';
-import { writeFiles } from '../../src/demo/home.js';
-import { tempFolder } from './fixtures.js';
-import { RULE_FILES } from './monitoring.js';
+import { GROUPS, testRules } from './promtool.js';
 
 /**
  * Plays real samples through the shipped rules, unshortened, with promtool. Each phase is [metrics, minutes].
@@ -32,21 +29,19 @@ export function firingAfter(phases, { step = 1, withInfo = false } = {}) {
     ([key, values]) => ({ series: key, values: spell(values) }),
   );
 
-  const folder = tempFolder();
   const expr = `ALERTS{alertstate="firing"${withInfo ? '' : ',severity!="info"'}}`;
   const test = {
     interval: `${step}m`,
     input_series: input,
     promql_expr_test: [{ expr, eval_time: `${(position - 1) * step}m`, exp_samples: [] }],
   };
-  writeFiles(folder, { 'test.yml': { rule_files: RULE_FILES, evaluation_interval: `${step}m`, tests: [test] } });
+  // Every hold is a multiple of 5 minutes, and promtool's time goes by the evaluations.
+  const every = Math.max(step, 5);
+  const { status, output } = testRules(`evaluation_interval: ${every}m\ntests: ${JSON.stringify([test])}`, GROUPS);
 
   // The test expects nothing, so promtool's complaint lists what fires.
-  const { status, stdout, stderr } = spawnSync('promtool', ['test', 'rules', `${folder}/test.yml`], {
-    encoding: 'utf8',
-  });
-  const alerts = (stdout + stderr).match(/\{__name__="ALERTS".*?\}/g) ?? [];
-  if (status !== 0 && alerts.length === 0) throw new Error(stdout + stderr);
+  const alerts = output.match(/\{__name__="ALERTS".*?\}/g) ?? [];
+  if (status !== 0 && alerts.length === 0) throw new Error(output);
   const label = (alert, name) => new RegExp(`[ {]${name}="([^"]*)"`).exec(alert)?.[1] ?? [];
   return alerts
     .map((alert) =>

@@ -172,9 +172,9 @@ test('#22478: 10.7 GB in 99 days warns of size and growth', async () => {
   const sampleAt = (bytes) => (fs.truncateSync(home.store(), bytes), home.once());
   const phases = [
     [await sampleAt(10.376e9), 2 * 24 * 60],
-    [await sampleAt(10.7e9), 25 * 60],
+    [await sampleAt(10.7e9), 26 * 60],
   ];
-  expect(firingAfter(phases, { step: 10 })).toEqual([
+  expect(firingAfter(phases, { step: 60 })).toEqual([
     'warning HermesStoreGrowingFast default',
     'warning critical HermesStoreLarge default',
   ]);
