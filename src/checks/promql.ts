@@ -8,7 +8,7 @@ export interface Printing {
   /** Each area records its own thresholds, so that every rule file works alone. */
   area: string;
   /** Narrows the result to one alert: the labels to narrow by, and the matchers for those that a series has. */
-  narrow?: { labels: string[]; matchers: (labels: string[]) => string };
+  narrow?: { labels: string[]; copied?: string; matchers: (labels: string[]) => string };
 }
 
 /** What every rule is keyed by, after `instance`. */
@@ -60,9 +60,14 @@ export function promql({ node, shape }: Expression, printing: Printing): string 
   const { area, narrow } = printing;
   const narrowed = (labels: string[]): string[] =>
     narrow ? [narrow.matchers(narrow.labels.filter((label) => labels.includes(label)))] : [];
-  const only = (labels: string[]): Printing => ({
+  // A label that is copied from the right side can be narrowed only there.
+  const only = (labels: string[], copied = narrow?.copied): Printing => ({
     area,
-    narrow: narrow && { ...narrow, labels: narrow.labels.filter((label) => labels.includes(label)) },
+    narrow: narrow && {
+      ...narrow,
+      labels: narrow.labels.filter((label) => [...labels, copied].includes(label)),
+      copied,
+    },
   });
   const operand = (inner: Expression, least: number, how = printing): string =>
     rankOf(inner.node) < least ? bracket(promql(inner, how)) : promql(inner, how);
@@ -102,7 +107,7 @@ export function promql({ node, shape }: Expression, printing: Printing): string 
     }
     case 'pairing': {
       const side = (name: 'left' | 'right', least: number): string =>
-        operand(node[name], least, node.keep === name ? printing : only(node.on));
+        operand(node[name], least, node.keep === name ? printing : only(node.on, node.copy));
       const rank = RANKS[node.operator];
       return join(side('left', rank), `${node.operator} ${pairingClause(node)}${side('right', rank + 1)}`);
     }

@@ -3,7 +3,7 @@ import { canBeAccepted, HISTORY_METRICS, isPerProfile } from '../../src/checks/c
 import { expressionsOf, shapeOf, thresholdsOf } from '../../src/checks/check.js';
 import { INHIBITIONS } from '../../src/checks/explanations.js';
 import { metricFacts } from '../../src/checks/metrics.js';
-import { partsOf } from '../../src/checks/walk.js';
+import { leadsOf, partsOf } from '../../src/checks/walk.js';
 import { allSeries } from '../../src/sampling/series.js';
 import { failure, NOW, snapshotOf } from './snapshots.js';
 
@@ -56,32 +56,43 @@ export function drawHost(check, { chance, pick }) {
 
   const limits = limitsOf(expressions, (threshold) => [1, 1, 0.5, 2].map((scale) => scale * usual(threshold)));
   const everyLimit = [1000, ...[...limits.values()].flat()];
+  // Of two equal figures, either may be named as the largest, so those that are ranked never tie.
+  const ranked = selectorsIn(
+    expressions
+      .flatMap(partsOf)
+      .flatMap((part) => (part.node.kind === 'top' && part.node.without.includes('profile') ? leadsOf(part) : [])),
+  );
+  let serial = 0;
   function drawValue(name) {
+    if (ranked.some((selector) => selector.name === name)) return Math.round(pick(everyLimit)) + ++serial / 128;
     const limit = pick(chance(0.8) && limits.has(name) ? limits.get(name) : everyLimit);
     const step = Number.isInteger(limit) ? 1 : 0.001;
     const value = pick([limit, limit, limit + step, Math.max(0, limit - step), limit * pick(everyLimit), pick([0, 1])]);
     return tidy(name.endsWith('timestamp_seconds') ? NOW - value : Math.min(value, 1e13));
   }
-  function drawLabels({ name, matchers }) {
+  function drawLabels({ name, matchers }, own) {
     const { labels, values } = metricFacts(name);
     const valueOf = (label) => {
       const wanted = [matchers[label] ?? []].flat().filter((value) => typeof value === 'string');
       return pick(
-        wanted.length > 0 && chance(0.8) ? wanted : (values[label] ?? (label === 'job_id' ? ['a', 'b c'] : ['x'])),
+        wanted.length > 0 && chance(0.8) ? wanted : (values[label] ?? (label === 'job_id' ? ['a', 'b c'] : [own])),
       );
     };
-    const own = labels.filter((label) => !['root', 'profile'].includes(label));
-    return Object.fromEntries(own.map((label) => [label, valueOf(label)]));
+    const names = labels.filter((label) => !['root', 'profile'].includes(label));
+    return Object.fromEntries(names.map((label) => [label, valueOf(label)]));
   }
-  function drawFigures() {
+  /** `own` is the profile's value for any open label, such as its disk. */
+  function drawFigures(own) {
     const names = [...new Set(selectors.map(({ name }) => name))];
     const present = names.filter((name) => metricFacts(name).collector && chance(0.8));
     return [...selectors, ...selectors]
       .filter(({ name }) => present.includes(name))
-      .map((selector) => [selector.name, drawValue(selector.name), drawLabels(selector)]);
+      .map((selector) => [selector.name, drawValue(selector.name), drawLabels(selector, own)]);
   }
   const drawRoots = () =>
-    Object.fromEntries(rootNames.map((root) => [root, { default: drawFigures(), ada: drawFigures() }]));
+    Object.fromEntries(
+      rootNames.map((root) => [root, { default: drawFigures('x'), ada: drawFigures(root === 'home' ? 'x' : 'y') }]),
+    );
 
   const collectors = selectors.flatMap(({ name, matchers }) => metricFacts(name).collector ?? matchers.collector ?? []);
   const named = ['discovery', 'store', 'pages', ...collectors.filter((name) => typeof name === 'string')];
