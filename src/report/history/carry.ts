@@ -3,6 +3,7 @@ import { matches } from '../../checks/expression.js';
 import { verdictOf, worstFirst, type Finding } from '../../checks/finding.js';
 import { covers, isRetired, type Policy } from '../../checks/policy.js';
 import { wasLookedAt } from '../../checks/sight.js';
+import { collectorsOf, partsOf } from '../../checks/walk.js';
 import type { Snapshot } from '../../sampling/snapshot.js';
 import type { Audit, AuditFinding, Dated } from '../model/audit.js';
 import { causesAmong } from '../model/causes.js';
@@ -89,12 +90,19 @@ function unseenFindings(audit: Audit, earlier: Earlier, snapshot: Snapshot): Aud
   );
   const causes = causesAmong([...current, ...absent]);
 
-  // A gateway that dies takes its platforms' findings with it. One that stood beside its cause before has really ended.
+  // A check may hold back while its cause lasts. A finding that stood beside that cause before has really ended.
   const isHidden = (finding: AuditFinding): boolean => {
     const cause = causes.get(finding);
     return cause !== undefined && current.includes(cause) && (finding.as_of !== undefined || !findBefore(cause));
   };
-  return absent.filter((finding) => !wasLookedAt(snapshot, finding) || isHidden(finding));
+  return absent.filter((finding) => !wasLookedAt(snapshot, finding) || isHidden(finding) || restsOnGateway(audit, finding, 'down', 'stuck'));
+}
+
+/** Whether it is judged by its profile's gateway, and that is in one of these states. A dead one tells of no platform. */
+export function restsOnGateway({ profiles }: Audit, finding: Finding, ...states: string[]): boolean {
+  const { gateway } = profiles.find((row) => placeKey(row) === placeKey(finding)) ?? {};
+  const conditions = findCheck(finding.alert)?.levels.map(({ when }) => when) ?? [];
+  return states.includes(gateway ?? '') && collectorsOf(conditions.flatMap(partsOf)).includes('gateway');
 }
 
 /** The policy may have changed, or an acceptance run out, since these were judged. It covers what they explain, too. */

@@ -119,10 +119,9 @@ function listsOf(section: string, audit: Audit, rows: ProfileRow[]): Block[] {
 function profileSections(audit: Audit, row: ProfileRow): Block[] {
   return SECTIONS.flatMap(({ name, title, keys, note: remark }) => {
     if (knownKeys([row], keys).length === 0) return [];
-    const isOn = (key: FigureKey): boolean => !audit.off.some(({ collector }) => collector === FIGURES[key].collector);
-    const shown = keys.filter(
-      (key) => knownKeys([row], [key]).length > 0 || (isOn(key) && FIGURES[key].unit !== 'text'),
-    );
+    const isUsual = (key: FigureKey): boolean =>
+      !key.startsWith('gateway_') && !audit.off.some(({ collector }) => collector === FIGURES[key].collector);
+    const shown = keys.filter((key) => isUsual(key) || knownKeys([row], [key]).length > 0);
     const figures = shown.map((key) => ({ label: FIGURES[key].label, cell: figureCell(audit, row, key) }));
     const prefix = audit.profiles.length > 1 ? `${placeName(audit, row)}: ` : '';
     return [

@@ -3,7 +3,7 @@ import stringWidth from 'string-width';
 import type { Cell } from '../show/cells.js';
 import type { Table } from '../show/tables.js';
 import type { Block } from './blocks.js';
-import { oneLine } from './plain.js';
+import { COMMAND, oneLine } from './plain.js';
 
 /**
  * A word that could be markup is set as code. Backslashes would not do: a site still makes a link of an escaped
@@ -12,7 +12,6 @@ import { oneLine } from './plain.js';
 const MARKUP = /[\\`*~|<>[\]{}^@#&]|(?<![\p{L}\p{N}])_|_(?![\p{L}\p{N}])|:\S|\$(?!\d)|www\.|\.\p{L}{2}/iu;
 const HARMLESS = /^<\$0\.01\+?$|^\d\d:\d\d$/;
 const WORD = /^(\(*)(.+?)([),.:;]*)$/su;
-const COMMAND = /(?<=^|[\s(])`([^`]+)`(?=$|[\s),.:;])/;
 
 function code(text: string): string {
   const fence = '`'.repeat(Math.max(0, ...(text.match(/`+/g) ?? []).map(({ length }) => length)) + 1);

@@ -1,5 +1,8 @@
 import type { Cell } from '../show/cells.js';
 
+/** Splitting a sentence by this gives its words and its commands by turns. */
+export const COMMAND = /(?<=(?:^| )\(?)`([^`]+)`(?=[),.:;]*(?: |$))/;
+
 /** Labels come with these spelled out already, but folder names, notes and saved reports do not. */
 const UNSAFE = /[\p{Cc}\p{Cs}\p{Bidi_Control}\p{Zl}\p{Zp}]/gu;
 

@@ -1,11 +1,11 @@
 import { styleText } from 'node:util';
 import stringWidth from 'string-width';
-import wrapAnsi from 'wrap-ansi';
 import { sum } from '../../system/values.js';
 import type { Cell, Tone } from '../show/cells.js';
 import type { Column, Table } from '../show/tables.js';
 import type { Block } from './blocks.js';
 import { cellText, oneLine } from './plain.js';
+import { wrap } from './wrap.js';
 
 export interface Terminal {
   columns: number;
@@ -16,7 +16,7 @@ const STYLES = { bad: 'red', warn: 'yellow', good: 'green', bold: 'bold', dim: '
 const SHORT_HEADINGS: Partial<Record<string, string>> = { Messages: 'Msgs', Compacted: 'Compact', Coverage: 'Cover' };
 const NARROWEST = 40;
 const LABEL_WIDTH = 32;
-const VALUE_WIDTH = 14;
+const VALUE_WIDTH = 16;
 
 export function renderText(blocks: Block[], terminal: Terminal): string {
   const printer = new Printer(Math.max(NARROWEST, terminal.columns), terminal.color);
@@ -81,9 +81,7 @@ class Printer {
 
   /** The lines after the first are indented as far as the lead is long. */
   private wrap(text: string, lead = ''): string[] {
-    const width = stringWidth(lead);
-    const lines = wrapAnsi(oneLine(text), this.columns - width, { hard: true }).split('\n');
-    return lines.map((line, position) => `${position === 0 ? lead : ' '.repeat(width)}${line}`);
+    return wrap(oneLine(text), this.columns, lead);
   }
 
   private figure(label: string, cell: Cell): string[] {

@@ -18,6 +18,7 @@ export interface Fact {
 }
 
 const NAMES_SHOWN = 3;
+const SPENDERS_SHOWN = 14;
 
 export const IGNORED_BECAUSE: Record<IgnoredReason, string> = {
   decoy: 'a decoy: the default profile is the root itself',
@@ -45,8 +46,7 @@ function largest({ profiles }: Audit, ...keys: FigureKey[]): ProfileRow[] {
     keys.map((key) => Number(b[key]) - Number(a[key])).find(Boolean) ?? 0;
   return profiles
     .filter((row) => keys.some((key) => row[key]))
-    .sort(lead)
-    .slice(0, NAMES_SHOWN);
+    .sort(lead);
 }
 
 /** Where some profiles are unknown, the others still give a lower bound. */
@@ -68,7 +68,7 @@ const paused: Describe = (audit, limit) => {
 };
 
 const index: Describe = (audit) => {
-  const shares = largest(audit, 'index_ratio').map(
+  const shares = largest(audit, 'index_ratio').slice(0, NAMES_SHOWN).map(
     (row) => `${formatRatio(row.index_ratio)} of ${placeName(audit, row)}`,
   );
   const { value, prefix } = atLeast(audit, 'index_bytes');
@@ -132,17 +132,17 @@ const spend: Describe = (audit) => {
 
 const spenders: Describe = (audit) => {
   const { profiles } = audit;
-  const byProfile = largest(audit, 'week_cost_usd', 'week_tokens').map(
-    (row) =>
-      `${placeName(audit, row)} ${figureCell(audit, row, 'week_cost_usd').text} (${figureCell(audit, row, 'week_tokens').text} tokens)`,
-  );
+  const byProfile = largest(audit, 'week_cost_usd', 'week_tokens').map((row, position) => {
+    const [cost, tokens] = [figureCell(audit, row, 'week_cost_usd'), figureCell(audit, row, 'week_tokens')];
+    return `${placeName(audit, row)} ${cost.text} (${tokens.text}${position === 0 ? ' tokens' : ''})`;
+  });
   const tops = (['model', 'job'] as const).flatMap((kind) =>
     largestSpenders(profiles, kind, 1).map(
       ({ title, row, cost_usd, unpriced_tokens }) =>
         `Top ${kind}: ${title}${profiles.length > 1 ? ` in ${placeName(audit, row)}` : ''}, ${formatCost(cost_usd, unpriced_tokens)}`,
     ),
   );
-  return sentences(profiles.length > 1 && byProfile.join(', '), ...tops);
+  return sentences(profiles.length > 1 && listed(byProfile, SPENDERS_SHOWN), ...tops);
 };
 
 const disk: Describe = (audit, limit) => {
@@ -163,8 +163,8 @@ const disk: Describe = (audit, limit) => {
         : '';
     return `${formatBytes(free_bytes)} of ${formatBytes(size_bytes)} free${holders}`;
   });
-  const most = parts.slice(0, NAMES_SHOWN).map(({ part, bytes }) => `${part} ${formatBytes(bytes)}`);
-  return sentences(parts.length > 0 && `${whole} used: ${most.join(', ')}`, listed(free, limit));
+  const most = parts.slice(0, NAMES_SHOWN).map(({ part, bytes }) => `${part} (${formatBytes(bytes)})`);
+  return sentences(parts.length > 0 && `${whole}, most of it in ${listed(most)}`, listed(free, limit));
 };
 
 const schemas: Describe = (audit, limit) =>
@@ -172,11 +172,11 @@ const schemas: Describe = (audit, limit) =>
     ...audit.roots.map(({ root, schema_behind }) => {
       const own = audit.profiles.filter((row) => row.root === root);
       const behind = own.filter(({ profile }) => schema_behind.includes(profile));
-      const versions = behind.map((row) => `${placeName(audit, row)} (${formatCount(row.schema_version)})`);
-      const newest = audit.only_profile
-        ? ''
-        : `, at ${Math.max(...own.map(({ schema_version }) => schema_version ?? 0))}`;
-      return behind.length > 0 && `Behind the others${newest}: ${listed(versions, limit)}`;
+      const versions = [...groupBy(behind, ({ schema_version }) => formatCount(schema_version))].map(
+        ([version, rows]) => `${names(audit, rows, limit)} at ${version}`,
+      );
+      const newest = Math.max(...own.map(({ schema_version }) => schema_version ?? 0));
+      return behind.length > 0 && `Behind ${audit.only_profile ? 'the others' : `version ${newest}`}: ${versions.join('; ')}`;
     }),
   );
 

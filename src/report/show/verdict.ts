@@ -86,7 +86,7 @@ export function describeUnseen(audit: Audit, limit = NAMES_SHOWN): string[] {
 
 const WHAT_IS_OFF: Record<string, string | undefined> = {
   pages: "the index's share of each store",
-  integrity: 'integrity',
+  integrity: "the stores' integrity",
   upstream: 'new releases on GitHub',
 };
 
@@ -96,7 +96,7 @@ export function switchedOff({ off, profiles }: Audit): { what: string; flag: str
   return [
     ...off
       .filter(({ flag }, position) => off.findIndex((one) => one.flag === flag) === position)
-      .map(({ collector, flag }) => ({ what: WHAT_IS_OFF[collector] ?? collector, flag })),
+      .map(({ collector, flag }) => ({ what: WHAT_IS_OFF[collector] ?? `what the ${collector} collector reads`, flag })),
     ...(jobs.length > 0 && jobs.every(({ name }) => name === null)
       ? [{ what: "jobs' names", flag: '--cron.job-names' }]
       : []),

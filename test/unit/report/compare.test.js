@@ -148,6 +148,12 @@ describe('findings', () => {
   });
 });
 
+test('a gateway that is stopped on purpose ends its findings, and does not mend them', () => {
+  const check = dailyCheck();
+  check({ ada: { samples: [['gateway_up', 1], ['gateway_platform_up', 0, { platform: 'slack' }]] } });
+  expect(check({ ada: { samples: [['gateway_stopped', 1]] } })).toMatchObject({ verdict: 'ok', quiet: '' });
+});
+
 describe('checks that need history', () => {
   test('lost messages are told once, and not called mended because the baseline moved', () => {
     const check = dailyCheck();
@@ -180,7 +186,7 @@ describe('checks that need history', () => {
 
   test('growth is spread over the days since each store was last seen, stands while it lasts, and ends quietly', () => {
     const check = dailyCheck();
-    const policy = { ...NO_POLICY, thresholds: new Map([['store-growth', 30 * MIB]]) };
+    const policy = { ...NO_POLICY, thresholds: new Map([['store-growth-per-day', 30 * MIB]]) };
     const day = (ada, bo) => check({ ada, bo }, { policy }).told;
     day({ size: 10 * MIB }, { size: 10 * MIB });
     for (const blind of [1, 2]) day({ fails: { files: 'io' } }, { size: (10 + blind) * MIB });
@@ -196,7 +202,7 @@ describe('checks that need history', () => {
   test.each([
     ['HermesSkillsDropped', { skills: 200 }, { skills: 3 }],
     [
-      'HermesCronJobsDropped',
+      'HermesCronJobsVanished',
       { samples: [['cron_jobs', 17, { state: 'scheduled' }]] },
       { samples: [['cron_jobs', 0, { state: 'scheduled' }]] },
     ],
