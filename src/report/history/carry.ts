@@ -95,7 +95,10 @@ function unseenFindings(audit: Audit, earlier: Earlier, snapshot: Snapshot): Aud
     const cause = causes.get(finding);
     return cause !== undefined && current.includes(cause) && (finding.as_of !== undefined || !findBefore(cause));
   };
-  return absent.filter((finding) => !wasLookedAt(snapshot, finding) || isHidden(finding) || restsOnGateway(audit, finding, 'down', 'stuck'));
+  return absent.filter(
+    (finding) =>
+      !wasLookedAt(snapshot, finding) || isHidden(finding) || restsOnGateway(audit, finding, 'down', 'stuck'),
+  );
 }
 
 /** Whether it is judged by its profile's gateway, and that is in one of these states. A dead one tells of no platform. */

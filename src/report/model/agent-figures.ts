@@ -89,7 +89,10 @@ function inputTokens(readings: Readings): number | undefined {
 }
 
 export const SPEND = {
-  week_cost_usd: usage(['Cost', 'Cost 7d'], 'usd', series('session_cost_usd', week), { hasTotal, alerts: ['HermesDailyCostHigh'] }),
+  week_cost_usd: usage(['Cost', 'Cost 7d'], 'usd', series('session_cost_usd', week), {
+    hasTotal,
+    alerts: ['HermesDailyCostHigh'],
+  }),
   week_tokens: usage(['Tokens', 'Tokens 7d'], 'tokens', series('session_tokens', week), { hasTotal }),
   week_unpriced_tokens: usage(['Tokens with no price', 'Unpriced'], 'tokens', series('session_unpriced_tokens', week), {
     hasTotal,

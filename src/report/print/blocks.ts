@@ -135,7 +135,9 @@ export function acceptedFindings(entries: Entry[], limits: Limits): Block[] {
 }
 
 export function notLookedAt(audit: Audit, limit?: number): Block[] {
-  const off = switchedOff(audit).map(({ what, flag }) => `${what.replace(/^./, (first) => first.toUpperCase())}: add \`${flag}\`.`);
+  const off = switchedOff(audit).map(
+    ({ what, flag }) => `${what.replace(/^./, (first) => first.toUpperCase())}: add \`${flag}\`.`,
+  );
   const items = [...describeUnseen(audit, limit), ...off];
   return titled('Not looked at', list(items));
 }

@@ -44,9 +44,7 @@ const names = (audit: Audit, rows: ProfileRow[], limit: number): string =>
 function largest({ profiles }: Audit, ...keys: FigureKey[]): ProfileRow[] {
   const lead = (a: ProfileRow, b: ProfileRow): number =>
     keys.map((key) => Number(b[key]) - Number(a[key])).find(Boolean) ?? 0;
-  return profiles
-    .filter((row) => keys.some((key) => row[key]))
-    .sort(lead);
+  return profiles.filter((row) => keys.some((key) => row[key])).sort(lead);
 }
 
 /** Where some profiles are unknown, the others still give a lower bound. */
@@ -68,9 +66,9 @@ const paused: Describe = (audit, limit) => {
 };
 
 const index: Describe = (audit) => {
-  const shares = largest(audit, 'index_ratio').slice(0, NAMES_SHOWN).map(
-    (row) => `${formatRatio(row.index_ratio)} of ${placeName(audit, row)}`,
-  );
+  const shares = largest(audit, 'index_ratio')
+    .slice(0, NAMES_SHOWN)
+    .map((row) => `${formatRatio(row.index_ratio)} of ${placeName(audit, row)}`);
   const { value, prefix } = atLeast(audit, 'index_bytes');
   return shares.length > 0
     ? `${prefix}${formatBytes(value)} in search indexes. Largest share of a store: ${listed(shares)}.`
@@ -176,7 +174,9 @@ const schemas: Describe = (audit, limit) =>
         ([version, rows]) => `${names(audit, rows, limit)} at ${version}`,
       );
       const newest = Math.max(...own.map(({ schema_version }) => schema_version ?? 0));
-      return behind.length > 0 && `Behind ${audit.only_profile ? 'the others' : `version ${newest}`}: ${versions.join('; ')}`;
+      return (
+        behind.length > 0 && `Behind ${audit.only_profile ? 'the others' : `version ${newest}`}: ${versions.join('; ')}`
+      );
     }),
   );
 

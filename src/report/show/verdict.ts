@@ -96,7 +96,10 @@ export function switchedOff({ off, profiles }: Audit): { what: string; flag: str
   return [
     ...off
       .filter(({ flag }, position) => off.findIndex((one) => one.flag === flag) === position)
-      .map(({ collector, flag }) => ({ what: WHAT_IS_OFF[collector] ?? `what the ${collector} collector reads`, flag })),
+      .map(({ collector, flag }) => ({
+        what: WHAT_IS_OFF[collector] ?? `what the ${collector} collector reads`,
+        flag,
+      })),
     ...(jobs.length > 0 && jobs.every(({ name }) => name === null)
       ? [{ what: "jobs' names", flag: '--cron.job-names' }]
       : []),

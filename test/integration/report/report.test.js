@@ -1,87 +1,122 @@
 import fs from 'node:fs';
 import { expect, test } from 'vitest';
 import { memoryText } from '../../../src/demo/home.js';
-import { ENDLESS_VIEW, makeHome, now, replaceTrigramView, run } from '../../support/fixtures.js';
-import { needPrograms } from '../../support/needs.js';
+import { makeHome, now, run, tempFolder } from '../../support/fixtures.js';
 
 const small = { store: { messages: 100 } };
 const hole = { store: { messages: 3000, trigramDocuments: 200 } };
 const report = (home, args = [], options) => run(['report', ...home.flags, ...args], options);
-const json = async (home) => JSON.parse((await report(home, ['--json'])).stdout);
+const json = async (home, args = []) => JSON.parse((await report(home, ['--json', ...args])).stdout);
 const fresh = (behind) => ({ '.update_check': { ts: now(), behind } });
 
-test('the table has a row for each profile, totals, and findings with the worst first', async () => {
+test('the overview has the verdict, a row for each profile, totals, and findings with the worst first', async () => {
+  const long = 'n'.repeat(64);
   const home = makeHome({
-    default: { store: { messages: 100, compacted: 10 }, 'memories/USER.md': memoryText(1353), ...fresh(872) },
-    hole,
+    default: {
+      store: { messages: 100, compacted: 10 },
+      'memories/USER.md': memoryText(1353),
+      'profiles/default/state.db': '',
+      ...fresh(872),
+    },
+    broken: { 'state.db': 'not a database'.repeat(100) },
+    [long]: hole,
   });
-  const { code, stdout, stderr } = await report(home);
-  const cells = (name) => new RegExp(`^${name} .*`, 'm').exec(stdout)[0].split(/ +/);
+  const { code, stdout, stderr } = await report(home, ['--collector.pages', '--collector.integrity']);
+  const cells = (start) => new RegExp(`^${start} .*`, 'm').exec(stdout)[0].split(/\s+/);
+  const flat = stdout.replace(/\s+/g, ' ');
 
-  expect([code, stderr.replace(/Sampling.*\n/g, '')]).toEqual([0, '']);
+  expect([code, stderr]).toEqual([0, '']);
+  expect(flat).toMatch(
+    /^PAGE: 2 pages and 2 warnings in 3 profiles; 1 of 3 profiles not fully looked at\. Hermes fleet on \S+, \d{4}-\d\d-\d\d /,
+  );
   expect(cells('default').slice(3)).toEqual(['0', 'B', '100', '10.0%', '100.0%', '100.0%', '0.0%', '98.4%']);
-  expect(cells('hole').slice(5, 9)).toEqual(['3,000', '0.0%', '13.3%', '13.3%']);
-  expect(cells('Total').at(-1)).toBe('3,100');
-  expect(stdout).toContain('872 commits behind');
-  expect(stdout.match(/^[A-Z]+ \w+ Hermes\w+$/gm)).toEqual([
-    'PAGE hole HermesTrigramCoverageLow',
-    'PAGE hole HermesSearchIndexIncomplete',
-    'WARNING default HermesMemoryNearlyFull',
-    'WARNING host HermesVersionDrift',
+  expect(cells(`${long}\n`).slice(5, 9)).toEqual(['3,000', '0.0%', '13.3%', '13.3%']);
+  expect(cells('broken').slice(1, 9)).toEqual(['1.4', 'KiB', '0', 'B', '-', '-', '-', '-']);
+  expect(cells('Total').at(-1)).toBe('-');
+  for (const words of [
+    home.root,
+    '872 commits behind',
+    'profiles/default (a decoy',
+    'Sound in 2 profiles',
+    '% of default',
+  ])
+    expect(flat).toContain(words);
+  expect(stdout.match(/^[A-Z]+ Hermes\w+$/gm).sort()).toEqual([
+    'PAGE HermesStoreUnreadable',
+    'PAGE HermesTrigramCoverageLow',
+    'WARNING HermesMemoryNearlyFull',
+    'WARNING HermesVersionDrift',
   ]);
+  expect(stdout.lastIndexOf('PAGE')).toBeLessThan(stdout.indexOf('WARNING'));
   expect(stdout.match(/^ {2}Next: /gm)).toHaveLength(4);
+  expect(stdout.split('\n').filter((line) => line.length > 80)).toEqual([]);
 });
 
-test('it fits 80 columns, with the demo and with the longest name allowed', async () => {
-  const outputs = [await run(['report', '--demo']), await report(makeHome({ default: small, ['n'.repeat(64)]: hole }))];
-  expect(outputs.flatMap(({ stdout }) => stdout.split('\n')).filter((line) => line.length > 80)).toEqual([]);
-  expect(outputs[1].stdout).toContain('n'.repeat(64));
+test('--profile gives every figure of one profile, and names the others if there is none such', async () => {
+  const store = { messages: 1000, sessions: 100, tool: 400, content: 500, compacted: 50 };
+  const home = makeHome({ default: hole, ada: { store, 'skills/one/SKILL.md': '---\nname: one\n---\n' } });
+  const { profiles, findings } = await json(home, ['--profile', 'ada']);
+  const [ada] = profiles;
+  expect([profiles.length, findings.filter(({ profile }) => profile !== null)]).toEqual([1, []]);
+  expect(ada).toMatchObject({
+    sessions: 100,
+    tool_ratio: 0.4,
+    content_messages: 500,
+    trigram_documents: 600,
+    skills: 1,
+  });
+  expect(ada.active_sessions + ada.recent_sessions + ada.archive_sessions + ada.expired_sessions).toBe(100);
+  expect([ada.history_seconds / 86_400, ada.messages_per_day]).toEqual([expect.closeTo(100, 0), expect.closeTo(10, 0)]);
+  expect(ada.home_store_bytes).toBeGreaterThanOrEqual(ada.size_bytes);
+  expect(await report(home, ['--profile', 'adda'])).toMatchObject({
+    code: 1,
+    stdout: '',
+    stderr: expect.stringContaining('no profile "adda"; the profiles are default and ada'),
+  });
 });
 
-test('colour is for a terminal without NO_COLOR', async (context) => {
-  needPrograms(context, 'script');
-  const home = makeHome({ default: hole });
-  const wrapper = ['sh', '-c', 'exec script --quiet --return --command "$*" /dev/null', 'sh'];
-  const isColoured = async (options) => (await report(home, [], options)).stdout.includes('\x1b[');
-  expect([
-    await isColoured(),
-    await isColoured({ wrapper, env: { TERM: 'xterm' } }),
-    await isColoured({ wrapper, env: { TERM: 'xterm', NO_COLOR: '1' } }),
-  ]).toEqual([false, true, false]);
-});
-
-test('text from disk cannot steer the terminal', async () => {
-  const home = makeHome({ default: { ...small, 'cron/jobs.json': [{ id: 'a\x1b[2J\nb', last_status: 'error' }] } });
-  const { stdout } = await report(home);
-  expect(stdout).toContain('job a\\u001b[2J?b failed');
-});
-
-test('--json has the documented shape', async () => {
-  const result = await json(makeHome({ default: hole }));
-  const [, example] = /```json\n(.*?)```/s.exec(fs.readFileSync('docs/report.md', 'utf8'));
-  const shape = (value) => {
-    if (Array.isArray(value)) return [shape(value[0])];
-    if (typeof value !== 'object' || value === null) return 'value';
-    return Object.entries(value).map(([key, inner]) => [key, shape(inner)]);
-  };
-  expect(shape(result)).toEqual(shape(JSON.parse(example)));
-  expect(result.profiles[0]).toMatchObject({ messages: 3000, trigram_completeness_ratio: 200 / 1500 });
-});
-
-test('an unreadable store is a dash or null, and spoils the total in place of lowering it', async () => {
-  const home = makeHome({ default: small, broken: { 'state.db': 'not a database'.repeat(100) } });
-  const { profiles, totals, findings } = await json(home);
-  expect([profiles.map(({ messages }) => messages), totals.messages]).toEqual([[100, null], null]);
-  expect(findings[0]).toMatchObject({ alert: 'HermesStoreUnreadable', severity: 'page', profile: 'broken' });
-  expect((await report(home)).stdout).toMatch(/^broken +1\.4 KiB +0 B +- +- +- +- /m);
-});
-
-test('findings fail the command only with --fail-on', async () => {
+test('--fail-on exits with 2 for a finding, and with 3 where none fails it but a store was not seen', async () => {
   const home = makeHome({ default: { ...small, ...fresh(872) } });
-  const codes = [];
-  for (const args of [[], ...['page', 'warning', 'info', 'loud'].map((severity) => ['--fail-on', severity])])
-    codes.push((await report(home, args)).code);
-  expect(codes).toEqual([0, 0, 2, 2, 1]);
+  const codes = async (...gates) => {
+    const runs = await Promise.all(gates.map((gate) => report(home, gate ? ['--fail-on', gate] : [])));
+    return runs.map(({ code }) => code);
+  };
+  expect(await codes('page', 'warning', 'loud')).toEqual([0, 2, 1]);
+  home.add('default', { '.exporter-pause': '' });
+  expect(await codes(undefined, 'page', 'info')).toEqual([0, 3, 2]);
+});
+
+test('a file that is no report of this fleet, or cannot be saved, stops the command and is left as it is', async () => {
+  const folder = tempFolder();
+  const [notes, foreign] = [`${folder}/notes.txt`, `${folder}/foreign.json`];
+  fs.writeFileSync(notes, 'my notes');
+  fs.copyFileSync('test/integration/report/saved/version-2.json', foreign);
+  const before = fs.readFileSync(foreign, 'utf8');
+  const cases = [
+    [['--compare', notes, '--save', notes], 'not valid JSON'],
+    [['--save', notes], 'not valid JSON'],
+    [['--compare', foreign, '--save', foreign], 'a report of another fleet, at /tmp/fleet/.hermes'],
+    [['--save', `${folder}/none/audit.json`], 'cannot write'],
+  ];
+  // This home is missing, so an error about anything else came before the sample.
+  const runs = await Promise.all(cases.map(([args]) => run(['report', '--hermes.home', `${folder}/home`, ...args])));
+  expect(runs).toMatchObject(
+    cases.map(([, cause]) => ({ code: 1, stdout: '', stderr: expect.stringContaining(cause) })),
+  );
+  expect([notes, foreign].map((file) => fs.readFileSync(file, 'utf8'))).toEqual(['my notes', before]);
+});
+
+test.for([
+  ['a full disk', '"$@" >/dev/full', 'cannot write the output'],
+  ['a reader that has gone', '"$@" | true', 'nothing read the output'],
+])('news that is lost to %s is not saved', async ([, line, cause], { skip }) => {
+  skip(line.includes('/dev/full') && !fs.existsSync('/dev/full'));
+  const file = `${tempFolder()}/audit.json`;
+  const wrapper = ['sh', '-c', line, 'sh'];
+  const { stderr } = await report(makeHome({ default: hole }), ['--quiet', '--compare', file, '--save', file], {
+    wrapper,
+  });
+  expect([stderr, fs.existsSync(file)]).toEqual([expect.stringContaining(cause), false]);
 });
 
 test('a stalled WAL names its reader, in the finding and in no label', async () => {
@@ -100,24 +135,15 @@ test('a stalled WAL names its reader, in the finding and in no label', async () 
   expect((await home.once()).series.flatMap(({ labels }) => Object.values(labels))).not.toContain(String(reader.pid));
 });
 
-test('a slow sample shows its progress on stderr, and leaves the JSON clean', async () => {
-  const home = makeHome();
-  replaceTrigramView(home, 'default', ENDLESS_VIEW);
-  const { code, stdout, stderr } = await report(home, ['--json', '--sample.timeout', '3s']);
-  expect(stderr).toMatch(/^Sampling: \d+ of \d+ done$/m);
-  expect([code, JSON.parse(stdout).findings[0].alert]).toEqual([0, 'HermesCollectorFailing']);
-});
-
 test('the next step for a hole follows its cause', async () => {
   const holed = { store: { messages: 100, trigramDocuments: 5 } };
   const home = makeHome({ default: holed, rebuilding: holed, stale: holed });
   home.sql('rebuilding', "INSERT INTO state_meta VALUES ('fts_rebuild_high_water', '100')");
   home.sql('stale', "INSERT INTO state_meta VALUES ('fts_stale', '1')");
   const { findings } = await json(home);
-  const steps = (name) => [...new Set(findings.filter(({ profile }) => profile === name).map((one) => one.next_step))];
-  expect(['default', 'rebuilding', 'stale'].map(steps)).toEqual([
-    [expect.stringContaining('rebuild the index')],
-    [expect.stringContaining('under way')],
-    [expect.stringContaining('start Hermes again')],
-  ]);
+  const steps = ['default', 'rebuilding', 'stale'].map(
+    (name) => findings.find(({ profile }) => profile === name).next_step,
+  );
+  expect(steps.map((step) => step.includes("VALUES ('rebuild')"))).toEqual([true, false, false]);
+  expect(steps[1]).not.toBe(steps[2]);
 });

@@ -150,7 +150,14 @@ describe('findings', () => {
 
 test('a gateway that is stopped on purpose ends its findings, and does not mend them', () => {
   const check = dailyCheck();
-  check({ ada: { samples: [['gateway_up', 1], ['gateway_platform_up', 0, { platform: 'slack' }]] } });
+  check({
+    ada: {
+      samples: [
+        ['gateway_up', 1],
+        ['gateway_platform_up', 0, { platform: 'slack' }],
+      ],
+    },
+  });
   expect(check({ ada: { samples: [['gateway_stopped', 1]] } })).toMatchObject({ verdict: 'ok', quiet: '' });
 });
 

@@ -30,7 +30,11 @@ const spent = (cost, tokens, unpriced) => ({
   ],
   notes: { spenders: { models: [{ name: `m${tokens}`, cost, tokens, unpricedTokens: unpriced }], sources: [] } },
 });
-const job = (job_id) => [['cron_jobs', 1, { state: 'scheduled' }], ['cron_job_delivery_failed', 0, { job_id }], ['cron_job_failed', 1, { job_id }]];
+const job = (job_id) => [
+  ['cron_jobs', 1, { state: 'scheduled' }],
+  ['cron_job_delivery_failed', 0, { job_id }],
+  ['cron_job_failed', 1, { job_id }],
+];
 
 describe('the verdict', () => {
   test.each([
@@ -38,7 +42,11 @@ describe('the verdict', () => {
     [{ ada: hole, bo: { memory: 97 } }, {}, 'PAGE: 1 page and 1 warning in 2 profiles.'],
     [{ ada: { paused: true }, bo: {} }, {}, 'UNKNOWN: 1 of 2 profiles paused and not looked at.'],
     [{ ada: { paused: true }, bo: hole }, {}, 'PAGE: 1 page in 2 profiles; 1 of 2 profiles paused and not looked at.'],
-    [{ ada: hole }, { policy: accepting({ alert: 'HermesTrigramCoverageLow' }) }, 'OK: no findings in 1 profile; 1 accepted.'],
+    [
+      { ada: hole },
+      { policy: accepting({ alert: 'HermesTrigramCoverageLow' }) },
+      'OK: no findings in 1 profile; 1 accepted.',
+    ],
     [{ ada: hole, bo: {} }, { profile: 'bo' }, 'OK: no findings in bo.'],
   ])('case %#', (fleet, options, expected) => {
     const audit = auditOf(fleet, options);
@@ -48,7 +56,8 @@ describe('the verdict', () => {
   test('with a usual collector off, it speaks only of what was looked at, and says how to turn it on', () => {
     const audit = auditOf({ ada: hole }, { off: ['store'] });
     expect(verdict(audit)).toBe('OK: no findings in what was looked at.');
-    for (const flag of ['collector.store', 'collector.pages', 'collector.integrity']) expect(text(audit)).toContain(`add \`--${flag}\``);
+    for (const flag of ['collector.store', 'collector.pages', 'collector.integrity'])
+      expect(text(audit)).toContain(`add \`--${flag}\``);
   });
 
   test('a blind report never reads as well, in any form', () => {
@@ -61,7 +70,10 @@ describe('the verdict', () => {
 });
 
 test('one cause is one entry, and accepted findings and notices stand apart', () => {
-  const policy = accepting({ alert: 'HermesMemoryNearlyFull', reason: 'known', until: { day: '2027-03-01', endsAt: 2e9 } }, { alert: 'HermesWalPinned', profile: 'zed' });
+  const policy = accepting(
+    { alert: 'HermesMemoryNearlyFull', reason: 'known', until: { day: '2027-03-01', endsAt: 2e9 } },
+    { alert: 'HermesWalPinned', profile: 'zed' },
+  );
   const audit = auditOf({ ada: { ...hole, memory: 97 } }, { policy });
   expect(audit.findings.map(({ explained_by }) => explained_by)).toEqual([undefined, 'HermesTrigramCoverageLow']);
   expect(text(audit).match(/^(Findings|Accepted|Notices|[A-Z]+ Hermes\w+)$/gm)).toEqual([
@@ -71,13 +83,19 @@ test('one cause is one entry, and accepted findings and notices stand apart', ()
     'WARNING HermesMemoryNearlyFull',
     'Notices',
   ]);
-  for (const words of ['also explains HermesSearchIndexIncomplete', 'Accepted until 2027-03-01: known.', 'profile zed, which was not found'])
+  for (const words of [
+    'also explains HermesSearchIndexIncomplete',
+    'Accepted until 2027-03-01: known.',
+    'profile zed, which was not found',
+  ])
     expect(flat(audit)).toContain(words);
 });
 
 test('without a comparison, --quiet tells every open finding and nothing else', () => {
   expect(text(auditOf({ ada: {} }), true)).toBe('');
-  expect(text(auditOf({ ada: { memory: 97 } }, { policy: accepting({ alert: 'HermesMemoryNearlyFull' }) }), true)).toBe('');
+  expect(text(auditOf({ ada: { memory: 97 } }, { policy: accepting({ alert: 'HermesMemoryNearlyFull' }) }), true)).toBe(
+    '',
+  );
   expect(text(auditOf({ ada: { memory: 97 } }), true)).toMatch(/^WARNING HermesMemoryNearlyFull$/m);
 });
 
@@ -90,7 +108,8 @@ test('changes lead as the audits write them, and old figures and findings are ma
 
   const blind = check({ ada: { paused: true, size: 28.5 * MIB }, bo: {} });
   expect(text(blind)).toMatch(/^ada .* 6,000\* /m);
-  for (const words of ['as it was last seen, 24 h ago', '(Old: last seen 24 h ago.)', 'in the 1 store seen both times']) expect(flat(blind)).toContain(words);
+  for (const words of ['as it was last seen, 24 h ago', '(Old: last seen 24 h ago.)', 'in the 1 store seen both times'])
+    expect(flat(blind)).toContain(words);
 });
 
 test.each([
@@ -106,9 +125,17 @@ test("spend is the week's, unpriced is never free, and the estimate is remarked 
   const fleet = { ada: spent(12.5, 2e6, 0), bo: spent(0, 3e6, 3e6), cy: spent(1, 4e6, 1e6) };
   const audit = auditOf(fleet);
   expect(flat(audit)).toContain('$13.50 and 9M tokens (4M unpriced) by sessions started in the last 7 days.');
-  expect(flat(audit)).toContain('ada $12.50 (2M tokens), cy $1.00+ (4M) and bo unpriced (3M). Top model: m2000000 in ada');
+  expect(flat(audit)).toContain(
+    'ada $12.50 (2M tokens), cy $1.00+ (4M) and bo unpriced (3M). Top model: m2000000 in ada',
+  );
   const unpriced = auditOf(fleet, { profile: 'bo' });
-  for (const output of [text(audit), markdown(audit), text(unpriced), markdown(unpriced), text(auditOf({ bo: fleet.bo }))]) {
+  for (const output of [
+    text(audit),
+    markdown(audit),
+    text(unpriced),
+    markdown(unpriced),
+    text(auditOf({ bo: fleet.bo })),
+  ]) {
     expect(output).not.toContain('$0');
     expect(output.match(/estimate/g)).toHaveLength(1);
   }
@@ -137,13 +164,20 @@ test("the index's share, the integrity verdict and older schemas are shown", () 
     ],
   });
   const audit = auditOf({ ada: surveyed(30, 1), bo: surveyed(26, 0) }, { on: ['pages', 'integrity'] });
-  for (const words of ['75.0% of ada', 'Sound in 1 profile; data damaged in bo.', 'Behind version 30: bo at 26.']) expect(flat(audit)).toContain(words);
+  for (const words of ['75.0% of ada', 'Sound in 1 profile; data damaged in bo.', 'Behind version 30: bo at 26.'])
+    expect(flat(audit)).toContain(words);
   expect(text(audit)).not.toMatch(/--collector\.(pages|integrity)/);
 });
 
 test.each([1, 15, 150])('%d profiles fit 80 columns and a screen or two, and Markdown has them all', (count) => {
   const check = dailyCheck();
-  const fleet = (day) => fleetOf(count, (n) => ({ memory: 97, messages: 1e6 + day * n, size: (200 + day) * MIB, ...spent(100 + n, 1e9, 0) }));
+  const fleet = (day) =>
+    fleetOf(count, (n) => ({
+      memory: 97,
+      messages: 1e6 + day * n,
+      size: (200 + day) * MIB,
+      ...spent(100 + n, 1e9, 0),
+    }));
   check(fleet(0));
   const audit = check(fleet(1));
   const lines = text(audit).split('\n');
@@ -153,13 +187,20 @@ test.each([1, 15, 150])('%d profiles fit 80 columns and a screen or two, and Mar
 });
 
 test('of a large fleet, the table has the profiles that need a look', () => {
-  const output = text(auditOf(fleetOf(150, (n) => ({ 149: hole, 77: { paused: true }, 99: { size: 90 * MIB } })[n] ?? {})));
+  const output = text(
+    auditOf(fleetOf(150, (n) => ({ 149: hole, 77: { paused: true }, 99: { size: 90 * MIB } })[n] ?? {})),
+  );
   expect(output.match(/^bot-\d+/gm).slice(0, 3)).toEqual(['bot-149', 'bot-77', 'bot-99']);
   expect(output).toMatch(/^135 more\nTotal .* -/m);
 });
 
 test('a command that is too long for a line still means the same to a shell', () => {
-  const words = [`/${'long/'.repeat(30)}state.db`, `'/a b/${'c '.repeat(20)}'`, '"0 7 * * *"', ...Array(12).fill('--word')];
+  const words = [
+    `/${'long/'.repeat(30)}state.db`,
+    `'/a b/${'c '.repeat(20)}'`,
+    '"0 7 * * *"',
+    ...Array(12).fill('--word'),
+  ];
   const command = `printf '%s\\n' ${words.join(' ')}`;
   const lines = wrap(`Stop it, and run \`${command}\`. Then wait.`, 80, '  ');
   const run = (script) => execFileSync('sh', ['-c', script], { encoding: 'utf8' }).replace(/ +/g, ' ');
@@ -169,8 +210,22 @@ test('a command that is too long for a line still means the same to a shell', ()
 });
 
 describe('text from disk stays text', () => {
-  const pieces = [...'\\`*_~|<>[]()!#&@:$-+=.{}^ \n\r\t\x1b\u202e\u2028a1', '**', '``', '<b>', '&lt;', 'http://a.example', 'www.a.example', 'a@b.example', ':smile:', '1. ', '---'];
-  const hostile = fc.array(fc.constantFrom(...pieces), { minLength: 1, maxLength: 10 }).map((chosen) => chosen.join(''));
+  const pieces = [
+    ...'\\`*_~|<>[]()!#&@:$-+=.{}^ \n\r\t\x1b\u202e\u2028a1',
+    '**',
+    '``',
+    '<b>',
+    '&lt;',
+    'http://a.example',
+    'www.a.example',
+    'a@b.example',
+    ':smile:',
+    '1. ',
+    '---',
+  ];
+  const hostile = fc
+    .array(fc.constantFrom(...pieces), { minLength: 1, maxLength: 10 })
+    .map((chosen) => chosen.join(''));
   const parser = new MarkdownIt({ html: true, linkify: true });
   const inlines = (source) => parser.parse(source, {}).flatMap(({ children }) => (children ? [children] : []));
   const shown = (children) => children.map(({ content }) => content).join('');
@@ -180,9 +235,15 @@ describe('text from disk stays text', () => {
     const property = fc.property(hostile, (words) => {
       fc.pre(words.trim() !== '');
       const table = { columns: [{ heading: 'A' }, { heading: 'B' }], rows: [[{ text: words }, { text: 'end' }]] };
-      const source = renderMarkdown([{ kind: 'table', table }, { kind: 'list', items: [words] }, { kind: 'text', text: words }]);
+      const source = renderMarkdown([
+        { kind: 'table', table },
+        { kind: 'list', items: [words] },
+        { kind: 'text', text: words },
+      ]);
       const parts = inlines(source);
-      expect(parts.map((children) => bare(shown(children)))).toEqual(['A', 'B', words, 'end', words, words].map((one) => bare(oneLine(one))));
+      expect(parts.map((children) => bare(shown(children)))).toEqual(
+        ['A', 'B', words, 'end', words, words].map((one) => bare(oneLine(one))),
+      );
       expect(parts.flat().filter(({ type }) => !['text', 'code_inline'].includes(type))).toEqual([]);
       expect(parts.flat().filter(({ type, content }) => type === 'text' && /@|:\w+:|www\./.test(content))).toEqual([]);
     });
@@ -191,10 +252,17 @@ describe('text from disk stays text', () => {
 
   test('wherever a report shows it', () => {
     const evil = '<img src=x> [a](http://a.example) @all\x1b[2J\n# \u202e|';
-    const samples = [...job(evil), ['model_info', 1, { model: evil, provider: evil }], ['gateway_platform_up', 0, { platform: evil }]];
+    const samples = [
+      ...job(evil),
+      ['model_info', 1, { model: evil, provider: evil }],
+      ['gateway_platform_up', 0, { platform: evil }],
+    ];
     const notes = { spenders: { models: [{ name: evil, cost: 1, tokens: 1, unpricedTokens: 0 }], sources: [] } };
     for (const profile of [undefined, 'ada']) {
-      const audit = auditOf({ ada: { samples, notes }, bo: {} }, { profile, hostname: evil, paths: { hermes: evil }, policy: NO_POLICY });
+      const audit = auditOf(
+        { ada: { samples, notes }, bo: {} },
+        { profile, hostname: evil, paths: { hermes: evil }, policy: NO_POLICY },
+      );
       audit.roots[0].ignored = [{ name: evil, reason: 'invalid_name' }];
       expect(text(audit)).not.toMatch(/(?!\n)[\p{Cc}\p{Bidi_Control}]/u);
       expect(parser.render(markdown(audit))).not.toMatch(/<(img|a|h1)\b/);

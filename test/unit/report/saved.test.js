@@ -23,7 +23,11 @@ function edited(version, edit) {
 test.each(versions)('version %d reads the same after an editor has saved it', (version) => {
   const clean = read(fixture(version));
   expect(clean.profiles.map(({ messages }) => messages)).toEqual([1500, null, 3000]);
-  const forms = [`\uFEFF${fixture(version)}`, fixture(version).replaceAll('\n', ' \r\n'), edited(version, (report) => (report.note = 'mine'))];
+  const forms = [
+    `\uFEFF${fixture(version)}`,
+    fixture(version).replaceAll('\n', ' \r\n'),
+    edited(version, (report) => (report.note = 'mine')),
+  ];
   for (const form of forms) expect(read(form)).toEqual(clean);
 });
 
@@ -55,7 +59,11 @@ test('a missing file is no error, but a folder or a huge file is', () => {
 test('a report is of another fleet only if no root has its folder or its name', () => {
   const saved = read(fixture(2));
   const [{ root: name, path }] = saved.roots;
-  const roots = [{ name, path: '/moved' }, { name: 'renamed', path }, { name: 'other', path: '/other' }];
+  const roots = [
+    { name, path: '/moved' },
+    { name: 'renamed', path },
+    { name: 'other', path: '/other' },
+  ];
   expect(roots.map((root) => isOfOtherFleet(saved, [root]))).toEqual([false, false, true]);
   expect(isOfOtherFleet(read(fixture(1)), roots.slice(2))).toBe(false);
 });
