@@ -93,7 +93,7 @@ describe('a troubled fleet of 150 profiles in two roots', () => {
     expect(await textOf(page, '#left-out')).toMatch(/--collector\.integrity.*Ignored folders/);
     expect((await page.locator('#profiles tbody .status').allInnerTexts()).slice(0, 2)).toEqual([
       'Page Trigram coverage low',
-      'Page Store unreadable not all seen',
+      'Page Store unreadable',
     ]);
   });
 
@@ -276,7 +276,7 @@ test('left open, it follows a fault, a pause and a lost home, keeps its place, a
 
   fs.renameSync(home.root, `${home.root}.moved`);
   await comesToShow('#findings-page', /home is gone.*df -h/);
-  expect(await textOf(page, '#profiles .status')).not.toContain('OK');
+  expect(await textOf(page, '#profiles .status')).not.toMatch(/OK|No store yet/);
 
   await expect.poll(() => page.title()).toMatch(/^Act now/);
   await server.stop();
@@ -312,6 +312,7 @@ test('with the metrics at /, the page moves to where the log says, behind the sa
   expect(await textOf(page, '#findings-warning'), 'the home is empty').toMatch(
     /No profile has a state.db. Next: Point --hermes.home/,
   );
+  expect(await textOf(page, '#profiles .status')).toBe('No store yet');
   await page.getByRole('link', { name: 'Metrics' }).click();
   await expect.poll(() => textOf(page, 'body')).toContain('hermes_fleet_');
 });

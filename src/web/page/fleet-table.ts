@@ -60,7 +60,7 @@ export function fleetTable(view: View, query: URLSearchParams): Content {
       </tr>
       <tr>
         ${heading(view, choice, 'name', 'Profile')}${heading(view, choice, 'status', 'Worst finding')}
-        ${keys.map((key) => heading(view, choice, key, FIGURES[key].heading))}
+        ${keys.map((key) => heading(view, choice, key, key === 'home_bytes' ? 'Used' : FIGURES[key].heading))}
       </tr>
     </thead>
     <tbody>
@@ -74,6 +74,7 @@ export function fleetTable(view: View, query: URLSearchParams): Content {
       <h2>${!isAll && `${rows.length} of `}${counted(audit.profiles.length, 'profile')}</h2>
       ${(audit.profiles.length > 1 || choice.typed !== '') && searchForm(view, choice)}
     </div>
+    <p class="note on-phones">Scroll the table sideways for its figures.</p>
     ${rows.length > 0 ? scrollBox('Profiles', table) : html`<p>No name, model or finding matches “${choice.typed}”.</p>`}
     ${oldFiguresNote(
       rows.map(({ figures }) => figures),
@@ -147,14 +148,16 @@ function tableRow(view: View, row: FleetRow, keys: FigureKey[]): Markup {
   </tr>`;
 }
 
-function status({ links, policy }: View, { figures, verdict, findings, unseen }: FleetRow): Content {
+function status({ audit, links, policy }: View, { figures, verdict, findings, unseen }: FleetRow): Content {
   if (isRetired(policy, figures)) return html`<small>Retired</small>`;
+  const looksForStores = !audit.off.some(({ collector }) => collector === 'files');
+  if (verdict === 'ok' && looksForStores && figures.size_bytes === null) return html`<small>No store yet</small>`;
   const [worst] = findings;
   const why = [...new Set(unseen.map(({ reason }) => reason.replace('_', ' ')))].join(', ');
   if (!worst || verdict === 'unknown') return [badge(verdict), ' ', why];
   const remarks = [
     findings.length > 1 && `+${findings.length - 1}`,
-    worst.as_of !== undefined ? 'old' : why && 'not all seen',
+    worst.as_of !== undefined ? 'old' : verdict !== 'page' && why && 'not all seen',
   ];
   return html`${badge(verdict)} <a href="${links.steps(worst)}">${alertInWords(worst.alert)}</a>
     <small>${remarks.filter(Boolean).join(', ')}</small>`;

@@ -43,8 +43,8 @@ export function stepsPage(view: View, query: URLSearchParams): Page {
   const needsIntro = text.includes(MAINTENANCE_ANCHOR) || /stop Hermes|sqlite3/i.test(text);
   const [title, place] = [alertInWords(check.alert), placeName(audit, subject)];
   const gone = wasLookedAt(snapshot, subject)
-    ? 'This is not raised now.'
-    : 'This is not raised now, but not all that it rests on could be seen.';
+    ? 'The latest sample does not raise this. Prometheus still can, where the check needs history.'
+    : 'The latest sample cannot tell whether this holds.';
 
   const content = html`<div class="prose">
     <h1>

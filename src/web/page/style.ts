@@ -41,7 +41,7 @@ small, .note, .next, .source, .plain { color: var(--soft); }
 code { padding: .08em .3em; border-radius: 4px; background: var(--code); color: var(--ink); font: .88em ui-monospace, monospace; white-space: pre-wrap; }
 .next code { user-select: all; }
 summary { width: fit-content; padding: .3rem 0; color: var(--link); cursor: pointer; }
-summary:has(h2) { margin-top: .6rem; color: var(--ink); }
+summary:has(h2) { margin-top: .6rem; padding-bottom: .2rem; color: var(--ink); }
 summary h2 { display: inline; }
 .badge { display: inline-block; padding: 0 .45em; border-radius: 4px; background: var(--tint); color: var(--tone, var(--soft)); font-size: .75rem; font-weight: 650; white-space: nowrap; }
 .for-screen-readers { position: absolute; width: 1px; height: 1px; margin: 0; overflow: hidden; clip-path: inset(50%); }
@@ -62,6 +62,8 @@ const BOXES = `
 .findings > li + li { border-top: 1px solid var(--line); }
 .findings :is(.next, details), .steps { font-size: .82rem; }
 .findings summary { padding: .15rem 0; }
+.findings p:not(.next):has(+ details) { display: inline; margin-right: .4rem; }
+.findings p:not(.next) + details:not([open]) { display: inline-block; }
 .place { font-weight: 650; }
 .steps { text-align: right; }
 .steps a { display: inline-block; padding: .15rem 0; }
@@ -75,21 +77,21 @@ button { flex: none; cursor: pointer; }
 .halves { display: grid; grid-template-columns: repeat(auto-fit, minmax(min(100%, 30rem), 1fr)); gap: 0 1.5rem; }
 .facts { display: grid; grid-template-columns: max-content minmax(0, 1fr); gap: .5rem 1.25rem; padding: .8rem 1rem; }
 .facts dt { font-weight: 650; }
-nav.cards { columns: 15rem; }
+nav.cards { columns: 12rem; font-size: .875rem; }
 .cards { margin-top: 1.5rem; columns: 19rem; column-gap: 1rem; }
 .cards > * { margin-bottom: 1rem; padding: .7rem 1rem; break-inside: avoid; }
 .cards h2 { margin: 0 0 .3rem; }
 .cards dl > div { display: flex; gap: 1rem; justify-content: space-between; padding: .15rem 0; }
 .cards dt { color: var(--soft); overflow-wrap: normal; }
 .cards dd { font-variant-numeric: tabular-nums; text-align: right; }
-.cards ul { padding: 0; line-height: 1.75; list-style: none; }
+.cards ul { padding: 0; list-style: none; }
 #collectors { margin-top: .75rem; }
 `;
 
 const TABLES = `
 .scroll { max-height: 88vh; overflow: auto; scroll-padding: 4rem 0 2.5rem 9rem; }
 table { width: 100%; border-spacing: 0; font-size: .82rem; font-variant-numeric: tabular-nums; }
-th, td { padding: .3rem .45rem; background: var(--card); text-align: right; white-space: nowrap; }
+th, td { padding: .3rem .38rem; background: var(--card); text-align: right; white-space: nowrap; }
 tbody tr + tr > *, tfoot tr > * { border-top: 1px solid var(--line); }
 tbody tr:hover > * { background: var(--paper); }
 thead, tfoot { position: sticky; z-index: 2; }
@@ -104,13 +106,14 @@ thead a { color: inherit; }
 .groups th { padding-bottom: 0; text-align: center; }
 .groups span { display: block; border-bottom: 1px solid var(--line); }
 tr > :first-child { position: sticky; left: 0; z-index: 1; padding-left: 1rem; text-align: left; }
-tr > :last-child { padding-right: 1rem; }
+tr > :last-child, tr > :has(+ .model) { padding-right: .8rem; }
 tbody th { font-weight: 500; white-space: normal; }
 tbody th > * { display: block; width: max-content; max-width: min(16rem, 28vw); }
 .text { text-align: left; }
 .status a { color: inherit; }
-.status .badge { min-width: 4.2rem; text-align: center; }
-.status .ok { font-weight: 400; }
+.status .badge { min-width: 4rem; text-align: center; }
+.status .ok { min-width: 0; padding: 0; font-weight: 400; }
+.status small { font-size: .75rem; }
 :is(td, dd):is(.page, .warning) { color: var(--tone); font-weight: 650; }
 .old { color: var(--soft); font-style: italic; }
 .bar { display: block; width: 3rem; height: 3px; margin-left: auto; border-radius: 2px; background: var(--line); fill: var(--tone, var(--bar)); }
@@ -132,7 +135,9 @@ h3 { margin: .8rem 0; font-size: 1.05rem; }
 
 const NARROW = `
 @media (48rem < width < 88rem) { .model { display: none; } }
+.on-phones { display: none; margin: 0 0 .4rem; }
 @media (max-width: 48rem) {
+  .on-phones { display: block; }
   header nav, main, footer { padding-inline: .75rem; }
   h1 small, h2 small { display: block; margin: 0; }
   .findings > li, .facts { display: block; }

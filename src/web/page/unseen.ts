@@ -11,7 +11,7 @@ export function unseenSection(view: View): Content {
   const [pauses, unseen] = [describePauses(view), describeUnseen(view.audit)];
   if (pauses.length + unseen.length === 0) return undefined;
   return html`<section id="unseen">
-    <h2><span class="unknown">Not seen</span> <small>The verdict says nothing of these.</small></h2>
+    <h2><span class="unknown">Not seen</span> <small>More may be wrong here than the findings show.</small></h2>
     <ul class="box">
       ${[...pauses.map(withCommands), ...unseen].map((sentence) => html`<li>${sentence}</li>`)}
     </ul>
