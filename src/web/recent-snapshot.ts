@@ -30,8 +30,10 @@ export class RecentSnapshot {
     const now = this.nowMs();
     if (now - sampledAt >= SAMPLE_AGE_MS) return (this.sampling ??= this.sample());
     if (!kept) return this.keep(this.sampler.snapshot());
-    const mayHaveChanged = sampledAt > kept.at || kept.snapshot.pending.length > 0;
-    return mayHaveChanged && now - kept.at >= SNAPSHOT_AGE_MS ? this.keep(this.sampler.snapshot()) : kept.snapshot;
+    const [wasScraped, waitingFor] = [sampledAt > kept.at, kept.snapshot.pending.length];
+    if (now - kept.at < SNAPSHOT_AGE_MS || !(wasScraped || waitingFor > 0)) return kept.snapshot;
+    const fresh = this.sampler.snapshot();
+    return this.keep(wasScraped || fresh.pending.length !== waitingFor ? fresh : kept.snapshot);
   }
 
   private async sample(): Promise<Snapshot> {

@@ -145,7 +145,7 @@ describe('a troubled fleet of 150 profiles in two roots', () => {
   test('text from disk and from the address stays text', async () => {
     // Without the page's own policy, so that escaping alone is on trial.
     const page = await open(server.url, { bypassCSP: true });
-    expect(await page.locator('td.model').allTextContents()).toContain(HOSTILE);
+    expect(await textOf(page, 'td.model')).toContain(HOSTILE);
     const typed = encodeURIComponent(HOSTILE);
     for (const address of [
       '/',

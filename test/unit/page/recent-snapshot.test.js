@@ -1,9 +1,9 @@
 import { expect, test } from 'vitest';
 import { RecentSnapshot } from '../../../src/web/recent-snapshot.js';
 
-function setUp(pending = []) {
+function setUp(pendingAt = () => []) {
   const state = { now: 0, samples: 0, failure: undefined };
-  const snapshot = () => ({ takenAt: state.now, pending });
+  const snapshot = () => ({ takenAt: state.now, pending: pendingAt(state.now / 1000) });
   async function scrape() {
     state.samples++;
     if (state.failure) throw state.failure;
@@ -39,9 +39,9 @@ test('a busy scraper gives them a new snapshot every other second at most', asyn
   expect([(await watch(() => true)).length, state.samples]).toEqual([30, 0]);
 });
 
-test('what is pending is looked for again soon, with no more sampling', async () => {
-  const { state, watch } = setUp([{ collector: 'disk' }]);
-  expect([(await watch()).slice(0, 3), state.samples]).toEqual([[0, 2, 4], 4]);
+test('what is pending shows soon after it comes in, with no more sampling', async () => {
+  const { state, watch } = setUp((second) => (second < 7 ? [{ collector: 'disk' }] : []));
+  expect([await watch(), state.samples]).toEqual([[0, 8, 15, 30, 45], 4]);
 });
 
 test('a sample that fails is not kept', async () => {
