@@ -118,7 +118,7 @@ test.each(['SIGTERM', 'SIGINT'])('%s stops it cleanly, and leaves no child', asy
   expect(children.filter(isAlive)).toEqual([]);
   expect(code).toBe(0);
   expect(stderr).toMatch(
-    /^time=\S+ level=info msg="Started hermes-fleet-exporter" version=\S+ home=\S+ collectors=store,\S+ url=\S+\n$/,
+    /^time=\S+ level=info msg="Started hermes-fleet-exporter" version=\S+ home=\S+ collectors=store,\S+ url=\S+ page=\S+\n$/,
   );
 });
 
