@@ -14,6 +14,7 @@ import { usageOf, type Usage } from './usage.js';
 const PAUSE_MS = 2000;
 const ROWS_PER_SCRAPE = 10;
 const BUSY_PROFILES = ['', 'profiles/fir', 'profiles/ginkgo'];
+/** Of each kind, so that the code is compiled, as it is after the first hour of service. */
 const WARM_UP = 100;
 
 export interface Cost extends Usage {
@@ -46,7 +47,7 @@ export function withSettledExporter<T>(root: string, use: (server: Server, chang
   return withWriters(root, (change) =>
     withServer(exporterCommand(root), async (server) => {
       await settle(server);
-      await costOfScrapes(server, noChange, { scrapes: WARM_UP, pauseMs: 0 });
+      for (const each of [change, noChange]) await costOfScrapes(server, each, { scrapes: WARM_UP, pauseMs: 0 });
       return use(server, change);
     }),
   );

@@ -6,7 +6,7 @@ import { toFailure } from '../system/failure.js';
 import { MINUTE } from '../system/time.js';
 import { sameItems } from '../system/values.js';
 import type { Setup } from './job.js';
-import { standingOf, type Source } from './results.js';
+import { readingOf, type Source } from './results.js';
 
 interface Sources {
   root: Source;
@@ -21,13 +21,13 @@ const lastInputs = new WeakMap<Source, unknown[]>();
 
 /** Runs a collector's `combine` on what its jobs shared, if that has changed or a minute has passed. */
 export function combine(collector: Collector, target: Target, sources: Sources, setup: Setup): void {
+  const now = setup.clock.nowSeconds();
   const factOf = (source: Source | undefined): { fact: unknown; failed: boolean } => {
     const readings = source?.blockedBy
       ? [undefined]
-      : (source?.jobs ?? []).map((job) => standingOf(job, setup).reading);
+      : (source?.jobs ?? []).map((job) => readingOf(job, setup, now));
     return { fact: readings.find((one) => one?.fact !== undefined)?.fact, failed: readings.includes(undefined) };
   };
-  const now = setup.clock.nowSeconds();
   const profiles = sources.profiles.map(({ profile, source }) => ({ profile, source, ...factOf(source) }));
   const [rootFact, input] = [factOf(sources.root).fact, factOf(sources.used).fact];
 

@@ -1,6 +1,6 @@
 import type { Fault } from '../collectors/collector.js';
 import { MINUTE } from '../system/time.js';
-import { sameItems, sum } from '../system/values.js';
+import { sameItems } from '../system/values.js';
 import { periodOf, type Job, type Setup } from './job.js';
 import type { Reading } from './protocol.js';
 import type { Place, Result } from './snapshot.js';
@@ -22,34 +22,42 @@ export interface Source {
   merged?: Reading & { from: Reading[] };
 }
 
-/** What a job has to show now: its reading, and why that is old or absent. */
-export function standingOf(job: Job, setup: Setup): { reading?: Reading; why?: Fault } {
-  const period = periodOf(job.collector, setup);
-  const why = job.fault ?? (job.running && period === 0 ? STILL_READING : undefined);
-  const isOld = setup.clock.nowSeconds() - (job.succeededAt ?? 0) > HOLD_SECONDS + 2 * period;
-  const isExpired = isOld && why?.reason !== 'paused' && (why ?? job.running ?? job.isDue);
-  return isExpired && job.reading ? { why: why ?? STILL_READING } : { reading: job.reading, why };
+/** Why a job's reading is old or absent, if it is. */
+function whyNotFresh(job: Job, setup: Setup): Fault | undefined {
+  return job.fault ?? (job.running && periodOf(job.collector, setup) === 0 ? STILL_READING : undefined);
 }
 
-/** Undefined until every part has had an outcome. */
-export function resultOf(source: Source, setup: Setup): Result | undefined {
+/** The job's reading, unless it should have been renewed long ago. */
+export function readingOf(job: Job, setup: Setup, now: number): Reading | undefined {
+  const isOld = now - (job.succeededAt ?? 0) > HOLD_SECONDS + 2 * periodOf(job.collector, setup);
+  const isExpired = isOld && job.fault?.reason !== 'paused' && (job.fault ?? job.running ?? job.isDue);
+  return isExpired ? undefined : job.reading;
+}
+
+/** Undefined until every part has had an outcome. It runs for every source on every scrape, so it copies no object. */
+export function resultOf(source: Source, setup: Setup, now: number): Result | undefined {
   const { place, jobs, blockedBy, combined } = source;
   const readings: Reading[] = combined && !blockedBy ? [combined] : [];
-  let [fault, heldBecause, succeededAt]: [Fault?, Fault?, number?] = [blockedBy ?? combined?.fault];
+  let fault = blockedBy ?? combined?.fault;
+  let heldBecause: Fault | undefined;
+  let succeededAt: number | undefined;
+  let seconds = 0;
   for (const job of jobs) {
+    seconds += job.seconds;
     if (job.succeededAt !== undefined) succeededAt = Math.max(succeededAt ?? 0, job.succeededAt);
     if (blockedBy) continue;
     if (!job.reading && !job.fault) return undefined;
-    const { reading, why } = standingOf(job, setup);
+    const reading = readingOf(job, setup, now);
     if (reading) readings.push(reading);
-    if (reading) heldBecause ??= why;
-    else fault ??= why;
+    if (reading) heldBecause ??= whyNotFresh(job, setup);
+    else fault ??= job.fault ?? STILL_READING;
   }
 
-  if (!sameItems(readings, source.merged?.from)) {
+  if (!source.merged || !sameItems(readings, source.merged.from)) {
     const notes = Object.assign({}, ...readings.map((reading) => reading.notes)) as Reading['notes'];
     source.merged = { from: readings, samples: readings.flatMap((reading) => reading.samples), notes };
   }
-  const { samples = [], notes = {} } = source.merged ?? {};
-  return { ...place, samples, notes, fault, heldBecause, seconds: sum(jobs.map((job) => job.seconds)), succeededAt };
+  const { collector, root, profile } = place;
+  const { samples, notes } = source.merged;
+  return { collector, root, profile, samples, notes, fault, heldBecause, seconds, succeededAt };
 }

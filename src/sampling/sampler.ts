@@ -93,7 +93,7 @@ export class Sampler {
       pending: [],
     };
     for (const source of sources) {
-      const result = resultOf(source, setup);
+      const result = resultOf(source, setup, snapshot.takenAt);
       if (result) snapshot.results.push(result);
       else snapshot.pending.push(source.place);
     }
