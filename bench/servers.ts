@@ -8,7 +8,8 @@ import { familyOf } from './usage.js';
 
 const MAIN = fileURLToPath(new URL('../dist/main.js', import.meta.url));
 const LISTEN = '--web.listen-address=127.0.0.1:0';
-const RESIDENT_PROCESSES = 4;
+/** The server, its watchdog and three children. */
+const RESIDENT_PROCESSES = 5;
 
 export interface Server {
   pid: number;

@@ -10,5 +10,7 @@ if (refusal) {
 
 // Left alone, V8 lets the heap grow to twice what we need. This has to come before the rest is loaded.
 setFlagsFromString('--semi-space-growth-factor=1 --heap-growing-percent=30');
+// Our collections are so small that waking other threads for them takes longer than the work.
+setFlagsFromString('--no-parallel-scavenge');
 const { main } = await import('./cli/program.js');
 await main(process.argv.slice(2));

@@ -1,6 +1,5 @@
 import { Schedule } from '../sampling/schedule.js';
 import { NAME, VERSION } from '../version.js';
-import { createApp } from '../web/app.js';
 import { createGuard } from '../web/guard.js';
 import { watchWebConfig } from '../web/live-config.js';
 import { choosePaths } from '../web/paths.js';
@@ -21,6 +20,8 @@ export async function serve(invocation: Invocation): Promise<void> {
     const schedule = new Schedule(sampler, intervalSeconds);
     try {
       const guard = createGuard(currentConfig);
+      // Loaded only now, while the children take the first sample.
+      const { createApp } = await import('../web/app.js');
       const app = createApp({ schedule, sampler, metricsPath, guard, policy: settings.policy, log });
       const { url, close } = await listen(settings['web.listen-address'], currentConfig, app);
       const collectors = sampler.collectors.map(({ name }) => name).join();

@@ -2,10 +2,11 @@ import { fork } from 'node:child_process';
 import { setPriority } from 'node:os';
 import { ifReadable } from '../system/failure.js';
 import type { StartChild } from './pool.js';
+import { killWithUs } from './watchdog.js';
 
 const ENTRY_POINT = new URL('child/main.js', import.meta.url);
 /** A small young generation keeps a child near its starting size. The cap makes a runaway parse a crash of its own. */
-const NODE_FLAGS = ['--max-semi-space-size=1', '--max-old-space-size=384'];
+const NODE_FLAGS = ['--max-semi-space-size=1', '--max-old-space-size=384', '--single-threaded-gc'];
 
 /** Any lower, and on a busy host background work would starve, and pass its deadline. */
 const LOW_PRIORITY = 10;
@@ -16,8 +17,9 @@ export const forkChild: StartChild = ({ lowPriority, onMessage, onEnd }) => {
     env: { ...process.env, SQLITE_USE_URI: '1', MALLOC_ARENA_MAX: '1' },
     serialization: 'advanced',
     // What a dying process prints may quote a file, so it goes nowhere.
-    stdio: ['pipe', 'ignore', 'ignore', 'ipc'],
+    stdio: ['ignore', 'ignore', 'ignore', 'ipc'],
   });
+  killWithUs(child);
   const { pid } = child;
   if (lowPriority && pid !== undefined) ifReadable(() => setPriority(pid, LOW_PRIORITY));
   child.on('message', onMessage);

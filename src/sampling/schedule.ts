@@ -1,8 +1,10 @@
 import type { Collector } from '../collectors/collector.js';
+import { systemClock, waitAtMost } from './clock.js';
 import type { Sampler } from './sampler.js';
 import type { Snapshot } from './snapshot.js';
 
 const SLOW_CHECK_MS = 1000;
+const FIRST_SAMPLE_MS = 3000;
 
 const isFast = ({ intervalSeconds }: Collector): boolean => intervalSeconds === 0;
 const isSlow = (collector: Collector): boolean => !isFast(collector);
@@ -10,17 +12,22 @@ const isSlow = (collector: Collector): boolean => !isFast(collector);
 /** Decides when a server samples: on each scrape or on an interval, with slow collectors always in the background. */
 export class Schedule {
   isReady: boolean;
-  private readonly timers: NodeJS.Timeout[];
+  private isStopped = false;
+  private readonly timers: NodeJS.Timeout[] = [];
 
   constructor(
     private readonly sampler: Sampler,
     private readonly intervalSeconds: number,
   ) {
     this.isReady = intervalSeconds === 0;
-    this.timers = [setInterval(() => void this.startSlowWork(), SLOW_CHECK_MS)];
-    if (intervalSeconds === 0) return;
-    this.timers.push(setInterval(() => void this.sampleInBackground(), intervalSeconds * 1000));
-    void this.sampleInBackground();
+    const first = this.sampleInBackground();
+    if (intervalSeconds > 0) this.timers.push(setInterval(() => void this.sampleInBackground(), intervalSeconds * 1000));
+    // Slow work would take the cores from the first sample.
+    void waitAtMost(systemClock, FIRST_SAMPLE_MS, first).then(() => {
+      if (this.isStopped) return;
+      this.timers.push(setInterval(() => void this.startSlowWork(), SLOW_CHECK_MS));
+      return this.startSlowWork();
+    });
   }
 
   get collectors(): Collector[] {
@@ -34,6 +41,7 @@ export class Schedule {
   }
 
   stop(): void {
+    this.isStopped = true;
     for (const timer of this.timers) clearInterval(timer);
   }
 

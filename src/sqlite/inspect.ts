@@ -1,7 +1,7 @@
 import fs, { type Stats } from 'node:fs';
 import { errorCode, Failure } from '../system/failure.js';
 import { isSettled, readBytes, signature, statIfPresent } from '../system/files.js';
-import { restsOn } from '../system/watch.js';
+import { restsOn, unwatched } from '../system/watch.js';
 import * as headers from './headers.js';
 
 /** A database and its sidecars, as `stat` sees them. No holder scan can notice a `stat`. */
@@ -60,7 +60,9 @@ export function inspect(files: DatabaseFiles): Inspection {
   const walHeader = hasFrames
     ? headers.parseWalHeader(readSidecar(`${path}-wal`, headers.WAL_HEADER_BYTES))
     : undefined;
-  const index = wal && shm ? readWalIndex(`${path}-shm`) : undefined;
+  const readIndex = (): headers.WalIndex | undefined => (wal && shm ? readWalIndex(`${path}-shm`) : undefined);
+  // A commit to an empty WAL shows in its size.
+  const index = hasFrames ? readIndex() : unwatched(readIndex);
   const walIndex = (walHeader ? index?.salts === walHeader.salts : index?.frames === 0) ? index : undefined;
   const journalArmed =
     !!journal && headers.isJournalArmed(readSidecar(`${path}-journal`, headers.JOURNAL_HEADER_BYTES));

@@ -9,9 +9,8 @@ import { needPrograms } from '../support/needs.js';
 
 beforeEach((context) => needPrograms(context, 'prlimit'));
 
-// Node 24 reserves half a gigabyte for each thread's code, which counts against the cap though it is never touched.
-const IDLE_CHILD = `new worker_threads.Worker('setTimeout(() => {}, 500)', { eval: true })
-  .on('online', () => console.log(fs.readFileSync('/proc/self/status', 'utf8')))`;
+// Node 24 reserves half a gigabyte for code, which counts against the cap though it is never touched.
+const IDLE_CHILD = "console.log(fs.readFileSync('/proc/self/status', 'utf8'))";
 const reservedBytes = 1024 * /VmData:\s+(\d+)/.exec(execFileSync(process.execPath, ['-e', IDLE_CHILD]))[1];
 
 /** A refusal that needed more than this would show as `crashed` or `timeout`. */

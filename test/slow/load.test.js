@@ -3,7 +3,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { memoryText } from '../../src/demo/home.js';
 import { makeHome } from '../support/fixtures.js';
-import { childrenOf } from '../support/processes.js';
+import { samplersOf } from '../support/processes.js';
 
 const PROFILES = 300;
 const SCRAPERS = 50;
@@ -56,7 +56,7 @@ test('with many scrapers and processes stopped at random, every profile keeps it
       for (const one of profiles.filter((_, position) => (position + pick) % 30 === 0))
         home.add(one.name, filesOf(one));
       await sleep(pick % 400);
-      const children = childrenOf(server.pid);
+      const children = samplersOf(server.pid);
       const victim = pick % 5 === 0 ? children[pick % children.length] : server.pid;
       signal(victim, 'SIGSTOP');
       await sleep(STOP_MS);

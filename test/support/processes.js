@@ -95,6 +95,11 @@ export function childrenOf(pid) {
   return visiblePids().filter((other) => processStat(other)?.parent === pid);
 }
 
+/** A server's children but for its watchdog, which is a shell. */
+export function samplersOf(pid) {
+  return childrenOf(pid).filter((child) => processStat(child)?.command !== 'sh');
+}
+
 export function isAlive(pid) {
   return !['Z', undefined].includes(processStat(pid)?.state);
 }

@@ -15,6 +15,7 @@ const SMALL_STORE_RANGES = 8;
 export const VERIFY_SECONDS = 10 * MINUTE;
 
 const RANGES_PER_SNAPSHOT = 2;
+const QUIET_AUDIT_RANGES = 16;
 const TIME_SLACK_MS = 20;
 /** A writer that prunes without rest would otherwise keep us counting for ever. */
 const MAX_FULL_RECOUNTS = 2;
@@ -126,13 +127,13 @@ function markWhatIsDue(counts: Counts, { database, fingerprint }: Inspection, sc
 }
 
 /**
- * Picks the ranges counted longest ago, as many as keep the whole pass within VERIFY_SECONDS. A quiet store gets at
- * least one, since the end of the pass means that it need not be opened again.
+ * Picks the ranges counted longest ago, as many as keep the whole pass within VERIFY_SECONDS. A quiet store gets
+ * more, since the end of the pass means that it need not be opened again.
  */
 function markAudit(counts: Counts, hasChanged: boolean): void {
   const owed = (Math.abs(nowSeconds() - counts.auditedAt) / VERIFY_SECONDS) * counts.ranges.length;
   const candidates = unverified(counts).sort((a, b) => a.countedAt - b.countedAt);
-  const slice = candidates.slice(0, owed < 1 ? Number(!hasChanged) : Math.ceil(owed));
+  const slice = candidates.slice(0, Math.max(owed < 1 ? 0 : Math.ceil(owed), hasChanged ? 0 : QUIET_AUDIT_RANGES));
   // A rebuild that drops as many orphans as it fills holes moves no total, but it does change such a range.
   const withOrphans = candidates.find(({ tally }) =>
     tally?.indexes.some(({ documents, expected, missing }) => documents > expected - missing),

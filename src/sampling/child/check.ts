@@ -1,45 +1,73 @@
-import fs from 'node:fs';
+import fs, { type Stats } from 'node:fs';
 import QuickLRU from 'quick-lru';
 import { processMark } from '../../platform/processes.js';
 import { readWalIndexHeader } from '../../sqlite/inspect.js';
-import { identity, look, signature } from '../../system/files.js';
-import type { Watch, WatchKind } from '../../system/watch.js';
+import { identity, look } from '../../system/files.js';
+import type { Watch } from '../../system/watch.js';
 import type { CheckTask, Outcome } from '../protocol.js';
 
-const watchesByJob = new QuickLRU<number, Watch[]>({ maxSize: 50_000 });
+/** This runs on every scrape, for hundreds of files. So each watch is made into a function once, when it arrives. */
 
-/** Finds the jobs whose readings rest on something that has changed. Each file is looked at once. */
+type Holds = () => boolean;
+type Look = () => Stats | undefined;
+
+const watchesByJob = new QuickLRU<number, Holds[]>({ maxSize: 50_000 });
+const lstatOf = oncePerCheck((path) => look(path, fs.lstatSync));
+const headerOf = oncePerCheck((path) => readWalIndexHeader(path).toString('latin1'));
+let checks = 0;
+
+/** Finds the jobs whose readings rest on something that has changed. */
 export function check({ jobs, watches }: CheckTask): Outcome {
-  for (const [job, list] of watches) watchesByJob.set(job, list);
-  const lstat = once((path) => look(path, fs.lstatSync));
-  const stat = once((path) => (lstat(path)?.isSymbolicLink() ? look(path) : lstat(path)));
-  const header = once((path) => readWalIndexHeader(path).toString('latin1'));
-  const holds: Record<WatchKind, (subject: string, mark: string) => boolean> = {
-    stat: (path, mark) => signature(stat(path)) === mark,
-    lstat: (path, mark) => signature(lstat(path)) === mark,
-    exists: (path, mark) => String(lstat(path) !== undefined) === mark,
-    identity: (path, mark) => identity(stat(path)) === mark,
-    size: (path, least) => (stat(path)?.size ?? -1) >= Number(least),
-    header: (path, mark) => header(path) === mark,
-    process: (pid, mark) => processMark(Number(pid)) === mark,
-  };
-
-  // Watches are checked in the order of the reading, so a new pause file is seen before any header is opened.
-  const isUnchanged = (job: number): boolean => {
-    try {
-      return watchesByJob.get(job)?.every(([kind, subject, mark]) => holds[kind](subject, mark)) ?? false;
-    } catch {
-      // The collector meets the same error, and says what it means.
-      return false;
-    }
-  };
-  return { changed: jobs.filter((job) => !isUnchanged(job)), seconds: 0 };
+  checks++;
+  for (const [job, list] of watches) watchesByJob.set(job, list.map(toFunction));
+  return { changed: jobs.filter(hasChanged), seconds: 0 };
 }
 
-function once<T>(read: (path: string) => T): (path: string) => T {
-  const seen = new Map<string, T>();
+/** Watches are checked in the order of the reading, so a new pause file is seen before any header is opened. */
+function hasChanged(job: number): boolean {
+  try {
+    return !watchesByJob.get(job)?.every((holds) => holds());
+  } catch {
+    // The collector meets the same error, and says what it means.
+    return true;
+  }
+}
+
+function toFunction([kind, subject, mark]: Watch): Holds {
+  if (kind === 'process') return () => processMark(Number(subject)) === mark;
+  if (kind === 'header') {
+    const header = headerOf(subject);
+    return () => header() === mark;
+  }
+
+  const lstat = lstatOf(subject);
+  const stat: Look = () => (lstat()?.isSymbolicLink() ? look(subject) : lstat());
+  if (kind === 'exists') return () => (lstat() !== undefined) === (mark === 'true');
+  if (kind === 'identity') return () => identity(stat()) === mark;
+  if (kind === 'size') return () => (stat()?.size ?? -1) >= Number(mark);
+
+  const [dev, ino, size, mtimeMs, ctimeMs] = mark.split(':').map(Number);
+  const read = kind === 'lstat' ? lstat : stat;
+  return () => {
+    const now = read();
+    if (!now) return mark === '';
+    return now.ctimeMs === ctimeMs && now.mtimeMs === mtimeMs && now.size === size && now.ino === ino && now.dev === dev;
+  };
+}
+
+/** Gives all the watches on a path one function, which reads it once in each check. */
+function oncePerCheck<T>(read: (path: string) => T): (path: string) => () => T {
+  const byPath = new QuickLRU<string, () => T>({ maxSize: 50_000 });
   return (path) => {
-    if (!seen.has(path)) seen.set(path, read(path));
-    return seen.get(path) as T;
+    let value: T;
+    let readAt = 0;
+    const cached = (): T => {
+      if (readAt !== checks) value = read(path);
+      readAt = checks;
+      return value;
+    };
+    const known = byPath.get(path) ?? cached;
+    byPath.set(path, known);
+    return known;
   };
 }

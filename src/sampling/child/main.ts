@@ -1,14 +1,9 @@
-import { Worker } from 'node:worker_threads';
 import { loadSqlite } from '../../sqlite/connect.js';
 import type { FromChild, ToChild } from '../protocol.js';
 import { check } from './check.js';
 import { collect } from './collect.js';
 
 /** The entry point of a sampling child: the only kind of process that touches a Hermes home. */
-
-// No handler can run during a query, and an orphan would keep its locks. So a thread waits for the parent's end of stdin to close.
-const WATCHDOG = `try { require('node:fs').readSync(0, Buffer.alloc(1)); } finally { process.kill(process.pid, 'SIGKILL'); }`;
-new Worker(WATCHDOG, { eval: true, execArgv: [], resourceLimits: { maxYoungGenerationSizeMb: 1 } });
 
 // Ctrl-C reaches the whole process group. The parent decides when we end.
 process.on('SIGINT', () => undefined);

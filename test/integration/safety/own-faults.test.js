@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import { expect, onTestFinished, test } from 'vitest';
 import { ENDLESS_VIEW, makeHome, only, replaceTrigramView } from '../../support/fixtures.js';
-import { childrenOf, filesHeldBy, isAlive } from '../../support/processes.js';
+import { childrenOf, filesHeldBy, isAlive, samplersOf } from '../../support/processes.js';
 
 const store = { messages: 100 };
 const FAST_ONLY = only('store', 'files', 'memory', 'config', 'cron', 'gateway', 'version');
@@ -47,7 +47,7 @@ test('a scrape answers by its deadline with what is ready, and twelve stuck stor
   await (await home.writer('zed')).append(4);
   await expect.poll(async () => (await server.scrape('', within(2))).get('messages', { profile: 'zed' })).toBe(104);
   expect((await server.scrape('', within(2))).all('memory_characters')).toHaveLength(28);
-  expect(childrenOf(server.pid).filter(isAlive).length).toBeLessThanOrEqual(12);
+  expect(samplersOf(server.pid).filter(isAlive).length).toBeLessThanOrEqual(12);
 });
 
 test.each(['SIGKILL', 'SIGBUS'])('%s costs only the task that the child held', async (signal) => {
@@ -67,7 +67,7 @@ test('children that are killed or frozen while idle are replaced', async () => {
   const server = await makeHome().serve([...FAST_ONLY, '--sample.timeout', '2s']);
   for (const signal of ['SIGKILL', 'SIGSTOP']) {
     await server.scrape();
-    const victims = childrenOf(server.pid);
+    const victims = samplersOf(server.pid);
     for (const pid of victims) process.kill(pid, signal);
     await expect.poll(async () => [(await server.scrape()).failures, victims.filter(isAlive)]).toEqual([[], []]);
     expect((await server.scrape()).get('messages')).toBe(100);
