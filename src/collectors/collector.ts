@@ -121,6 +121,8 @@ export interface Collector<
   intervalSeconds: number;
   /** Reads whole stores: it gets a process of its own, and a longer deadline. */
   heavy?: true;
+  /** Spends its time waiting for the kernel, so it need not take a child from the work of a scrape. */
+  mostlyWaits?: true;
   uses?: string;
   metrics: Record<Metric, MetricDefinition>;
   rootMetrics?: Record<RootMetric, MetricDefinition>;

@@ -51,6 +51,7 @@ export const files = defineCollector({
   summary: 'Sizes and WAL state, from `stat` and file headers, with no SQL.',
   enabledByDefault: true,
   intervalSeconds: 0,
+  mostlyWaits: true,
   metrics,
   collect: { store: collectStore, folder: collectFolder },
 });

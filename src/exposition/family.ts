@@ -1,13 +1,21 @@
 import { Counter, Gauge, Registry } from 'prom-client';
+import QuickLRU from 'quick-lru';
 import type { MetricDefinition } from '../collectors/collector.js';
 import type { Series } from '../sampling/series.js';
 
 export const CONTENT_TYPE = Registry.PROMETHEUS_CONTENT_TYPE;
 
+interface Keyed {
+  one: Series;
+  key: string;
+}
+
 /** Turns the series of one metric into text. One call must end before the next begins. */
 export class Family {
   /** Its HELP and TYPE lines, once something has been rendered. */
   header = '';
+  /** Values change far more often than labels, whose text is most of the work. */
+  private readonly lineStarts = new QuickLRU<string, string>({ maxSize: 20_000 });
   private readonly registry = new Registry();
   private readonly metric: Counter | Gauge;
 
@@ -22,22 +30,22 @@ export class Family {
 
   /** One line for each series, with no header. */
   async render(series: Series[]): Promise<string> {
+    const keyed = series.map((one) => ({ one, key: JSON.stringify(one.labels) }));
+    const unseen = keyed.filter(({ key }) => !this.lineStarts.has(key));
     // prom-client tells series apart by joining their labels with commas, so those that hold one go alone.
-    const hasComma = ({ labels }: Series): boolean => Object.values(labels).some((value) => value.includes(','));
-    const alone = series.filter(hasComma);
-    let text = '';
-    for (const batch of [series.filter((one) => !alone.includes(one)), ...alone.map((one) => [one])]) {
-      if (batch.length === 0) continue;
-      this.metric.reset();
-      for (const { labels, value } of batch) {
-        if (this.metric instanceof Gauge) this.metric.set(labels, value);
-        else this.metric.inc(labels, value);
-      }
-      const whole = await this.registry.getSingleMetricAsString(this.name);
-      const start = whole.indexOf('\n', whole.indexOf('\n') + 1) + 1;
-      this.header ||= whole.slice(0, start);
-      text += `${whole.slice(start)}\n`;
-    }
-    return text;
+    const hasComma = ({ one }: Keyed): boolean => Object.values(one.labels).some((value) => value.includes(','));
+    for (const batch of [unseen.filter((item) => !hasComma(item)), ...unseen.filter(hasComma).map((item) => [item])])
+      if (batch.length > 0) await this.learn(batch);
+    return keyed.map(({ one, key }) => `${this.lineStarts.get(key) ?? ''}${one.value}\n`).join('');
+  }
+
+  /** Has prom-client write each series with the value 0, and keeps what comes before that. */
+  private async learn(batch: Keyed[]): Promise<void> {
+    this.metric.reset();
+    for (const { one } of batch) this.metric.inc(one.labels, 0);
+    const [help, type, ...lines] = (await this.registry.getSingleMetricAsString(this.name)).split('\n');
+    this.header = `${help ?? ''}\n${type ?? ''}\n`;
+    const keys = [...new Set(batch.map(({ key }) => key))];
+    for (const [position, key] of keys.entries()) this.lineStarts.set(key, lines[position]?.slice(0, -1) ?? '');
   }
 }

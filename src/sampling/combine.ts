@@ -23,9 +23,7 @@ const lastInputs = new WeakMap<Source, unknown[]>();
 export function combine(collector: Collector, target: Target, sources: Sources, setup: Setup): void {
   const now = setup.clock.nowSeconds();
   const factOf = (source: Source | undefined): { fact: unknown; failed: boolean } => {
-    const readings = source?.blockedBy
-      ? [undefined]
-      : (source?.jobs ?? []).map((job) => readingOf(job, setup, now));
+    const readings = source?.blockedBy ? [undefined] : (source?.jobs ?? []).map((job) => readingOf(job, setup, now));
     return { fact: readings.find((one) => one?.fact !== undefined)?.fact, failed: readings.includes(undefined) };
   };
   const profiles = sources.profiles.map(({ profile, source }) => ({ profile, source, ...factOf(source) }));

@@ -99,6 +99,7 @@ export class Job {
     do {
       outcome = await this.setup.pool.run({
         lane,
+        mayBorrow: collector.mostlyWaits,
         priority: isSuspect ? 'suspect' : undefined,
         timeoutMs: 1000 * (allowed - seconds),
         signal: this.stopper?.signal,

@@ -30,6 +30,8 @@ export interface Request {
   lane: Lane;
   /** `first` goes to the front. `suspect` has timed out before: it goes last, and may take half the lane at most. */
   priority?: 'first' | 'suspect';
+  /** It may run in the background lane while that has no work of its own. */
+  mayBorrow?: true;
   timeoutMs: number;
   /** Called on dispatch, since what a child must be told depends on which child it is. */
   task: (childId: number) => Task;
@@ -69,13 +71,14 @@ export class Pool {
   run(request: Request): Promise<Outcome> {
     return new Promise((settle) => {
       const waiting = { ...request, id: ++this.lastId, settle };
-      if (request.priority === 'first') this.queues[request.lane].unshift(waiting);
-      else this.queues[request.lane].push(waiting);
+      const lane = request.mayBorrow && this.isFree('background') ? 'background' : request.lane;
+      if (request.priority === 'first') this.queues[lane].unshift(waiting);
+      else this.queues[lane].push(waiting);
       request.signal?.addEventListener('abort', () => {
         const child = [...this.children].find(({ state }) => state === waiting);
         if (child) this.remove(child, request.signal?.reason as Fault);
       });
-      this.dispatch(request.lane);
+      this.dispatch(lane);
     });
   }
 
@@ -95,6 +98,13 @@ export class Pool {
 
   private inLane(lane: Lane): Child[] {
     return [...this.children].filter((child) => child.lane === lane);
+  }
+
+  private isFree(lane: Lane): boolean {
+    const children = this.inLane(lane);
+    const isAvailable = (child: Child): boolean =>
+      child.state === 'idle' || (child.state !== 'starting' && !!child.state.mayBorrow && this.age(child) < STALL_MS);
+    return children.length > 0 && children.every(isAvailable) && this.queues[lane].every(({ mayBorrow }) => mayBorrow);
   }
 
   private age({ since }: Child): number {

@@ -21,7 +21,8 @@ export class Schedule {
   ) {
     this.isReady = intervalSeconds === 0;
     const first = this.sampleInBackground();
-    if (intervalSeconds > 0) this.timers.push(setInterval(() => void this.sampleInBackground(), intervalSeconds * 1000));
+    if (intervalSeconds > 0)
+      this.timers.push(setInterval(() => void this.sampleInBackground(), intervalSeconds * 1000));
     // Slow work would take the cores from the first sample.
     void waitAtMost(systemClock, FIRST_SAMPLE_MS, first).then(() => {
       if (this.isStopped) return;

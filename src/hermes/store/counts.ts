@@ -15,6 +15,8 @@ const SMALL_STORE_RANGES = 8;
 export const VERIFY_SECONDS = 10 * MINUTE;
 
 const RANGES_PER_SNAPSHOT = 2;
+/** An audit adds a pause for the writer to a sample, so a busy store has one this often, and not every time. */
+const AUDIT_SECONDS = MINUTE / 2;
 const QUIET_AUDIT_RANGES = 16;
 const TIME_SLACK_MS = 20;
 /** A writer that prunes without rest would otherwise keep us counting for ever. */
@@ -131,9 +133,10 @@ function markWhatIsDue(counts: Counts, { database, fingerprint }: Inspection, sc
  * more, since the end of the pass means that it need not be opened again.
  */
 function markAudit(counts: Counts, hasChanged: boolean): void {
-  const owed = (Math.abs(nowSeconds() - counts.auditedAt) / VERIFY_SECONDS) * counts.ranges.length;
+  const elapsed = Math.abs(nowSeconds() - counts.auditedAt);
+  const owed = elapsed < AUDIT_SECONDS ? 0 : (elapsed / (VERIFY_SECONDS - AUDIT_SECONDS)) * counts.ranges.length;
   const candidates = unverified(counts).sort((a, b) => a.countedAt - b.countedAt);
-  const slice = candidates.slice(0, Math.max(owed < 1 ? 0 : Math.ceil(owed), hasChanged ? 0 : QUIET_AUDIT_RANGES));
+  const slice = candidates.slice(0, Math.max(Math.ceil(owed), hasChanged ? 0 : QUIET_AUDIT_RANGES));
   // A rebuild that drops as many orphans as it fills holes moves no total, but it does change such a range.
   const withOrphans = candidates.find(({ tally }) =>
     tally?.indexes.some(({ documents, expected, missing }) => documents > expected - missing),

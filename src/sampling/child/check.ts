@@ -51,7 +51,9 @@ function toFunction([kind, subject, mark]: Watch): Holds {
   return () => {
     const now = read();
     if (!now) return mark === '';
-    return now.ctimeMs === ctimeMs && now.mtimeMs === mtimeMs && now.size === size && now.ino === ino && now.dev === dev;
+    return (
+      now.ctimeMs === ctimeMs && now.mtimeMs === mtimeMs && now.size === size && now.ino === ino && now.dev === dev
+    );
   };
 }
 
