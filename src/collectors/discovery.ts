@@ -18,9 +18,9 @@ export const discovery = defineCollector({
     saveMemo(listing.identity);
     share({ ...listing, pausedSince: ifReadable(() => pausedSince(target)) });
   },
-  collect({ target, profile, memo: knownDevice, saveMemo, share }: ProfileContext<never, number, FolderFound>) {
-    const facts = examineFolder(profile, knownDevice);
-    if (facts.device !== undefined) saveMemo(facts.device);
+  collect({ target, profile, memo: earlier, saveMemo, share }: ProfileContext<never, FolderFacts, FolderFound>) {
+    const facts = examineFolder(profile, earlier);
+    saveMemo(facts);
     share({ ...facts, pausedSince: ifReadable(() => pausedSince(target, profile)) });
   },
 });

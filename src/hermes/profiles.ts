@@ -2,6 +2,7 @@ import type { Dirent, Stats } from 'node:fs';
 import { Failure, ifReadable } from '../system/failure.js';
 import { entryExists, identity, listFolder, look } from '../system/files.js';
 import { restsOn } from '../system/watch.js';
+import { isStoreBackup } from './disk-parts.js';
 
 export const MAX_PROFILES = 1000;
 export const IGNORED_REASONS = ['decoy', 'deleted', 'ghost', 'invalid_name', 'not_a_profile'] as const;
@@ -79,7 +80,7 @@ function whyNameIsIgnored(name: string, deleted: Set<string>): IgnoredReason | u
 }
 
 /** Throws where the folder cannot be reached or entered: it then counts as a profile that we cannot see. */
-export function examineFolder({ name, home }: Profile, knownDevice: number | undefined): FolderFacts {
+export function examineFolder({ name, home }: Profile, earlier: FolderFacts | undefined): FolderFacts {
   const stats = statFolder(home);
   if (!stats) {
     if (entryExists(home) && !look(home)) throw new Failure('missing', `${home} is a link to something that is gone`);
@@ -88,8 +89,11 @@ export function examineFolder({ name, home }: Profile, knownDevice: number | und
   const has = (file: string): boolean => entryExists(`${home}/${file}`);
   const facts = { identity: identity(stats), device: stats.dev };
   if (!MARKERS.some(has) && name !== 'default') {
-    if (knownDevice !== undefined && knownDevice !== stats.dev) throw unmounted(home);
-    return { ...facts, ignored: 'ghost' };
+    const wasProfile = earlier?.identity !== undefined && !earlier.ignored;
+    if (wasProfile && earlier.device !== stats.dev) throw unmounted(home);
+    // Its store may have been its only file, and have been moved aside.
+    const hadStore = listFolder(home).some((entry) => isStoreBackup(entry.name));
+    if (!hadStore && !(wasProfile && earlier.identity === facts.identity)) return { ...facts, ignored: 'ghost' };
   }
   return HOME_SUBFOLDERS.has(name) && !has('config.yaml') ? { ...facts, ignored: 'not_a_profile' } : facts;
 }

@@ -30,6 +30,6 @@ export function secondsToNextRun(last: {
   if (!fault) return interval;
   // Killing the same work again and again costs a whole deadline each time.
   if (fatalStreak > 1) return Math.max(interval, Math.min(MINUTE, 2 ** (fatalStreak - 2)));
-  if (isPassing(fault)) return Math.min(interval, hasFigures ? MINUTE : 10);
+  if (isPassing(fault) || fault.reason === 'crashed') return Math.min(interval, hasFigures ? MINUTE : 10);
   return Math.min(interval, 5 * MINUTE);
 }

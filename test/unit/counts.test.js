@@ -42,7 +42,7 @@ function watchedStore(spec, { rangeRows = 8, oneSnapshotAtATime = false } = {}) 
         figures = observe({ path, mayLock: true, patienceMs: 10_000, checkAllowed() {} }, (reader) =>
           updateCounts(counts, reader, options),
         );
-        counts = JSON.parse(JSON.stringify(counts));
+        counts = structuredClone(counts);
       }
       return figures;
     },

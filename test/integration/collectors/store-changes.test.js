@@ -8,8 +8,8 @@ test('a store that was there and is gone is missing, and a profile that never ha
   const soul = { 'SOUL.md': '' };
   const home = makeHome({
     default: { store: { messages: 5 } },
-    moved: { store: { messages: 5 }, ...soul },
-    backup: { 'state.db.aside': 'x', ...soul },
+    moved: { store: { messages: 5 } },
+    backup: { 'state.db.aside': 'x' },
     sidecar: { 'state.db-wal': '', ...soul },
     served: { 'gateway_state.json': {}, ...soul },
     fresh: soul,
