@@ -15,14 +15,14 @@ const used = (file: string, name: [string, string]) =>
 export const MEMORY = {
   memory_percent: used('memory', ['MEMORY.md used', 'Memory']),
   memory_characters: memory(
-    ['MEMORY.md characters', 'Characters'],
+    ['MEMORY.md characters', 'Memory chars'],
     'count',
     series('memory_characters', { file: 'memory' }),
   ),
   user_percent: used('user', ['USER.md used', 'User']),
-  user_characters: memory(['USER.md characters', 'Characters'], 'count', series('memory_characters', { file: 'user' })),
+  user_characters: memory(['USER.md characters', 'User chars'], 'count', series('memory_characters', { file: 'user' })),
   skills: skills('Skills', 'count', series('skills'), { hasTotal, alerts: ['HermesSkillsDropped'] }),
-  skills_bytes: skills(['Size of the skills', 'Their size'], 'bytes', series('skills_size_bytes'), { hasTotal }),
+  skills_bytes: skills(['Size of the skills', 'Size of skills'], 'bytes', series('skills_size_bytes'), { hasTotal }),
 };
 
 function compression(readings: Readings): string | undefined {
@@ -124,6 +124,6 @@ const parts = HOME_PARTS.map((part) => [
 ]);
 
 export const DISK = {
-  home_bytes: disk(['Whole folder', 'All'], 'bytes', { read: homeBytes }, { hasTotal }),
+  home_bytes: disk(['Whole folder', 'Folder'], 'bytes', { read: homeBytes }, { hasTotal }),
   ...(Object.fromEntries(parts) as Record<`home_${HomePart}_bytes`, Figure<number>>),
 };

@@ -1,6 +1,8 @@
+import { groupBy } from '../../checks/evaluate.js';
 import { formatCount } from '../../system/format.js';
 import type { Audit } from '../model/audit.js';
 import { FIGURES, HEADLINE_CHANGES } from '../model/figures.js';
+import { placeKey } from '../model/readings.js';
 import { placeName, totalChange, VERDICT_TONES, type Cell, type Tone } from '../show/cells.js';
 import type { Fact } from '../show/facts.js';
 import { describeAcceptance, groupEntries, type Entry, type Group } from '../show/findings.js';
@@ -64,12 +66,12 @@ export function sinceLastTime(audit: Audit): string[] {
 
 export function comingsAndGoings(audit: Audit): string[] {
   const sides = [
-    ['New', audit.profiles_added],
-    ['Gone', audit.profiles_removed],
+    ['added', audit.profiles_added],
+    ['gone', audit.profiles_removed],
   ] as const;
   return sides.flatMap(([word, rows = []]) =>
     rows.length > 0
-      ? `${word}: the ${rows.length > 1 ? 'profiles' : 'profile'} ${listed(rows.map((row) => placeName(audit, row)))}.`
+      ? `${rows.length > 1 ? 'Profiles' : 'Profile'} ${word}: ${listed(rows.map((row) => placeName(audit, row)))}.`
       : [],
   );
 }
@@ -98,13 +100,12 @@ function findingBlocks(
 
 /** Steps that differ only in the profile's name and path are given once. */
 function nextSteps(audit: Audit, shown: Entry[]): string[] {
-  const general = ({ finding: { next_step, root, profile } }: Entry): string => {
-    const path = audit.profiles.find((row) => row.root === root && row.profile === profile)?.path;
-    return next_step.replaceAll(path ?? '\0', '').replaceAll(` -p ${profile ?? ''}`, '');
+  const paths = new Map(audit.profiles.map((row) => [placeKey(row), row.path]));
+  const general = ({ finding }: Entry): string => {
+    const step = finding.next_step.replaceAll(` -p ${finding.profile ?? ''}`, '');
+    return step.replaceAll(paths.get(placeKey(finding)) ?? '', '');
   };
-  const distinct = shown.filter(
-    (entry, position) => shown.findIndex((other) => general(other) === general(entry)) === position,
-  );
+  const distinct = [...groupBy(shown, general).values()].flatMap((alike) => alike.slice(0, 1));
   const isShared = shown.every(({ finding }) => finding.next_step === shown[0]?.finding.next_step);
   return distinct.map(({ place, finding }) => `Next${isShared ? '' : `, for ${place}`}: ${finding.next_step}`);
 }

@@ -80,7 +80,7 @@ function withRest(own: Table, count: number): Table {
 /** The terminal's default. */
 export function overview(audit: Audit): Block[] {
   const [rows, changed] = [rowsOnScreen(audit), changedProfiles(audit)];
-  const keys = [...FIRST_SCREEN, ...knownKeys(rows, WIDE_SCREEN)];
+  const keys = [...FIRST_SCREEN, ...WIDE_SCREEN.filter((key) => rows.some((row) => row[key]))];
   const fleet = figuresTable(audit, keys, rows);
   const columns = fleet.columns.map((column, position) => ({ ...column, isOptional: position > FIRST_SCREEN.length }));
   // Changes have a table of their own.

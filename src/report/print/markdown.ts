@@ -11,6 +11,7 @@ import { COMMAND, oneLine } from './plain.js';
  */
 const MARKUP = /[\\`*~|<>[\]{}^@#&]|(?<![\p{L}\p{N}])_|_(?![\p{L}\p{N}])|:\S|\$(?!\d)|www\.|\.\p{L}{2}/iu;
 const HARMLESS = /^<\$0\.01\+?$|^\d\d:\d\d$/;
+const MOST_PADDED_ROWS = 30;
 const WORD = /^(\(*)(.+?)([),.:;]*)$/su;
 
 function code(text: string): string {
@@ -46,6 +47,8 @@ function table({ columns, rows, total }: Table): string {
   return markdownTable([columns.map(({ heading }) => heading), ...rows.map((cells) => cells.map(cell)), ...totals], {
     align: columns.map(({ isText }) => (isText ? 'l' : 'r')),
     stringLength: stringWidth,
+    // Padding helps where Markdown is not rendered, but would double the length of a large fleet's post.
+    alignDelimiters: rows.length <= MOST_PADDED_ROWS,
   });
 }
 

@@ -62,7 +62,7 @@ const paused: Describe = (audit, limit) => {
   const since = formatMoment(Math.min(...rows.map(({ paused_since }) => paused_since ?? Infinity)), audit.generated_at);
   const which =
     rows.length === audit.profiles.length ? 'No store is opened' : `No store is opened in ${names(audit, rows, limit)}`;
-  return `${which}. The pause began ${since}; \`report --ignore-pause\` looks all the same.`;
+  return `${which}. The pause began ${since}; \`report --ignore-pause\` looks in spite of it.`;
 };
 
 const index: Describe = (audit) => {
@@ -161,8 +161,8 @@ const disk: Describe = (audit, limit) => {
         : '';
     return `${formatBytes(free_bytes)} of ${formatBytes(size_bytes)} free${holders}`;
   });
-  const most = parts.slice(0, NAMES_SHOWN).map(({ part, bytes }) => `${part} (${formatBytes(bytes)})`);
-  return sentences(parts.length > 0 && `${whole}, most of it in ${listed(most)}`, listed(free, limit));
+  const most = parts.slice(0, NAMES_SHOWN).map(({ part, bytes }) => `${part} ${formatBytes(bytes)}`);
+  return sentences(parts.length > 0 && `${whole}. Largest parts: ${most.join(', ')}`, listed(free, limit));
 };
 
 const schemas: Describe = (audit, limit) =>

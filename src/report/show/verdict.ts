@@ -15,7 +15,7 @@ import { counted, formatMoment, listed } from './values.js';
 const NOUNS = { page: 'page', warning: 'warning', info: 'note' };
 const NAMES_SHOWN = 8;
 
-/** Such as "PAGE: 1 page and 2 warnings in 15 profiles. 1 new." */
+/** Such as "PAGE: 1 page and 2 warnings in 15 profiles (1 paused); 1 new." */
 export function verdictLine(audit: Audit): string {
   const entries = foldFindings(audit);
   const counts = SEVERITIES.flatMap((severity) => {
@@ -26,24 +26,26 @@ export function verdictLine(audit: Audit): string {
     COLLECTORS.some((one) => one.name === collector && one.enabledByDefault && !one.heavy),
   );
   const scope = audit.only_profile ?? counted(audit.profiles.length, 'profile');
-  const none = audit.unseen.length > 0 ? undefined : `no findings in ${isPartial ? 'what was looked at' : scope}`;
-  const found = counts.length > 0 ? `${listed(counts)} in ${scope}` : none;
+  const blind = blindness(audit);
+  const found = counts.length > 0 ? `${listed(counts)} in ${scope}` : undefined;
+  const state = blind ? (found ? `${found} (${blind.short})` : blind.long) : (found ?? `no findings in ${isPartial ? 'what was looked at' : scope}`);
   const tallies = [
     [entries.filter(({ isNew }) => isNew).length, 'new'],
     [foldFindings(audit, audit.resolved ?? []).length, 'resolved'],
     [foldFindings(audit, audit.accepted).length, 'accepted'],
   ] as const;
   const tally = tallies.flatMap(([count, word]) => (count > 0 ? `${formatCount(count)} ${word}` : [])).join(', ');
-  const parts = audit.verdict === 'unknown' ? [blindness(audit), found] : [found, blindness(audit)];
-  return `${audit.verdict.toUpperCase()}: ${[...parts, tally].filter(Boolean).join('; ')}.`;
+  return `${audit.verdict.toUpperCase()}: ${state}${tally && `; ${tally}`}.`;
 }
 
-function blindness({ unseen, profiles }: Audit): string | undefined {
+function blindness({ unseen, profiles }: Audit): { short: string; long: string } | undefined {
   if (unseen.length === 0) return undefined;
-  const { size } = new Set(unseen.filter(({ profile }) => profile !== null).map(placeKey));
-  const why = unseen.every(({ reason }) => reason === 'paused') ? 'paused and not looked at' : 'not fully looked at';
-  if (size === 0) return 'not all was seen';
-  return profiles.length === 1 ? why : `${formatCount(size)} of ${counted(profiles.length, 'profile')} ${why}`;
+  if (unseen.some(({ profile }) => profile === null)) return { short: 'not all seen', long: 'not everything could be looked at' };
+  const count = formatCount(new Set(unseen.map(placeKey)).size);
+  const isPaused = unseen.every(({ reason }) => reason === 'paused');
+  const [short, long] = isPaused ? ['paused', 'paused and not looked at'] : ['not fully seen', 'not fully looked at'];
+  if (profiles.length === 1) return { short, long };
+  return { short: `${count} ${short}`, long: `${count} of ${counted(profiles.length, 'profile')} ${long}` };
 }
 
 /** Such as "Hermes 0.21.3, 872 commits behind". */

@@ -27,7 +27,7 @@ test('the overview has the verdict, a row for each profile, totals, and findings
 
   expect([code, stderr]).toEqual([0, '']);
   expect(flat).toMatch(
-    /^PAGE: 2 pages and 2 warnings in 3 profiles; 1 of 3 profiles not fully looked at\. Hermes fleet on \S+, \d{4}-\d\d-\d\d /,
+    /^PAGE: 2 pages and 2 warnings in 3 profiles \(1 not fully seen\)\. Hermes fleet on \S+, \d{4}-\d\d-\d\d /,
   );
   expect(cells('default').slice(3)).toEqual(['0', 'B', '100', '10.0%', '100.0%', '100.0%', '0.0%', '98.4%']);
   expect(cells(`${long}\n`).slice(5, 9)).toEqual(['3,000', '0.0%', '13.3%', '13.3%']);

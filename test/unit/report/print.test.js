@@ -41,7 +41,7 @@ describe('the verdict', () => {
     [{ ada: {}, bo: {} }, {}, 'OK: no findings in 2 profiles.'],
     [{ ada: hole, bo: { memory: 97 } }, {}, 'PAGE: 1 page and 1 warning in 2 profiles.'],
     [{ ada: { paused: true }, bo: {} }, {}, 'UNKNOWN: 1 of 2 profiles paused and not looked at.'],
-    [{ ada: { paused: true }, bo: hole }, {}, 'PAGE: 1 page in 2 profiles; 1 of 2 profiles paused and not looked at.'],
+    [{ ada: { paused: true }, bo: hole }, {}, 'PAGE: 1 page in 2 profiles (1 paused).'],
     [
       { ada: hole },
       { policy: accepting({ alert: 'HermesTrigramCoverageLow' }) },
