@@ -46,7 +46,12 @@ export const SECTIONS: Section[] = [
   { name: 'memory', title: 'Memory and skills', keys: keysOf(MEMORY) },
   { name: 'config', title: 'Config', keys: keysOf(CONFIG) },
   { name: 'work', title: 'Gateway and cron', keys: keysOf(WORK) },
-  { name: 'spend', title: `Spend of ${WEEK}`, keys: keysOf(SPEND), note: `${ESTIMATE} A plus after a cost marks one that leaves out unpriced tokens.` },
+  {
+    name: 'spend',
+    title: `Spend of ${WEEK}`,
+    keys: keysOf(SPEND),
+    note: `${ESTIMATE} A plus after a cost marks one that leaves out unpriced tokens.`,
+  },
   { name: 'disk', title: 'Disk', keys: keysOf(DISK) },
 ];
 

@@ -25,7 +25,7 @@ export function readFigures<Definitions extends Record<string, Figure>>(
 
 /** The figure as it was last seen, in a report made at this time. */
 export function lastSeen<Key extends string>(row: Row<Key>, key: Key, madeAt: number): Dated | undefined {
-  const value = row[key] as Value | null | undefined;
+  const value: Value | null | undefined = row[key];
   return value === null || value === undefined ? row.last_known[key] : { value, at: madeAt };
 }
 

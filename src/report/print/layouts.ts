@@ -2,36 +2,31 @@ import { rank } from '../../checks/finding.js';
 import { formatCount } from '../../system/format.js';
 import { NAME } from '../../version.js';
 import type { Audit, ProfileRow } from '../model/audit.js';
-import { FIGURES, FIRST_SCREEN, SECTIONS, WIDE_SCREEN, type FigureKey } from '../model/figures.js';
+import { FIRST_SCREEN, WIDE_SCREEN } from '../model/figures.js';
 import { placeKey } from '../model/readings.js';
-import { figureCell, findingsOf, placeName } from '../show/cells.js';
+import { findingsOf } from '../show/cells.js';
 import { fleetFacts, type FactLabel } from '../show/facts.js';
 import { foldFindings } from '../show/findings.js';
-import {
-  changedProfiles,
-  changesTable,
-  figuresTable,
-  JOBS_NOTE,
-  jobsTable,
-  knownKeys,
-  platformsTable,
-  spendersTable,
-  type Table,
-} from '../show/tables.js';
-import { counted, formatMoment } from '../show/values.js';
+import { changedProfiles, changesTable, figuresTable, type Table } from '../show/tables.js';
+import { counted } from '../show/values.js';
 import { describeUnseen } from '../show/verdict.js';
 import {
   acceptedFindings,
   comingsAndGoings,
   facts,
-  heading,
   list,
   note,
   notLookedAt,
   openFindings,
   opening,
+  resolvedFindings,
+  sinceLastTime,
+  table,
+  titled,
+  type Block,
+  type Limits,
 } from './blocks.js';
-import { resolvedFindings, sinceLastTime, table, titled, type Block, type Limits } from './blocks.js';
+import { fleetSections, oldFiguresNote, profileSections } from './sections.js';
 
 /** What each kind of report holds, and in what order. */
 
@@ -52,13 +47,6 @@ function findingSections(audit: Audit, limits: Limits): Block[] {
     ...titled('Notices', list(audit.notices)),
     ...notLookedAt(audit, limits.names),
   ];
-}
-
-/** The star is the renderers' mark for a last known figure. */
-function oldFiguresNote(audit: Audit, rows: ProfileRow[], keys: FigureKey[]): Block[] {
-  const times = rows.flatMap((row) => keys.flatMap((key) => row.last_known[key]?.at ?? []));
-  const ages = new Set([Math.max(...times), Math.min(...times)].map((time) => formatMoment(time, audit.generated_at)));
-  return note(times.length > 0 && `A star marks a figure as it was last seen, ${[...ages].join(' to ')}.`);
 }
 
 /** Of a large fleet, those with the worst findings, then those that were not seen, then the largest. */
@@ -103,51 +91,6 @@ export function overview(audit: Audit): Block[] {
     ...findingSections(audit, BRIEF),
     ...note(`For every figure, add \`--profile NAME\` or \`--format markdown\`.${explain}`),
   ];
-}
-
-/** The lists that follow a section's figures. */
-function listsOf(section: string, audit: Audit, rows: ProfileRow[]): Block[] {
-  if (section === 'spend') return titled('Largest spenders', table(spendersTable(audit, rows)));
-  if (section !== 'work') return [];
-  const jobs = table(jobsTable(audit, rows));
-  return [
-    ...titled('Platforms', table(platformsTable(audit, rows))),
-    ...titled('Jobs', [...jobs, ...note(jobs.length > 0 && JOBS_NOTE)]),
-  ];
-}
-
-function profileSections(audit: Audit, row: ProfileRow): Block[] {
-  return SECTIONS.flatMap(({ name, title, keys, note: remark }) => {
-    if (knownKeys([row], keys).length === 0) return [];
-    const isUsual = (key: FigureKey): boolean =>
-      !key.startsWith('gateway_') && !audit.off.some(({ collector }) => collector === FIGURES[key].collector);
-    const shown = keys.filter((key) => isUsual(key) || knownKeys([row], [key]).length > 0);
-    const figures = shown.map((key) => ({ label: FIGURES[key].label, cell: figureCell(audit, row, key) }));
-    const prefix = audit.profiles.length > 1 ? `${placeName(audit, row)}: ` : '';
-    return [
-      heading(`${prefix}${title}`),
-      { kind: 'figures', figures },
-      ...oldFiguresNote(audit, [row], keys),
-      ...note(remark),
-      ...listsOf(name, audit, [row]),
-    ];
-  });
-}
-
-function fleetSections(audit: Audit): Block[] {
-  const { profiles } = audit;
-  return SECTIONS.flatMap(({ name, title, keys: all, note: remark }) => {
-    const keys = knownKeys(profiles, all);
-    const rows = profiles.filter((row) => name === 'store' || knownKeys([row], keys).length > 0);
-    if (keys.length === 0) return [];
-    return [
-      heading(title),
-      ...table(figuresTable(audit, keys, rows)),
-      ...oldFiguresNote(audit, rows, keys),
-      ...note(remark),
-      ...listsOf(name, audit, profiles),
-    ];
-  });
 }
 
 /** Everything: of one profile as lists of figures, and of a fleet as tables. */

@@ -1,13 +1,11 @@
 import { groupBy } from '../../checks/evaluate.js';
-import { HOME_PARTS } from '../../hermes/disk-parts.js';
 import type { IgnoredReason } from '../../hermes/profiles.js';
 import { formatBytes, formatCount, formatRatio } from '../../system/format.js';
-import { sum } from '../../system/values.js';
-import type { Audit, ProfileRow } from '../model/audit.js';
-import { ESTIMATE, WEEK, type FigureKey } from '../model/figures.js';
-import { figureCell, placeName, totalCell, type Tone } from './cells.js';
-import { largestSpenders } from './tables.js';
-import { counted, formatCost, formatMoment, formatValue, listed } from './values.js';
+import type { Audit } from '../model/audit.js';
+import { placeName, type Tone } from './cells.js';
+import { counted, formatMoment, listed } from './values.js';
+import { atLeast, largest, names, NAMES_SHOWN, sentences, type Describe } from './describe.js';
+import { disk, spend, spenders } from './spend-and-disk.js';
 
 /** The fleet in a line or two for each subject. A subject with nothing to say is left out. */
 
@@ -17,9 +15,6 @@ export interface Fact {
   tone?: Tone;
 }
 
-const NAMES_SHOWN = 3;
-const SPENDERS_SHOWN = 14;
-
 export const IGNORED_BECAUSE: Record<IgnoredReason, string> = {
   decoy: 'a decoy: the default profile is the root itself',
   deleted: 'deleted',
@@ -27,34 +22,6 @@ export const IGNORED_BECAUSE: Record<IgnoredReason, string> = {
   invalid_name: 'not a valid name',
   not_a_profile: "one of Hermes's own folders",
 };
-
-type Describe = (audit: Audit, limit: number) => string | undefined;
-
-const sentences = (...parts: (string | false | undefined)[]): string | undefined =>
-  parts
-    .filter(Boolean)
-    .map((part) => `${String(part)}.`)
-    .join(' ') || undefined;
-const names = (audit: Audit, rows: ProfileRow[], limit: number): string =>
-  listed(
-    rows.map((row) => placeName(audit, row)),
-    limit,
-  );
-
-function largest({ profiles }: Audit, ...keys: FigureKey[]): ProfileRow[] {
-  const lead = (a: ProfileRow, b: ProfileRow): number =>
-    keys.map((key) => Number(b[key]) - Number(a[key])).find(Boolean) ?? 0;
-  return profiles.filter((row) => keys.some((key) => row[key])).sort(lead);
-}
-
-/** Where some profiles are unknown, the others still give a lower bound. */
-function atLeast(audit: Audit, key: FigureKey): { value: number; prefix: string } {
-  const total = audit.totals[key] ?? null;
-  return {
-    value: total ?? sum(audit.profiles.map((row) => Number(row[key]))),
-    prefix: total === null ? 'At least ' : '',
-  };
-}
 
 const paused: Describe = (audit, limit) => {
   const rows = audit.profiles.filter(({ paused_since }) => paused_since !== null);
@@ -111,58 +78,6 @@ const jobs: Describe = (audit) => {
     `${scheduled.prefix}${formatCount(scheduled.value)} scheduled${stopped.value > 0 ? `, ${formatCount(stopped.value)} paused` : ''}`,
     failed.value > 0 && `The last run of ${formatCount(failed.value)} failed`,
   );
-};
-
-const spend: Describe = (audit) => {
-  const [cost, tokens, unpriced] = [
-    atLeast(audit, 'week_cost_usd'),
-    atLeast(audit, 'week_tokens'),
-    atLeast(audit, 'week_unpriced_tokens').value,
-  ];
-  if (tokens.value + cost.value === 0) return audit.totals.week_tokens === 0 ? `Nothing, by ${WEEK}.` : undefined;
-  const count = (value: number | null): string => formatValue(value, 'tokens', 0);
-  const amount =
-    cost.value === 0 && unpriced > 0
-      ? `${count(tokens.value)} tokens, ${unpriced < tokens.value ? `${count(unpriced)} of them ` : ''}unpriced,`
-      : `${formatCost(cost.value, 0)} and ${count(tokens.value)} tokens${unpriced > 0 ? ` (${count(unpriced)} unpriced)` : ''}`;
-  return `${tokens.prefix}${amount} by ${WEEK}. ${ESTIMATE}`;
-};
-
-const spenders: Describe = (audit) => {
-  const { profiles } = audit;
-  const byProfile = largest(audit, 'week_cost_usd', 'week_tokens').map((row, position) => {
-    const [cost, tokens] = [figureCell(audit, row, 'week_cost_usd'), figureCell(audit, row, 'week_tokens')];
-    return `${placeName(audit, row)} ${cost.text} (${tokens.text}${position === 0 ? ' tokens' : ''})`;
-  });
-  const tops = (['model', 'job'] as const).flatMap((kind) =>
-    largestSpenders(profiles, kind, 1).map(
-      ({ title, row, cost_usd, unpriced_tokens }) =>
-        `Top ${kind}: ${title}${profiles.length > 1 ? ` in ${placeName(audit, row)}` : ''}, ${formatCost(cost_usd, unpriced_tokens)}`,
-    ),
-  );
-  return sentences(profiles.length > 1 && listed(byProfile, SPENDERS_SHOWN), ...tops);
-};
-
-const disk: Describe = (audit, limit) => {
-  const parts = HOME_PARTS.map((part) => ({ part, bytes: atLeast(audit, `home_${part}_bytes`).value }))
-    .filter(({ bytes }) => bytes > 0)
-    .sort((a, b) => b.bytes - a.bytes);
-  const whole = audit.totals.home_bytes
-    ? totalCell(audit, 'home_bytes').text
-    : `At least ${formatBytes(sum(parts.map(({ bytes }) => bytes)))}`;
-  const free = audit.disks.map(({ device, free_bytes, size_bytes }) => {
-    const holders =
-      audit.disks.length > 1
-        ? ` for ${names(
-            audit,
-            audit.profiles.filter((row) => row.device === device),
-            1,
-          )}`
-        : '';
-    return `${formatBytes(free_bytes)} of ${formatBytes(size_bytes)} free${holders}`;
-  });
-  const most = parts.slice(0, NAMES_SHOWN).map(({ part, bytes }) => `${part} ${formatBytes(bytes)}`);
-  return sentences(parts.length > 0 && `${whole}. Largest parts: ${most.join(', ')}`, listed(free, limit));
 };
 
 const schemas: Describe = (audit, limit) =>

@@ -28,7 +28,11 @@ export function verdictLine(audit: Audit): string {
   const scope = audit.only_profile ?? counted(audit.profiles.length, 'profile');
   const blind = blindness(audit);
   const found = counts.length > 0 ? `${listed(counts)} in ${scope}` : undefined;
-  const state = blind ? (found ? `${found} (${blind.short})` : blind.long) : (found ?? `no findings in ${isPartial ? 'what was looked at' : scope}`);
+  const state = blind
+    ? found
+      ? `${found} (${blind.short})`
+      : blind.long
+    : (found ?? `no findings in ${isPartial ? 'what was looked at' : scope}`);
   const tallies = [
     [entries.filter(({ isNew }) => isNew).length, 'new'],
     [foldFindings(audit, audit.resolved ?? []).length, 'resolved'],
@@ -40,7 +44,8 @@ export function verdictLine(audit: Audit): string {
 
 function blindness({ unseen, profiles }: Audit): { short: string; long: string } | undefined {
   if (unseen.length === 0) return undefined;
-  if (unseen.some(({ profile }) => profile === null)) return { short: 'not all seen', long: 'not everything could be looked at' };
+  if (unseen.some(({ profile }) => profile === null))
+    return { short: 'not all seen', long: 'not everything could be looked at' };
   const count = formatCount(new Set(unseen.map(placeKey)).size);
   const isPaused = unseen.every(({ reason }) => reason === 'paused');
   const [short, long] = isPaused ? ['paused', 'paused and not looked at'] : ['not fully seen', 'not fully looked at'];
