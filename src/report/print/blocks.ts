@@ -98,12 +98,12 @@ function findingBlocks(
   });
 }
 
-/** Steps that differ only in the profile's name and path are given once. */
+/** Steps that differ only in the profile or the job are given once. */
 function nextSteps(audit: Audit, shown: Entry[]): string[] {
   const paths = new Map(audit.profiles.map((row) => [placeKey(row), row.path]));
   const general = ({ finding }: Entry): string => {
-    const step = finding.next_step.replaceAll(` -p ${finding.profile ?? ''}`, '');
-    return step.replaceAll(paths.get(placeKey(finding)) ?? '', '');
+    const names = [paths.get(placeKey(finding)), ` -p ${finding.profile ?? ''}`, finding.labels.job_id];
+    return names.reduce((step: string, name = '') => step.replaceAll(name, ''), finding.next_step);
   };
   const distinct = [...groupBy(shown, general).values()].flatMap((alike) => alike.slice(0, 1));
   const isShared = shown.every(({ finding }) => finding.next_step === shown[0]?.finding.next_step);

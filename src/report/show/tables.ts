@@ -1,3 +1,4 @@
+import { MAX_MISSED_RUNS } from '../../hermes/cron/progress.js';
 import { UNKNOWN } from '../../system/format.js';
 import type { Audit, Job, ProfileRow, Spender } from '../model/audit.js';
 import { FIGURES, HEADLINE_CHANGES, type FigureKey } from '../model/figures.js';
@@ -96,9 +97,10 @@ export function jobsTable(audit: Audit, rows = audit.profiles): Table {
           ['silent', 'empty', 'none'].find((kind) => kind === job.newest_output) ??
           formatValue(job.last_output_at, 'time', now),
       },
-      ...[job.completed_runs, job.failed_runs, job.missed_runs].map((runs) => ({
+      ...[job.completed_runs, job.failed_runs].map((runs) => ({
         text: formatValue(runs, 'count', now),
       })),
+      { text: job.missed_runs === MAX_MISSED_RUNS ? `${MAX_MISSED_RUNS}+` : formatValue(job.missed_runs, 'count', now) },
     ]),
   );
 }

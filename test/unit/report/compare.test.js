@@ -1,3 +1,4 @@
+import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { judge } from '../../../src/checks/judge.js';
 import { NO_POLICY } from '../../../src/checks/policy.js';
@@ -291,6 +292,24 @@ describe('profiles and roots', () => {
     check({ ada: {}, bo: {} }, { compare: false, profile: 'ada', off: ['memory', 'skills'] });
     expect(check({ ada: {}, bo: { ...full, skills: 3 } }).told).toEqual(['new HermesSkillsDropped bo']);
   });
+});
+
+test('days that see nothing, or only another profile, change no news of the days that see', () => {
+  const state = fc.record({ messages: fc.constantFrom(400, 4000), missing: fc.constantFrom(0, 190), memory: fc.constantFrom(40, 97) });
+  const blindness = fc.constantFrom(
+    [{ paused: true }, { off: ['memory'] }],
+    [{}, { off: ['store', 'memory'] }],
+    [{ memory: 97, messages: 2 }, { profile: 'bo' }],
+  );
+  const days = fc.array(fc.tuple(state, fc.array(blindness, { maxLength: 2 })), { minLength: 3, maxLength: 4 });
+  const property = fc.property(days, (week) => {
+    const [clear, clouded] = [dailyCheck(), dailyCheck()];
+    for (const [ada, blindDays] of week) {
+      expect(clouded({ ada, bo: {} }).told.sort()).toEqual(clear({ ada, bo: {} }).told.sort());
+      for (const [hidden, options] of blindDays) clouded({ ada: hidden, bo: {} }, options);
+    }
+  });
+  fc.assert(property, { seed: 14, numRuns: 10 });
 });
 
 test('carryOver takes one audit to the next with no file between, and marks held figures as old', () => {
