@@ -107,7 +107,10 @@ function nextSteps(audit: Audit, shown: Entry[]): string[] {
   };
   const distinct = [...groupBy(shown, general).values()].flatMap((alike) => alike.slice(0, 1));
   const isShared = shown.every(({ finding }) => finding.next_step === shown[0]?.finding.next_step);
-  return distinct.map(({ place, finding }) => `Next${isShared ? '' : `, for ${place}`}: ${finding.next_step}`);
+  return distinct.map(({ place, finding: { labels, next_step } }) => {
+    const subject = labels.job_id ? `job ${labels.job_id}` : place;
+    return `Next${isShared ? '' : `, for ${subject}`}: ${next_step}`;
+  });
 }
 
 export function openFindings(audit: Audit, entries: Entry[], limits: Limits, marksNew = true): Block[] {

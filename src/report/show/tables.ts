@@ -100,7 +100,9 @@ export function jobsTable(audit: Audit, rows = audit.profiles): Table {
       ...[job.completed_runs, job.failed_runs].map((runs) => ({
         text: formatValue(runs, 'count', now),
       })),
-      { text: job.missed_runs === MAX_MISSED_RUNS ? `${MAX_MISSED_RUNS}+` : formatValue(job.missed_runs, 'count', now) },
+      {
+        text: job.missed_runs === MAX_MISSED_RUNS ? `${MAX_MISSED_RUNS}+` : formatValue(job.missed_runs, 'count', now),
+      },
     ]),
   );
 }

@@ -295,7 +295,11 @@ describe('profiles and roots', () => {
 });
 
 test('days that see nothing, or only another profile, change no news of the days that see', () => {
-  const state = fc.record({ messages: fc.constantFrom(400, 4000), missing: fc.constantFrom(0, 190), memory: fc.constantFrom(40, 97) });
+  const state = fc.record({
+    messages: fc.constantFrom(400, 4000),
+    missing: fc.constantFrom(0, 190),
+    memory: fc.constantFrom(40, 97),
+  });
   const blindness = fc.constantFrom(
     [{ paused: true }, { off: ['memory'] }],
     [{}, { off: ['store', 'memory'] }],
