@@ -19,6 +19,8 @@ export interface Moment {
 
 export type ThresholdOf = (threshold: Threshold, labels: Labels) => number | undefined;
 
+type Index = Map<string, Point[]>;
+
 const OPERATORS: Record<Comparison | Arithmetic, (left: number, right: number) => number | boolean> = {
   '>': (left, right) => left > right,
   '>=': (left, right) => left >= right,
@@ -40,6 +42,7 @@ const AGGREGATES = {
 /** Works expressions out on one sample, as Prometheus would on the same series. */
 export class Evaluator {
   private readonly results = new Map<Expression, Point[]>();
+  private readonly indexes = new Map<Expression, Map<string, Index>>();
   private readonly now: Map<string, Series[]>;
   private readonly before: Map<string, (Series & { at?: number })[]>;
 
@@ -57,6 +60,14 @@ export class Evaluator {
     const result = this.results.get(expression) ?? this.compute(expression.node, [...expression.shape.keys()]);
     this.results.set(expression, result);
     return result;
+  }
+
+  /** The first result that has the same values of `names` as `labels` has. */
+  find(expression: Expression, names: string[], labels: Labels): Point | undefined {
+    const indexes = this.indexes.get(expression) ?? new Map<string, Index>();
+    const index = indexes.get(names.join()) ?? groupBy(this.evaluate(expression), (point) => keyOf(point, names));
+    this.indexes.set(expression, indexes.set(names.join(), index));
+    return index.get(keyOf({ labels }, names))?.[0];
   }
 
   private compute(node: Node, labels: string[]): Point[] {

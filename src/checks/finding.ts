@@ -45,8 +45,6 @@ export interface Judgement {
   unseen: Unseen[];
   /** Sentences about the policy, such as a profile that it names and the disk lacks. */
   notices: string[];
-  /** For each explained finding, the one to fold it into. */
-  causes: Map<Finding, Finding>;
 }
 
 type Ranked = Pick<Finding, 'severity' | 'critical'>;

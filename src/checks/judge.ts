@@ -9,7 +9,7 @@ import { verdictOf, worstFirst, type Finding, type Judgement } from './finding.j
 import { policyNotices, type Policy } from './policy.js';
 import { createEvaluator, findCauses, raise, type Raised } from './raise.js';
 import { sentence } from './sentences.js';
-import { bearsOn, findUnseen, isOld } from './sight.js';
+import { findUnseen, isOld, resultsOn } from './sight.js';
 import { collectorsOf, leadsOf } from './walk.js';
 
 /** Runs every check on a snapshot. `earlier` holds the HISTORY_METRICS of a saved report, for those that need history. */
@@ -32,24 +32,15 @@ export function judge(snapshot: Snapshot, policy: Policy, earlier?: Moment): Jud
       });
   }
 
-  const causes = new Map<Finding, Finding>();
-  for (const pair of findCauses([...standing.keys()])) {
-    const [finding, cause] = pair.map((one) => standing.get(one));
-    if (!finding || !cause) continue;
-    finding.explained_by = cause.alert;
-    causes.set(finding, cause);
+  const causes = findCauses([...standing.keys()]);
+  for (const [one, finding] of standing) {
+    const cause = causes.get(one);
+    if (cause) finding.explained_by = cause.check.alert;
   }
 
   const [findings, unseen] = [[...standing.values()].sort(worstFirst), findUnseen(snapshot, policy)];
   const notices = policyNotices(policy, snapshot);
-  return {
-    verdict: verdictOf(findings, unseen),
-    findings,
-    accepted: accepted.sort(worstFirst),
-    unseen,
-    notices,
-    causes,
-  };
+  return { verdict: verdictOf(findings, unseen), findings, accepted: accepted.sort(worstFirst), unseen, notices };
 }
 
 function toFinding(raised: Raised, evaluator: Evaluator, snapshot: Snapshot): Finding {
@@ -67,9 +58,8 @@ function toFinding(raised: Raised, evaluator: Evaluator, snapshot: Snapshot): Fi
   };
 
   const collectors = collectorsOf(leadsOf(level.when));
-  const old = snapshot.results.find(
-    (result) =>
-      result.heldBecause && collectors.includes(result.collector) && bearsOn(result, raised) && isOld(result, snapshot),
+  const old = resultsOn(snapshot, raised).find(
+    (result) => collectors.includes(result.collector) && isOld(result, snapshot),
   );
   if (old?.succeededAt === undefined) return finding;
   const why = old.heldBecause?.reason === 'paused' ? 'the exporter is paused' : 'it could not be read since';

@@ -3,7 +3,7 @@ import type { Snapshot } from '../sampling/snapshot.js';
 import type { Evaluator, Point } from './evaluate.js';
 import { Expression, matches } from './expression.js';
 import type { Raised } from './raise.js';
-import { bearsOn } from './sight.js';
+import { resultsOn } from './sight.js';
 import { UNITS, type Unit } from './units.js';
 import { render, SHELL_SPECIAL, type Part, type Words } from './words.js';
 
@@ -18,7 +18,7 @@ export function sentence(words: Words, raised: Raised, evaluator: Evaluator, sna
 
   function find(expression: Expression): Point | undefined {
     const shared = [...expression.shape.keys()].filter((name) => level.when.shape.has(name));
-    return evaluator.evaluate(expression).find((point) => shared.every((name) => point.labels[name] === labels[name]));
+    return evaluator.find(expression, shared, labels);
   }
 
   function renderPart(part: Part, inCommand: boolean): string {
@@ -43,7 +43,7 @@ export function sentence(words: Words, raised: Raised, evaluator: Evaluator, sna
         return render(chosen?.then ?? part.otherwise, renderPart, inCommand);
       }
       case 'detail': {
-        const results = snapshot.results.filter((result) => bearsOn(result, raised));
+        const results = resultsOn(snapshot, raised);
         const notes = Object.assign({}, ...results.map((result) => result.notes)) as Notes;
         const found = part.find({ labels, notes, results, root, series: evaluator.moment.series });
         return found === undefined ? render(part.otherwise, renderPart, inCommand) : escape(found);

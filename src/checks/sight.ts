@@ -2,6 +2,7 @@ import type { Labels } from '../collectors/collector.js';
 import type { Place, Result, Snapshot } from '../sampling/snapshot.js';
 import { MINUTE } from '../system/time.js';
 import { findCheck } from './catalogue/index.js';
+import { groupBy } from './evaluate.js';
 import type { Unseen } from './finding.js';
 import { STORE_COLLECTORS } from './metrics.js';
 import { isRetired, type Policy, type Subject } from './policy.js';
@@ -13,8 +14,18 @@ import { collectorsOf, leadsOf, partsOf } from './walk.js';
 const FRESH_SECONDS = 10 * MINUTE;
 
 /** Whether `about` is this subject, its root or the host. */
-export function bearsOn(about: Subject, subject: Subject): boolean {
+function bearsOn(about: Subject, subject: Subject): boolean {
   return [undefined, subject.root].includes(about.root) && [undefined, subject.profile].includes(about.profile);
+}
+
+const resultsByProfile = new WeakMap<Snapshot, Map<string, Result[]>>();
+
+/** The results about a subject, its root and the host. Indexed, since every finding asks. */
+export function resultsOn(snapshot: Snapshot, subject: Subject): Result[] {
+  const index = resultsByProfile.get(snapshot) ?? groupBy(snapshot.results, ({ profile = '' }) => profile);
+  resultsByProfile.set(snapshot, index);
+  const names = subject.profile === undefined ? [''] : ['', subject.profile];
+  return names.flatMap((name) => index.get(name) ?? []).filter((result) => bearsOn(result, subject));
 }
 
 export function isOld({ collector, heldBecause, succeededAt = 0 }: Result, snapshot: Snapshot): boolean {
@@ -66,14 +77,14 @@ export function wasLookedAt(snapshot: Snapshot, { alert, root, profile, labels }
   const isUsed = (about: Place): boolean =>
     used.includes(about.collector) && (bearsOn(about, subject) || isWithin(about));
 
-  const results = snapshot.results.filter(isUsed);
+  const results = (profile === null ? snapshot.results : resultsOn(snapshot, subject)).filter(isUsed);
   if (snapshot.pending.some(isUsed) || results.some((one) => one.fault ?? isOld(one, snapshot))) return false;
   if (!needed.every((name) => results.some(({ collector }) => collector === name))) return false;
   if (profile === null || !needed.some((name) => STORE_COLLECTORS.includes(name))) return true;
 
   // A store that is gone, or may not be opened, has no fault to show and is not thereby well.
-  const hasStore = snapshot.results.some(
-    (one) => bearsOn(one, subject) && one.samples.some(({ name }) => ['store_size_bytes', 'messages'].includes(name)),
+  const hasStore = resultsOn(snapshot, subject).some((one) =>
+    one.samples.some(({ name }) => ['store_size_bytes', 'messages'].includes(name)),
   );
   return hasStore && (rootState.pausedSince ?? profileState?.pausedSince) === undefined;
 }

@@ -47,7 +47,7 @@ test.each([
 
 test("a path in the file starts from the file's folder, and stays as typed", () => {
   const settings = fromFile('hermes: {home: 007}');
-  expect(settings['hermes.home']).toBe(`${settings.folder}/007`);
+  expect(settings['hermes.home']).toEqual([{ name: '007', path: `${settings.folder}/007` }]);
 });
 
 test('the annotated config file holds every setting, and loads', () => {
