@@ -1,12 +1,28 @@
 import * as dashboard from '@grafana/grafana-foundation-sdk/dashboard';
-import { PREFIX } from '../../src/exposition/definitions.js';
-import { DATASOURCE, type PanelBuilder } from './panels.js';
+import { PREFIX } from '../../src/checks/metrics.js';
+import { dashboardUrl } from './links.js';
+import { DATASOURCE, type PanelBuilder, type Titled } from './panels.js';
 
 const GRID_WIDTH = 24;
-const TAG = 'hermes';
+const ALL = { text: ['All'], value: ['$__all'] };
 
 /** Panels side by side, of equal width. */
-export type Shelf = [height: number, ...panels: PanelBuilder[]];
+export type Strip = [height: number, ...panels: PanelBuilder[]];
+
+/** Strips under a heading that folds them away. */
+export interface Section {
+  title: string;
+  strips: Strip[];
+}
+
+interface DashboardSpec extends Titled {
+  uid: string;
+  /** The profile that it opens on. With none, all of them. */
+  profile?: string;
+  linksTo: { uid: string; title: string };
+  top: Strip[];
+  sections: Section[];
+}
 
 function labelVariable(name: string, selector: string): dashboard.QueryVariableBuilder {
   const query = `label_values(${PREFIX}${selector}, ${name})`;
@@ -20,41 +36,56 @@ function labelVariable(name: string, selector: string): dashboard.QueryVariableB
     .multi(true)
     .includeAll(true)
     .allValue('.+')
-    .current({ text: ['All'], value: ['$__all'] });
+    .current(ALL);
 }
 
-/** The variables, links and layout that both dashboards share. */
-export function buildDashboard(spec: {
-  uid: string;
-  title: string;
-  description: string;
-  shelves: Shelf[];
-}): dashboard.Dashboard {
+/** The variables, link and layout that both dashboards share. */
+export function buildDashboard(spec: DashboardSpec): dashboard.Dashboard {
+  const hosts = 'job=~"$job", instance=~"$instance"';
   const builder = new dashboard.DashboardBuilder(spec.title)
     .uid(spec.uid)
     .description(spec.description)
-    .tags([TAG])
+    .tags(['hermes'])
     .time({ from: 'now-6h', to: 'now' })
     .refresh('1m')
     .tooltip(dashboard.DashboardCursorSync.Crosshair)
     .link(
-      new dashboard.DashboardLinkBuilder('Hermes')
-        .type(dashboard.DashboardLinkType.Dashboards)
-        .tags([TAG])
-        .includeVars(true)
+      new dashboard.DashboardLinkBuilder(spec.linksTo.title)
+        .type(dashboard.DashboardLinkType.Link)
+        .icon('dashboard')
+        .url(dashboardUrl(spec.linksTo.uid))
         .keepTime(true),
     )
     .withVariable(new dashboard.DatasourceVariableBuilder('datasource').label('Data source').type('prometheus'))
     .withVariable(labelVariable('job', 'exporter_build_info'))
     .withVariable(labelVariable('instance', 'exporter_build_info{job=~"$job"}'))
-    .withVariable(labelVariable('profile', 'profile_info{job=~"$job", instance=~"$instance"}'));
+    // "All" must also match the series that have no root.
+    .withVariable(labelVariable('root', `profile_info{${hosts}}`).allValue('.*'))
+    .withVariable(
+      labelVariable('profile', `profile_info{${hosts}, root=~"$root"}`).current(
+        spec.profile ? { text: [spec.profile], value: [spec.profile] } : ALL,
+      ),
+    );
+  layOut(builder, spec);
 
+  const built = builder.build();
+  // The SDK's default would put the link away in a menu.
+  for (const link of built.links ?? []) delete link.placement;
+  return built;
+}
+
+function layOut(builder: dashboard.DashboardBuilder, { top, sections }: DashboardSpec): void {
   let [id, y] = [0, 0];
-  for (const [h, ...panels] of spec.shelves) {
-    const w = Math.floor(GRID_WIDTH / panels.length);
+  function place([h, ...panels]: Strip): void {
+    const edge = (position: number): number => Math.round((position * GRID_WIDTH) / panels.length);
     for (const [position, panel] of panels.entries())
-      builder.withPanel(panel.id(++id).gridPos({ x: position * w, y, w, h }));
+      builder.withPanel(panel.id(++id).gridPos({ x: edge(position), y, w: edge(position + 1) - edge(position), h }));
     y += h;
   }
-  return builder.build();
+
+  top.forEach(place);
+  for (const { title, strips } of sections) {
+    builder.withRow(new dashboard.RowBuilder(title).id(++id).gridPos({ x: 0, y: y++, w: GRID_WIDTH, h: 1 }));
+    strips.forEach(place);
+  }
 }

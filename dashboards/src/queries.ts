@@ -1,34 +1,82 @@
-import { PREFIX } from '../../src/exposition/definitions.js';
+import { metricFacts, PREFIX } from '../../src/checks/metrics.js';
+import { selector } from '../../src/checks/promql.js';
+import type { MetricName } from '../../src/collectors/index.js';
 
-const HOST = 'job=~"$job", instance=~"$instance"';
-const PROFILE = `${HOST}, profile=~"$profile"`;
+/** PromQL, narrowed by the dashboards' variables. */
 
-const select = (metric: string, matchers: string[]): string => `${metric}{${matchers.join(', ')}}`;
+/** The labels that tell profiles apart. `root` is absent where an exporter has only one. */
+export const PROFILE = ['instance', 'root', 'profile'];
+export const ROOT = ['instance', 'root'];
+export const HOST = ['instance'];
 
-/** A profile's series, narrowed by the dashboard's variables. */
-export function series(name: string, ...matchers: string[]): string {
-  return select(PREFIX + name, [PROFILE, ...matchers]);
+/** How long a host that is down, and its profiles, stay listed. */
+export const REMEMBERED = '7d';
+/** More lines than this cannot be told apart. */
+export const MOST_LINES = 10;
+
+const CHOSEN_HOSTS = ['job=~"$job"', 'instance=~"$instance"'];
+
+const chosen = (label: string): string => `${label}=~"$${label}"`;
+const chosenOrAbsent = (label: string): string => `${label}=~"$${label}|"`;
+
+export function series(name: MetricName, ...matchers: string[]): string {
+  const owners = metricFacts(name).labels.filter((label) => PROFILE.includes(label));
+  return selector(PREFIX + name, [...CHOSEN_HOSTS, ...owners.map(chosen), ...matchers]);
 }
 
-/** A host's series, which has no profile. */
-export function hostSeries(name: string, ...matchers: string[]): string {
-  return select(PREFIX + name, [HOST, ...matchers]);
+/** The series of several metrics at once. */
+export function profileSeries(names: MetricName[]): string {
+  return selector('', [`__name__=~"${PREFIX}(${names.join('|')})"`, chosen('job'), ...PROFILE.map(chosen)]);
 }
 
-/** For what exists both ways. */
-export function anySeries(name: string, ...matchers: string[]): string {
-  return `(${series(name, ...matchers)} or ${hostSeries(name, 'profile=""', ...matchers)})`;
+/** The chosen profiles' series, and also those that belong to their root or host. */
+export function anySeries(name: MetricName | 'accepted', ...matchers: string[]): string {
+  return selector(PREFIX + name, [...CHOSEN_HOSTS, ...['root', 'profile'].map(chosenOrAbsent), ...matchers]);
 }
 
+/** Likewise for alerts. The one for a scrape job with no target has no instance either. */
 export function alerts(...matchers: string[]): string {
-  const ours = ['alertname=~"Hermes.+"', ...matchers];
-  return `(${select('ALERTS', [PROFILE, ...ours])} or ${select('ALERTS', [HOST, 'profile=""', ...ours])})`;
+  return selector('ALERTS', [chosen('job'), ...PROFILE.map(chosenOrAbsent), 'alertname=~"Hermes.+"', ...matchers]);
 }
 
-/** With every job selected, `up` alone would take in other exporters too. */
-export const UP = `(${select('up', [HOST])} and on (job, instance) last_over_time(${hostSeries('exporter_build_info')}[1d]))`;
+export const oneOf = (label: string, values: string[]): string => `${label}=~"${values.join('|')}"`;
 
-/** A count that is 0 only while there is something to count. With no data at all it stays empty, and never green. */
-export function countOf(matching: string): string {
-  return `count(${matching}) or 0 * count(${series('profile_info')})`;
+export function aggregate(name: 'sum' | 'max' | 'min' | 'count' | 'group', by: string[], expr: string): string {
+  return by.length > 0 ? `${name} by (${by.join(', ')}) (${expr})` : `${name}(${expr})`;
 }
+
+export const either = (...exprs: string[]): string => `(${exprs.join(' or ')})`;
+
+/** Those of `expr` that have a match in `other`. */
+export const having = (expr: string, on: string[], other: string): string =>
+  `(${expr} and on (${on.join(', ')}) ${other})`;
+
+/** One fixed value for each group that has any series. */
+export const valued = (value: number, by: string[], expr: string): string =>
+  `${value} * ${aggregate('group', by, expr)}`;
+
+/** Gives `label` this value on the series that lack it. */
+export const withDefault = (expr: string, label: string, value: string): string =>
+  `label_replace(${expr}, "${label}", "${value}", "${label}", "")`;
+
+export const copyLabel = (expr: string, from: string, to: string): string =>
+  `label_join(${expr}, "${to}", "", "${from}")`;
+
+export const age = (timestamps: string): string => `time() - ${timestamps}`;
+
+/** The lines that peak highest in the time range. */
+export const highest = (lines: string): string =>
+  `(${lines} and topk(${MOST_LINES}, max_over_time(${lines}[$__range] @ end())))`;
+
+export const lowest = (lines: string): string =>
+  `(${lines} and bottomk(${MOST_LINES}, min_over_time(${lines}[$__range] @ end())))`;
+
+/** `up` alone would take in other exporters. The job that the rules name counts even if it never answered. */
+export const UP = either(
+  having(
+    selector('up', CHOSEN_HOSTS),
+    ['job', 'instance'],
+    `last_over_time(${series('exporter_build_info')}[${REMEMBERED}])`,
+  ),
+  selector('up', [...CHOSEN_HOSTS, 'job="hermes-fleet"']),
+);

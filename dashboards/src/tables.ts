@@ -1,77 +1,140 @@
-import * as common from '@grafana/grafana-foundation-sdk/common';
-import * as dashboard from '@grafana/grafana-foundation-sdk/dashboard';
 import * as prometheus from '@grafana/grafana-foundation-sdk/prometheus';
 import * as table from '@grafana/grafana-foundation-sdk/table';
-import { MIB } from '../../src/system/files.js';
-import { DAY, HOUR } from '../../src/system/time.js';
-import { described, query, refId, thresholds, unknownAs, type PanelBuilder, type Scale } from './panels.js';
+import { whenAbsent, words, type Display } from './display.js';
+import { PROFILE_LINK, type Link } from './links.js';
+import { override, query, refId, titled, type Override, type PanelBuilder, type Titled } from './panels.js';
+import { aggregate, copyLabel, valued, withDefault } from './queries.js';
 
-/**
- * How many base units make one of a column's. The query divides and the heading names the unit, because Grafana's
- * JSON Schema admits only objects as overrides, and a unit is a string.
- */
-const UNIT_SIZES = { MiB: MIB, '%': 0.01, hours: HOUR, days: DAY };
-
-export interface Column {
+interface Styled extends Display {
   name: string;
+  link?: Link;
+  width?: number;
+  /** It is there for a link to read. */
+  isHidden?: boolean;
+}
+
+/** One of the labels that tell the rows apart. */
+export interface KeyColumn extends Styled {
+  key: string;
+  /** Some rows lack it. */
+  isOptional?: boolean;
+}
+
+/** A query's value or, with `label`, that label of its series. */
+export interface QueryColumn extends Styled {
   expr: string;
-  unit?: keyof typeof UNIT_SIZES;
-  /** In base units. */
-  scale?: Scale;
+  label?: string;
 }
 
-interface TableSpec {
-  title: string;
-  description: string;
-  by: string[];
-  /** The first one sorts the rows. */
-  columns: [Column, ...Column[]];
-  rowLink?: string;
+export type Column = KeyColumn | QueryColumn;
+
+interface TableSpec extends Titled {
+  /** Has a series for each row. By default, the first value does. */
+  rows?: string;
+  /** The first value among them sorts the rows, highest first, and the keys break ties. */
+  columns: Column[];
+  /** What the first key says when there are no rows. */
+  whenEmpty?: string;
 }
 
-const heading = ({ name, unit }: Column): string => (unit ? `${name} (${unit})` : name);
+/** Prometheus drops an empty label, and Grafana then drops its column. */
+export const BLANK = ' ';
+const DASH = '-';
+/** Stands for an absent value in the column that sorts, since Grafana cannot sort around a gap. */
+const GAP = -1e9;
 
-/** A row for each combination of the `by` labels, and a column for each query. */
-export function tablePanel({ title, description, by, columns, rowLink }: TableSpec): PanelBuilder {
-  // Grafana numbers the value fields only where there are several.
-  const fields = columns.map((_, position) => (columns.length === 1 ? 'Value' : `Value #${refId(position)}`));
-  const targets = columns.map(({ expr, unit }, position) =>
-    query(`max by (${by.join(', ')}) (${expr})${unit ? ` / ${UNIT_SIZES[unit]}` : ''}`, position)
-      .instant()
-      .format(prometheus.PromQueryFormat.Table),
-  );
-  const panel = described(new table.PanelBuilder(), { title, description, unit: 'none' })
-    .targets(targets)
-    .mappings(unknownAs('-'))
-    .minWidth(90)
-    .sortBy([new common.TableSortByFieldStateBuilder().displayName(heading(columns[0])).desc(true)])
-    // An empty reply has only Time in common with the rest, and frames with nothing in common are not merged.
-    .withTransformation({ id: 'merge', options: {} })
-    .withTransformation({ id: 'filterFieldsByName', options: { exclude: { names: ['Time'] } } })
-    .withTransformation({
-      id: 'organize',
-      options: {
-        indexByName: Object.fromEntries([...by, ...fields].map((name, index) => [name, index])),
-        renameByName: Object.fromEntries(columns.map((column, position) => [fields[position] ?? '', heading(column)])),
-      },
-    });
-  if (rowLink)
-    panel.dataLinks([
-      new dashboard.DashboardLinkBuilder('Open this profile').type(dashboard.DashboardLinkType.Link).url(rowLink),
-    ]);
+export const PROFILE_COLUMN: KeyColumn = { name: 'Profile', key: 'profile', link: PROFILE_LINK };
+/** Grafana leaves it out where no exporter has several roots. */
+export const ROOT_COLUMN: KeyColumn = { name: 'Root', key: 'root' };
+export const HOST_COLUMN: KeyColumn = { name: 'Host', key: 'instance', width: 150 };
+export const OWNER_COLUMNS = [PROFILE_COLUMN, ROOT_COLUMN, HOST_COLUMN];
 
-  return panel.overrides(columns.flatMap((column) => (column.scale ? colorOverride(column, column.scale) : [])));
-}
+export const heading = (name: string): string => name.replace(/^./, (first) => first.toUpperCase());
 
-function colorOverride(column: Column, [lowest, ...steps]: Scale): dashboard.FieldConfigSource['overrides'][number] {
-  const size = column.unit ? UNIT_SIZES[column.unit] : 1;
-  const scaled = thresholds([lowest, ...steps.map(([value, color]): (typeof steps)[number] => [value / size, color])]);
-  return {
-    matcher: { id: 'byNames', options: { mode: 'include', names: [heading(column)] } },
-    properties: [
-      { id: 'thresholds', value: scaled.build() },
-      { id: 'color', value: { mode: 'thresholds' } },
-      { id: 'custom.cellOptions', value: { type: 'color-background' } },
-    ],
+const namesOf = (keys: KeyColumn[]): string[] => keys.map(({ key }) => key);
+const isKey = (column: Column): column is KeyColumn => 'key' in column;
+
+export function tablePanel(spec: TableSpec): PanelBuilder {
+  const { columns } = spec;
+  const keys = columns.filter(isKey);
+  const queried = columns.filter((column): column is QueryColumn => !isKey(column));
+  const first = queried.find(({ label }) => !label);
+  if (!first) throw new Error(`the table ${spec.title} has no value to sort by`);
+
+  const queries = queried.map((column) => {
+    if (column === first) return everyRow(column, keys, spec);
+    return column.label ? textQuery(column, column.label, keys, spec.rows ?? first.expr) : byKeys(column.expr, keys);
+  });
+  const fieldOf = (column: Column): string => {
+    if (isKey(column)) return column.key;
+    if (column.label) return textField(column);
+    // Grafana numbers the values only where there are several.
+    return queried.length > 1 ? `Value #${refId(queried.indexOf(column))}` : 'Value';
   };
+  const fields = columns.map(fieldOf);
+  // Each sort keeps the order of ties, so the last one counts most.
+  const sorts = [...keys.toReversed().map(({ key }) => ({ field: key })), { field: fieldOf(first), desc: true }];
+
+  return titled(new table.PanelBuilder(), spec)
+    .targets(queries.map((expr, position) => query(expr, position).instant().format(prometheus.PromQueryFormat.Table)))
+    // Any other unit would turn a name such as 007 into a number.
+    .unit('string')
+    .minWidth(100)
+    .transformations([
+      // First, since an empty reply has only Time in common with the rest.
+      { id: 'merge', options: {} },
+      { id: 'filterFieldsByName', options: { include: { names: fields } } },
+      ...sorts.map((sort) => ({ id: 'sortBy', options: { sort: [sort] } })),
+      {
+        id: 'organize',
+        options: {
+          indexByName: Object.fromEntries(fields.map((field, position) => [field, position])),
+          renameByName: Object.fromEntries(columns.map((column) => [fieldOf(column), column.name])),
+        },
+      },
+    ])
+    .overrides(columns.map(styleOf));
+}
+
+function byKeys(expr: string, keys: KeyColumn[], ...more: string[]): string {
+  const grouped = aggregate('max', [...namesOf(keys), ...more], expr);
+  return keys.filter(({ isOptional }) => isOptional).reduce((rest, { key }) => withDefault(rest, key, BLANK), grouped);
+}
+
+/** Has a result for every row. With no rows one stands in, which keeps the columns and says that there are none. */
+function everyRow({ expr }: QueryColumn, keys: KeyColumn[], { rows, whenEmpty = 'none seen' }: TableSpec): string {
+  const standIn = keys
+    .filter((column) => column !== ROOT_COLUMN)
+    .reduce((rest, { key }, position) => withDefault(rest, key, position === 0 ? whenEmpty : BLANK), `vector(${GAP})`);
+  const rest = rows ? ` or ${byKeys(valued(GAP, namesOf(keys), rows), keys)}` : '';
+  return `${byKeys(expr, keys)}${rest} or on () ${standIn}`;
+}
+
+/** Two columns may read labels of one name, such as `version`, so each gets a copy of its own. */
+const textField = ({ name }: QueryColumn): string => `${name.toLowerCase().replace(/\W+/g, '_')}_text`;
+
+/** Rows with no such label get a dash, so that the column is there even when all lack it. */
+function textQuery(column: QueryColumn, label: string, keys: KeyColumn[], rows: string): string {
+  const field = textField(column);
+  const known = byKeys(copyLabel(column.expr, label, field), keys, field);
+  const all = `${known} or on (${namesOf(keys).join(', ')}) ${byKeys(rows, keys)} or on () vector(0)`;
+  return withDefault(all, field, DASH);
+}
+
+function styleOf(column: Column): Override {
+  const { name, unit, decimals, mappings = [], absent = { text: DASH }, link, width, isColored, isHidden } = column;
+  return override(
+    { id: 'byName', options: name },
+    {
+      unit,
+      decimals,
+      mappings: isKey(column) ? column.mappings : [words({ [GAP]: absent }), ...mappings, whenAbsent(absent)],
+      links: link && [link],
+      'custom.minWidth': width,
+      'custom.cellOptions': isColored && { type: 'color-background', mode: 'basic' },
+      // Newer releases of Grafana read the second.
+      'custom.hidden': isHidden,
+      'custom.hideFrom.viz': isHidden,
+    },
+  );
 }

@@ -1,102 +1,284 @@
-import fs from 'node:fs';
-import { describe, expect, test } from 'vitest';
-import { DEFINITIONS } from '../../src/exposition/definitions.js';
-import { GENERATED_FILES } from '../../scripts/generated-files.ts';
-import { makeHome, now, serve } from '../support/fixtures.js';
-import { startPrometheus } from '../support/monitoring.js';
+import { beforeEach, describe, expect, test } from 'vitest';
+import { DASHBOARDS, recordCases, viewCases } from '../support/dashboard-cases.js';
 import { needPrograms } from '../support/needs.js';
 
-const DASHBOARDS = ['fleet', 'profile'].map((name) => JSON.parse(fs.readFileSync(`dashboards/${name}.json`, 'utf8')));
-const PANELS = DASHBOARDS.flatMap(({ panels }) => panels);
-const panel = (title, type) => PANELS.find((one) => one.title === title && one.type === type);
+/** What a person would see. A cell is its text, and then its colour in brackets unless it is plain. */
 
-test.each(Object.keys(GENERATED_FILES))('%s is up to date; if not, run "npm run generate"', (file) => {
-  expect(fs.readFileSync(file, 'utf8')).toBe(GENERATED_FILES[file]);
-});
+let viewing, cases, pending, answered;
 
-describe.each(DASHBOARDS)('$title', (dashboard) => {
-  const { panels, templating } = dashboard;
-
-  test('it provisions unedited, with one datasource variable', () => {
-    expect(JSON.stringify(dashboard)).not.toMatch(/__inputs|DS_PROMETHEUS/);
-    expect(templating.list.map(({ name, multi, allValue }) => [name, multi, allValue])).toEqual([
-      ['datasource', false, undefined],
-      ...['job', 'instance', 'profile'].map((name) => [name, true, '.+']),
-    ]);
-    for (const user of [...panels, ...panels.flatMap(({ targets }) => targets)])
-      expect(user.datasource.uid).toBe('${datasource}');
-  });
-
-  test('panels are described, distinct, and do not overlap', () => {
-    const cells = panels.flatMap(({ gridPos: { x, y, w, h } }) =>
-      Array.from({ length: w * h }, (_, cell) => `${x + (cell % w)},${y + Math.floor(cell / w)}`),
-    );
-    for (const values of [
-      cells,
-      panels.map(({ id }) => id),
-      ...panels.map(({ targets }) => targets.map(({ refId }) => refId)),
-    ]) {
-      expect(new Set(values).size).toBe(values.length);
-    }
-    for (const { title, description, fieldConfig, gridPos } of panels) {
-      expect([title, description, fieldConfig.defaults.unit, gridPos.x + gridPos.w <= 24].every(Boolean), title).toBe(
-        true,
-      );
-    }
-  });
-
-  test('every selector names a real metric and honours the variables, and every legend says whose line it is', () => {
-    for (const { expr, range, legendFormat } of panels.flatMap(({ targets }) => targets)) {
-      for (const [, name, matchers = ''] of expr.matchAll(/\b(hermes_fleet_\w+|ALERTS|up)\b(\{.*?\})?/g)) {
-        expect(DEFINITIONS.has(name.replace('hermes_fleet_', '')) || !name.startsWith('hermes'), name).toBe(true);
-        expect(matchers, expr).toContain('job=~"$job", instance=~"$instance"');
-      }
-      if (range)
-        expect(legendFormat).toContain(expr.includes('$profile') ? '{{profile}} @ {{instance}}' : '{{instance}}');
-    }
-  });
-});
-
-test('on a fresh Prometheus, every query of every panel has data, and hosts stay apart', async (context) => {
+// The servers last only as long as the first test, so every view is taken before it.
+beforeEach(async (context) => {
   needPrograms(context, 'prometheus');
-  const other = makeHome({ default: { store: { messages: 7 } }, oak: { store: { messages: 9 } } });
-  const prometheus = await startPrometheus({ hosts: { demo: await serve(['--demo']), other: await other.serve() } });
-  const fill = (expr, instance = '.+', profile = '.+') =>
-    expr.replaceAll('$job', '.+').replaceAll('$instance', instance).replaceAll('$profile', profile);
-  const hasData = async ({ expr, range }) => {
-    const { result } = await prometheus.api(range ? 'query_range' : 'query', {
-      query: fill(expr),
-      start: now() - 60,
-      end: now(),
-      step: 1,
-    });
-    return result.length > 0;
-  };
+  viewing ??= recordCases().then(viewCases);
+  ({ cases, pending, answered } = await viewing);
+}, 400_000);
 
-  const queries = PANELS.flatMap(({ title, targets }) => targets.map((target) => ({ title, ...target })));
-  const empty = async () =>
-    (
-      await Promise.all(queries.map(async (query) => ((await hasData(query)) ? [] : `${query.title} ${query.refId}`)))
-    ).flat();
-  await expect.poll(empty, { interval: 1000 }).toEqual([]);
-  expect(PANELS.length).toBeGreaterThanOrEqual(15);
+const HEADLINE = ['Pages', 'Warnings', 'Hosts down', 'Paused profiles', 'Failing collectors'];
+const AREAS = ['Store', 'Search', 'WAL', 'Size', 'Disk', 'Gateway', 'Cron', 'Spend', 'Setup'];
 
-  const messagesColumn = panel('Profiles', 'table').targets.find(({ expr }) =>
-    expr.includes('hermes_fleet_messages'),
-  ).expr;
-  expect(await prometheus.query(fill(messagesColumn, '.+', 'default'))).toEqual(
-    expect.arrayContaining([
-      { instance: 'demo', profile: 'default', value: 58_471 },
-      { instance: 'other', profile: 'default', value: 7 },
-    ]),
+const headline = (views) => HEADLINE.map((title) => views[title]);
+const cells = ({ rows }, ...columns) => rows.map((row) => columns.map((column) => row[column]));
+const rowOf = ({ rows }, profile) => rows.find((row) => row.Profile === profile);
+const statuses = (row) => new Set(['Status', ...AREAS].map((column) => row[column]));
+const everyView = () =>
+  Object.entries(cases).flatMap(([name, dashboards]) =>
+    Object.entries(dashboards).map(([dashboard, views]) => ({ name, dashboard, views })),
   );
-  const headline = async (...scope) =>
-    (await prometheus.query(fill(panel('Need attention', 'stat').targets[0].expr, ...scope)))[0]?.value;
-  // fir's only red state is a job that names an archived skill.
-  expect([
-    await headline('demo', 'fir'),
-    await headline('demo', 'birch'),
-    await headline('other'),
-    await headline('nowhere'),
-  ]).toEqual([1, 0, 0, undefined]);
+
+describe('in every case', () => {
+  test('nothing has a colour but red, orange or grey', () => {
+    const colors = [...JSON.stringify(cases).matchAll(/ \[([^\]]+)\]"/g)].map(([, color]) => color);
+    expect(new Set(colors)).toEqual(new Set(['red', 'orange', 'grey']));
+  });
+
+  test('every table has all its columns, and Root only where a host has several', () => {
+    for (const { name, dashboard, views } of everyView()) {
+      for (const { title, fieldConfig } of DASHBOARDS[dashboard].panels.filter(({ type }) => type === 'table')) {
+        const { columns, rows } = views[title];
+        const isShown = ({ properties }) => !properties.some(({ id }) => id === 'custom.hidden');
+        const meant = fieldConfig.overrides.filter(isShown).map(({ matcher }) => matcher.options);
+        const hasRoot = ['roots', 'play', 'everything'].includes(name) && columns.includes('Root');
+        expect(columns, `${name}: ${title}`).toEqual(meant.filter((column) => column !== 'Root' || hasRoot));
+        expect(rows.length, `${name}: ${title}`).toBeGreaterThan(0);
+        expect(JSON.stringify(rows), `${name}: ${title}`).not.toMatch(/NaN|undefined|Invalid date|"-\$?\d/);
+      }
+    }
+  });
+
+  test('no fleet graph has more than ten lines, besides its limits', () => {
+    for (const { title } of DASHBOARDS.fleet.panels.filter(({ type }) => type === 'timeseries')) {
+      const lines = Object.values(cases.demo.fleet[title]).filter((line) => !line.endsWith(']'));
+      expect(lines.length, title).toBeLessThanOrEqual(10);
+    }
+    expect(cases.demo.fleet['Trigram coverage']).toHaveProperty(['maple @ demo'], '23.1%');
+  });
+
+  test('every query has a result in some case', () => {
+    const panels = Object.values(DASHBOARDS).flatMap((dashboard) => dashboard.panels);
+    const queries = panels.flatMap(({ title, targets = [] }) => targets.map(({ refId }) => `${title} ${refId}`));
+    expect(queries.filter((query) => !answered.has(query))).toEqual([]);
+  });
+});
+
+describe('a troubled home on default flags', () => {
+  test('the headline counts, and the alerts are worst first, with what each is about', () => {
+    const { fleet } = cases.troubled;
+    expect(headline(fleet)).toEqual(['3 [red]', '7 [orange]', '0', '0', '2 [grey]']);
+    expect(cells(fleet.Alerts, 'Severity', 'Alert', 'Profile', 'About')).toEqual([
+      ['page [red]', 'HermesSearchIndexIncomplete', 'holed', 'index=trigram'],
+      ['page [red]', 'HermesStoreUnreadable', 'corrupt', 'collector=store reason=not_sqlite'],
+      ['page [red]', 'HermesTrigramCoverageLow', 'holed', 'cause=missing_rows'],
+      ['warning [orange]', 'HermesCronJobFailed', 'nagging', 'job_id=a1'],
+      ['warning [orange]', 'HermesCronJobFailed', 'nagging', 'job_id=a2'],
+      ['warning [orange]', 'HermesCronJobFailed', 'nagging', 'job_id=a3'],
+      ['warning [orange]', 'HermesCronJobOverdue', '007', 'job_id=0012'],
+      ['warning [orange]', 'HermesGatewayDown', 'deserted', ''],
+      ['warning [orange]', 'HermesMemoryNearlyFull', 'nagging', 'file=memory'],
+      ['warning [orange]', 'HermesTrigramCoverageLow', 'thin', 'cause=by_design'],
+      ['info', 'HermesCompressionDisabled', 'plain', ''],
+      ['info', 'HermesVersionUnknown', '', expect.any(String)],
+    ]);
+    expect(rowOf(fleet.Alerts, 'corrupt').Meaning).toBe('A store cannot be read.');
+  });
+
+  test('a pending alert is grey, and is not counted as a page', () => {
+    expect(pending.Pages).toBe('0');
+    expect(rowOf(pending.Alerts, 'holed').Severity).toBe('page pending [grey]');
+    expect(rowOf(pending.Profiles, 'holed').Search).toBe('page pending [grey]');
+  });
+
+  test('two pages sort above four warnings', () => {
+    expect(cells(cases.troubled.fleet.Profiles, 'Profile', 'Status')).toEqual([
+      ['corrupt', 'page [red]'],
+      ['holed', 'page [red]'],
+      ...['007', 'deserted', 'nagging', 'thin'].map((name) => [name, 'warning [orange]']),
+      ['plain', 'info'],
+      ['default', 'no alert'],
+    ]);
+  });
+
+  test('search has the colour of its alert, whatever the coverage', () => {
+    const { Profiles, Figures } = cases.troubled.fleet;
+    const search = (name) => [rowOf(Figures, name).Coverage, rowOf(Profiles, name).Search];
+    expect(search('holed')).toEqual(['23.1%', 'page [red]']);
+    expect(search('thin')).toEqual(['2.1%', 'warning [orange]']);
+  });
+
+  test('a corrupt store pages, and what rests on it is unknown', () => {
+    expect(rowOf(cases.troubled.fleet.Profiles, 'corrupt')).toMatchObject({
+      Store: 'page [red]',
+      Search: 'unknown [grey]',
+      Spend: 'unknown [grey]',
+      Setup: 'no alert',
+    });
+    const { profile } = cases.corrupt;
+    expect(profile.Messages).toBe('unknown [grey]');
+    expect(profile.Collectors.rows[0]).toMatchObject({ Collector: 'store', State: 'failing [grey]', Reason: 'not_sqlite' });
+    expect(cases.troubled.fleet['Spend by profile'].rows.at(-1)).toMatchObject({ Profile: 'corrupt', '7 days': '-' });
+  });
+
+  test('a name of digits stays text, in its cell and in its links', () => {
+    const { Alerts, Profiles } = cases.troubled.fleet;
+    const linksOf = ({ rows, links }) => links[rows.findIndex(({ Profile }) => Profile === '007')];
+    const url =
+      '/d/hermes-profile?var-datasource=prometheus&var-job=%24__all&var-instance=troubled&var-root=&var-profile=007&from=now-2m&to=now';
+    expect(linksOf(Profiles).Profile).toBe(url);
+    expect(linksOf(Alerts)).toMatchObject({ Profile: url, Alert: 'http://troubled/runbooks#hermescronjoboverdue' });
+  });
+
+  test("that link opens on the profile's alerts and jobs, in words and real units", () => {
+    const { profile } = cases.bond;
+    expect(rowOf(profile.Alerts, '007').Alert).toBe('HermesCronJobOverdue');
+    expect(cells(profile['Cron jobs'], 'Job', 'Status', 'Ended', 'Due')).toEqual([
+      ['0012', 'warning [orange]', 'ok', '2 hours ago'],
+    ]);
+    expect(profile.Upkeep.rows).toMatchObject([{ Store: 'present', Data: '-' }]);
+    expect(rowOf(cases.troubled.fleet.Figures, '007')).toMatchObject({ Size: expect.stringMatching(/^\d+ KiB$/), Messages: '102' });
+    expect(rowOf(cases.troubled.fleet.Profiles, 'deserted')['Gateway is']).toBe('down');
+  });
+
+  test('the profile dashboard opens on one profile', () => {
+    const { Profiles, Pages } = cases.troubled.profile;
+    expect([cells(Profiles, 'Profile'), Pages]).toEqual([[['default']], '0']);
+  });
+});
+
+describe('what cannot be seen is grey', () => {
+  test('no rules loaded', () => {
+    for (const views of Object.values(cases.ruleless)) {
+      expect([views.Pages, views.Warnings]).toEqual(['rules missing [grey]', 'rules missing [grey]']);
+      expect(cells(views.Alerts, 'Severity')).toEqual([['rules missing [grey]']]);
+      expect(statuses(views.Profiles.rows[0])).toEqual(new Set(['rules missing [grey]']));
+      expect(views.Messages).toBe('201');
+    }
+  });
+
+  test('a pause', () => {
+    const { fleet } = cases.paused;
+    expect(headline(fleet)).toEqual(['none seen [grey]', 'none seen [grey]', '0', '1 [grey]', '0']);
+    expect(statuses(fleet.Profiles.rows[0])).toEqual(new Set(['paused [grey]']));
+    expect(cells(fleet.Hosts, 'Status')).toEqual([['paused [grey]']]);
+  });
+
+  test('a host that is down, whose profiles stay listed', () => {
+    const { fleet } = cases.down;
+    expect(headline(fleet)).toEqual(['1 [red]', 'none seen [grey]', '1 [red]', 'none seen [grey]', 'none seen [grey]']);
+    expect(cells(fleet.Profiles, 'Profile', 'Status', 'Store')).toEqual([
+      ['bo', 'host down [grey]', 'unknown [grey]'],
+      ['default', 'host down [grey]', 'unknown [grey]'],
+    ]);
+    expect(cells(fleet.Hosts, 'Status', 'Exporter')).toEqual([['page [red]', 'down']]);
+    expect(fleet.Stored).toBe('unknown [grey]');
+  });
+
+  test('no data at all', () => {
+    const { fleet } = cases.nowhere;
+    expect(new Set(headline(fleet))).toEqual(new Set(['unknown [grey]']));
+    expect(cells(fleet.Alerts, 'Severity')).toEqual([['unknown [grey]']]);
+  });
+
+  test('a bare home warns, and has no verdict on a store', () => {
+    const { fleet, profile } = cases.bare;
+    expect(fleet.Alerts.rows[0]).toMatchObject({ Severity: 'warning [orange]', Alert: 'HermesNoStores' });
+    expect(fleet.Profiles.rows).toMatchObject([{ Store: '-', Search: '-', Gateway: '-', Spend: '-' }]);
+    expect(fleet['Cost, 7 days']).toBe('unknown [grey]');
+    expect(cells(profile['Cron jobs'], 'Job')).toEqual([['none seen']]);
+  });
+});
+
+test('two roots that each have a default stay apart, in rows, legends and links', () => {
+  const { fleet } = cases.roots;
+  expect(cells(fleet.Profiles, 'Root', 'Setup')).toEqual([
+    ['work', 'warning [orange]'],
+    ['play', 'no alert'],
+  ]);
+  expect(fleet['Message volume']).toEqual({ 'default @ roots work': '11', 'default @ roots play': '22' });
+  expect(fleet.Profiles.links[1].Profile).toContain('var-instance=roots&var-root=play&var-profile=default');
+  expect([cases.play.profile.Messages, cases.play.profile.Warnings]).toEqual(['22', '0']);
+  // Hosts with one root and with two share a table, and every profile has one row.
+  const everyone = cells(cases.everything.fleet.Figures, 'Host', 'Root', 'Profile', 'Messages');
+  expect(everyone).toEqual(expect.arrayContaining([['roots', 'work', 'default', '11'], ['single', '', 'default', '201']]));
+  expect(new Set(everyone.map((row) => row.slice(0, 3).join())).size).toBe(everyone.length);
+});
+
+test("statuses and limit lines follow each host's policy", () => {
+  const { fleet } = cases.policy;
+  expect(cells(fleet.Profiles, 'Profile', 'Setup')).toEqual([
+    ['default', 'warning [orange]'],
+    ['old', 'retired'],
+    ['known', 'no alert'],
+    ['roomy', 'no alert'],
+  ]);
+  // The retired profile's store is unreadable, and casts no doubt on the rest.
+  expect(headline(fleet)).toEqual(['0', '1 [orange]', '0', '0', '0']);
+  expect(fleet['Memory used']).toMatchObject({
+    'memory: default @ policy': '87%',
+    'memory-percent: default @ policy': '85% [orange]',
+    'memory-percent: roomy @ policy': '99% [orange]',
+  });
+  expect(fleet['Store size']).toMatchObject({
+    'store-large: default @ policy': '300 MiB [orange]',
+    'store-large: roomy @ policy': '2 GiB [orange]',
+  });
+  expect(cases.single.fleet['Memory used']['memory-percent: default @ single']).toBe('90% [orange]');
+  expect(cases.single.fleet['WAL size']['wal-pinned: default @ single']).toBe('64 MiB [red]');
+});
+
+test('spend is shown by profile, model, source and job, and unpriced is not free', () => {
+  const { fleet, profile } = cases.single;
+  expect([fleet['Cost, 7 days'], fleet['Unpriced tokens'], fleet['Input from cache']]).toEqual(['$25.00', '14 K', '27.3%']);
+  // Prometheus extrapolates an increase, here of $12.50.
+  const paid = expect.stringMatching(/^\$1[2-4]\.\d\d$/);
+  expect(cells(fleet['Spend by model'], 'Model', 'Cost', 'From cache')).toEqual([
+    ['big', paid, '75.0%'],
+    ['own', 'unpriced', '0.0%'],
+  ]);
+  expect(cells(fleet['Spend by source'], 'Source', 'Cost')).toEqual([
+    ['telegram', paid],
+    ['discord', 'unpriced'],
+  ]);
+  expect(Object.keys(profile['Tokens per hour']).sort()).toEqual(['big: default @ single', 'own: default @ single']);
+  expect(fleet.Profiles.rows).toMatchObject([{ Spend: 'warning [orange]' }]);
+  expect(cases.demo.fleet['Spend by job'].rows[0]).toMatchObject({ Job: '7c9e6679b742', Name: 'daily check', Profile: 'fir' });
+});
+
+test('a full disk is one row and one page, and shows on each profile that is on it', () => {
+  const { fleet } = cases.staged;
+  expect(cells(fleet.Disks, 'Device', 'Status', 'Free', 'Profiles')).toEqual([
+    ['2049', 'page [red]', '1 GiB', '2'],
+    ['2065', 'no alert', '50 GiB', '1'],
+  ]);
+  expect(fleet.Pages).toBe('1 [red]');
+  expect(cells(fleet.Profiles, 'Profile', 'Disk')).toEqual([
+    ['beside', 'page [red]'],
+    ['default', 'page [red]'],
+    ['apart', 'no alert'],
+  ]);
+  // A total needs every part.
+  expect(rowOf(fleet['Disk use by part'], 'default')).toMatchObject({ Total: '-', Logs: '2 KiB' });
+  expect(cases.single.fleet['Disk use by part'].rows[0].Total).toMatch(/^\d+ KiB$/);
+});
+
+test('gateways, platforms, services, jobs and runs are in words', () => {
+  const { profile } = cases.allOfDemo;
+  expect(cells(profile.Gateways, 'Profile', 'State', 'Served by').slice(0, 3)).toEqual([
+    ['larch', 'down', '-'],
+    ['cedar', 'deaf', 'default'],
+    ['alder', 'up', 'default'],
+  ]);
+  expect(profile.Platforms.rows[0]).toMatchObject({ Platform: 'discord', Status: 'warning [orange]', State: 'down' });
+  const job = (table, id) => profile[table].rows.find(({ Job }) => Job === id);
+  expect(job('Cron jobs', 'news-at-seven')).toMatchObject({ Status: 'warning [orange]', Ended: '-', Due: 'never' });
+  expect(job('Cron jobs', '3fa85f64a1c2')).toMatchObject({ Status: 'critical [orange]', Which: 'backup-watch' });
+  expect(job('Runs, 24 hours', '6b86b273ff34')).toMatchObject({ Failed: '0', Lost: '1', Completed: '3' });
+  expect(cases.staged.profile.Services.rows).toMatchObject([{ Unit: 'hermes-gateway.service', State: 'active', Restarts: '2' }]);
+});
+
+test('an exporter of the first release is judged on what it has', () => {
+  const { fleet } = cases.first;
+  expect(headline(fleet)).toEqual(['0', '1 [orange]', '0', '0', '0']);
+  expect(fleet.Profiles.rows).toMatchObject([
+    { Setup: 'warning [orange]', Search: 'no alert', Disk: '-', Spend: '-', 'Gateway is': 'up' },
+  ]);
+  expect([fleet.Messages, fleet['Cost, 7 days']]).toEqual(['321', 'unknown [grey]']);
 });

@@ -5,6 +5,11 @@ import { createRequire } from 'node:module';
  * @grafana/data. What that package lacks is imitated here: variables, and turning Prometheus's replies into frames.
  */
 
+const BROWSER = {
+  navigator: { language: 'en-US', languages: ['en-US'] },
+  window: { addEventListener() {}, localStorage: { getItem: () => null } },
+};
+
 const require = createRequire(import.meta.url);
 const grafana = loadGrafana();
 const { lastValueFrom } = require('rxjs');
@@ -14,16 +19,21 @@ const theme = grafana.createTheme();
 const RANGE_SECONDS = 120;
 const ALL = '$__all';
 
+/** Lends `work` the globals that Grafana expects, and takes them back: other test files share this process. */
+function inBrowser(work, globals = BROWSER) {
+  const lent = Object.keys(globals).filter((name) => !(name in globalThis));
+  for (const name of lent) globalThis[name] = globals[name];
+  try {
+    return work();
+  } finally {
+    for (const name of lent) delete globalThis[name];
+  }
+}
+
 function loadGrafana() {
-  const hadNavigator = 'navigator' in globalThis;
-  if (!hadNavigator) globalThis.navigator = { language: 'en-US' };
-  // It takes a window to mean a whole browser, so it loads first.
-  require('react-use');
-  globalThis.window = { addEventListener() {}, localStorage: { getItem: () => null } };
-  const loaded = require('@grafana/data');
-  // Other test files share this process.
-  delete globalThis.window;
-  if (!hadNavigator) delete globalThis.navigator;
+  // It would take a window to mean a whole browser, so it loads before there is one.
+  inBrowser(() => require('react-use'), { navigator: BROWSER.navigator });
+  const loaded = inBrowser(() => require('@grafana/data'));
 
   const transformers = new Map(Object.values(loaded.standardTransformers).map((one) => [one.id, one]));
   loaded.standardTransformersRegistry.setInit(() =>
@@ -173,9 +183,9 @@ export async function viewDashboard(dashboard, prometheus, { variables = {}, tim
   async function view(panel) {
     const replies = await Promise.all(panel.targets.map((target) => framesOf(panel, target)));
     const frames = replies.flat().map(grafana.createDataFrame);
-    const transformed = await lastValueFrom(grafana.transformDataFrame(panel.transformations ?? [], frames));
+    const transformed = await inBrowser(() => lastValueFrom(grafana.transformDataFrame(panel.transformations ?? [], frames)));
     const context = { fieldConfig: withDefaults(panel), replaceVariables, theme, timeZone: 'utc' };
-    return VIEWS[panel.type](grafana.applyFieldOverrides({ ...context, data: transformed }), panel, context);
+    return inBrowser(() => VIEWS[panel.type](grafana.applyFieldOverrides({ ...context, data: transformed }), panel, context));
   }
 
   const views = {};
