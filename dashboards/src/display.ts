@@ -2,10 +2,12 @@ import * as dashboard from '@grafana/grafana-foundation-sdk/dashboard';
 import type { Severity } from '../../src/checks/finding.js';
 
 /** Red pages, orange warns, grey is unknown, and all else is plain. */
-export const COLORS = { page: 'red', warning: 'orange', unknown: 'gray', info: 'transparent' } as const satisfies Record<
-  Severity | 'unknown',
-  string
->;
+export const COLORS = {
+  page: 'red',
+  warning: 'orange',
+  unknown: 'gray',
+  info: 'transparent',
+} as const satisfies Record<Severity | 'unknown', string>;
 export const PLAIN = COLORS.info;
 
 export type Unit = 'bytes' | 'short' | 'locale' | 'percent' | 'percentunit' | 's' | 'currencyUSD' | 'dateTimeFromNow';

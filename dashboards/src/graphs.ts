@@ -35,15 +35,14 @@ export function graphPanel(spec: GraphSpec): PanelBuilder {
   const { lines, owner = '{{profile}} @ {{instance}} {{root}}' } = spec;
   const limits = (spec.limits ?? []).map((name) => limitLine(name, lines[0][0]));
   const drawn = [...lines, ...limits.map(({ expr, name }): Line => [expr, name])];
-  const dashed = limits.length > 0 ? ` Dashed: ${limits.map(({ name }) => name).join(' and ')}, as the policy has it.` : '';
+  const dashed =
+    limits.length > 0 ? ` Dashed: ${limits.map(({ name }) => name).join(' and ')}, as the policy has it.` : '';
 
   const panel = titled(new timeseries.PanelBuilder(), { title: spec.title, description: spec.description + dashed })
     .unit(spec.unit)
     .targets(
       drawn.map(([expr, legend], position) =>
-        query(expr, position)
-          .range()
-          .legendFormat([legend, owner].filter(Boolean).join(': ')),
+        query(expr, position).range().legendFormat([legend, owner].filter(Boolean).join(': ')),
       ),
     )
     .legend(

@@ -6,7 +6,19 @@ import { RULES_LOADED, selector } from '../../src/checks/promql.js';
 import { collectorsOf, leadsOf, partsOf } from '../../src/checks/walk.js';
 import { COLLECTORS, type MetricName } from '../../src/collectors/index.js';
 import { COLORS, PLAIN, words, type Display } from './display.js';
-import { alerts, anySeries, either, having, oneOf, PROFILE, profileSeries, ROOT, series, UP, valued } from './queries.js';
+import {
+  alerts,
+  anySeries,
+  either,
+  having,
+  oneOf,
+  PROFILE,
+  profileSeries,
+  ROOT,
+  series,
+  UP,
+  valued,
+} from './queries.js';
 
 /**
  * A status is read from Prometheus's own alerts and never from a figure, so it follows the policy and cannot contradict
@@ -101,7 +113,7 @@ export const PROFILE_AREAS = AREAS.filter((area) => figuresOf(area).length > 0);
 export function quietCases(subjects: string, areas?: Area[]): Cases {
   const collectors = areas
     ? collectorsOf(areas.flatMap(conditionsOf).flatMap(partsOf))
-    : COLLECTORS.filter(({ metrics }) => metrics).map(({ name }) => name);
+    : COLLECTORS.filter(({ metrics }) => Object.keys(metrics).length > 0).map(({ name }) => name);
   return {
     retired: having(subjects, PROFILE, RETIRED),
     paused: having(subjects, PROFILE, PAUSED),
@@ -122,7 +134,10 @@ export function profileAlerts(...matchers: string[]): string {
 /** Each profile's status in these areas. It is a dash where they have nothing to judge, such as no gateway. */
 export function areaStatus(areas: Area[]): string {
   const checks = areas.flatMap((area) => area.checks);
-  const named = oneOf('alertname', checks.map(({ alert }) => alert));
+  const named = oneOf(
+    'alertname',
+    checks.map(({ alert }) => alert),
+  );
   const select = checks.some((check) => shapeOf(check).has('device')) ? profileAlerts : ownAlerts;
   return worst(PROFILE, {
     ...alertCases((...state) => select(named, ...state)),

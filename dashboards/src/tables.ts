@@ -75,25 +75,29 @@ export function tablePanel(spec: TableSpec): PanelBuilder {
   // Each sort keeps the order of ties, so the last one counts most.
   const sorts = [...keys.toReversed().map(({ key }) => ({ field: key })), { field: fieldOf(first), desc: true }];
 
-  return titled(new table.PanelBuilder(), spec)
-    .targets(queries.map((expr, position) => query(expr, position).instant().format(prometheus.PromQueryFormat.Table)))
-    // Any other unit would turn a name such as 007 into a number.
-    .unit('string')
-    .minWidth(100)
-    .transformations([
-      // First, since an empty reply has only Time in common with the rest.
-      { id: 'merge', options: {} },
-      { id: 'filterFieldsByName', options: { include: { names: fields } } },
-      ...sorts.map((sort) => ({ id: 'sortBy', options: { sort: [sort] } })),
-      {
-        id: 'organize',
-        options: {
-          indexByName: Object.fromEntries(fields.map((field, position) => [field, position])),
-          renameByName: Object.fromEntries(columns.map((column) => [fieldOf(column), column.name])),
+  return (
+    titled(new table.PanelBuilder(), spec)
+      .targets(
+        queries.map((expr, position) => query(expr, position).instant().format(prometheus.PromQueryFormat.Table)),
+      )
+      // Any other unit would turn a name such as 007 into a number.
+      .unit('string')
+      .minWidth(100)
+      .transformations([
+        // First, since an empty reply has only Time in common with the rest.
+        { id: 'merge', options: {} },
+        { id: 'filterFieldsByName', options: { include: { names: fields } } },
+        ...sorts.map((sort) => ({ id: 'sortBy', options: { sort: [sort] } })),
+        {
+          id: 'organize',
+          options: {
+            indexByName: Object.fromEntries(fields.map((field, position) => [field, position])),
+            renameByName: Object.fromEntries(columns.map((column) => [fieldOf(column), column.name])),
+          },
         },
-      },
-    ])
-    .overrides(columns.map(styleOf));
+      ])
+      .overrides(columns.map(styleOf))
+  );
 }
 
 function byKeys(expr: string, keys: KeyColumn[], ...more: string[]): string {

@@ -113,7 +113,11 @@ describe('a troubled home on default flags', () => {
     });
     const { profile } = cases.corrupt;
     expect(profile.Messages).toBe('unknown [grey]');
-    expect(profile.Collectors.rows[0]).toMatchObject({ Collector: 'store', State: 'failing [grey]', Reason: 'not_sqlite' });
+    expect(profile.Collectors.rows[0]).toMatchObject({
+      Collector: 'store',
+      State: 'failing [grey]',
+      Reason: 'not_sqlite',
+    });
     expect(cases.troubled.fleet['Spend by profile'].rows.at(-1)).toMatchObject({ Profile: 'corrupt', '7 days': '-' });
   });
 
@@ -133,7 +137,10 @@ describe('a troubled home on default flags', () => {
       ['0012', 'warning [orange]', 'ok', '2 hours ago'],
     ]);
     expect(profile.Upkeep.rows).toMatchObject([{ Store: 'present', Data: '-' }]);
-    expect(rowOf(cases.troubled.fleet.Figures, '007')).toMatchObject({ Size: expect.stringMatching(/^\d+ KiB$/), Messages: '102' });
+    expect(rowOf(cases.troubled.fleet.Figures, '007')).toMatchObject({
+      Size: expect.stringMatching(/^\d+ KiB$/),
+      Messages: '102',
+    });
     expect(rowOf(cases.troubled.fleet.Profiles, 'deserted')['Gateway is']).toBe('down');
   });
 
@@ -197,7 +204,12 @@ test('two roots that each have a default stay apart, in rows, legends and links'
   expect([cases.play.profile.Messages, cases.play.profile.Warnings]).toEqual(['22', '0']);
   // Hosts with one root and with two share a table, and every profile has one row.
   const everyone = cells(cases.everything.fleet.Figures, 'Host', 'Root', 'Profile', 'Messages');
-  expect(everyone).toEqual(expect.arrayContaining([['roots', 'work', 'default', '11'], ['single', '', 'default', '201']]));
+  expect(everyone).toEqual(
+    expect.arrayContaining([
+      ['roots', 'work', 'default', '11'],
+      ['single', '', 'default', '201'],
+    ]),
+  );
   expect(new Set(everyone.map((row) => row.slice(0, 3).join())).size).toBe(everyone.length);
 });
 
@@ -226,7 +238,11 @@ test("statuses and limit lines follow each host's policy", () => {
 
 test('spend is shown by profile, model, source and job, and unpriced is not free', () => {
   const { fleet, profile } = cases.single;
-  expect([fleet['Cost, 7 days'], fleet['Unpriced tokens'], fleet['Input from cache']]).toEqual(['$25.00', '14 K', '27.3%']);
+  expect([fleet['Cost, 7 days'], fleet['Unpriced tokens'], fleet['Input from cache']]).toEqual([
+    '$25.00',
+    '14 K',
+    '27.3%',
+  ]);
   // Prometheus extrapolates an increase, here of $12.50.
   const paid = expect.stringMatching(/^\$1[2-4]\.\d\d$/);
   expect(cells(fleet['Spend by model'], 'Model', 'Cost', 'From cache')).toEqual([
@@ -239,7 +255,11 @@ test('spend is shown by profile, model, source and job, and unpriced is not free
   ]);
   expect(Object.keys(profile['Tokens per hour']).sort()).toEqual(['big: default @ single', 'own: default @ single']);
   expect(fleet.Profiles.rows).toMatchObject([{ Spend: 'warning [orange]' }]);
-  expect(cases.demo.fleet['Spend by job'].rows[0]).toMatchObject({ Job: '7c9e6679b742', Name: 'daily check', Profile: 'fir' });
+  expect(cases.demo.fleet['Spend by job'].rows[0]).toMatchObject({
+    Job: '7c9e6679b742',
+    Name: 'daily check',
+    Profile: 'fir',
+  });
 });
 
 test('a full disk is one row and one page, and shows on each profile that is on it', () => {
@@ -271,7 +291,9 @@ test('gateways, platforms, services, jobs and runs are in words', () => {
   expect(job('Cron jobs', 'news-at-seven')).toMatchObject({ Status: 'warning [orange]', Ended: '-', Due: 'never' });
   expect(job('Cron jobs', '3fa85f64a1c2')).toMatchObject({ Status: 'critical [orange]', Which: 'backup-watch' });
   expect(job('Runs, 24 hours', '6b86b273ff34')).toMatchObject({ Failed: '0', Lost: '1', Completed: '3' });
-  expect(cases.staged.profile.Services.rows).toMatchObject([{ Unit: 'hermes-gateway.service', State: 'active', Restarts: '2' }]);
+  expect(cases.staged.profile.Services.rows).toMatchObject([
+    { Unit: 'hermes-gateway.service', State: 'active', Restarts: '2' },
+  ]);
 });
 
 test('an exporter of the first release is judged on what it has', () => {

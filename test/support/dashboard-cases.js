@@ -57,7 +57,14 @@ function policyFlags() {
 
 function twoRootsFlags() {
   const [work, play] = [makeHome({ default: healthy(11, fullMemory) }), makeHome({ default: healthy(22) })];
-  return ['--hermes.home', `work=${work.root}`, '--hermes.home', `play=${play.root}`, '--hermes.install-dir', tempFolder()];
+  return [
+    '--hermes.home',
+    `work=${work.root}`,
+    '--hermes.home',
+    `play=${play.root}`,
+    '--hermes.install-dir',
+    tempFolder(),
+  ];
 }
 
 function spendIn(home) {
@@ -78,7 +85,9 @@ async function beforeAndAfter(home, change, hasChanged) {
     return metrics.text;
   }
   const before = await scrapeWhen((metrics) =>
-    metrics.all('collector_interval_seconds').every(({ labels }) => metrics.all('collector_success', labels).length > 0),
+    metrics
+      .all('collector_interval_seconds')
+      .every(({ labels }) => metrics.all('collector_success', labels).length > 0),
   );
   change(home);
   const after = await scrapeWhen(hasChanged);
@@ -118,7 +127,10 @@ async function replay(output) {
     const text = output();
     if (!text) return response.destroy();
     const takenAt = Math.max(...[...text.matchAll(/collector_last_success\S* (\d\S+)/g)].map(([, time]) => +time));
-    const moved = text.replace(/^(\w+_timestamp_seconds\S*) (\S+)/gm, (_, name, time) => `${name} ${+time + now() - takenAt}`);
+    const moved = text.replace(
+      /^(\w+_timestamp_seconds\S*) (\S+)/gm,
+      (_, name, time) => `${name} ${+time + now() - takenAt}`,
+    );
     response.setHeader('Content-Type', 'text/plain; version=0.0.4').end(moved);
   });
   return { url: `http://${address}` };
@@ -187,6 +199,9 @@ export async function viewCases({ prometheus, time, ruleless, rulelessTime, inst
   const query = `min(min_over_time(timestamp(${waiting})[10m:1s]))`;
   const [{ value }] = (await prometheus.api('query', { query, time })).result;
   const early = { time: Number(value[1]) + 1, only: ['Pages', 'Alerts', 'Profiles'] };
-  const pending = await viewDashboard(DASHBOARDS.fleet, prometheus, { ...early, variables: { instance: 'troubled', profile: 'holed' } });
+  const pending = await viewDashboard(DASHBOARDS.fleet, prometheus, {
+    ...early,
+    variables: { instance: 'troubled', profile: 'holed' },
+  });
   return { cases, pending, answered };
 }

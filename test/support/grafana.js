@@ -183,9 +183,13 @@ export async function viewDashboard(dashboard, prometheus, { variables = {}, tim
   async function view(panel) {
     const replies = await Promise.all(panel.targets.map((target) => framesOf(panel, target)));
     const frames = replies.flat().map(grafana.createDataFrame);
-    const transformed = await inBrowser(() => lastValueFrom(grafana.transformDataFrame(panel.transformations ?? [], frames)));
+    const transformed = await inBrowser(() =>
+      lastValueFrom(grafana.transformDataFrame(panel.transformations ?? [], frames)),
+    );
     const context = { fieldConfig: withDefaults(panel), replaceVariables, theme, timeZone: 'utc' };
-    return inBrowser(() => VIEWS[panel.type](grafana.applyFieldOverrides({ ...context, data: transformed }), panel, context));
+    return inBrowser(() =>
+      VIEWS[panel.type](grafana.applyFieldOverrides({ ...context, data: transformed }), panel, context),
+    );
   }
 
   const views = {};
@@ -197,4 +201,3 @@ export async function viewDashboard(dashboard, prometheus, { variables = {}, tim
   }
   return views;
 }
-

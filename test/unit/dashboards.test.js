@@ -36,7 +36,9 @@ describe.each([fleet, profile])('$title', (dashboard) => {
   test('every selector of the exporter honours the variables, and every legend says whose line it is', () => {
     for (const { expr, range, legendFormat } of targets) {
       // A threshold is joined to series that are narrowed.
-      for (const [, matchers = ''] of expr.matchAll(/(?<![:\w"])(?:hermes_fleet_(?!threshold)\w+|ALERTS|up)\b(\{.*?\})?/g)) {
+      for (const [, matchers = ''] of expr.matchAll(
+        /(?<![:\w"])(?:hermes_fleet_(?!threshold)\w+|ALERTS|up)\b(\{.*?\})?/g,
+      )) {
         expect(matchers, expr).toContain('job=~"$job", instance=~"$instance');
         if (matchers.includes('$profile')) expect(matchers, expr).toContain('root=~"$root');
       }
@@ -60,7 +62,10 @@ describe.each([fleet, profile])('$title', (dashboard) => {
 
 test('each dashboard keeps its uid, and links to the other in plain sight without its choice of profile', () => {
   expect([fleet.uid, profile.uid]).toEqual(['hermes-fleet', 'hermes-profile']);
-  for (const [from, to] of [[fleet, profile], [profile, fleet]]) {
+  for (const [from, to] of [
+    [fleet, profile],
+    [profile, fleet],
+  ]) {
     const [link] = from.links;
     expect(link.url).toMatch(new RegExp(`^/d/${to.uid}\\?.*root:queryparam`));
     expect(link.url).not.toContain('profile:');

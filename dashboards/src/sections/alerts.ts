@@ -15,7 +15,10 @@ const DETAILS = [...new Set([...CHECKS.flatMap((check) => [...shapeOf(check).key
 
 /** Joins those labels into `about`, as "index=trigram cause=by_design", and copies the name for two other columns. */
 function withTexts(expr: string): string {
-  const named = DETAILS.reduce((rest, label) => `label_replace(${rest}, "${label}", "${label}=$1 ", "${label}", "(.+)")`, expr);
+  const named = DETAILS.reduce(
+    (rest, label) => `label_replace(${rest}, "${label}", "${label}=$1 ", "${label}", "(.+)")`,
+    expr,
+  );
   const joined = `label_join(${named}, "about", "", ${DETAILS.map((label) => `"${label}"`).join(', ')})`;
   return copyLabel(copyLabel(joined, 'alertname', 'meaning'), 'alertname', 'anchor');
 }
@@ -44,7 +47,7 @@ export function alertsTable(): PanelBuilder {
       {
         name: 'Meaning',
         key: 'meaning',
-isOptional: true,
+        isOptional: true,
         mappings: [words(Object.fromEntries(CHECKS.map(({ alert, summary }) => [alert, summary])))],
         width: 440,
       },

@@ -8,7 +8,8 @@ const SUCCESS = anySeries('collector_success');
 
 const collectorsTable = tablePanel({
   title: 'Collectors',
-  description: "A row with no profile is for the root or host. The exporter's status page and log give a failure in full.",
+  description:
+    "A row with no profile is for the root or host. The exporter's status page and log give a failure in full.",
   rows: SUCCESS,
   columns: [
     { name: 'Collector', key: 'collector' },

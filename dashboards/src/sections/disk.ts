@@ -42,12 +42,17 @@ function homesTable(): PanelBuilder {
   const total = `${aggregate('sum', PROFILE, PARTS)} and ${aggregate('count', PROFILE, PARTS)} == ${HOME_PARTS.length}`;
   return tablePanel({
     title: 'Disk use by part',
-    description: "Each profile's folder, as du counts it. A part too large to count has no figure, and then neither has the total.",
+    description:
+      "Each profile's folder, as du counts it. A part too large to count has no figure, and then neither has the total.",
     rows: series('profile_info'),
     columns: [
       ...OWNER_COLUMNS,
       { name: 'Total', expr: total, ...BYTES },
-      ...HOME_PARTS.map((part) => ({ name: heading(part), expr: series('home_part_bytes', `part="${part}"`), ...BYTES })),
+      ...HOME_PARTS.map((part) => ({
+        name: heading(part),
+        expr: series('home_part_bytes', `part="${part}"`),
+        ...BYTES,
+      })),
     ],
   });
 }

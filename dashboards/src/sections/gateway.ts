@@ -21,14 +21,19 @@ const STATES = {
 
 /** A shared gateway's death pages once, for the profile that launched it. This shows it for all that it served. */
 export const GATEWAY_STATE = {
-  expr: either(...Object.values(STATES).map((holds, rank) => valued(rank, PROFILE, holds)).toReversed()),
+  expr: either(
+    ...Object.values(STATES)
+      .map((holds, rank) => valued(rank, PROFILE, holds))
+      .toReversed(),
+  ),
   ...named(...Object.keys(STATES)),
 };
 
 function gatewaysTable(): PanelBuilder {
   return tablePanel({
     title: 'Gateways',
-    description: 'Stopped is on purpose, stuck has a stale heartbeat, and deaf has no chat platform connected. Starts are of the last hour.',
+    description:
+      'Stopped is on purpose, stuck has a stale heartbeat, and deaf has no chat platform connected. Starts are of the last hour.',
     rows: series('profile_info'),
     columns: [
       ...OWNER_COLUMNS,

@@ -20,14 +20,12 @@ const headingOf = ({ name }: Area): string => HEADINGS[name] ?? heading(name);
 const PROFILES = series('profile_info');
 const ON_HOSTS_DOWN = having(`last_over_time(${PROFILES}[${REMEMBERED}])`, HOST, HOSTS_DOWN);
 
-const areaColumns = [...new Set(PROFILE_AREAS.map(headingOf))].map(
-  (name): QueryColumn => ({
-    name,
-    expr: areaStatus(PROFILE_AREAS.filter((area) => headingOf(area) === name)),
-    ...STATUS,
-    absent: UNKNOWN,
-  }),
-);
+const areaColumns = [...new Set(PROFILE_AREAS.map(headingOf))].map((name): QueryColumn => ({
+  name,
+  expr: areaStatus(PROFILE_AREAS.filter((area) => headingOf(area) === name)),
+  ...STATUS,
+  absent: UNKNOWN,
+}));
 
 export function profilesTable(): PanelBuilder {
   return tablePanel({

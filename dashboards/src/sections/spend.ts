@@ -25,8 +25,11 @@ function cost(by: string[], dollars: string, unpricedTokens: string): Figure {
   };
 }
 
-const ofSessions = (name: `session_${'cost_usd' | 'tokens' | 'unpriced_tokens'}`, window: Window, ...more: string[]): string =>
-  series(name, `window="${window}"`, ...more);
+const ofSessions = (
+  name: `session_${'cost_usd' | 'tokens' | 'unpriced_tokens'}`,
+  window: Window,
+  ...more: string[]
+): string => series(name, `window="${window}"`, ...more);
 
 const sessionCost = (by: string[], window: Window): Figure =>
   cost(by, ofSessions('session_cost_usd', window), ofSessions('session_unpriced_tokens', window));
@@ -43,10 +46,22 @@ function weekFigures(by: string[]): Record<'tokens' | 'unpriced' | 'cached', Fig
 function totals(): PanelBuilder[] {
   const { tokens, unpriced, cached } = weekFigures([]);
   return [
-    statPanel({ title: 'Cost, 7 days', description: `${OF_THE_WEEK} Unpriced tokens add nothing.`, ...sessionCost([], '7d') }),
+    statPanel({
+      title: 'Cost, 7 days',
+      description: `${OF_THE_WEEK} Unpriced tokens add nothing.`,
+      ...sessionCost([], '7d'),
+    }),
     statPanel({ title: 'Tokens, 7 days', description: OF_THE_WEEK, ...tokens }),
-    statPanel({ title: 'Unpriced tokens', description: 'Those that Hermes had no price for. They are not free.', ...unpriced }),
-    statPanel({ title: 'Input from cache', description: "The share of the week's input that was read from cache.", ...cached }),
+    statPanel({
+      title: 'Unpriced tokens',
+      description: 'Those that Hermes had no price for. They are not free.',
+      ...unpriced,
+    }),
+    statPanel({
+      title: 'Input from cache',
+      description: "The share of the week's input that was read from cache.",
+      ...cached,
+    }),
   ];
 }
 

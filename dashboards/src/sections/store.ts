@@ -65,7 +65,8 @@ const growth = graphPanel({
 const wal = [
   graphPanel({
     title: 'WAL frames',
-    description: 'A healthy WAL is a sawtooth. Frames that climb past the line, away from those checkpointed, are starved.',
+    description:
+      'A healthy WAL is a sawtooth. Frames that climb past the line, away from those checkpointed, are starved.',
     unit: 'short',
     lines: [
       [series('store_wal_frames'), 'in use'],

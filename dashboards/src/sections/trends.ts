@@ -75,7 +75,8 @@ export const storeTotals = (): PanelBuilder[] => [
 
 const figuresTable = tablePanel({
   title: 'Figures',
-  description: 'Largest store first. Complete is the worse of the word and trigram indexes, and Memory the fuller file.',
+  description:
+    'Largest store first. Complete is the worse of the word and trigram indexes, and Memory the fuller file.',
   rows: series('profile_info'),
   columns: [
     ...OWNER_COLUMNS,
