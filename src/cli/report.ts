@@ -27,7 +27,7 @@ export interface ReportOptions {
   failOn?: Severity;
 }
 
-const EXIT_CODES = { findings: 2, blind: 3 };
+const EXIT_CODES = { findings: 2, unseen: 3 };
 const PROGRESS_MS = 1000;
 const WIDEST = 120;
 
@@ -88,7 +88,7 @@ function terminal(): Terminal {
 function exitCode({ findings, unseen }: Audit, failOn: Severity): number {
   if (findings.some(({ severity }) => SEVERITIES.indexOf(severity) <= SEVERITIES.indexOf(failOn)))
     return EXIT_CODES.findings;
-  return unseen.some(({ collector }) => ['discovery', ...STORE_COLLECTORS].includes(collector)) ? EXIT_CODES.blind : 0;
+  return unseen.some(({ collector }) => ['discovery', ...STORE_COLLECTORS].includes(collector)) ? EXIT_CODES.unseen : 0;
 }
 
 async function sampleWithProgress(sampler: Sampler): Promise<Snapshot> {

@@ -10,21 +10,21 @@ import { OPENCLAW_FOLDER_NAMES } from '../hermes/openclaw.js';
 import { parseRoot, type Root } from './roots.js';
 import type { Settings } from './settings.js';
 
-interface Circumstances {
+interface TargetOptions {
   demoRoot: string | undefined;
   ignorePause: boolean;
 }
 
 /** Turns settings into places to look. A demo looks at nothing outside its own folder. */
-export function chooseTargets(settings: Settings, circumstances: Circumstances): Target[] {
-  const { demoRoot } = circumstances;
+export function chooseTargets(settings: Settings, options: TargetOptions): Target[] {
+  const { demoRoot } = options;
   const roots = demoRoot
     ? [{ name: 'demo', path: demoRoot }]
     : (settings['hermes.home'] ?? [parseRoot(defaultRoot(process.env, homedir()))]);
-  return roots.map((root) => targetOf(root, settings, circumstances));
+  return roots.map((root) => targetOf(root, settings, options));
 }
 
-function targetOf({ name, path: root }: Root, settings: Settings, { demoRoot, ignorePause }: Circumstances): Target {
+function targetOf({ name, path: root }: Root, settings: Settings, { demoRoot, ignorePause }: TargetOptions): Target {
   const { 'hermes.install-dir': installFolder, 'retired-models': retiredModels } = settings;
   const ownInstall = path.join(root, 'hermes-agent');
   const openclawFolder = settings['openclaw.dir'] ?? process.env.OPENCLAW_STATE_DIR?.trim();
@@ -34,12 +34,8 @@ function targetOf({ name, path: root }: Root, settings: Settings, { demoRoot, ig
     ignorePause,
     jobNames: settings['cron.job-names'],
     pauseFile: settings['pause-file'] ?? path.join(root, '.exporter-pause'),
-    upstream: {
-      url: settings['upstream.url'],
-      tokenFile: settings['upstream.token-file'],
-      // Short of the deadline, so that a slow answer is told from a stuck process.
-      timeoutMs: Math.ceil(Math.min(10, settings['sample.timeout'] / 2) * 1000),
-    },
+    upstream: { url: settings['upstream.url'], tokenFile: settings['upstream.token-file'] },
+    workLimitMs: Math.ceil(Math.min(10, settings['sample.timeout'] / 2) * 1000),
   };
   if (demoRoot) {
     return {

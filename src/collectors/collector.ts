@@ -1,5 +1,4 @@
 import type { Profile } from '../hermes/profiles.js';
-import type { UpstreamOptions } from '../hermes/version/upstream.js';
 import type { Reason } from '../system/failure.js';
 import type { Watch } from '../system/watch.js';
 
@@ -38,7 +37,9 @@ export interface Target {
   ignorePause: boolean;
   jobNames: boolean;
   retiredModels: string[];
-  upstream: UpstreamOptions;
+  upstream: { url: string; tokenFile: string | undefined };
+  /** When a request or a disk walk gives up. It is short of the deadline, so slow work is told from a stuck process. */
+  workLimitMs: number;
 }
 
 /** What goes with a reading and is no metric. A collector adds its keys in its own file, with `declare module`. */

@@ -61,8 +61,7 @@ function collectParts({
 }: ProfileContext<Metric, Progress>): void {
   // A walk that a failure interrupted long ago has counts that are out of date.
   const unfinished = memo && nowSeconds() - memo.savedAt < WALK_INTERVAL ? memo.walk : undefined;
-  // Like a request to GitHub, it gives up short of the deadline, where it would count as a failure.
-  const walk = unfinished ?? startWalk(profile, target.installFolders, target.upstream.timeoutMs);
+  const walk = unfinished ?? startWalk(profile, target.installFolders, target.workLimitMs);
   const isOver = continueWalk(walk, TURN_MS);
   saveMemo({ walk: isOver ? undefined : walk, savedAt: nowSeconds() });
   if (isOver) for (const [part, bytes] of walk.finished) emit('home_part_bytes', bytes, { part });

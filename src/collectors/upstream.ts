@@ -1,14 +1,21 @@
 import { findOpenClaw } from '../hermes/openclaw.js';
 import { isNewerOpenClaw, readOpenClawVersion } from '../hermes/version/openclaw.js';
-import { latestReleaseTag } from '../hermes/version/github.js';
+import { latestReleaseTag, type UpstreamOptions } from '../hermes/version/github.js';
 import { readInstall } from '../hermes/version/install.js';
-import { ASK_EVERY_SECONDS, askSparingly, type LastRequest, type Reply } from '../hermes/version/request-limit.js';
+import { ASK_EVERY_SECONDS, askIfDue, type LastRequest, type Reply } from '../hermes/version/request-limit.js';
 import { currentCode, readRunningCode } from '../hermes/version/running.js';
-import { channelOf, isCurrent, readUpdateChecks } from '../hermes/version/update-cache.js';
+import { channelOf, isForCurrentCode, readUpdateChecks } from '../hermes/version/update-cache.js';
 import { askUpstream, type UpstreamAnswer } from '../hermes/version/upstream.js';
 import { Failure } from '../system/failure.js';
 import { MINUTE, nowSeconds } from '../system/time.js';
-import { defineCollector, type Collector, type CombineContext, type Context, type RootContext } from './collector.js';
+import {
+  defineCollector,
+  type Collector,
+  type CombineContext,
+  type Context,
+  type RootContext,
+  type Target,
+} from './collector.js';
 
 /** How soon an update on this host is noticed. GitHub is asked far less often. */
 const LOOK_EVERY_SECONDS = 5 * MINUTE;
@@ -35,12 +42,12 @@ export const upstream = defineCollector({
         'neither an install nor a gateway names a commit to compare; set --hermes.install-dir',
       );
 
-    const checks = readUpdateChecks(target.root).checks.filter((check) => isCurrent(check, install, running));
+    const checks = readUpdateChecks(target.root).checks.filter((check) => isForCurrentCode(check, install, running));
     const channel = channelOf(install, checks);
     // GitHub does not say what any other channel has.
     if (channel !== 'main' && channel !== 'stable') return;
-    const reply = await askSparingly(`${commit} ${channel}`, context, (last) =>
-      askUpstream(commit, last, target.upstream, channel),
+    const reply = await askIfDue(`${commit} ${channel}`, context, (last) =>
+      askUpstream(commit, last, upstreamOptions(target), channel),
     );
     if (reply.fault && !reply.answer) throw new Failure(reply.fault.reason, reply.fault.message);
     share(reply);
@@ -67,8 +74,8 @@ export const openclawRelease = defineCollector({
     const folder = findOpenClaw(target.openclawFolders);
     const version = folder && readOpenClawVersion(folder);
     if (!version) return;
-    const { answer: latest = '', fault } = await askSparingly('latest', context, () =>
-      latestReleaseTag('openclaw/openclaw', target.upstream),
+    const { answer: latest = '', fault } = await askIfDue('latest', context, () =>
+      latestReleaseTag('openclaw/openclaw', upstreamOptions(target)),
     );
     if (fault) throw new Failure(fault.reason, fault.message);
     const isNewer = isNewerOpenClaw(latest, version);
@@ -76,6 +83,10 @@ export const openclawRelease = defineCollector({
     emit('openclaw_update_available', isNewer);
   },
 });
+
+function upstreamOptions(target: Target): UpstreamOptions {
+  return { ...target.upstream, timeoutMs: target.workLimitMs };
+}
 
 /** These use the network, so no flag but `--upstream.check` turns them on. */
 export const UPSTREAM_COLLECTORS: Collector[] = [upstream, openclawRelease];

@@ -3,7 +3,7 @@ import { storePath } from '../hermes/profiles.js';
 import { SESSION_SOURCES } from '../hermes/store/overview.js';
 import { noAmounts, TOKEN_KINDS, type Amounts, type Field } from '../hermes/usage/amounts.js';
 import { spendByJob, type JobFacts } from '../hermes/usage/jobs.js';
-import { newLedger, type Ledger } from '../hermes/usage/ledger.js';
+import { newUsageMemo, type UsageMemo } from '../hermes/usage/memo.js';
 import { sampleUsage, type Usage } from '../hermes/usage/sample.js';
 import { spendersBy, type Spender } from '../hermes/usage/spenders.js';
 import { SHARE_WINDOWS, WINDOW_NAMES } from '../hermes/usage/summary.js';
@@ -62,7 +62,7 @@ const metrics = {
 } as const;
 
 type Metric = keyof typeof metrics;
-type Context = ProfileContext<Metric, Ledger, JobFacts>;
+type Context = ProfileContext<Metric, UsageMemo, JobFacts>;
 
 const GAUGES = { tokens: 'session_tokens', cost: 'session_cost_usd', calls: 'session_api_calls' } as const;
 const COUNTERS = { tokens: 'tokens_total', cost: 'cost_usd_total', calls: 'api_calls_total' } as const;
@@ -74,12 +74,12 @@ export const usage = defineCollector({
   intervalSeconds: 0,
   metrics,
   collect(context: Context) {
-    const { target, profile, memo: ledger = newLedger(), confirmedAt } = context;
-    context.saveMemo(ledger);
+    const { target, profile, memo = newUsageMemo(), confirmedAt } = context;
+    context.saveMemo(memo);
     const checkAllowed = (): void => refuseIfPaused(target, profile);
-    const found = sampleUsage(storePath(profile), ledger, { checkAllowed, confirmedAt });
+    const found = sampleUsage(storePath(profile), memo, { checkAllowed, confirmedAt });
     if (found === 'unfinished') return context.continueLater();
-    if (found) emitUsage(context, found, ledger);
+    if (found) emitUsage(context, found, memo);
 
     // A jobs file that cannot be read is the cron collector's to report.
     const listed = ifReadable(() => readJobs(profile.home))?.map((job) => job.id) ?? [];
@@ -101,7 +101,7 @@ export const usage = defineCollector({
   },
 });
 
-function emitUsage({ emit, notes }: Context, { fields, totals, shares }: Usage, { counters }: Ledger): void {
+function emitUsage({ emit, notes }: Context, { fields, totals, shares }: Usage, { counters }: UsageMemo): void {
   function emitAmounts(names: typeof GAUGES | typeof COUNTERS, amounts: Amounts, labels: Labels): void {
     const known = (field: Field): boolean => fields.includes(field);
     for (const kind of TOKEN_KINDS.filter(known)) emit(names.tokens, amounts[kind], { ...labels, kind });

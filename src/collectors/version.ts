@@ -12,7 +12,7 @@ import { currentCode, readRunningCode, type RunningCode } from '../hermes/versio
 import {
   cacheEvidence,
   channelOf,
-  isCurrent,
+  isForCurrentCode,
   newestFirst,
   readUpdateChecks,
   type UpdateCheck,
@@ -85,7 +85,7 @@ function combine(context: CombineContext<keyof typeof rootMetrics, ProfileFact, 
   const release = installed?.version ?? running?.version ?? checks.find((check) => check.version)?.version;
   if (release ?? installed) emit(undefined, 'install_info', 1, { version: release ?? 'unknown', method });
 
-  const currentChecks = checks.filter((check) => isCurrent(check, installed, running));
+  const currentChecks = checks.filter((check) => isForCurrentCode(check, installed, running));
   const channel = channelOf(installed, currentChecks);
   const { answer } = (input ?? {}) as Reply<UpstreamAnswer>;
   const candidates: (Evidence | undefined)[] = [

@@ -21,7 +21,7 @@ export interface Calls {
   cost?: number;
 }
 
-export const DEMO_MODEL = 'example/alpha-2';
+const DEMO_MODEL = 'example/alpha-2';
 
 const DEFAULTS = { source: 'cli', parent: null, profile: null, model: DEMO_MODEL, task: '', calls: 1 };
 const NO_TOKENS = { input: 0, output: 0, cacheRead: 0, cacheWrite: 0 };

@@ -23,17 +23,17 @@ export function launchDemo(): Demo {
   } catch (error) {
     throw new UsageError(`cannot make the demo's folder in ${tmpdir()} (${errorCode(error) ?? 'unknown error'})`);
   }
-  const player = fork(new URL('demo-main.js', import.meta.url), [root], {
+  const child = fork(new URL('demo-main.js', import.meta.url), [root], {
     execArgv: [],
     stdio: ['ignore', 'ignore', 'inherit', 'ipc'],
   });
-  const exited = once(player, 'exit');
+  const exited = once(child, 'exit');
   const failed = exited.then(() => Promise.reject(new UsageError(`could not build the demo fleet in ${root}`)));
   return {
     root,
-    ready: Promise.race([once(player, 'message'), failed]),
+    ready: Promise.race([once(child, 'message'), failed]),
     async stop() {
-      player.kill('SIGKILL');
+      child.kill('SIGKILL');
       await exited;
       fs.rmSync(root, { recursive: true, force: true });
     },

@@ -2,13 +2,13 @@ import fs from 'node:fs';
 import {
   allocatedBytes,
   countNext,
-  inodeKey,
   MAX_WAITING_PATHS,
   readEntries,
   toRawPath,
   type Count,
 } from '../system/disk-usage.js';
 import { ifReadable } from '../system/failure.js';
+import { inodeKey } from '../system/files.js';
 import { HOME_PARTS, partOf, type HomePart } from './disk-parts.js';
 import type { Profile } from './profiles.js';
 

@@ -4,7 +4,7 @@ import { UsageError } from '../system/usage-error.js';
 import { align } from './history/align.js';
 import { NO_REPORT, reportAlone, reportSince } from './history/compare.js';
 import type { Report } from './history/earlier.js';
-import { narrowReport, withOthersUntold } from './history/one-profile.js';
+import { narrowReport, withOthersAsBefore } from './history/one-profile.js';
 import type { Saved } from './history/saved.js';
 import type { Audit } from './model/audit.js';
 import { everything, news, overview } from './print/layouts.js';
@@ -30,7 +30,7 @@ export function makeReport(
   const earlier = compared === null ? NO_REPORT : compared && align(compared, snapshot);
   const whole = earlier ? reportSince(earlier, snapshot, policy) : reportAlone(snapshot, policy);
   const shown = profile === undefined ? whole : pickProfile(whole, profile);
-  if (earlier) return { shown, toSave: profile === undefined ? whole : withOthersUntold(whole, earlier, profile) };
+  if (earlier) return { shown, toSave: profile === undefined ? whole : withOthersAsBefore(whole, earlier, profile) };
   return { shown, toSave: replaced ? reportAlone(snapshot, policy, align(replaced, snapshot)) : whole };
 }
 

@@ -53,6 +53,16 @@ export function sqliteFailure(error: unknown, path: string): Failure {
   return new Failure(reason, `${path} ${state} (${error.code})`);
 }
 
+/** SQLite's schema cookie, which rises with every change of schema and every VACUUM. */
+export function readCookie(connection: Connection): number {
+  return connection.pragma('schema_version', { simple: true }) as number;
+}
+
+export function refuseIfSchemaChanged(connection: Connection, cookie: number): void {
+  if (readCookie(connection) !== cookie)
+    throw new Failure('busy', 'the store was vacuumed or migrated while it was read');
+}
+
 export function quoteName(name: string): string {
   return `"${name.replaceAll('"', '""')}"`;
 }

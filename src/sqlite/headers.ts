@@ -65,7 +65,7 @@ export function parseWalIndex(bytes: Buffer): WalIndex | undefined {
 }
 
 /** A journal's header stays zero until the writer is about to change the database itself. */
-export function isJournalArmed(bytes: Buffer): boolean {
+export function isJournalHeaderWritten(bytes: Buffer): boolean {
   return bytes.some((byte) => byte !== 0);
 }
 

@@ -20,7 +20,7 @@ export interface Inspection extends DatabaseFiles {
   walHeader: headers.WalHeader | undefined;
   /** Only where the -shm is valid and describes this WAL. */
   walIndex: headers.WalIndex | undefined;
-  journalArmed: boolean;
+  journalHeaderWritten: boolean;
   /** Changes with every commit. Undefined where that cannot be promised yet. */
   fingerprint: string | undefined;
 }
@@ -64,16 +64,16 @@ export function inspect(files: DatabaseFiles): Inspection {
   // A commit to an empty WAL shows in its size.
   const index = hasFrames ? readIndex() : unwatched(readIndex);
   const walIndex = (walHeader ? index?.salts === walHeader.salts : index?.frames === 0) ? index : undefined;
-  const journalArmed =
-    !!journal && headers.isJournalArmed(readSidecar(`${path}-journal`, headers.JOURNAL_HEADER_BYTES));
+  const journalHeaderWritten =
+    !!journal && headers.isJournalHeaderWritten(readSidecar(`${path}-journal`, headers.JOURNAL_HEADER_BYTES));
 
   const commitsAreCounted = walHeader ? walIndex !== undefined : header.journalMode === 'delete';
   const trustworthy = commitsAreCounted || (isSettled(database) && (!wal || isSettled(wal)));
   const walState = walHeader && [wal?.size, wal?.mtimeMs, walHeader.salts, !!shm, walIndex?.frames, walIndex?.commits];
   const fingerprint = trustworthy
-    ? [signature(database), header.changeCounter, journalArmed, walState].join()
+    ? [signature(database), header.changeCounter, journalHeaderWritten, walState].join()
     : undefined;
-  return { ...files, header, walHeader, walIndex, journalArmed, fingerprint };
+  return { ...files, header, walHeader, walIndex, journalHeaderWritten, fingerprint };
 }
 
 function readWalIndex(path: string): headers.WalIndex | undefined {

@@ -15,14 +15,14 @@ export interface Obstacle {
   lasting: boolean;
 }
 
-export interface Circumstances {
+export interface OpenOptions {
   mayLock: boolean;
   /** Whether a writer has committed while we waited or read. */
   sawCommit: boolean;
 }
 
 /** The one place that decides how a database may be opened. */
-export function chooseOpenMode(seen: Inspection, { mayLock, sawCommit }: Circumstances): OpenMode | Obstacle {
+export function chooseOpenMode(seen: Inspection, { mayLock, sawCommit }: OpenOptions): OpenMode | Obstacle {
   const { path, wal, journal } = seen;
   const obstacle = (reason: 'busy' | 'needs_recovery', state: string, sidecar?: Stats): Obstacle => ({
     failure: new Failure(reason, `${path} ${state}`),
@@ -38,7 +38,7 @@ export function chooseOpenMode(seen: Inspection, { mayLock, sawCommit }: Circums
   } else if (journal) {
     const hasWriter = hasWriteLock(seen.database, readLocks());
     if (hasWriter) return obstacle('busy', 'is in the middle of a write', journal);
-    if (seen.journalArmed) {
+    if (seen.journalHeaderWritten) {
       // SQLite can tell a live writer that we cannot see from a dead one, and leaves the journal alone.
       if (mayLock) return 'locked';
       return hasWriter === undefined

@@ -1,6 +1,7 @@
 /** Counts as `du` does: allocated blocks, folders and links included, each hard-linked file once. It opens no file. */
 import fs, { type Dirent, type Stats } from 'node:fs';
 import { errorCode, Failure } from './failure.js';
+import { inodeKey } from './files.js';
 
 export const MAX_COUNTED_ENTRIES = 1_000_000;
 /** Waiting paths are copied between processes at each turn, so they have a lower limit. */
@@ -20,7 +21,6 @@ export interface Count {
   entries: number;
 }
 
-export const inodeKey = ({ dev, ino }: Stats): string => `${dev}:${ino}`;
 export const allocatedBytes = ({ blocks }: Stats): number => blocks * BLOCK_BYTES;
 
 /**

@@ -69,6 +69,11 @@ export function signature(stats: Stats | undefined): string {
   return stats ? `${stats.dev}:${stats.ino}:${stats.size}:${stats.mtimeMs}:${stats.ctimeMs}` : '';
 }
 
+/** Equal for two paths to one file. */
+export function inodeKey({ dev, ino }: Stats): string {
+  return `${dev}:${ino}`;
+}
+
 /** Stays the same while a file changes, and differs for a new one, even if that reuses the inode. */
 export function identity(stats: Stats | undefined): string {
   return stats ? `${stats.dev}:${stats.ino}:${stats.birthtimeMs}` : '';

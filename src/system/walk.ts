@@ -1,7 +1,7 @@
 import type { Dirent } from 'node:fs';
 import fs from 'node:fs';
 import { Failure, ifReadable } from './failure.js';
-import { statIfPresent } from './files.js';
+import { inodeKey, statIfPresent } from './files.js';
 
 export const MAX_WALK_ENTRIES = 100_000;
 const MAX_WALK_DEPTH = 32;
@@ -23,8 +23,8 @@ export function* walk(top: string, { followLinks }: { followLinks: boolean }): G
 
   for (const { path, trail } of waiting) {
     const stats = statIfPresent(path);
-    if (!stats?.isDirectory() || seen.has(`${stats.dev}:${stats.ino}`)) continue;
-    seen.add(`${stats.dev}:${stats.ino}`);
+    if (!stats?.isDirectory() || seen.has(inodeKey(stats))) continue;
+    seen.add(inodeKey(stats));
     if (trail.length > MAX_WALK_DEPTH) throw new Failure('too_large', `${top} is over ${MAX_WALK_DEPTH} folders deep`);
 
     const folder: Folder = { path, trail, files: [], folders: [] };

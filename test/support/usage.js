@@ -4,7 +4,7 @@ import { onTestFinished, vi } from 'vitest';
 import { buildStore } from '../../src/demo/store.js';
 import { Writer } from '../../src/demo/writer.js';
 import { COLUMNS } from '../../src/hermes/usage/amounts.js';
-import { LIMITS, newLedger } from '../../src/hermes/usage/ledger.js';
+import { LIMITS, newUsageMemo } from '../../src/hermes/usage/memo.js';
 import { sampleUsage } from '../../src/hermes/usage/sample.js';
 
 /** What an operator's own SQL says was spent: all usage rows, and each session's excess over its rows. */
@@ -59,25 +59,25 @@ export function storeWith(path, calls, spec = {}) {
   return path;
 }
 
-/** Samples a store in this process, copying the ledger after each turn as the sampler does. */
+/** Samples a store in this process, copying the memo after each turn as the sampler does. */
 export function watchUsage(path, limits = {}) {
   const watched = {
-    ledger: newLedger(),
+    memo: newUsageMemo(),
     sample(options = {}) {
       for (;;) {
-        const found = sampleUsage(path, watched.ledger, {
+        const found = sampleUsage(path, watched.memo, {
           checkAllowed() {},
           limits: { ...LIMITS, ...limits },
           ...options,
         });
-        watched.ledger = deserialize(serialize(watched.ledger));
+        watched.memo = deserialize(serialize(watched.memo));
         if (found !== 'unfinished') return found;
       }
     },
     /** Such as { 'cli example/alpha-2': 120 }, without the counters that are at 0. */
     counted: (field = 'input') =>
       Object.fromEntries(
-        [...watched.ledger.counters.byPair]
+        [...watched.memo.counters.byPair]
           .map(([key, { amounts }]) => [key, amounts[field]])
           .filter(([, value]) => value),
       ),

@@ -87,7 +87,8 @@ describe('the collector', () => {
         target: {
           root: home.root,
           installFolders: [`${home.root}/hermes-agent`],
-          upstream: { url, timeoutMs: 30_000 },
+          upstream: { url },
+          workLimitMs: 30_000,
         },
         profiles: names.map((name) => ({ name, home: home.path(name) })),
         memo,

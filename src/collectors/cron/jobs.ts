@@ -10,7 +10,7 @@ export function collectJobs({ profile, target, emit }: CronContext): void {
   for (const job of jobs) {
     const id = { job_id: job.id };
     if (target.jobNames && job.name !== undefined) emit('cron_job_info', 1, { ...id, name: job.name });
-    if (!isCurrent(job, now)) continue;
+    if (!isEnabledOrJustCompleted(job, now)) continue;
     emit('cron_job_failed', job.failed, id);
     emit('cron_job_delivery_failed', job.deliveryFailed, id);
     emit('cron_job_failure_streak', job.failureStreak, id);
@@ -25,7 +25,7 @@ export function collectJobs({ profile, target, emit }: CronContext): void {
 }
 
 /** Hermes marks a job completed after its last run, even a failed one, so that outcome is shown for a day. */
-export function isCurrent({ state, isEnabled, lastRunAt = -Infinity }: CronJob, now: number): boolean {
+export function isEnabledOrJustCompleted({ state, isEnabled, lastRunAt = -Infinity }: CronJob, now: number): boolean {
   if (state !== 'completed' || lastRunAt + DAY <= now) return isEnabled;
   holdsUntil(lastRunAt + DAY);
   return true;

@@ -3,7 +3,7 @@ import type { OutputKind } from '../../hermes/cron/output-file.js';
 import { countLeftoverFolders, readOutputs, type Outputs } from '../../hermes/cron/outputs.js';
 import { DAY, nowSeconds } from '../../system/time.js';
 import { holdsUntil } from '../../system/watch.js';
-import { isCurrent } from './jobs.js';
+import { isEnabledOrJustCompleted } from './jobs.js';
 import type { CronContext } from './metrics.js';
 
 declare module '../collector.js' {
@@ -22,7 +22,7 @@ interface Memo {
 
 export function collectOutputs({ profile: { home }, emit, notes, memo, saveMemo }: CronContext<Memo>): void {
   const [jobs, now] = [readJobs(home), nowSeconds()];
-  const current = jobs.filter((job) => isCurrent(job, now));
+  const current = jobs.filter((job) => isEnabledOrJustCompleted(job, now));
   const outputs = new Map(current.map((job) => [job.id, readOutputs(home, job, memo?.outputs.get(job.id))]));
   for (const [id, { lastRealAt }] of outputs)
     emit('cron_job_last_output_timestamp_seconds', lastRealAt, { job_id: id });

@@ -23,7 +23,7 @@ export interface Sighting {
   seenPassing: number | undefined;
 }
 
-export interface Circumstances {
+export interface JobContext {
   now: number;
   activity: Activity | undefined;
   zoneName: () => string | undefined;
@@ -54,8 +54,8 @@ export function runningSince(job: CronJob, activity: Activity | undefined, now: 
 }
 
 /** Hermes records no missed run, so this compares the job's slots with the last sign of any run. */
-export function findMissedRuns(job: CronJob, circumstances: Circumstances): Progress {
-  const { now, activity, zoneName, confirmedAt = -Infinity } = circumstances;
+export function findMissedRuns(job: CronJob, context: JobContext): Progress {
+  const { now, activity, zoneName, confirmedAt = -Infinity } = context;
   const signs = [job.lastRunAt ?? job.createdAt, job.claimedAt, activity?.latestAt].filter((at) => at !== undefined);
   const since = signs.length > 0 ? Math.max(...signs) : undefined;
 
@@ -70,7 +70,7 @@ export function findMissedRuns(job: CronJob, circumstances: Circumstances): Prog
   holdsUntil(Math.min(inGrace + SLOT_GRACE_SECONDS, upcoming ?? Infinity));
 
   const schedule = JSON.stringify(job.schedule);
-  const before = circumstances.sighting?.schedule === schedule ? circumstances.sighting : undefined;
+  const before = context.sighting?.schedule === schedule ? context.sighting : undefined;
   const justSeen = Math.abs(now - confirmedAt) <= LONGEST_GAP_SECONDS ? before?.upcoming : undefined;
   const isUnserved = (slot: number | undefined): boolean => slot !== undefined && slot > (since ?? 0) && slot <= now;
   const seenPassing = [before?.seenPassing, justSeen].find(isUnserved);
@@ -84,7 +84,7 @@ export function findMissedRuns(job: CronJob, circumstances: Circumstances): Prog
 }
 
 /** With no record of a run or of the job's creation, its first slot is the stored one. */
-function* unrecordedSlots(job: CronJob, zoneName: Circumstances['zoneName']): Generator<number> {
+function* unrecordedSlots(job: CronJob, zoneName: JobContext['zoneName']): Generator<number> {
   if (job.nextRunAt === undefined || !['cron', 'interval'].includes(job.schedule.kind)) return;
   yield job.nextRunAt;
   yield* slotsOf(job, job.nextRunAt, zoneName);

@@ -41,7 +41,7 @@ export function assignGateways(launched: Map<string, Gateway>): Map<string, Host
 function hasLeft(name: string, own: Gateway, multiplexer: Gateway): boolean {
   const { health, startedAt, lastSeenAt } = multiplexer;
   if (own.status === 'running') return true;
-  if (health?.platforms.get(name)?.some(({ isSigned }) => isSigned)) return false;
+  if (health?.platforms.get(name)?.some(({ namesWriter }) => namesWriter)) return false;
   if (!health && own.lastSeenAt > lastSeenAt) return true;
 
   const overlap = own.lastSeenAt - (startedAt ?? lastSeenAt);

@@ -19,7 +19,7 @@ export interface Platform {
   name: string;
   state: PlatformState;
   /** The entry names this gateway as its writer. Older versions of Hermes name none. */
-  isSigned: boolean;
+  namesWriter: boolean;
 }
 
 interface Writer {
@@ -41,8 +41,8 @@ export function readPlatforms(entries: unknown, gateway: Writer): Map<string, Pl
     const colon = key.indexOf(':');
     const [profile, name] = [key.slice(0, Math.max(colon, 0)), key.slice(colon + 1)];
     const platforms = byProfile.get(profile) ?? [];
-    const isSigned = asNumber(entry.writer_pid) !== undefined;
-    platforms.push({ name: VALID_NAME.test(name) ? name : 'other', state, isSigned });
+    const namesWriter = asNumber(entry.writer_pid) !== undefined;
+    platforms.push({ name: VALID_NAME.test(name) ? name : 'other', state, namesWriter });
     byProfile.set(profile, platforms);
   }
   return byProfile;

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
+import { refuseIfSchemaChanged } from '../../sqlite/connect.js';
 import type { Inspection } from '../../sqlite/inspect.js';
 import type { Reader } from '../../sqlite/observe.js';
-import { Failure } from '../../system/failure.js';
 import { identity } from '../../system/files.js';
 import { MINUTE, monotonicMs, nowSeconds } from '../../system/time.js';
 import { readOverview, type Overview } from './overview.js';
@@ -90,9 +90,7 @@ export function updateCounts(
 
   do {
     const step = reader.snapshot((connection) => {
-      if (connection.pragma('schema_version', { simple: true }) !== schema.cookie) {
-        throw new Failure('busy', 'the store was vacuumed or migrated while it was read');
-      }
+      refuseIfSchemaChanged(connection, schema.cookie);
       const counted = countDueRanges(counts, count, rangeRows);
       return {
         ...counted,

@@ -1,4 +1,4 @@
-import type { Connection } from '../../sqlite/connect.js';
+import { readCookie, type Connection } from '../../sqlite/connect.js';
 import { observe, type Observation } from '../../sqlite/observe.js';
 import { Failure } from '../../system/failure.js';
 import { INDEX_NAMES, INDEX_TABLES } from './schema.js';
@@ -29,7 +29,7 @@ export function surveyStore<T>(
   return observe({ ...store, mayLock: false, patienceMs: PATIENCE_MS }, (reader) => {
     const { objects, cookie } = reader.peek((connection) => ({
       objects: listObjects(connection),
-      cookie: connection.pragma('schema_version', { simple: true }) as number,
+      cookie: readCookie(connection),
     }));
     if (!objects.some(({ name }) => name === 'messages')) {
       // This sees the main file alone, and a new store may so far have its tables only in the WAL.

@@ -1,4 +1,4 @@
-import type { Connection } from '../../sqlite/connect.js';
+import { readCookie, type Connection } from '../../sqlite/connect.js';
 import { Failure } from '../../system/failure.js';
 
 export const INDEX_TABLES = { unicode: 'messages_fts', trigram: 'messages_fts_trigram', cjk: 'messages_fts_cjk' };
@@ -58,7 +58,7 @@ export function readSchema(connection: Connection): StoreSchema {
   const has = (columns: Column[], name: string): boolean => columns.some((column) => column.name === name);
 
   return {
-    cookie: connection.pragma('schema_version', { simple: true }) as number,
+    cookie: readCookie(connection),
     layout: layoutOf(indexes.find((index) => index.name === 'trigram')),
     indexes,
     idIsRowid: messages.some(({ name, type, pk }) => name === 'id' && pk === 1 && type.toUpperCase() === 'INTEGER'),

@@ -9,7 +9,7 @@ type Values = [
   ...[number, number, number, number, number, number, number],
 ];
 
-/** The ledger goes between processes with every sample, and few of its entries are looked at, so they travel packed. */
+/** The memo goes between processes with every sample, and few of its entries are looked at, so they travel packed. */
 export function pack(entries: Entry[]): Uint8Array {
   const list = entries.map(({ session, model, isExcess, source, startedAt, run, firstSeen, lastSeen, amounts }) => {
     const { input, output, cache_read, cache_write, calls, cost, unpriced } = amounts;

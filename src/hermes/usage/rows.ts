@@ -1,7 +1,7 @@
 import { COLUMNS, FIELDS, tokensOf, type Amounts } from './amounts.js';
 import { columnOrNull } from './schema.js';
 
-export const MAX_MODEL_LENGTH = 100;
+const MAX_MODEL_LENGTH = 100;
 
 /** Rows of `sessions` and of the usage table are both read with these columns first. */
 export function spendColumns(columns: string[]): string {

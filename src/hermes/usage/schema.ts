@@ -1,4 +1,4 @@
-import type { Connection } from '../../sqlite/connect.js';
+import { readCookie, type Connection } from '../../sqlite/connect.js';
 import { COLUMNS, FIELDS, type Field } from './amounts.js';
 
 export const USAGE_TABLE = 'session_model_usage';
@@ -13,10 +13,6 @@ export interface UsageSchema {
   /** Undefined before schema 20. */
   usage: string[] | undefined;
   datesMessages: boolean;
-}
-
-export function readCookie(connection: Connection): number {
-  return connection.pragma('schema_version', { simple: true }) as number;
 }
 
 export function readUsageSchema(connection: Connection): UsageSchema {

@@ -1,12 +1,11 @@
-import type { Connection } from '../../sqlite/connect.js';
-import { Failure } from '../../system/failure.js';
+import { refuseIfSchemaChanged, type Connection } from '../../sqlite/connect.js';
 import { nowSeconds } from '../../system/time.js';
 import { count, noteUse } from './counters.js';
 import { entryReader, type Entry } from './entries.js';
-import { entriesOf, toRange, type Ledger, type Limits, type Pass } from './ledger.js';
+import { entriesOf, toRange, type UsageMemo, type Limits, type Pass } from './memo.js';
 import { compareEntries, newSpend, SLACK_SECONDS } from './new-spend.js';
 import { AFTER_ALL_IDS, rangeQueries } from './ranges.js';
-import { readCookie, type UsageSchema } from './schema.js';
+import type { UsageSchema } from './schema.js';
 
 const DIGESTED_PER_SNAPSHOT = 4000;
 
@@ -18,7 +17,7 @@ interface Step {
 
 export function stepper(
   connection: Connection,
-  ledger: Ledger,
+  memo: UsageMemo,
   schema: UsageSchema,
   limits: Limits,
 ): (pass: Pass) => Step {
@@ -28,10 +27,8 @@ export function stepper(
   let readEntries: ReturnType<typeof entryReader> | undefined;
 
   return ({ position, isFull, isUnchanged }) => {
-    if (readCookie(connection) !== schema.cookie) {
-      throw new Failure('busy', 'the store was vacuumed or migrated while it was read');
-    }
-    const { ranges } = ledger;
+    refuseIfSchemaChanged(connection, schema.cookie);
+    const { ranges } = memo;
     const now = nowSeconds();
     for (let digested = 0, range; (range = ranges[position]) && digested < DIGESTED_PER_SNAPSHOT; position++) {
       const ids = { first: range.first, end: ranges[position + 1]?.first ?? AFTER_ALL_IDS };
@@ -50,8 +47,8 @@ export function stepper(
   };
 }
 
-export function applyStep(ledger: Ledger, pass: Pass, { position, reading }: Step): void {
-  const range = ledger.ranges[position];
+export function applyStep(memo: UsageMemo, pass: Pass, { position, reading }: Step): void {
+  const range = memo.ranges[position];
   pass.position = reading ? position + 1 : position;
   if (!reading || !range) return;
 
@@ -65,14 +62,14 @@ export function applyStep(ledger: Ledger, pass: Pass, { position, reading }: Ste
   );
   // With no entries to compare, there is no telling what was counted already.
   pass.wentBack ||= wentBack || (range.size > 0 && !range.packed);
-  const { countedUntil, confirmedAt = Infinity } = ledger;
+  const { countedUntil, confirmedAt = Infinity } = memo;
   const since = Math.max(countedUntil, confirmedAt - (pass.wentBack ? 0 : SLACK_SECONDS));
   for (const change of changes) {
     const spent = newSpend(change, since, now);
-    if (spent) count(ledger.counters, change.entry, spent);
+    if (spent) count(memo.counters, change.entry, spent);
   }
-  noteUse(ledger.counters, entries);
+  noteUse(memo.counters, entries);
 
   const rest = splitAt === undefined ? [] : [toRange(splitAt, earlier.filter(isPastSplit), now)];
-  ledger.ranges.splice(position, 1, toRange(range.first, entries, now, digest), ...rest);
+  memo.ranges.splice(position, 1, toRange(range.first, entries, now, digest), ...rest);
 }

@@ -10,7 +10,7 @@ export const WINDOW_NAMES = Object.keys(WINDOWS) as Window[];
 export const SHARE_WINDOWS = ['1d', '7d'] as const;
 
 /** In one range of sessions. Smaller ones lose their names, so that a store of very many models stays small in memory. */
-export const MAX_MODELS_PER_RANGE = 16;
+const MAX_MODELS_PER_RANGE = 16;
 
 /** What sessions spent, by when they started. */
 export interface Summary {

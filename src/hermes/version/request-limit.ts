@@ -17,15 +17,15 @@ export interface LastRequest<Answer> {
   reply: Reply<Answer>;
 }
 
-interface Memory<Answer> {
+interface MemoAccess<Answer> {
   memo: LastRequest<Answer> | undefined;
   saveMemo: (memo: LastRequest<Answer>) => void;
 }
 
 /** Asks GitHub the same question at most every 6 hours, and gives the last reply in between. */
-export async function askSparingly<Answer>(
+export async function askIfDue<Answer>(
   question: string,
-  { memo: last, saveMemo }: Memory<Answer>,
+  { memo: last, saveMemo }: MemoAccess<Answer>,
   ask: (earlier: Answer | undefined) => Promise<Answer>,
 ): Promise<Reply<Answer>> {
   const now = nowSeconds();

@@ -73,7 +73,11 @@ function asCount(value: unknown): number | undefined {
 }
 
 /** Whether the check was made on the code that is there now. A manual pull or a new image leaves the old cache behind. */
-export function isCurrent(check: UpdateCheck, install: Install | undefined, running: RunningCode | undefined): boolean {
+export function isForCurrentCode(
+  check: UpdateCheck,
+  install: Install | undefined,
+  running: RunningCode | undefined,
+): boolean {
   if (install && differ(check, install)) return false;
   if (!running) return true;
   const order = check.version && running.version ? compareVersions(check.version, running.version) : 0;

@@ -2,8 +2,6 @@ import { Failure } from '../../system/failure.js';
 import { nowSeconds } from '../../system/time.js';
 import { getFromGitHub, latestReleaseTag, type UpstreamOptions } from './github.js';
 
-export type { UpstreamOptions };
-
 const REPOSITORY = 'NousResearch/hermes-agent';
 
 export interface UpstreamAnswer {

@@ -9,7 +9,7 @@ import { partsOf } from '../../checks/walk.js';
 import { ownerLabels } from '../../sampling/series.js';
 import type { Snapshot } from '../../sampling/snapshot.js';
 import type { AuditFinding, KeptSeries } from '../model/audit.js';
-import { arrange, placeKey, subjectOf } from '../model/readings.js';
+import { indexReadings, placeKey, subjectOf } from '../model/readings.js';
 import { finderIn } from './identity.js';
 
 /** The earlier figures for the checks that need history, and what it means when such a finding comes or goes. */
@@ -25,7 +25,7 @@ export function keepSeries(snapshot: Snapshot, earlier: KeptSeries[]): KeptSerie
       .filter(({ name }) => names.has(name))
       .map(({ name, labels = {}, value }) => ({ root, profile, name, labels, value, at: snapshot.takenAt })),
   );
-  const [freshKeys, readingsOf] = [new Set(fresh.map(seriesKey)), arrange(snapshot)];
+  const [freshKeys, readingsOf] = [new Set(fresh.map(seriesKey)), indexReadings(snapshot)];
   const isUnseen = (one: KeptSeries): boolean =>
     !freshKeys.has(seriesKey(one)) && !readingsOf(one).hasLooked(metricFacts(one.name).collector ?? 'discovery');
   return [...fresh, ...earlier.filter((one) => names.has(one.name) && isUnseen(one))];
@@ -63,7 +63,7 @@ export function judgeAgainst(series: KeptSeries[], snapshot: Snapshot, policy: P
 }
 
 /** Of findings that have ended, drops those that did so only because today's figures are compared with newer ones. */
-export function keepMended(ended: AuditFinding[], snapshot: Snapshot, policy: Policy): AuditFinding[] {
+export function keepResolved(ended: AuditFinding[], snapshot: Snapshot, policy: Policy): AuditFinding[] {
   const baselines = new Map(ended.flatMap(({ baseline = [] }) => baseline).map((one) => [seriesKey(one), one]));
   const stillTrue =
     baselines.size > 0 ? allOf(judge(snapshot, policy, toMoment([...baselines.values()], snapshot))) : [];

@@ -9,7 +9,7 @@ import type { Audit, AuditFinding, Dated } from '../model/audit.js';
 import { causesAmong } from '../model/causes.js';
 import type { Figure } from '../model/figure.js';
 import { FIGURES, keysOf, ROOT_FIGURES } from '../model/figures.js';
-import { arrange, placeKey, subjectOf, type Place } from '../model/readings.js';
+import { indexReadings, placeKey, subjectOf, type Place } from '../model/readings.js';
 import { lastSeen, type Row } from '../model/rows.js';
 import type { Earlier } from './earlier.js';
 import { finderIn } from './identity.js';
@@ -19,7 +19,7 @@ import { finderIn } from './identity.js';
  * Give each result to the next call, and they last through any number of blind samples.
  */
 export function carryOver(audit: Audit, earlier: Earlier, snapshot: Snapshot, policy: Policy): Audit {
-  const readingsOf = arrange(snapshot);
+  const readingsOf = indexReadings(snapshot);
   function carryFigures<Key extends string, Own extends Row<Key> & Place>(
     figures: Record<Key, Figure>,
     rows: Own[],
@@ -60,7 +60,7 @@ export function lastKnownOf<Key extends string>(
 }
 
 /** Puts these in place of the audit's findings, accepted ones among them, and works out what follows from that. */
-export function withFindings<T extends Audit>(audit: T, all: AuditFinding[]): T {
+function withFindings<T extends Audit>(audit: T, all: AuditFinding[]): T {
   const open = all.filter(({ accepted }) => !accepted).sort(worstFirst);
   const causes = causesAmong(open);
   const findings = open.map((finding) => ({ ...finding, explained_by: causes.get(finding)?.alert }));

@@ -8,14 +8,14 @@ import { buildAudit } from '../model/build.js';
 import { FIGURES, keysOf, ROOT_FIGURES } from '../model/figures.js';
 import { isNamed } from '../model/narrow.js';
 import { placeKey, subjectOf } from '../model/readings.js';
-import { judgeAgainst, keepMended, keepSeries } from './baseline.js';
+import { judgeAgainst, keepResolved, keepSeries } from './baseline.js';
 import { carryOver, isGone, lastKnownOf, restsOnGateway } from './carry.js';
 import { withChanges, withStatus } from './changes.js';
 import type { AbsentProfile, Earlier, EarlierReport, Kept, Report } from './earlier.js';
 import { finderIn } from './identity.js';
 
 /** A disk that is not mounted looks just like profiles that were deleted. */
-export const KEEP_REMOVED_SECONDS = 30 * DAY;
+const KEEP_REMOVED_SECONDS = 30 * DAY;
 
 export const NO_REPORT: EarlierReport = {
   generated_at: 0,
@@ -48,8 +48,8 @@ export function reportSince(report: EarlierReport, snapshot: Snapshot, policy: P
 
   const findNow = finderIn(allOf(audit));
   const ended = allOf(earlier).filter((one) => findCheck(one.alert) && !findNow(one) && !isGone(snapshot, one));
-  // What the operator has retired or stopped is no longer a finding, but it was not mended either.
-  const mended = ended.filter((one) => !isRetired(policy, subjectOf(one)) && !restsOnGateway(audit, one, 'stopped'));
+  // What the operator has retired or stopped is no longer a finding, but it was not fixed either.
+  const fixed = ended.filter((one) => !isRetired(policy, subjectOf(one)) && !restsOnGateway(audit, one, 'stopped'));
   const present = [
     ...report.profiles,
     ...report.for_next_report.absent.filter(({ removed_at }) => removed_at === null),
@@ -66,7 +66,7 @@ export function reportSince(report: EarlierReport, snapshot: Snapshot, policy: P
     accepted: withStatus(audit.accepted, allOf(earlier)),
     notices: [...audit.notices, ...report.notices],
     compared_with: report === NO_REPORT ? null : report.generated_at,
-    resolved: keepMended(mended, snapshot, policy).map((one) => ({ ...one, status: undefined })),
+    resolved: keepResolved(fixed, snapshot, policy).map((one) => ({ ...one, status: undefined })),
     profiles_added: audit.profiles.filter((row) => !known.has(placeKey(row)) && wouldBeKnown(row)).map(nameOf),
     profiles_removed: present.filter((row) => isGone(snapshot, row)).map(nameOf),
     for_next_report: keep(audit, report, snapshot),

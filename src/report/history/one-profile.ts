@@ -1,22 +1,25 @@
 import { FIGURES, keysOf } from '../model/figures.js';
-import { bearsOnProfile, narrow } from '../model/narrow.js';
+import { concernsProfile, narrow } from '../model/narrow.js';
 import { lastKnownOf } from './carry.js';
 import { NO_REPORT } from './compare.js';
 import type { EarlierReport, Report } from './earlier.js';
 
 export function narrowReport(report: Report, name: string): Report {
-  const bears = bearsOnProfile(report, name);
+  const concerns = concernsProfile(report, name);
   const { series, absent } = report.for_next_report;
-  return { ...narrow(report, name), for_next_report: { series: series.filter(bears), absent: absent.filter(bears) } };
+  return {
+    ...narrow(report, name),
+    for_next_report: { series: series.filter(concerns), absent: absent.filter(concerns) },
+  };
 }
 
 /**
  * What to save after a comparison that showed one profile. Nobody was told of the others, so they stay as the earlier
  * report had them, and the next comparison finds their news.
  */
-export function withOthersUntold(report: Report, earlier: EarlierReport, name: string): Report {
-  const bears = bearsOnProfile(report, name);
-  const isOther = (about: Parameters<typeof bears>[0]): boolean => !bears(about);
+export function withOthersAsBefore(report: Report, earlier: EarlierReport, name: string): Report {
+  const concerns = concernsProfile(report, name);
+  const isOther = (about: Parameters<typeof concerns>[0]): boolean => !concerns(about);
   const shown = narrowReport(report, name);
   const others = earlier === NO_REPORT ? { ...report, findings: [], accepted: [] } : earlier;
   const then = others.generated_at;

@@ -1,4 +1,5 @@
 import { HOME_PARTS, type HomePart } from '../../hermes/disk-parts.js';
+import { capitalise } from '../../system/text.js';
 import { figuresOf, labelOf, series, share, type Figure } from './figure.js';
 import type { Readings } from './readings.js';
 
@@ -111,16 +112,11 @@ const homeBytes = (readings: Readings): number | undefined =>
 
 const parts = HOME_PARTS.map((part) => [
   `home_${part}_bytes`,
-  disk(
-    part.replace(/^./, (first) => first.toUpperCase()),
-    'bytes',
-    series('home_part_bytes', { part }),
-    {
-      hasTotal,
-      alerts: ['HermesHomePartLarge'],
-      alertLabels: { part },
-    },
-  ),
+  disk(capitalise(part), 'bytes', series('home_part_bytes', { part }), {
+    hasTotal,
+    alerts: ['HermesHomePartLarge'],
+    alertLabels: { part },
+  }),
 ]);
 
 export const DISK = {

@@ -13,12 +13,12 @@ import {
 } from './audit.js';
 import { FIGURES, ROOT_FIGURES, type FigureKey } from './figures.js';
 import { flagOf, listJobs, listPlatforms, listSpenders } from './lists.js';
-import { arrange, type Readings, type ReadingsOf } from './readings.js';
+import { indexReadings, type Readings, type ReadingsOf } from './readings.js';
 import { addUp, readFigures } from './rows.js';
 
 /** The audit of one snapshot, with nothing from an earlier one. */
 export function buildAudit(snapshot: Snapshot, { verdict, findings, accepted, unseen, notices }: Judgement): Audit {
-  const readingsOf = arrange(snapshot);
+  const readingsOf = indexReadings(snapshot);
   const profiles = snapshot.roots.flatMap((root) => profileRows(root, readingsOf));
   const roots = snapshot.roots.map((root) => rootRow(root, readingsOf({ root: root.name }), profiles));
   const hasNone = (row: ProfileRow, key: FigureKey): boolean => {

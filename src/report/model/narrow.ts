@@ -10,7 +10,7 @@ export function isNamed(name: string, place: Place): boolean {
 }
 
 /** Makes a test of whether something is about the named profile, or about its root, its disk or the host. */
-export function bearsOnProfile(
+export function concernsProfile(
   audit: Audit,
   name: string,
 ): (about: Place & { labels?: { device?: string } }) => boolean {
@@ -26,28 +26,28 @@ export function bearsOnProfile(
 
 /** The audit of the profiles of one name. */
 export function narrow<T extends Audit>(audit: T, name: string): T {
-  const bears = bearsOnProfile(audit, name);
-  const only = (rows?: ProfileName[]): ProfileName[] | undefined => rows?.filter(bears);
-  const profiles = audit.profiles.filter(bears);
-  const [findings, unseen] = [audit.findings.filter(bears), audit.unseen.filter(bears)];
+  const concerns = concernsProfile(audit, name);
+  const only = (rows?: ProfileName[]): ProfileName[] | undefined => rows?.filter(concerns);
+  const profiles = audit.profiles.filter(concerns);
+  const [findings, unseen] = [audit.findings.filter(concerns), audit.unseen.filter(concerns)];
   return {
     ...audit,
     only_profile: name,
     verdict: verdictOf(findings, unseen),
-    roots: audit.roots.filter(bears).map((root) => ({
+    roots: audit.roots.filter(concerns).map((root) => ({
       ...root,
       ignored: [],
-      schema_behind: root.schema_behind.filter((profile) => bears({ root: root.root, profile })),
+      schema_behind: root.schema_behind.filter((profile) => concerns({ root: root.root, profile })),
     })),
     totals: addUp(profiles, () => false),
     profiles,
     findings,
-    accepted: audit.accepted.filter(bears),
+    accepted: audit.accepted.filter(concerns),
     unseen,
     disks: audit.disks.filter(({ device }) => profiles.some((row) => row.device === device)),
     openclaw: null,
-    collectors: audit.collectors.filter(bears),
-    resolved: audit.resolved?.filter(bears),
+    collectors: audit.collectors.filter(concerns),
+    resolved: audit.resolved?.filter(concerns),
     profiles_added: only(audit.profiles_added),
     profiles_removed: only(audit.profiles_removed),
   };

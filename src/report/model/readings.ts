@@ -58,7 +58,7 @@ export class Readings {
 
 export type ReadingsOf = (place: Place) => Readings;
 
-export function arrange(snapshot: Snapshot): ReadingsOf {
+export function indexReadings(snapshot: Snapshot): ReadingsOf {
   const results = new Map<string, Result[]>();
   for (const result of snapshot.results) {
     const key = placeKey(result);

@@ -1,5 +1,6 @@
 import { groupBy } from '../../checks/evaluate.js';
 import { formatCount } from '../../system/format.js';
+import { capitalise } from '../../system/text.js';
 import type { Audit } from '../model/audit.js';
 import { FIGURES, HEADLINE_CHANGES } from '../model/figures.js';
 import { placeKey } from '../model/readings.js';
@@ -64,7 +65,7 @@ export function sinceLastTime(audit: Audit): string[] {
   ];
 }
 
-export function comingsAndGoings(audit: Audit): string[] {
+export function addedAndRemoved(audit: Audit): string[] {
   const sides = [
     ['added', audit.profiles_added],
     ['gone', audit.profiles_removed],
@@ -139,9 +140,7 @@ export function acceptedFindings(entries: Entry[], limits: Limits): Block[] {
 }
 
 export function notLookedAt(audit: Audit, limit?: number): Block[] {
-  const off = switchedOff(audit).map(
-    ({ what, flag }) => `${what.replace(/^./, (first) => first.toUpperCase())}: add \`${flag}\`.`,
-  );
+  const off = switchedOff(audit).map(({ what, flag }) => `${capitalise(what)}: add \`${flag}\`.`);
   const items = [...describeUnseen(audit, limit), ...off];
   return titled('Not looked at', list(items));
 }

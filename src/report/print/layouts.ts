@@ -12,7 +12,7 @@ import { counted } from '../show/values.js';
 import { describeUnseen } from '../show/verdict.js';
 import {
   acceptedFindings,
-  comingsAndGoings,
+  addedAndRemoved,
   facts,
   list,
   note,
@@ -83,7 +83,7 @@ export function overview(audit: Audit): Block[] {
       ),
     ),
     ...oldFiguresNote(audit, rows, FIRST_SCREEN),
-    ...paragraph([...sinceLastTime(audit), ...comingsAndGoings(audit)]),
+    ...paragraph([...sinceLastTime(audit), ...addedAndRemoved(audit)]),
     ...(audit.profiles.length > 1
       ? table(withRest(changesTable(audit, changed.slice(0, CHANGES_ON_SCREEN)), changed.length))
       : []),
@@ -102,7 +102,7 @@ export function everything(audit: Audit): Block[] {
     : ['Paused', 'Integrity', 'Schemas', 'Gateways', 'Jobs', 'Disk', 'OpenClaw', 'Ignored'];
   return [
     ...opening(audit),
-    ...paragraph([...sinceLastTime(audit), ...comingsAndGoings(audit)]),
+    ...paragraph([...sinceLastTime(audit), ...addedAndRemoved(audit)]),
     ...facts(fleetFacts(audit, Infinity).filter(({ label }) => inBrief.includes(label))),
     ...findingSections(audit, WHOLE),
     ...(isOne ? audit.profiles.flatMap((row) => profileSections(audit, row)) : fleetSections(audit)),
@@ -115,7 +115,7 @@ export function news(audit: Audit): Block[] {
   const entries = foldFindings(audit);
   const told = entries.filter(({ isNew }) => isNew || !isCompared);
   const body = [
-    ...paragraph(comingsAndGoings(audit)),
+    ...paragraph(addedAndRemoved(audit)),
     ...titled(isCompared ? 'New' : 'Findings', openFindings(audit, told, NEWS, false)),
     ...titled('Resolved', resolvedFindings(foldFindings(audit, audit.resolved ?? []), NEWS)),
     ...titled('Not looked at', list(describeUnseen(audit))),

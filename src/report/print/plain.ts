@@ -1,3 +1,4 @@
+import { toEscape } from '../../system/text.js';
 import type { Cell } from '../show/cells.js';
 
 /** Splitting a sentence by this gives its words and its commands by turns. */
@@ -8,9 +9,7 @@ const UNSAFE = /[\p{Cc}\p{Cs}\p{Bidi_Control}\p{Zl}\p{Zp}]/gu;
 
 /** Text from disk can neither steer a terminal nor begin a line of its own. */
 export function oneLine(text: string): string {
-  return text
-    .replace(/[\t\n]/g, ' ')
-    .replace(UNSAFE, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`);
+  return text.replace(/[\t\n]/g, ' ').replace(UNSAFE, toEscape);
 }
 
 /** A star marks a last known figure. */

@@ -1,6 +1,7 @@
 import { groupBy } from '../../checks/evaluate.js';
 import type { IgnoredReason } from '../../hermes/profiles.js';
 import { formatBytes, formatCount, formatRatio } from '../../system/format.js';
+import { capitalise } from '../../system/text.js';
 import type { Audit } from '../model/audit.js';
 import { placeName, type Tone } from './cells.js';
 import { counted, formatMoment, listed } from './values.js';
@@ -15,7 +16,7 @@ export interface Fact {
   tone?: Tone;
 }
 
-export const IGNORED_BECAUSE: Record<IgnoredReason, string> = {
+const IGNORED_BECAUSE: Record<IgnoredReason, string> = {
   decoy: 'a decoy: the default profile is the root itself',
   deleted: 'deleted',
   ghost: 'no config or store',
@@ -51,10 +52,7 @@ function byState(audit: Audit, key: 'integrity' | 'gateway', usual: string, limi
     .filter(([state]) => state !== usual)
     .map(([state, rows]) => `${state} in ${names(audit, rows, limit)}`);
   const well = states.get(usual)?.length;
-  return [well && `${usual} in ${counted(well, 'profile')}`, ...others]
-    .filter(Boolean)
-    .join('; ')
-    .replace(/^./, (first) => first.toUpperCase());
+  return capitalise([well && `${usual} in ${counted(well, 'profile')}`, ...others].filter(Boolean).join('; '));
 }
 
 const gateways: Describe = (audit, limit) => {
@@ -105,10 +103,11 @@ const ignored: Describe = ({ roots }, limit) => {
 const openclaw: Describe = ({ openclaw: found }) =>
   found
     ? sentences(
-        [found.version && `Version ${found.version}`, found.state, found.update_available && 'an update is available']
-          .filter(Boolean)
-          .join(', ')
-          .replace(/^./, (first) => first.toUpperCase()),
+        capitalise(
+          [found.version && `Version ${found.version}`, found.state, found.update_available && 'an update is available']
+            .filter(Boolean)
+            .join(', '),
+        ),
       )
     : undefined;
 

@@ -26,7 +26,7 @@ export interface Group {
   entries: Entry[];
 }
 
-export function findingLabel({ severity, critical }: Finding): string {
+function findingLabel({ severity, critical }: Finding): string {
   return critical ? 'critical' : severity;
 }
 

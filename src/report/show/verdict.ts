@@ -26,12 +26,12 @@ export function verdictLine(audit: Audit): string {
     COLLECTORS.some((one) => one.name === collector && one.enabledByDefault && !one.heavy),
   );
   const scope = audit.only_profile ?? counted(audit.profiles.length, 'profile');
-  const blind = blindness(audit);
+  const gaps = summariseUnseen(audit);
   const found = counts.length > 0 ? `${listed(counts)} in ${scope}` : undefined;
-  const state = blind
+  const state = gaps
     ? found
-      ? `${found} (${blind.short})`
-      : blind.long
+      ? `${found} (${gaps.short})`
+      : gaps.long
     : (found ?? `no findings in ${isPartial ? 'what was looked at' : scope}`);
   const tallies = [
     [entries.filter(({ isNew }) => isNew).length, 'new'],
@@ -42,7 +42,7 @@ export function verdictLine(audit: Audit): string {
   return `${audit.verdict.toUpperCase()}: ${state}${tally && `; ${tally}`}.`;
 }
 
-function blindness({ unseen, profiles }: Audit): { short: string; long: string } | undefined {
+function summariseUnseen({ unseen, profiles }: Audit): { short: string; long: string } | undefined {
   if (unseen.length === 0) return undefined;
   if (unseen.some(({ profile }) => profile === null))
     return { short: 'not all seen', long: 'not everything could be looked at' };

@@ -51,7 +51,7 @@ export function stepsPage(view: View, query: URLSearchParams): Page {
       ${title} in ${row ? html`<a href="${links.profile(row)}">${place}</a>` : place} <small>${check.alert}</small>
     </h1>
     <div id="now">
-      ${findings.length > 0 ? findings.map(standing) : html`<p class="box">${gone}</p>`} ${whenAndWhere(view)}
+      ${findings.length > 0 ? findings.map(findingBox) : html`<p class="box">${gone}</p>`} ${whenAndWhere(view)}
     </div>
     <div id="runbook">
       <h2>Runbook</h2>
@@ -61,7 +61,7 @@ export function stepsPage(view: View, query: URLSearchParams): Page {
   return { title: `${title} · ${place} on ${audit.hostname}`, content, snapshot };
 }
 
-function standing(finding: Finding): Markup {
+function findingBox(finding: Finding): Markup {
   return html`<div class="box ${finding.accepted ? 'accepted' : finding.severity}">
     ${!finding.accepted && badge(finding.severity)} ${whatIsWrong(finding)} ${whatToDo(finding)}
   </div>`;

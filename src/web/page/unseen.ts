@@ -1,3 +1,4 @@
+import { pauseFileOf } from '../../collectors/pause.js';
 import { listed, formatMoment } from '../../report/show/values.js';
 import { placeName } from '../../report/show/cells.js';
 import { describeUnseen, switchedOff } from '../../report/show/verdict.js';
@@ -29,7 +30,7 @@ function describePauses({ audit, snapshot }: View): string[] {
         .map(({ name, pausedSince: since }) => ({
           who: placeName(audit, { root, profile: name }),
           since,
-          file: `${pauseFile}.${name}`,
+          file: pauseFileOf({ pauseFile }, { name }),
         })),
     ];
     return pauses.flatMap(({ who, since, file }) =>

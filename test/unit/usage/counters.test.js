@@ -123,7 +123,7 @@ test('past the limit of kept entries, an old session loses only its first calls,
   const more = Array.from({ length: 20 }, (_, day) => ({ session: `s${day}`, input: 10, at: now() - day * DAY }));
   const limits = { fewestSessions: 1, mostSessions: 1, smallStoreRanges: 0, keptEntries: 4 };
   const { watched, spend, counted } = watchedChat({ more, limits });
-  expect(watched.ledger.ranges.filter(({ packed }) => packed).length).toBeLessThanOrEqual(4);
+  expect(watched.memo.ranges.filter(({ packed }) => packed).length).toBeLessThanOrEqual(4);
   spend({ input: 600 });
   expect(counted()).toEqual({});
   spend({ input: 8 });
@@ -141,12 +141,12 @@ test('recent models start at 0, and those past the limit count under other', () 
     at: now() - age - 9,
   }));
   const { watched, sql, counted } = watchedChat({ more });
-  expect([...watched.ledger.counters.byPair.keys()]).toEqual(
+  expect([...watched.memo.counters.byPair.keys()]).toEqual(
     more.slice(0, PAIRS_SHOWN_AT_ZERO).map(({ model }) => `cli ${model}`),
   );
 
   sql(`WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n LIMIT 100)
     INSERT INTO session_model_usage (session_id, model, input_tokens, first_seen) SELECT 'chat', i, 2, ${now() + 1} FROM n`);
   expect(counted()['cli other']).toBe(2 * (100 - MAX_NAMED_PAIRS + PAIRS_SHOWN_AT_ZERO));
-  expect(watched.ledger.counters.byPair.size).toBe(MAX_NAMED_PAIRS + 1);
+  expect(watched.memo.counters.byPair.size).toBe(MAX_NAMED_PAIRS + 1);
 });

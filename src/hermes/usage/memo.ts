@@ -47,7 +47,7 @@ export interface Pass {
 }
 
 /** What is known of one store's spend, kept between samples. */
-export interface Ledger {
+export interface UsageMemo {
   file?: string;
   schema?: UsageSchema;
   ranges: Range[];
@@ -63,12 +63,12 @@ export interface Ledger {
   verifyAt: number;
 }
 
-export function newLedger(): Ledger {
+export function newUsageMemo(): UsageMemo {
   return { ranges: [toRange('', [], 0)], counters: newCounters(), countedUntil: 0, verifyAt: Infinity };
 }
 
 /** 1 for any ordinary store. A larger one gets longer turns, and is verified less often. */
-export function sizeFactor({ ranges }: Ledger): number {
+export function sizeFactor({ ranges }: UsageMemo): number {
   return Math.max(1, ranges.length / RANGES_OF_A_LARGE_STORE);
 }
 
@@ -88,13 +88,13 @@ export function entriesOf({ packed }: Range): Entry[] {
 }
 
 /** Moves the windows on. A range that has kept no entries stays expired, until it is read again. */
-export function ageRanges({ ranges }: Ledger, now: number): void {
+export function ageRanges({ ranges }: UsageMemo, now: number): void {
   for (const range of ranges) {
     if (range.packed && range.summary.expiresAt <= now) range.summary = summarise(entriesOf(range), now);
   }
 }
 
-export function dropOldEntries({ ranges }: Ledger, limit: number): void {
+export function dropOldEntries({ ranges }: UsageMemo, limit: number): void {
   let kept = 0;
   for (const range of ranges.filter(({ packed }) => packed).sort((a, b) => b.usedAt - a.usedAt)) {
     if (kept >= limit) {
