@@ -8,7 +8,7 @@ import { isMapping, type Mapping } from '../system/values.js';
 import { resolveRoot } from './roots.js';
 import { ALL_SETTINGS, SETTINGS, VARIABLE_PREFIX, variableName, type Setting, type Settings } from './settings.js';
 
-/** A value as typed, and where, for the error message. */
+/** Each value as typed, and where it came from, for the error message. */
 type Layer = Map<string, { value: unknown; origin: string }>;
 
 const NAMES = Object.keys(ALL_SETTINGS);

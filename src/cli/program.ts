@@ -17,13 +17,13 @@ export async function main(args: string[]): Promise<void> {
   try {
     await createProgram().parseAsync(args, { from: 'user' });
   } catch (error) {
-    if (error instanceof UsageError) complain(error.message);
+    if (error instanceof UsageError) printError(error.message);
     else if (!(error instanceof CommanderError || error instanceof Interrupted)) throw error;
     process.exitCode = error instanceof CommanderError ? error.exitCode : 1;
   }
 }
 
-function complain(message: string): void {
+function printError(message: string): void {
   console.error(
     `${NAME}: ${message
       .replace(/^error: /, '')
@@ -37,7 +37,7 @@ function createProgram(): Command {
     .description('Prometheus exporter for a fleet of Hermes Agent profiles.')
     .version(VERSION)
     .exitOverride()
-    .configureOutput({ outputError: complain })
+    .configureOutput({ outputError: printError })
     .configureHelp({ showGlobalOptions: true })
     .addHelpText(
       'after',

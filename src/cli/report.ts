@@ -47,7 +47,7 @@ export async function report(invocation: Invocation, options: ReportOptions): Pr
   const { shown, toSave } = makeReport(snapshot, invocation.settings.policy, { compared, replaced, profile });
   const wasRead = await print(renderReport(shown, { format, quiet, terminal: terminal() }));
   if (save !== undefined) {
-    // News that nobody got must still be news next time.
+    // If nobody read this report, the next one must show the same changes.
     if (quiet && !wasRead) throw new UsageError(`nothing read the output, so ${save} was left as it is`);
     replaceFile(save, renderReport(toSave, { format: 'json' }));
   }
@@ -66,7 +66,7 @@ function readOwn(file: string, { settings }: Invocation): Saved | undefined {
   );
 }
 
-/** Fails now, and not after the sample, where the file cannot be saved. True if it holds anything. */
+/** Throws before the sample if the file cannot be saved. Returns whether it already has content. */
 function checkWritable(file: string): boolean {
   let stats: fs.Stats | undefined;
   try {

@@ -11,7 +11,7 @@ export interface Root {
 
 const NAMED = /^([\p{L}\p{N}_][\p{L}\p{N}_.-]*)\s*=\s*(.+)$/su;
 
-/** `[NAME=]DIR` with its folder made absolute. Where a folder has the whole text as its name, that is meant. */
+/** `[NAME=]DIR` with its folder made absolute. An existing folder with `=` in its name is not split. */
 export function resolveRoot(typed: string, from: string): string {
   const [, name, folder] = NAMED.exec(typed) ?? [];
   const resolve = (text: string): string => path.resolve(from, expandTilde(text, homedir()));

@@ -31,7 +31,7 @@ export async function withSampler<T>(
     intervalSeconds: oneShot ? 0 : settings['sample.interval'],
     timeoutSeconds: settings['sample.timeout'],
     clock: systemClock,
-    // Someone is waiting for all of a single sample.
+    // `once` and `report` wait for every collector, so none runs at low priority.
     startChild: (options) => forkChild({ ...options, lowPriority: options.lowPriority && !oneShot }),
     onSnapshot: logChanges(log),
   });

@@ -42,7 +42,7 @@ export interface Target {
   workLimitMs: number;
 }
 
-/** What goes with a reading and is no metric. A collector adds its keys in its own file, with `declare module`. */
+/** Details that are not metrics. A collector adds its keys in its own file, with `declare module`. */
 // eslint-disable-next-line @typescript-eslint/no-empty-object-type
 export interface Notes {}
 
@@ -55,7 +55,7 @@ export interface Context<Metric extends string = string, Memo = unknown, Fact = 
   notes: Notes;
   /** What the last run saved. */
   memo: Memo | undefined;
-  /** When the last good reading was last found to be still true. */
+  /** When the last good reading was last confirmed, by finding its files unchanged. */
   confirmedAt: number | undefined;
   /** Keeps a copy for the next run, as it stands when this one ends, even in failure. */
   saveMemo: (memo: Memo) => void;
@@ -102,7 +102,7 @@ export interface CombineContext<Metric extends string = string, Fact = unknown, 
   fail: (profile: Profile | undefined, fault: Fault) => void;
 }
 
-/** Each function takes its own types of memo and fact, which `never` leaves free. */
+/** A context that fits any function, so that each can declare its own types of memo and fact. */
 type Free<Shape> = Omit<Shape, 'memo' | 'saveMemo' | 'share'> & {
   memo: never;
   saveMemo: (memo: unknown) => void;
@@ -118,11 +118,11 @@ export interface Collector<
   name: string;
   summary: string;
   enabledByDefault: boolean;
-  /** 0 runs with every sample, if what it rests on has changed. Anything more runs in the background. */
+  /** 0 runs with every sample, if anything that it read has changed. Anything more runs in the background. */
   intervalSeconds: number;
   /** Reads whole stores: it gets a process of its own, and a longer deadline. */
   heavy?: true;
-  /** Spends its time waiting for the kernel, so it need not take a child from the work of a scrape. */
+  /** Spends its time waiting for the kernel, so it need not occupy a child that a scrape's other work could use. */
   mostlyWaits?: true;
   uses?: string;
   metrics: Record<Metric, MetricDefinition>;

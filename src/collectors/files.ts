@@ -16,7 +16,7 @@ declare module './collector.js' {
   }
 }
 
-/** The last state of the WAL in which nobody was in the way. */
+/** The last state of the WAL in which no reader blocked the checkpoint. */
 interface Unblocked {
   walState: string;
   at: number;
@@ -83,7 +83,7 @@ function collectFolder({ profile, emit, memo: wasSeen, saveMemo }: ProfileContex
   emit('store_quarantine_timestamp_seconds', names && lastQuarantine(profile.home, names));
 }
 
-/** A reader can only come to block by being overtaken, so a WAL that has not moved spares us the slow look at the locks. */
+/** A reader starts to block only when the WAL moves past it, so the slow read of the locks is skipped until it moves. */
 function findBlockers(
   { shm, walIndex }: Inspection,
   { memo, saveMemo, shared }: ProfileContext<never, Unblocked>,
@@ -97,7 +97,7 @@ function findBlockers(
 
   const blockers = blockingReaders(shm, walIndex, shared(readLocks));
   saveMemo({ walState: blockers?.length ? '' : walState, at: nowSeconds(), locksVisible: blockers !== undefined });
-  // A reader lets go without a trace in any file.
+  // No file changes when a reader releases its lock.
   holdsUntil(blockers?.length ? 0 : nowSeconds() + MINUTE);
   return blockers;
 }

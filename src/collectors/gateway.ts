@@ -60,7 +60,7 @@ interface Fact {
   isParked: boolean;
   fault: Fault | undefined;
   /** The profiles that its state file listed, if that file can no longer be read. */
-  lostTrackOf: string[];
+  lastServed: string[];
 }
 
 interface Memo {
@@ -94,7 +94,7 @@ function shareOwnGateway({ profile: { home }, memo, saveMemo, share }: ProfileCo
     gateway: found,
     isParked: entryExists(`${home}/gateway.parked`),
     fault: failure && { reason: failure.reason, message: failure.message },
-    lostTrackOf: files.failures.state ? serves : [],
+    lastServed: files.failures.state ? serves : [],
   });
 }
 
@@ -103,7 +103,7 @@ function emitGateways({ profiles, input, emit, fail }: CombineContext<Metric, Fa
   const assigned = assignGateways(
     new Map(profiles.flatMap(({ profile, fact }) => (fact?.gateway ? [[profile.name, fact.gateway]] : []))),
   );
-  const hostFaults = new Map(profiles.flatMap(({ fact }) => fact?.lostTrackOf.map((name) => [name, fact.fault]) ?? []));
+  const hostFaults = new Map(profiles.flatMap(({ fact }) => fact?.lastServed.map((name) => [name, fact.fault]) ?? []));
   const servedCounts = new Map<string, number>();
   for (const { profile, fact } of profiles) {
     const host = assigned.get(profile.name)?.host ?? profile.name;

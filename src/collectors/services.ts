@@ -40,7 +40,7 @@ interface Service {
 
 interface Found {
   services: Service[];
-  /** Without it, a profile that we do not know of may still exist. */
+  /** If not, a unit's profile may exist unseen, so no unit is called orphaned. */
   canListProfiles: boolean;
 }
 

@@ -101,7 +101,7 @@ export const store = defineCollector({
       figures = observe(observation, (reader) => updateCounts(counts, reader, { stopAt }));
     }
     if (!figures) return continueLater();
-    // Each sample of a quiet store counts some more of it again, until all has been verified.
+    // Run again at each sample, even with no change, until every range has been recounted.
     if (!isVerified(counts)) holdsUntil(0);
 
     emit('store_info', 1, { journal_mode: seen.header.journalMode, fts_layout: figures.schema.layout });

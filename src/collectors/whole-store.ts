@@ -6,8 +6,8 @@ import type { ProfileContext } from './collector.js';
 import { refuseIfPaused } from './pause.js';
 
 /**
- * Runs a slow survey of a whole store, so that its verdict cannot outlast its truth by a whole interval. A store that
- * is replaced or shrinks loses its figures, and one that was not found sound is looked at again when it changes.
+ * Runs a slow survey of a whole store, and asks for an early rerun if the result may have changed. A store that
+ * is replaced loses its figures at once. One that shrinks, or was not found sound and then changes, is read again.
  */
 export function surveyUntilChange(
   { profile, target, runAgainOn }: Pick<ProfileContext, 'profile' | 'target' | 'runAgainOn'>,

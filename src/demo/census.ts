@@ -11,7 +11,7 @@ export const COMMITS_BEHIND = 872;
 export const HERMES_VERSION = '0.21.3';
 
 /**
- * A real 15-profile fleet on 2026-09-18, by the census that The SMF Works Project published, under new names. Counts
+ * A real 15-profile fleet on 2026-09-18, from the census that The SMF Works Project published, under new names. Counts
  * that it does not give are made up, among them all of oak's and pine's, and so are the reasons for the thin indexes.
  */
 export const CENSUS = {

@@ -17,7 +17,7 @@ const MAX_LIVE_ROWS = 20_000;
 const root = process.argv[2];
 if (!root) throw new Error('the exporter starts this process, and names its folder');
 process.title = 'hermes-demo';
-// Even if the exporter is killed outright, the folder goes.
+// The folder is removed even if the exporter is killed outright.
 process.on('SIGINT', () => undefined);
 process.on('disconnect', () => {
   fs.rmSync(root, { recursive: true, force: true });
@@ -38,7 +38,7 @@ const troubled = addTroubles(root);
 addGateways(root);
 addJobs(root);
 const writers = BUSY_PROFILES.map((name) => new Writer(`${profileHome(root, name)}/state.db`));
-// A connection that is collected as garbage closes, and its trouble ends.
+// Keeps these connections referenced: garbage collection would close them, and end the faults that they cause.
 process.on('exit', () => [...troubled, ...writers].forEach((writer) => writer.close()));
 
 let ticks = 0;

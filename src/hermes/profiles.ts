@@ -102,7 +102,7 @@ function unmounted(home: string): Failure {
   return new Failure('missing', `${home} has become an empty folder, as when a disk is unmounted`);
 }
 
-/** Rests on which folder it is, and not on its times, which every write of Hermes's moves. */
+/** Watches the folder's identity and not its times, which change with every write of Hermes's. */
 function statFolder(path: string): Stats | undefined {
   const stats = look(path);
   restsOn('identity', path, identity(stats));

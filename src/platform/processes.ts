@@ -27,7 +27,7 @@ export function isRunning({ pid, startTime, writtenAt }: ProcessRecord): boolean
   restsOn('process', String(pid), mark);
   if (mark === GONE) return false;
   const found = processStart(pid);
-  // The process exists, and the system will say no more of it.
+  // The process exists, but its start time cannot be read.
   if (!found) return pidExists(pid);
   if (found.isZombie) return false;
   if (startTime !== undefined) return Math.abs(found.startTime - startTime) <= (isMacos() ? MACOS_DRIFT_TICKS : 0);

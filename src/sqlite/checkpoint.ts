@@ -8,7 +8,7 @@ import { checkTable } from './table-check.js';
 const PAGE_SIZE_OFFSET = 8;
 const FRAME_HEADER_BYTES = 24;
 
-/** By the state of the main file, which any checkpoint changes. */
+/** Keyed by the signature of the main file, which any checkpoint changes. */
 const verdicts = new QuickLRU<string, boolean>({ maxSize: 1024 });
 
 /**

@@ -20,7 +20,7 @@ export function withSafeUid<T>({ path, database }: DatabaseFiles, read: () => T)
       process.seteuid?.(0);
       process.setegid?.(group);
     }
-    // The owner cannot reach this path, as with a Docker volume seen from the host. SQLite hands it any new sidecar.
+    // The owner cannot reach this path, as with a Docker volume seen from the host. SQLite chowns new sidecars to it.
     if (canChown()) return read();
   }
   throw new Failure(

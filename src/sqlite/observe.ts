@@ -16,7 +16,7 @@ export interface Reader {
   seen: Inspection;
   /** Runs one short read. What it returns is true of one moment; anything else throws. */
   snapshot<T>(read: (connection: Connection) => T): T;
-  /** The same, for a read that each fresh connection repeats, and that is therefore no progress. */
+  /** The same, but it does not extend `patienceMs`. For reads that every fresh connection repeats. */
   peek<T>(read: (connection: Connection) => T): T;
 }
 
@@ -30,7 +30,7 @@ export interface Observation {
 }
 
 /**
- * Reads someone else's database without harming it. After a disturbance `use` runs again on a fresh connection, so it
+ * Reads someone else's database without harming it. If a writer interferes, `use` runs again on a fresh connection, so it
  * should keep what its snapshots returned, and go on from there.
  */
 export function observe<T>(observation: Observation, use: (reader: Reader) => T): T {

@@ -59,14 +59,14 @@ export function toFailure(error: unknown): Failure {
     : new Failure(reason, message);
 }
 
-/** As `toFailure`, for work on a home. Where its owner is refused too, the file needs mending and not the exporter. */
+/** As `toFailure`, for work on a home. Where its owner is refused too, the message blames the file, not the exporter. */
 export function toFailureIn(home: string, error: unknown): Failure {
   const failure = toFailure(error);
   const lockout = failure.deniedPath && describeLockout(home, failure.deniedPath);
   return lockout ? new Failure('permission', lockout) : failure;
 }
 
-/** For evidence that is welcome but not needed: whatever cannot be read is undefined. */
+/** For optional reads: whatever cannot be read is undefined. */
 export function ifReadable<T>(read: () => T): T | undefined {
   try {
     return read();

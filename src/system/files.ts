@@ -17,7 +17,7 @@ export function look(path: string, stat: fs.StatSyncFn = fs.statSync): Stats | u
   }
 }
 
-/** Like `look`, and the reading then rests on that file. */
+/** Like `look`, and records a watch, so that a change to the file runs the collector again. */
 export function statIfPresent(path: string, stat: fs.StatSyncFn = fs.statSync): Stats | undefined {
   return watchStats(path, look(path, stat), stat === fs.lstatSync ? 'lstat' : 'stat');
 }
@@ -79,7 +79,7 @@ export function identity(stats: Stats | undefined): string {
   return stats ? `${stats.dev}:${stats.ino}:${stats.birthtimeMs}` : '';
 }
 
-/** Whether one more write would be sure to move the file's times. Whole seconds betray a coarse file system. */
+/** Whether one more write would be sure to move the file's times. Times in whole seconds mean a coarse file system. */
 export function isSettled({ mtimeMs, ctimeMs }: Stats): boolean {
   const tickMs = ctimeMs % 1000 === 0 ? 2000 : 20;
   const now = Date.now();

@@ -2,7 +2,7 @@ import fs, { type Stats } from 'node:fs';
 import { dirname } from 'node:path';
 
 /**
- * Says what to mend where the owner of a home, and so Hermes, may not read a path either. The usual cause is a
+ * Says what to fix where the owner of a home, and so Hermes, may not read a path either. The usual cause is a
  * `hermes` command run as root, which leaves root's files behind.
  */
 export function describeLockout(home: string, deniedPath: string): string | undefined {

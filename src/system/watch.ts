@@ -1,8 +1,8 @@
-/** Records what a reading rests on, so that it is taken again only when one of those things has changed. */
+/** Records the files and processes that a reading depends on, so that it is taken again only when one has changed. */
 
 export type WatchKind = 'stat' | 'lstat' | 'exists' | 'identity' | 'header' | 'process' | 'size';
 
-/** The mark is what was seen. The watch holds for as long as another look gives the same mark. */
+/** The mark is what was seen, such as a file's signature. The subject has changed once it gives another mark. */
 export type Watch = [kind: WatchKind, subject: string, mark: string];
 
 export interface Basis {
@@ -23,12 +23,14 @@ export function recordInto(basis: Basis | undefined): Basis | undefined {
   return previous;
 }
 
+/** Records that the current reading depends on this. */
 export function restsOn(...[kind, subject, mark]: Watch): void {
   if (!current || current.until === 0) return;
   const earlier = current.watches.find((watch) => watch[0] === kind && watch[1] === subject);
   if (earlier ? earlier[2] !== mark : current.watches.push([kind, subject, mark]) > MAX_WATCHES) holdsUntil(0);
 }
 
+/** Records when the current reading goes out of date. 0 has it taken again at the next sample. */
 export function holdsUntil(epochSeconds: number): void {
   if (current && epochSeconds < current.until) current.until = epochSeconds;
 }

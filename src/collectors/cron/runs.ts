@@ -19,7 +19,7 @@ export function collectRuns({ profile, target, emit }: CronContext): void {
 
   const runs = new Map(counts.map((count) => [`${count.status} ${count.jobId}`, count.runs]));
   const withRuns = new Set(counts.map((count) => count.jobId));
-  // The ledger stands by itself where jobs.json cannot be read.
+  // Where jobs.json cannot be read, the ledger supplies the ids.
   const ids = jobs?.filter((job) => job.isEnabled || withRuns.has(job.id)).map((job) => job.id) ?? withRuns;
   for (const id of ids)
     for (const status of RUN_OUTCOMES) emit('cron_job_runs', runs.get(`${status} ${id}`) ?? 0, { job_id: id, status });
@@ -49,7 +49,7 @@ export function collectProgress(context: CronContext<Map<string, Sighting>>): vo
   saveMemo(sightings);
 }
 
-/** A damaged ledger or a pause leaves the claims in jobs.json to go by. Figures held that long would show a run as stuck. */
+/** With a damaged ledger or a pause, go by the claims in jobs.json alone: old figures would show a run as stuck. */
 function activityIfReadable(
   jobs: CronJob[],
   { profile, target }: Pick<CronContext, 'profile' | 'target'>,

@@ -11,7 +11,7 @@ const ALIAS = /^@(?:yearly|annually|monthly|weekly|daily|midnight|hourly)$/i;
 const FOREIGN_VALUE = /\b(?:l\d|[hr]\b)/i;
 
 let library: typeof Croner | undefined;
-/** A parsed pattern takes 80 kB, so it is the answers that are kept. */
+/** A parsed pattern takes 80 kB, so only the latest is kept, and the results are cached. */
 let latest: { expression: string; pattern: Croner.Cron | undefined } | undefined;
 const slots = new QuickLRU<string, number | undefined>({ maxSize: 4096 });
 

@@ -17,7 +17,7 @@ export interface RunCount {
   oldest: number;
 }
 
-/** A job's latest traces in the ledger. */
+/** A job's latest runs in the ledger, `cron/executions.db`. */
 export interface Activity {
   latestAt: number | undefined;
   /** When the newest run that has not ended was claimed. */
@@ -26,7 +26,7 @@ export interface Activity {
   lostAt: number | undefined;
 }
 
-// Times are text with any offset. Comparing the text first spares most rows the parsing.
+// Times are text with any offset. Comparing the text first avoids parsing most rows.
 const RUNS_SINCE = `
   SELECT job_id AS jobId, status, count(*) AS runs, min(unixepoch(ended, 'subsec')) AS oldest
   FROM (SELECT job_id, status, coalesce(finished_at, claimed_at) AS ended FROM executions NOT INDEXED)

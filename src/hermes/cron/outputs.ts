@@ -15,7 +15,7 @@ const LEFTOVER_SECONDS = 8 * DAY;
 export interface Outputs {
   folder: string | undefined;
   newest: { name: string; kind: OutputKind } | undefined;
-  /** It outlasts the file, which newer silent runs push out in time. */
+  /** Kept after the file is gone, since Hermes prunes it as silent runs add newer ones. */
   lastRealAt: number | undefined;
 }
 

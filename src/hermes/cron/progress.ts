@@ -14,7 +14,7 @@ const OPEN_RUN_SECONDS = 6 * HOUR;
 /** With a longer gap between two looks, the job may have been paused and resumed unseen. */
 const LONGEST_GAP_SECONDS = 15 * MINUTE;
 
-/** What one look at an enabled job leaves for the next. */
+/** What one sample remembers of an enabled job for the next. A slot is a time at which the job is due. */
 export interface Sighting {
   schedule: string;
   /** The first slot that had not yet come. */

@@ -14,7 +14,7 @@ export function* slotsOf(job: CronJob, since: number, zoneName: () => string | u
   const step = stepOf(job, since, zoneName);
   const { nextRunAt = -Infinity } = job;
   for (let slot = step(since); slot !== undefined; slot = step(slot)) {
-    // A stored time that comes before the following slot, or that backs off, is this slot put off and not skipped.
+    // This slot was postponed, not skipped, if Hermes is backing off or its next run comes before the following slot.
     if (slot < nextRunAt && (job.isBackingOff || nextRunAt < (step(slot) ?? Infinity) - MINUTE / 2)) slot = nextRunAt;
     yield slot;
   }
@@ -53,7 +53,7 @@ function likelyZones({ offsets }: CronJob, since: number, zoneName: () => string
 
 function cronStep(expression: string, zone: Zone): Step {
   return (time) => {
-    // When the clocks go forward, a later reading can stand for an earlier time.
+    // When the clocks go forward, a later wall-clock time can map to an earlier moment.
     let wallTime: number | undefined = time + zone(time);
     while ((wallTime = slotAfter(expression, wallTime)) !== undefined) {
       const slot = wallTime - zone(wallTime - zone(time));

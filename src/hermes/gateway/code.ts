@@ -10,7 +10,7 @@ export interface Code {
   version?: string | undefined;
 }
 
-/** What a gateway says it runs. One in another container runs its image's code, which no install of ours holds. */
+/** What a gateway says it runs. One in another container runs its image's code, not that of any install we can see. */
 export function comparableCode(state: Mapping, isVisible: boolean): Code {
   if (!isVisible && asTexts(state.argv)[0]?.startsWith(IMAGE_CODE_FOLDER)) return {};
   return { commit: asCommit(state.code_sha), version: asVersion(state.code_version) };

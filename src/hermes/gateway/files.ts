@@ -2,7 +2,7 @@ import { toFailure, type Failure } from '../../system/failure.js';
 import { asMapping, isMapping, type Mapping } from '../../system/values.js';
 import { readJsonFile } from '../formats.js';
 
-/** gateway.lock is left out: a probe of it can cost a starting gateway its claim. */
+/** gateway.lock is left out: testing that lock can keep a starting gateway from taking it. */
 const FILE_NAMES = {
   state: 'gateway_state.json',
   pid: 'gateway.pid',

@@ -3,7 +3,7 @@ import type { Gateway } from './record.js';
 
 /** In a move to a multiplexer, a profile's own gateway may run on for this long beside it. */
 const HANDOVER_SECONDS = 5 * MINUTE;
-const STATUS_RANK = { running: 0, beating: 1, dead: 2, stopped: 2 };
+const STATUS_RANK = { running: 0, heartbeatOnly: 1, dead: 2, stopped: 2 };
 
 export interface Hosted {
   /** The profile that launched the gateway. */
@@ -12,7 +12,7 @@ export interface Hosted {
 }
 
 /**
- * The gateway that speaks for each profile, given the one that each launched. Any profile may host the others, and files
+ * The gateway that serves each profile, given the one that each launched. Any profile may host the others, and files
  * outlive a move to or from a multiplexer: a served profile keeps its old record, and a host its `served_profiles`.
  */
 export function assignGateways(launched: Map<string, Gateway>): Map<string, Hosted> {

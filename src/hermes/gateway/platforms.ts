@@ -3,7 +3,7 @@ import { MINUTE, nowSeconds } from '../../system/time.js';
 import { asMapping, asNumber, asTime, isTruthy, type Mapping } from '../../system/values.js';
 import { holdsUntil } from '../../system/watch.js';
 
-/** From best to worst. `failed` will not mend by itself. */
+/** From best to worst. `failed` will not recover by itself. */
 export const PLATFORM_STATES = ['connected', 'retrying', 'failed'] as const;
 export type PlatformState = (typeof PLATFORM_STATES)[number];
 

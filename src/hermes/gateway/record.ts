@@ -17,17 +17,17 @@ const STORE_IS_UP = new Map([
 
 /** A gateway, by the files in the home that launched it. */
 export interface Gateway {
-  /** `beating` has a fresh heartbeat and no process to be seen: it is in another PID namespace, or has only just died. */
-  status: 'running' | 'beating' | 'dead' | 'stopped';
+  /** `heartbeatOnly` has a fresh heartbeat and no visible process: it is in another PID namespace, or has just died. */
+  status: 'running' | 'heartbeatOnly' | 'dead' | 'stopped';
   /** Tells one process from the next. */
   identity: string;
   /** Hermes's `start_time`. On Linux it orders the processes of one boot only. */
   startTime: number | undefined;
   startedAt: number | undefined;
-  /** When it last wrote of itself. */
+  /** When it last wrote its state or heartbeat. */
   lastSeenAt: number;
   serves: string[];
-  /** Present while it is running or beating. */
+  /** Present unless it is dead or stopped. */
   health?: Health;
 }
 
@@ -50,7 +50,7 @@ export function updateSighting(earlier: Sighting | undefined, gateway: Gateway |
   return earlier && { missingSince: nowSeconds(), ...earlier };
 }
 
-/** Undefined where there never was a gateway, or an unreadable file leaves its fate open. */
+/** Undefined where there never was a gateway, or an unreadable file leaves its status unknown. */
 export function judgeGateway(files: GatewayFiles, seen?: Sighting): Gateway | undefined {
   const state = files.state?.fields ?? {};
   const stateFile = asText(state.gateway_state) ? files.state : undefined;
@@ -72,12 +72,12 @@ export function judgeGateway(files: GatewayFiles, seen?: Sighting): Gateway | un
     pidFileTime(own(files.pid), state);
 
   const beatAt = files.heartbeat && updatedAt(files.heartbeat);
-  // One that beats on after we lost sight of it is alive: on macOS, a start time can drift until it no longer matches.
+  // A heartbeat after its process went missing means it is alive: on macOS the start time can drift and stop matching.
   const hasVanished = identity === seen?.identity && (beatAt ?? 0) <= (seen.missingSince ?? Infinity);
   const isGone = hasEnded || hasVanished || hasExited(lifecycle, startedAt);
   let status: Gateway['status'] = wasStoppedOnPurpose(state) ? 'stopped' : 'dead';
   if (running) status = 'running';
-  else if (!isGone && beatAt !== undefined && isFresh(beatAt)) status = 'beating';
+  else if (!isGone && beatAt !== undefined && isFresh(beatAt)) status = 'heartbeatOnly';
   else if (files.failures.state ?? (!isGone && files.failures.heartbeat)) return undefined;
 
   const lastSeenAt = Math.max(...[stateFile ?? files.pid, files.heartbeat].map((file) => (file ? updatedAt(file) : 0)));
@@ -85,7 +85,7 @@ export function judgeGateway(files: GatewayFiles, seen?: Sighting): Gateway | un
   if (status === 'dead' || status === 'stopped') return gateway;
 
   const beat = running ? heartbeat : files.heartbeat;
-  // A Hermes that keeps a lifecycle file also beats, so one that has not yet done so is silent since its start.
+  // A Hermes that keeps a lifecycle file also writes heartbeats. With none of its own yet, count from its start.
   const silentSince = beat ? updatedAt(beat) : files.heartbeat && lifecycle ? startedAt : undefined;
   const reported = own(files.state)?.fields ?? {};
   const health = {

@@ -25,7 +25,7 @@ export interface Match {
 
 export interface Search {
   matches: Map<string, Match[]>;
-  /** False where some folder or file could not be read, so that no match proves nothing. */
+  /** False where some folder or file could not be read, so a skill with no match may still exist. */
   complete: boolean;
 }
 
@@ -37,7 +37,7 @@ interface RememberedSearch extends Search {
 
 const searches = new QuickLRU<string, RememberedSearch>({ maxSize: 2048 });
 
-/** Finds the skills that answer to each name. A walk is costly, so it is repeated only when a `stat` gives cause. */
+/** Finds the skills that match each name. A walk is costly, so its result is kept until a watched path changes. */
 export function searchSkills(roots: string[], names: string[]): Search {
   const key = JSON.stringify([roots, names]);
   let search = searches.get(key);
@@ -99,7 +99,7 @@ function walkRoots(roots: string[], names: string[]): RememberedSearch {
     }
   }
 
-  // A missing skill may turn up in any folder. One that was found can only leave by its own.
+  // A missing skill may appear in any folder. For one that was found, only the folders above it need watching.
   const files = [...matchedFiles.keys()];
   const isAnyMissing = [...search.matches.values()].some((matches) => matches.length === 0);
   const matters = ([folder]: [string, string]): boolean =>

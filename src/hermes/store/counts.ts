@@ -15,14 +15,14 @@ const SMALL_STORE_RANGES = 8;
 export const VERIFY_SECONDS = 10 * MINUTE;
 
 const RANGES_PER_SNAPSHOT = 2;
-/** An audit adds a pause for the writer to a sample, so a busy store has one this often, and not every time. */
+/** An audit recounts old ranges. It slows a sample, so a busy store gets one only this often. */
 const AUDIT_SECONDS = MINUTE / 2;
 const QUIET_AUDIT_RANGES = 16;
 const TIME_SLACK_MS = 20;
 /** A writer that prunes without rest would otherwise keep us counting for ever. */
 const MAX_FULL_RECOUNTS = 2;
 
-/** Reaches to the start of the next one, so the ranges cover every id and no orphan document lies between them. */
+/** Message ids up to the start of the next range. The ranges cover every id, so no orphan document is missed. */
 interface Range {
   first: bigint;
   tally?: Tally;
@@ -43,7 +43,7 @@ export interface Counts {
   clock: number;
   changedAt: number;
   auditedAt: number;
-  /** Present while a sample is under way: how hard it has tried to make the ranges add up to the overview. */
+  /** Present while a sample is under way: the recounts made so far, to get the ranges to add up to the overview. */
   effort?: { newestRanges: number; fullRecounts: number };
   figures?: StoreFigures;
 }
@@ -149,7 +149,7 @@ function markNewest({ ranges }: Counts, howMany: number): void {
 
 /**
  * Counts a snapshot's worth of ranges, oldest first, so that the newest shares its snapshot with the overview. It
- * returns new ranges and leaves the old ones alone, since the snapshot may yet prove disturbed.
+ * returns new ranges and leaves the old ones alone, since a concurrent write may still void the snapshot.
  */
 function countDueRanges(
   counts: Counts,

@@ -2,7 +2,7 @@ import type { Connection } from '../../sqlite/connect.js';
 
 export const DELIVERY_STATES = ['pending', 'attempting', 'delivered', 'failed', 'abandoned'] as const;
 
-/** The gateway's ledger of the replies that it owes. Hermes keeps about 500 rows, for at most 7 days. */
+/** The gateway's delivery ledger, with a row for each reply. Hermes keeps about 500 rows, for at most 7 days. */
 export interface Deliveries {
   counts: Record<string, number>;
   /** When a reply last became `failed` or `abandoned`, of those that still are. */

@@ -4,9 +4,9 @@ import { asTime, sum } from '../../system/values.js';
 import { treeSize } from '../../system/walk.js';
 import { isStoreBackup } from '../disk-parts.js';
 
-/** What lies beside a profile's store, and tells of its past. */
+/** Backups, quarantined copies and other files beside a profile's store. */
 
-/** A gateway opens the store as it starts. */
+/** A gateway's files count as signs, since a gateway opens the store as it starts. */
 const SIGN_OF_STORE = /^state\.db[.-]|^(?:state-snapshots|gateway_state\.json|gateway-starts\.log)$/;
 const QUARANTINE_NAME = /^state\.db\.zeroed-(?:(\d{4})(\d\d)(\d\d)[-_T]?(\d\d)(\d\d)(\d\d))?.*\.bak$/;
 
@@ -22,7 +22,7 @@ export function showsStoreWasThere(names: string[]): boolean {
   return names.some((name) => SIGN_OF_STORE.test(name));
 }
 
-/** When Hermes last set an unreadable store aside. The move keeps the file's own time, so the name is asked first. */
+/** When Hermes last set an unreadable store aside. The move keeps the file's time, so the name's is preferred. */
 export function lastQuarantine(home: string, names: string[]): number | undefined {
   const times = names.flatMap((name) => {
     if (!QUARANTINE_NAME.test(name)) return [];

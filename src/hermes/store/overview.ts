@@ -5,7 +5,7 @@ import { readDeliveries, type Deliveries } from './deliveries.js';
 import type { IndexName, StoreSchema } from './schema.js';
 import { ID_CHECKSUM } from './tally.js';
 
-/** Anything may call itself a source, so only those that Hermes ships become label values. */
+/** A session's source can be any text, so only those that Hermes ships become label values. */
 export const SESSION_SOURCES = (
   'a2a acp api_server batch bluebubbles buzz cli codex cron desktop dingtalk discord email feishu gateway ' +
   'google_chat homeassistant irc kanban line local matrix mattermost msgraph_webhook ntfy oneshot photon qqbot ' +
@@ -83,7 +83,7 @@ export function readOverview(connection: Connection, { has, indexes }: StoreSche
   };
 }
 
-/** Keeps numbers only. A value that is none still marks its key as set, with -1. */
+/** Keeps numbers only. Any other value becomes -1, so that its key still shows as set. */
 function readMeta(rows: [string, unknown][]): Record<string, number> {
   const parse = (key: string, value: unknown): unknown => (key === 'fts_rebuild_deferral' ? attemptsIn(value) : value);
   return Object.fromEntries(rows.map(([key, value]) => [key, asNumber(parse(key, value)) ?? -1]));

@@ -7,7 +7,7 @@ export const LAST_ID = 2n ** 63n - 1n;
 export const NAMED_ROLES = ['user', 'assistant', 'tool', 'system'] as const;
 
 const YEAR_2000 = 946_684_800;
-/** Summed over inactive rows, this tells a rewind here and a restore there from no change at all. */
+/** Summed over inactive rows, this changes even when as many rows become active as inactive. */
 export const ID_CHECKSUM = 'rowid & 1048575';
 
 const COUNTS = ['rows', ...NAMED_ROLES, 'content', 'compacted', 'inactive', 'inactiveChecksum'] as const;

@@ -21,7 +21,7 @@ export type Limits = typeof LIMITS;
 const RANGES_OF_A_LARGE_STORE = 250;
 const MODELS_WITHOUT_ENTRIES = 2;
 
-/** Some sessions that are neighbours by id. It reaches to the start of the next range. */
+/** The sessions whose ids run from `first` to the start of the next range. */
 export interface Range {
   first: string;
   /** Undefined until it has been read. */
@@ -38,11 +38,11 @@ export interface Pass {
   position: number;
   startedAt: number;
   fingerprint: string | undefined;
-  /** It is only for ranges whose summaries have expired. */
+  /** The store has not changed, so only ranges whose summaries have expired need reading. */
   isUnchanged: boolean;
   /** Reads every range, whatever its digest. */
   isFull: boolean;
-  /** The store was replaced or lost something, so that its dates get no benefit of the doubt. */
+  /** The store was replaced or lost rows, so new spend is dated strictly, without SLACK_SECONDS. */
   wentBack: boolean;
 }
 
@@ -55,7 +55,7 @@ export interface UsageMemo {
   pass?: Pass;
   /** Of the store when the last whole pass began. */
   fingerprint?: string;
-  /** The store is known to have held nothing more at this time. */
+  /** When the memo was last known to cover everything in the store. */
   confirmedAt?: number;
   /** Nothing dated before this is new, as it may have been counted and then removed. */
   countedUntil: number;

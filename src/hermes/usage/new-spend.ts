@@ -9,7 +9,7 @@ export interface Change {
   before: Entry | undefined;
 }
 
-/** Pairs each entry with its earlier self. `wentBack` says that something vanished or shrank, as in a prune or a restore. */
+/** Pairs each entry with its earlier version. `wentBack` means that one vanished or shrank, as in a prune or restore. */
 export function compareEntries(earlier: Entry[], later: Entry[]): { changes: Change[]; wentBack: boolean } {
   // A change of model renames a session's excess, which is still the same entry.
   const keyOf = ({ session, model, isExcess }: Entry): string => `${session}\0${isExcess ? '' : model}`;

@@ -11,7 +11,7 @@ import { EMPTY_DIGEST } from './ranges.js';
 import { readUsageSchema } from './schema.js';
 import { applyStep, stepper } from './step.js';
 
-/** Whether the memo holds as it is, so that the store need not be opened. */
+/** Whether the memo is still correct, so that the store need not be opened. */
 export function isUpToDate(memo: UsageMemo, { fingerprint }: Inspection, now: number): boolean {
   const isUnchanged = fingerprint !== undefined && fingerprint === memo.fingerprint;
   return (
@@ -26,7 +26,7 @@ export function updateMemo(memo: UsageMemo, reader: Reader, stopAt: number, limi
   if (schema?.fields.length) {
     const takeStep = reader.peek((connection) => stepper(connection, memo, schema, limits));
     do {
-      // Nothing is kept until the snapshot has ended, since it may yet prove disturbed.
+      // Nothing is kept until the snapshot has ended, since a concurrent write may still void it.
       const step = reader.snapshot(() => takeStep(pass));
       applyStep(memo, pass, step);
     } while (pass.position < memo.ranges.length && monotonicMs() < stopAt);

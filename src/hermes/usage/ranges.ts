@@ -31,8 +31,8 @@ export function rangeQueries(connection: Connection, schema: UsageSchema): Range
   const sessionRows = `FROM sessions WHERE ${inRange('id')}`;
   const usageRows = schema.usage && `FROM ${USAGE_TABLE} WHERE ${inRange('session_id')}`;
 
-  // A session's own counts lie behind its prompt, so the narrow usage table stands for them. Each column adds to the
-  // cost of every sample, and any call moves these.
+  // A session's own counts are stored after its long prompt and are slow to read, so the usage table is summed instead.
+  // Each column adds to the cost of every sample, and these two change with any call.
   const spend = schema.usage
     ? `${sumOf(schema.usage, ['last_seen', COLUMNS.input])} ${usageRows}`
     : `${sumOf(schema.sessions, Object.values(COLUMNS))} ${sessionRows}`;

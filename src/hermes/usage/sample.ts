@@ -17,7 +17,7 @@ export interface Usage extends Summary {
 export interface SampleOptions {
   /** Throws where the store must be left alone. */
   checkAllowed: () => void;
-  /** When the last reading was last found to be still true. */
+  /** When the last reading was last confirmed, by finding the store unchanged. */
   confirmedAt?: number;
   limits?: Limits;
 }

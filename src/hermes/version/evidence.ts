@@ -19,6 +19,6 @@ export function bestEvidence(all: Evidence[], now: number): Evidence | undefined
     .sort((a, b) => b.checkedAt - a.checkedAt);
   if (freshest?.behind === 0 && now - freshest.checkedAt > UP_TO_DATE_SECONDS) return undefined;
   if (freshest?.behind !== 'some') return freshest;
-  // Upstream was asked about this very commit, so its count agrees with a later "some", and says more.
+  // Upstream was asked about this very commit, so its count is preferred to a later "some".
   return older.find(({ source, behind }) => source === 'upstream' && behind !== 0) ?? freshest;
 }

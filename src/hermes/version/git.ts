@@ -16,7 +16,7 @@ interface Repository {
   /** Where HEAD is. A linked work tree keeps its refs and objects elsewhere, in `commonFolder`. */
   gitFolder: string;
   commonFolder: string;
-  /** Only where the refs are in a reftable, which git alone can read. It changes whenever they do. */
+  /** A signature that changes with the refs. Set only where they are in a reftable, which git alone can read. */
   reftable: string | undefined;
 }
 

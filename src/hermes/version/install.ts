@@ -58,7 +58,7 @@ export function readInstall({ root, installFolders, managedConfig }: Places): In
   };
 }
 
-/** Older installers left the word in the home. */
+/** Older installers wrote the method to a file in the home. */
 export function methodNotedInHome(root: string): InstallMethod {
   return asMethod(readSmallText(`${root}/.install_method`)?.trim()) ?? 'unknown';
 }

@@ -22,7 +22,7 @@ export function readRunningCode(home: string): RunningCode | undefined {
   return file && (version ?? commit) ? { version, commit, writtenAt: file.writtenAt } : undefined;
 }
 
-/** That of the first profile whose gateway wrote recently, or else of the last to write. It reads no further than it must. */
+/** The code of the first profile whose gateway wrote recently, or else of the last to write. It stops at the first. */
 export function currentCode<T>(
   profiles: T[],
   read: (profile: T) => RunningCode | undefined,

@@ -108,7 +108,7 @@ function isFalseCount({ behind, version, commit }: UpdateCheck, install: Install
   return !!checkout?.shallow || (behind === 1 && writesOne);
 }
 
-/** The channel that the install follows. Where its config is silent, Hermes's own last check tells. */
+/** The channel that the install follows. Where its config names none, that of Hermes's own last check. */
 export function channelOf(install: Install | undefined, currentChecks: UpdateCheck[]): string {
   const last = newestFirst(currentChecks).find(({ channel }) => channel);
   return install?.chosenChannel ?? last?.channel ?? install?.defaultChannel ?? 'main';

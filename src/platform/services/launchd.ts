@@ -55,7 +55,7 @@ async function print({ name }: Unit): Promise<UnitStatus | undefined> {
 }
 
 function parseStatus(name: string, text: string): UnitStatus {
-  // Nested blocks have states of their own, after the job's.
+  // The first match is the job's own: nested blocks repeat keys such as `state`.
   const field = (key: string): string | undefined => new RegExp(`^[ \\t]*${key} = (.*)`, 'm').exec(text)?.[1];
   const jobState = field('state');
   if (!jobState) throw new Failure('invalid', `launchctl print gave no state for ${name}`);

@@ -48,7 +48,7 @@ function pastSeriesOf(finding: Finding, ...kinds: string[]): string[] {
 
 const allOf = ({ findings, accepted }: Judgement): Finding[] => [...findings, ...accepted];
 
-/** Each finding that would not be there without the earlier series is given those that it rests on. */
+/** Judges with history. A finding that depends on earlier series gets those as its `baseline`. */
 export function judgeAgainst(series: KeptSeries[], snapshot: Snapshot, policy: Policy): Judgement {
   const alone = judge(snapshot, policy);
   if (series.length === 0) return alone;
@@ -73,7 +73,7 @@ export function keepResolved(ended: AuditFinding[], snapshot: Snapshot, policy: 
   return ended.filter((finding) => !finding.baseline || !(isRate(finding) || findStillTrue(finding)));
 }
 
-/** A second fall, from where the first one ended, is a second loss. Steady growth is the same news as yesterday. */
+/** A second fall, from where the first one ended, is a second loss. Steady growth stays the same finding. */
 export function isFurtherLoss(finding: AuditFinding, before: AuditFinding): boolean {
   const [now, then] = [finding, before].map(({ baseline }) => baseline && Math.max(...baseline.map(({ at }) => at)));
   return pastSeriesOf(finding, 'peak').length > 0 && now !== undefined && then !== undefined && now > then;

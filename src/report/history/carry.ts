@@ -16,7 +16,7 @@ import { finderIn } from './identity.js';
 
 /**
  * Adds what an earlier audit knew and this snapshot cannot see: figures under `last_known`, and findings with `as_of`.
- * Give each result to the next call, and they last through any number of blind samples.
+ * Give each result to the next call, and they last through any number of samples that cannot see them.
  */
 export function carryOver(audit: Audit, earlier: Earlier, snapshot: Snapshot, policy: Policy): Audit {
   const readingsOf = indexReadings(snapshot);
@@ -90,7 +90,7 @@ function unseenFindings(audit: Audit, earlier: Earlier, snapshot: Snapshot): Aud
   );
   const causes = causesAmong([...current, ...absent]);
 
-  // A check may hold back while its cause lasts. A finding that stood beside that cause before has really ended.
+  // A check may raise nothing while its cause lasts. But if both were raised together before, the finding has ended.
   const isHidden = (finding: AuditFinding): boolean => {
     const cause = causes.get(finding);
     return cause !== undefined && current.includes(cause) && (finding.as_of !== undefined || !findBefore(cause));
@@ -101,7 +101,7 @@ function unseenFindings(audit: Audit, earlier: Earlier, snapshot: Snapshot): Aud
   );
 }
 
-/** Whether it is judged by its profile's gateway, and that is in one of these states. A dead one tells of no platform. */
+/** Whether it is judged by its profile's gateway, and that is in one of these states. A dead one reports no platforms. */
 export function restsOnGateway({ profiles }: Audit, finding: Finding, ...states: string[]): boolean {
   const { gateway } = profiles.find((row) => placeKey(row) === placeKey(finding)) ?? {};
   const conditions = findCheck(finding.alert)?.levels.map(({ when }) => when) ?? [];

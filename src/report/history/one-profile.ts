@@ -14,8 +14,8 @@ export function narrowReport(report: Report, name: string): Report {
 }
 
 /**
- * What to save after a comparison that showed one profile. Nobody was told of the others, so they stay as the earlier
- * report had them, and the next comparison finds their news.
+ * What to save after a comparison that showed one profile. The others were not shown, so they stay as the earlier
+ * report had them, and the next comparison finds their changes.
  */
 export function withOthersAsBefore(report: Report, earlier: EarlierReport, name: string): Report {
   const concerns = concernsProfile(report, name);

@@ -2,7 +2,7 @@ import { findCheck } from '../../checks/catalogue/index.js';
 import type { Finding } from '../../checks/finding.js';
 import { findCauses } from '../../checks/raise.js';
 
-/** For each finding that follows from another of these, that one. Old findings count, so the judgement's map will not do. */
+/** Maps each finding to the one among these that explains it. Unlike the judgement's map, this covers old findings. */
 export function causesAmong<T extends Finding>(findings: T[]): Map<T, T> {
   const raised = findings.flatMap((finding) => {
     const check = findCheck(finding.alert);

@@ -68,7 +68,7 @@ export const FIRST_SCREEN: FigureKey[] = [
 ];
 export const WIDE_SCREEN: FigureKey[] = ['week_cost_usd', 'week_tokens', 'gateway', 'scheduled_jobs'];
 
-/** What the published audits lead with: "+28.5 MB, +2,941 messages, +0 indexed". */
+/** The changes that a comparison leads with, as in "+28.5 MB, +2,941 messages, +0 indexed". */
 export const HEADLINE_CHANGES: FigureKey[] = [
   'size_bytes',
   'messages',

@@ -48,7 +48,7 @@ export class Readings {
     return this.results.some((one) => one.collector === collector && !one.fault && !isOld(one, this.snapshot));
   }
 
-  /** Whether a figure that this collector does not give has ceased to be. A store that is gone may come back. */
+  /** Whether a figure that this collector omits is really gone. A missing store may come back, so it counts as unseen. */
   hasLooked(collector: string): boolean {
     if (!this.hasAnswered(collector)) return false;
     if (![...STORE_COLLECTORS, 'usage'].includes(collector)) return true;

@@ -29,7 +29,7 @@ export function lastSeen<Key extends string>(row: Row<Key>, key: Key, madeAt: nu
   return value === null || value === undefined ? row.last_known[key] : { value, at: madeAt };
 }
 
-/** A sum that lacks a profile which could not be read would be a wrong figure. `isAbsent` says that it has none. */
+/** A total is null if a profile's figure is unknown. `isAbsent` says that the profile has no such figure at all. */
 export function addUp(rows: ProfileRow[], isAbsent: (row: ProfileRow, key: FigureKey) => boolean): Totals {
   const total = (key: FigureKey): number | null => {
     const known = rows.flatMap((row) => (typeof row[key] === 'number' ? row[key] : []));

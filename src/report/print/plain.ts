@@ -7,7 +7,7 @@ export const COMMAND = /(?<=(?:^| )\(?)`([^`]+)`(?=[),.:;]*(?: |$))/;
 /** Labels come with these spelled out already, but folder names, notes and saved reports do not. */
 const UNSAFE = /[\p{Cc}\p{Cs}\p{Bidi_Control}\p{Zl}\p{Zp}]/gu;
 
-/** Text from disk can neither steer a terminal nor begin a line of its own. */
+/** Text from disk can neither send a terminal escape codes nor begin a line of its own. */
 export function oneLine(text: string): string {
   return text.replace(/[\t\n]/g, ' ').replace(UNSAFE, toEscape);
 }

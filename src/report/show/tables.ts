@@ -8,7 +8,7 @@ import { formatChange, formatCost, formatValue } from './values.js';
 
 export interface Column {
   heading: string;
-  /** Set to the left, as figures are not. */
+  /** Aligned left. Figures are aligned right. */
   isText?: boolean;
   /** Left out of a terminal that is too narrow for it. */
   isOptional?: boolean;
@@ -125,7 +125,7 @@ export interface OwnedSpender extends Spender {
   title: string;
 }
 
-/** Each is one profile's. A profile gives only its largest, so a sum over profiles could be too small. */
+/** Spenders are not merged across profiles: each profile gives only its largest, so a sum could be too small. */
 export function largestSpenders(rows: ProfileRow[], kind: Spender['kind'], count: number): OwnedSpender[] {
   return rows
     .flatMap((row) =>

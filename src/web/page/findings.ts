@@ -14,7 +14,7 @@ const MEANINGS: Record<Severity, string> = {
 
 /** So that one alert on many profiles does not push the other alerts out of sight. */
 const SHOWN_OF_ONE_ALERT = 3;
-/** Up to this many findings are given in full. Of more, this many are shown, or as many as are pages. */
+/** Up to this many findings are given in full. With more, only this many are shown, and those that page. */
 const FEW = 5;
 
 /** Among many findings, `mayShorten` leaves the next steps and the lesser findings a click away. */

@@ -15,7 +15,7 @@ export function cellClass({ severity, tone, asOf }: Cell): string {
 }
 
 export function cellContent({ text, fill, asOf }: Cell): Content {
-  // The policy allows no style attribute, and a drawing needs none.
+  // The Content-Security-Policy allows no style attribute, and an SVG needs none.
   const bar =
     fill !== undefined &&
     html`<svg class="bar" aria-hidden="true"><rect width="${Math.round(100 * fill)}%" height="100%" /></svg>`;

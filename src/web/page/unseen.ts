@@ -41,7 +41,7 @@ function describePauses({ audit, snapshot }: View): string[] {
   });
 }
 
-/** What is left out on purpose: by the flags, or as no profile. */
+/** What is left out on purpose: collectors that are off, and folders that are not profiles. */
 export function leftOutSection({ audit }: View): Content {
   const off = switchedOff(audit).map(({ what, flag }) => `${what} (\`${flag}\`)`);
   const ignored = fleetFacts(audit).find(({ label }) => label === 'Ignored');
