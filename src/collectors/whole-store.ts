@@ -7,7 +7,7 @@ import { refuseIfPaused } from './pause.js';
 
 /**
  * Runs a slow survey of a whole store, and asks for an early rerun if the result may have changed. A store that
- * is replaced loses its figures at once. One that shrinks, or was not found sound and then changes, is read again.
+ * is replaced or shrinks loses its figures until then. One that was not found sound is read again when it changes.
  */
 export function surveyUntilChange(
   { profile, target, runAgainOn }: Pick<ProfileContext, 'profile' | 'target' | 'runAgainOn'>,
