@@ -18,12 +18,3 @@ const neverSignalled = new Int32Array(new SharedArrayBuffer(4));
 export function sleepSync(milliseconds: number): void {
   Atomics.wait(neverSignalled, 0, 0, milliseconds);
 }
-
-/** Waits for the work, or until the time is up. The work goes on either way. */
-export async function waitAtMost(work: Promise<unknown>, milliseconds: number): Promise<void> {
-  let timer: NodeJS.Timeout | undefined;
-  const timeUp = new Promise((resolve) => {
-    if (milliseconds !== Infinity) timer = setTimeout(resolve, milliseconds);
-  });
-  await Promise.race([work, timeUp]).finally(() => clearTimeout(timer));
-}
