@@ -1,5 +1,7 @@
 import { defineConfig } from 'vitest/config';
 
+const MONITORING = ['test/slow/{dashboards,deploying,paging,policy,runaway,status-page}.test.js'];
+
 const suite = (name, test) => ({ extends: true, test: { name, include: [`test/${name}/**/*.test.js`], ...test } });
 
 export default defineConfig({
@@ -13,6 +15,13 @@ export default defineConfig({
     maxWorkers: '100%',
     // Files that share a worker load the source once.
     isolate: false,
-    projects: [suite('unit'), suite('integration'), suite('slow')],
+    projects: [
+      suite('unit'),
+      suite('integration'),
+      suite('slow', { exclude: MONITORING }),
+      // In these a minute passes in a second, so they wait until the tests that fill the cores are over. A stall of a few
+      // seconds is still an outage to them, which is why they get a second try.
+      suite('monitoring', { include: MONITORING, sequence: { groupOrder: 1 }, retry: 1 }),
+    ],
   },
 });

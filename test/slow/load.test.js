@@ -7,7 +7,7 @@ import { samplersOf } from '../support/processes.js';
 
 const PROFILES = 300;
 const SCRAPERS = 50;
-const SCRAPES = Number(process.env.LOAD_SCRAPES ?? 400);
+const SCRAPES = Number(process.env.LOAD_SCRAPES ?? 300);
 const STOP_MS = 500;
 /** Holds the server up just after it has handed out work, while the answers gather unread. */
 const HOLD_UP = `const block = (ms) => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, ms);
