@@ -2,7 +2,7 @@ import QuickLRU from 'quick-lru';
 import { isSettled, readBytes, signature } from '../system/files.js';
 import { isSqliteError, withConnection } from './connect.js';
 import { WAL_HEADER_BYTES } from './headers.js';
-import type { Inspection } from './inspect.js';
+import { readSidecar, type Inspection } from './inspect.js';
 import { checkTable } from './table-check.js';
 
 const PAGE_SIZE_OFFSET = 8;
@@ -33,13 +33,13 @@ export function isWholeWithoutWal(seen: Inspection): boolean {
 
 /** False proves that nothing was copied. True proves nothing, since a page can return to what it held before. */
 function holdsAnyFrame(path: string, frames: number): boolean {
-  const header = readBytes(`${path}-wal`, WAL_HEADER_BYTES);
-  // A WAL that is cut short has just been checkpointed.
+  const header = readSidecar(`${path}-wal`, WAL_HEADER_BYTES);
+  // A WAL that is gone or cut short has just been checkpointed.
   if (header.length < WAL_HEADER_BYTES) return true;
   const pageSize = header.readUInt32BE(PAGE_SIZE_OFFSET);
   const frameSize = FRAME_HEADER_BYTES + pageSize;
   for (let position = 0; position < frames; position++) {
-    const frame = readBytes(`${path}-wal`, frameSize, WAL_HEADER_BYTES + position * frameSize);
+    const frame = readSidecar(`${path}-wal`, frameSize, WAL_HEADER_BYTES + position * frameSize);
     const page = frame.length < frameSize ? 0 : frame.readUInt32BE(0);
     if (page === 0) return true;
     if (readBytes(path, pageSize, (page - 1) * pageSize).equals(frame.subarray(FRAME_HEADER_BYTES))) return true;

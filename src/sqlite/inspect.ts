@@ -92,9 +92,9 @@ export function readWalIndexHeader(path: string): Buffer {
 }
 
 /** A closing writer may delete a sidecar at any moment. */
-function readSidecar(path: string, length: number): Buffer {
+export function readSidecar(path: string, length: number, position = 0): Buffer {
   try {
-    return readBytes(path, length);
+    return readBytes(path, length, position);
   } catch (error) {
     if (errorCode(error) === 'ENOENT') return Buffer.alloc(0);
     throw error;

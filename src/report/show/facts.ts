@@ -21,7 +21,7 @@ const IGNORED_BECAUSE: Record<IgnoredReason, string> = {
   deleted: 'deleted',
   ghost: 'no config or store',
   invalid_name: 'not a valid name',
-  not_a_profile: "one of Hermes's own folders",
+  not_a_profile: "one of Hermes's own folders, or a link to another profile",
 };
 
 const paused: Describe = (audit, limit) => {
