@@ -39,7 +39,7 @@ async function serveFullHome() {
       'hermes-agent/hermes_cli/__init__.py': '__version__ = "0.20.3"',
       'hermes-agent/hermes_cli/config.py': '"_config_version": 42,',
     },
-    broken: { 'state.db': 'This is no database.' },
+    broken: { 'state.db': 'This is no database.', ESTOP: '' },
     resting: { 'SOUL.md': '' },
   });
   recordRuns(home.root, [
@@ -65,7 +65,10 @@ async function serveFullHome() {
   const absent = (metrics) => [...DEFINITIONS.keys()].filter((name) => metrics.all(name).length === 0);
   await expect.poll(async () => absent(await server.scrape()).sort()).toEqual(NOT_IN_FIXTURE);
   const slow = ['services', 'holders', 'skills', 'disk', 'pages', 'integrity'];
-  const answered = (metrics) => slow.map((collector) => metrics.all('collector_success', { collector }).filter(({ labels }) => labels.profile).length);
+  const answered = (metrics) =>
+    slow.map(
+      (collector) => metrics.all('collector_success', { collector }).filter(({ labels }) => labels.profile).length,
+    );
   await expect.poll(async () => answered(await server.scrape())).toEqual(slow.map(() => 3));
   return server;
 }
@@ -77,7 +80,9 @@ test('a scrape of every metric matches the golden file, keeps the released serie
   const metrics = await (await serveFullHome()).scrape();
   const steady = metrics.text
     .replace(VARYING, '$1$2 0')
-    .replace(/(build_info|root_info|filesystem_\w+)\{.*\}/g, (series) => series.replace(/(?<!profile)="[^"]+"/g, '=""'));
+    .replace(/(build_info|root_info|filesystem_\w+)\{.*\}/g, (series) =>
+      series.replace(/(?<!profile)="[^"]+"/g, '=""'),
+    );
   await expect(steady).toMatchFileSnapshot('golden.prom');
 
   const shapes = metrics.text.replace(/="[^"]*"| \S+$/gm, '').split('\n');
