@@ -155,7 +155,7 @@ export function keyOf({ labels }: { labels: Labels }, names: string[]): string {
   return JSON.stringify(names.map((name) => labels[name] ?? ''));
 }
 
-export function pick(labels: Labels, names: string[]): Labels {
+function pick(labels: Labels, names: string[]): Labels {
   return Object.fromEntries(Object.entries(labels).filter(([name]) => names.includes(name)));
 }
 

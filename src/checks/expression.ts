@@ -135,7 +135,7 @@ export function sharedLabels(left: Shape, right: Shape): string[] {
   });
 }
 
-export const isComparison = (operator: string): operator is Comparison => /[<>=]/.test(operator);
+const isComparison = (operator: string): operator is Comparison => /[<>=]/.test(operator);
 
 function operate(left: Expression, operator: Comparison | Arithmetic, right: Operand): Expression {
   if (!(right instanceof Expression)) return new Expression({ kind: 'scalar', operator, left, right }, left.shape);

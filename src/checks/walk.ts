@@ -3,7 +3,7 @@ import { metricFacts } from './metrics.js';
 
 /** What can be read off an expression without working it out. */
 
-export function operandsOf({ node }: Expression): Expression[] {
+function operandsOf({ node }: Expression): Expression[] {
   switch (node.kind) {
     case 'selector':
     case 'raw':

@@ -44,12 +44,6 @@ const USES = CHECKS.flatMap(expressionsOf).flatMap(thresholdUses);
 
 export const THRESHOLDS = new Map<string, Threshold>(USES.map(({ threshold }) => [threshold.name, threshold]));
 
-export function defaultOf(name: string): number {
-  const usual = THRESHOLDS.get(name)?.default;
-  if (usual === undefined) throw new Error(`no threshold ${name} has a default`);
-  return usual;
-}
-
 export function isPerProfile(name: string): boolean {
   return USES.some(({ threshold, subject }) => threshold.name === name && subject.shape.has('profile'));
 }
