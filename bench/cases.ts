@@ -4,7 +4,15 @@ import path from 'node:path';
 import { sum } from '../src/system/values.js';
 import { baselineOn, tidyAfterBaseline } from './baseline.js';
 import { BENCH_FOLDER, storesOf } from './fleets.js';
-import { costOfScrapes, noChange, withSettledExporter, withWriters, type Change, type Cost } from './scrapes.js';
+import {
+  costOfScrapes,
+  noChange,
+  paying,
+  withSettledExporter,
+  withWriters,
+  type Change,
+  type Cost,
+} from './scrapes.js';
 import { exporterCommand, settle, valuesOf, withServer, type Server } from './servers.js';
 import { compare, median, type Measure, type Pair } from './timing.js';
 import { anonymousMib } from './usage.js';
@@ -19,13 +27,14 @@ function scrapeTime(server: Server, change: Change, scrapes = SCRAPES_PER_TURN):
 
 export async function againstBaseline(
   root: string,
-): Promise<Record<'start' | 'idle' | 'busy', Pair> & { mib: number }> {
+): Promise<Record<'start' | 'idle' | 'busy' | 'spending', Pair> & { mib: number }> {
   const baseline = baselineOn(root);
   await baseline();
   const start = await compare(() => startUpMs(root), baseline);
   const scrapes = await withSettledExporter(root, async (server, change) => ({
     idle: await compare(scrapeTime(server, noChange), baseline),
     busy: await compare(scrapeTime(server, change), baseline),
+    spending: await compare(scrapeTime(server, paying(change)), baseline),
     mib: anonymousMib(server.pid),
   }));
   tidyAfterBaseline(root);
@@ -52,7 +61,9 @@ export function costs(root: string): Promise<{ idle: Cost; busy: Cost; series: n
 
 /** As in service: time passes, so the recount of old rows and the background collectors are paid for too. */
 export function paced(root: string): Promise<Cost> {
-  return withSettledExporter(root, (server, change) => costOfScrapes(server, change, { scrapes: 5, pauseMs: 15_000 }));
+  return withSettledExporter(root, (server, change) =>
+    costOfScrapes(server, paying(change), { scrapes: 5, pauseMs: 15_000 }),
+  );
 }
 
 export function idleSqliteOpens(root: string): Promise<number> {
@@ -88,7 +99,7 @@ export function memoryMib(root: string): Promise<Record<'peak' | 'early' | 'late
       const timer = setInterval(() => readings.push(anonymousMib(server.pid)), 100);
       try {
         for (let scrape = 0; scrape < MEMORY_SCRAPES; scrape++) {
-          if (scrape % 10 === 0) change();
+          if (scrape % 10 === 0) change({ pays: true });
           await server.scrape();
         }
       } finally {

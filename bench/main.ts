@@ -25,12 +25,13 @@ const size = (root: string): string => formatBytes(sum(storesOf(root).map((store
 
 const SECTIONS: Record<string, () => void | Promise<void>> = {
   async targets() {
-    const { start, idle, busy, mib: settled } = await cases.againstBaseline(fleets.field);
+    const { start, idle, busy, spending, mib: settled } = await cases.againstBaseline(fleets.field);
     const opens = await cases.idleSqliteOpens(fleets.field);
     printTargets([
       faster('Nothing changed, against the baseline', idle, 60),
       row('Nothing changed: SQLite connections opened', '', String(opens), '0', opens === 0),
       faster('Three stores changed, against the baseline', busy, 25),
+      faster('The same, with a model call recorded in each', spending),
       within('Start to a first complete sample, against the baseline', start, 2.5),
       row('Memory of all processes, settled', '', mib(settled), '100 MiB or less', settled <= 100),
     ]);

@@ -21,16 +21,20 @@ export interface Cost extends Usage {
   milliseconds: number;
 }
 
-/** Adds rows to the busy stores, and says how many in all. */
-export type Change = () => number;
+/** Adds rows to the busy stores, and says how many in all. With `pays`, each store records a model call too. */
+export type Change = (options?: { pays: boolean }) => number;
 export const noChange: Change = () => 0;
+
+export function paying(change: Change): Change {
+  return () => change({ pays: true });
+}
 
 /** Keeps a writer open on the three largest stores, and takes its rows out again afterwards. */
 export async function withWriters<T>(root: string, use: (change: Change) => Promise<T>): Promise<T> {
   const stores = BUSY_PROFILES.map((profile) => path.join(root, profile, 'state.db')).filter(fs.existsSync);
   const [writers, text] = [stores.map((store) => new Writer(store)), prose(1000)];
-  const change: Change = () => {
-    for (const writer of writers) writer.append(ROWS_PER_SCRAPE, { text: text('user') });
+  const change: Change = ({ pays } = { pays: false }) => {
+    for (const writer of writers) writer.append(ROWS_PER_SCRAPE, { text: text('user'), pays });
     return ROWS_PER_SCRAPE * writers.length;
   };
   try {
@@ -47,7 +51,8 @@ export function withSettledExporter<T>(root: string, use: (server: Server, chang
   return withWriters(root, (change) =>
     withServer(exporterCommand(root), async (server) => {
       await settle(server);
-      for (const each of [change, noChange]) await costOfScrapes(server, each, { scrapes: WARM_UP, pauseMs: 0 });
+      for (const each of [paying(change), noChange])
+        await costOfScrapes(server, each, { scrapes: WARM_UP, pauseMs: 0 });
       return use(server, change);
     }),
   );

@@ -15,15 +15,11 @@ export function row(name: string, figures: string, result: string, target: strin
   return [name, figures, result, target, holds ? 'yes' : 'NO'];
 }
 
-export function faster(name: string, { measured, reference }: Pair, least: number): string[] {
+/** With no `least`, the row has no target. */
+export function faster(name: string, { measured, reference }: Pair, least?: number): string[] {
   const ratio = reference / measured;
-  return row(
-    name,
-    `${ms(measured)} against ${ms(reference)}`,
-    `${times(ratio)} faster`,
-    `${least}× or more`,
-    ratio >= least,
-  );
+  const cells = [name, `${ms(measured)} against ${ms(reference)}`, `${times(ratio)} faster`] as const;
+  return least === undefined ? [...cells, '', ''] : row(...cells, `${least}× or more`, ratio >= least);
 }
 
 export function within(name: string, { measured, reference }: Pair, most: number, unit = ms): string[] {

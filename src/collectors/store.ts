@@ -26,7 +26,7 @@ import { defineCollector, type Context, type ProfileContext } from './collector.
 import { refuseIfPaused } from './pause.js';
 
 /** A long count stops this often, to close the store and let other profiles have a turn. */
-const TURN_MS = 150;
+const TURN_MS = 200;
 const PATIENCE_MS = 1000;
 
 const byIndex = { index: INDEX_NAMES };

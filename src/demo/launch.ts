@@ -5,6 +5,7 @@ import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { errorCode } from '../system/failure.js';
 import { UsageError } from '../system/usage-error.js';
+import { PACKAGE_FOLDER } from '../version.js';
 
 export const DEMO_OPENCLAW_FOLDER = '.openclaw';
 export const DEMO_RETIRED_MODEL = 'example/alpha-1';
@@ -23,7 +24,7 @@ export function launchDemo(): Demo {
   } catch (error) {
     throw new UsageError(`cannot make the demo's folder in ${tmpdir()} (${errorCode(error) ?? 'unknown error'})`);
   }
-  const child = fork(new URL('demo-main.js', import.meta.url), [root], {
+  const child = fork(`${PACKAGE_FOLDER}/dist/demo/demo-main.js`, [root], {
     execArgv: [],
     stdio: ['ignore', 'ignore', 'inherit', 'ipc'],
   });

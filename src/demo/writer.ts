@@ -25,8 +25,8 @@ export class Writer {
     if (++this.writes % WRITES_PER_CHECKPOINT === 0) this.store.pragma('wal_checkpoint(PASSIVE)');
   }
 
-  /** Every other row is tool output. The session is named after its source, and pays for one small call. */
-  append(rows: number, { source = 'cli', text = 'a new note' } = {}): void {
+  /** Every other row is tool output. The session is named after its source, and by default pays for one small call. */
+  append(rows: number, { source = 'cli', text = 'a new note', pays = true } = {}): void {
     this.write(() => {
       const session = `live_${source}`;
       this.store
@@ -34,7 +34,7 @@ export class Writer {
         .run(session, source, nowSeconds());
       const add = this.store.prepare('INSERT INTO messages (session_id, role, content, timestamp) VALUES (?, ?, ?, ?)');
       for (let row = 0; row < rows; row++) add.run(session, ROLES[row % ROLES.length], text, nowSeconds());
-      callRecorder(this.store)({ session, ...ordinaryCalls(1, 100) });
+      if (pays) callRecorder(this.store)({ session, ...ordinaryCalls(1, 100) });
     });
   }
 

@@ -8,6 +8,8 @@ export const CONTENT_TYPE = Registry.PROMETHEUS_CONTENT_TYPE;
 interface Keyed {
   one: Series;
   key: string;
+  /** Its line up to the value, once that is known. */
+  start: string | undefined;
 }
 
 /** Turns the series of one metric into text. One call must end before the next begins. */
@@ -28,15 +30,18 @@ export class Family {
     this.metric = type === 'counter' ? new Counter(options) : new Gauge(options);
   }
 
-  /** One line for each series, with no header. */
-  async render(series: Series[]): Promise<string> {
-    const keyed = series.map((one) => ({ one, key: JSON.stringify(one.labels) }));
-    const unseen = keyed.filter(({ key }) => !this.lineStarts.has(key));
+  /** A line for each series, in their order. */
+  async render(series: Series[]): Promise<string[]> {
+    const keyed = series.map((one) => {
+      const key = JSON.stringify(one.labels);
+      return { one, key, start: this.lineStarts.get(key) };
+    });
+    const unseen = keyed.filter(({ start }) => start === undefined);
     // prom-client tells series apart by joining their labels with commas, so those that hold one go alone.
     const hasComma = ({ one }: Keyed): boolean => Object.values(one.labels).some((value) => value.includes(','));
     for (const batch of [unseen.filter((item) => !hasComma(item)), ...unseen.filter(hasComma).map((item) => [item])])
       if (batch.length > 0) await this.learn(batch);
-    return keyed.map(({ one, key }) => `${this.lineStarts.get(key) ?? ''}${one.value}\n`).join('');
+    return keyed.map(({ one, start = '' }) => `${start}${one.value}\n`);
   }
 
   /** Has prom-client write each series with the value 0, and keeps what comes before that. */
@@ -46,6 +51,7 @@ export class Family {
     const [help, type, ...lines] = (await this.registry.getSingleMetricAsString(this.name)).split('\n');
     this.header = `${help ?? ''}\n${type ?? ''}\n`;
     const keys = [...new Set(batch.map(({ key }) => key))];
-    for (const [position, key] of keys.entries()) this.lineStarts.set(key, lines[position]?.slice(0, -1) ?? '');
+    const starts = new Map(keys.map((key, position) => [key, lines[position]?.slice(0, -1) ?? '']));
+    for (const item of batch) this.lineStarts.set(item.key, (item.start = starts.get(item.key) ?? ''));
   }
 }

@@ -18,7 +18,7 @@ const FAMILIES = new Map([
 ]);
 
 /** Each group's lines by metric. Most groups and sections are the same from one scrape to the next. */
-const rendered = new WeakMap<Series[], [name: string, lines: string][]>();
+const rendered = new WeakMap<Series[], Map<string, string>>();
 const lastSections = new Map<string, { groups: Series[][]; bytes: Buffer }>();
 let lastRender: Promise<unknown> = Promise.resolve();
 
@@ -48,10 +48,10 @@ export function renderSections(snapshot: Snapshot, { isServer, extra = [] }: Ren
 }
 
 async function renderSection(groups: Series[][], withCounters: boolean): Promise<Buffer> {
+  await renderGroups(groups.filter((group) => !rendered.has(group)));
   const lines = new Map<string, string>();
   for (const group of groups) {
-    for (const [name, text] of rendered.get(group) ?? (await renderGroup(group)))
-      lines.set(name, (lines.get(name) ?? '') + text);
+    for (const [name, text] of rendered.get(group) ?? []) lines.set(name, (lines.get(name) ?? '') + text);
   }
   let text = '';
   for (const [name, { header }] of FAMILIES) {
@@ -61,11 +61,21 @@ async function renderSection(groups: Series[][], withCounters: boolean): Promise
   return Buffer.from(text);
 }
 
-async function renderGroup(group: Series[]): Promise<[string, string][]> {
-  const byName = new Map<string, Series[]>();
-  for (const one of group) byName.get(one.name)?.push(one) ?? byName.set(one.name, [one]);
-  const lines: [string, string][] = [];
-  for (const [name, series] of byName) lines.push([name, (await FAMILIES.get(name)?.render(series)) ?? '']);
-  rendered.set(group, lines);
-  return lines;
+/** All together, since each call of prom-client costs as much as many series do. */
+async function renderGroups(groups: Series[][]): Promise<void> {
+  const byName = new Map<string, { series: Series[]; owners: Map<string, string>[] }>();
+  for (const group of groups) {
+    const owner = new Map<string, string>();
+    rendered.set(group, owner);
+    for (const one of group) {
+      const metric = byName.get(one.name) ?? { series: [], owners: [] };
+      byName.set(one.name, metric);
+      metric.series.push(one);
+      metric.owners.push(owner);
+    }
+  }
+  for (const [name, { series, owners }] of byName) {
+    const lines = (await FAMILIES.get(name)?.render(series)) ?? [];
+    owners.forEach((owner, position) => owner.set(name, (owner.get(name) ?? '') + (lines[position] ?? '')));
+  }
 }

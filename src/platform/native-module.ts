@@ -1,7 +1,5 @@
-import { fileURLToPath } from 'node:url';
 import { errorCode } from '../system/failure.js';
-
-const PACKAGE_FOLDER = fileURLToPath(new URL('../..', import.meta.url));
+import { PACKAGE_FOLDER } from '../version.js';
 
 /** Says why a package's compiled part did not load, and what to do. */
 export function explainLoadFailure(name: string, error: unknown): string {

@@ -1,17 +1,25 @@
-import { fork } from 'node:child_process';
+import { fork, type ChildProcess } from 'node:child_process';
 import { setPriority } from 'node:os';
 import { ifReadable } from '../system/failure.js';
-import type { StartChild } from './pool.js';
+import { PACKAGE_FOLDER } from '../version.js';
+import { LANES, type StartChild } from './pool.js';
 import { killWithUs } from './watchdog.js';
 
-const ENTRY_POINT = new URL('child/main.js', import.meta.url);
+const ENTRY_POINT = `${PACKAGE_FOLDER}/dist/sampling/child/main.js`;
 /** A small young generation keeps a child near its starting size. The cap makes a runaway parse a crash of its own. */
-const NODE_FLAGS = ['--max-semi-space-size=1', '--max-old-space-size=384', '--single-threaded-gc'];
+const NODE_FLAGS = [
+  '--min-semi-space-size=2',
+  '--max-semi-space-size=2',
+  '--max-old-space-size=384',
+  '--single-threaded-gc',
+];
 
 /** Any lower, and on a busy host background work would starve, and pass its deadline. */
 const LOW_PRIORITY = 10;
 
-export const forkChild: StartChild = ({ lowPriority, onMessage, onEnd }) => {
+const forkedEarly: ChildProcess[] = [];
+
+function forkOne(): ChildProcess {
   const child = fork(ENTRY_POINT, {
     execArgv: NODE_FLAGS,
     env: { ...process.env, SQLITE_USE_URI: '1', MALLOC_ARENA_MAX: '1' },
@@ -20,6 +28,22 @@ export const forkChild: StartChild = ({ lowPriority, onMessage, onEnd }) => {
     stdio: ['ignore', 'ignore', 'ignore', 'ipc'],
   });
   killWithUs(child);
+  return child;
+}
+
+/** Lets the first children load their code while the parent loads its own. If they are never used, they end with it. */
+export function forkEarly(): void {
+  while (forkedEarly.length < LANES.fast.resident) {
+    const child = forkOne().on('error', () => undefined);
+    for (const handle of [child, child.channel]) handle?.unref();
+    forkedEarly.push(child);
+  }
+}
+
+export const forkChild: StartChild = ({ lowPriority, onMessage, onEnd }) => {
+  const early = forkedEarly.shift();
+  const child = early?.connected ? early : forkOne();
+  for (const handle of [child, child.channel]) handle?.ref();
   const { pid } = child;
   if (lowPriority && pid !== undefined) ifReadable(() => setPriority(pid, LOW_PRIORITY));
   child.on('message', onMessage);

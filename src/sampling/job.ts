@@ -39,6 +39,7 @@ export class Job {
   running: Promise<void> | undefined;
   private memo: Uint8Array | undefined;
   private dueAt = 0;
+  private lastRound: number | undefined;
   private fatalStreak = 0;
   private stopper: AbortController | undefined;
 
@@ -62,9 +63,9 @@ export class Job {
     return this.fault?.reason === 'timeout';
   }
 
-  /** Starts a run if one is due. Gives the run to wait for, if any. */
+  /** Starts a run if one is due, and this round has had none. Gives the run to wait for, if any. */
   start(round: number): Promise<void> | undefined {
-    if (this.isDue) this.running = this.run(round);
+    if (this.isDue && round !== this.lastRound) this.running = this.run(round);
     return this.isSuspect ? undefined : this.running;
   }
 
@@ -92,6 +93,7 @@ export class Job {
     const lane = collector.heavy ? 'heavy' : this.isFast ? 'fast' : 'background';
     const allowed = this.setup.timeoutSeconds * (collector.heavy ? HEAVY_TIMEOUT_FACTOR : 1);
     this.basis = undefined;
+    this.lastRound = round;
     this.stopper = collector.heavy || isSuspect ? new AbortController() : undefined;
 
     let seconds = 0;

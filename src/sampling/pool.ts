@@ -6,7 +6,7 @@ import type { FromChild, Outcome, Task, ToChild } from './protocol.js';
  * Each lane has its own queue and children, so slow work cannot hold up fast work. `size` children work at one time.
  * One that has stalled does not count, up to `limit` in all, and `resident` of them stay when there is no work.
  */
-const LANES = {
+export const LANES = {
   fast: { size: 2, limit: 8, resident: 2 },
   // It has work every minute, and starting a child costs ten times what that work does.
   background: { size: 1, limit: 3, resident: 1 },

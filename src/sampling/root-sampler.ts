@@ -41,7 +41,7 @@ export class RootSampler {
 
   async sample(collectors: Collector[], round: number): Promise<void> {
     const { fleet } = this;
-    await this.check(collectors);
+    await this.check(collectors, round);
     await fleet.listing.start(round);
     this.updateFleet();
     if (fleet.blockedBy) return;
@@ -101,26 +101,37 @@ export class RootSampler {
   }
 
   /** A check that has begun may miss what changed just before this sample. So latecomers share the next one. */
-  private check(collectors: Collector[]): Promise<void> {
-    const { fleet } = this;
+  private check(collectors: Collector[], round: number): Promise<void> {
     if (!this.nextCheck) {
-      const wanted = new Set([...fleet.sources.keys()].filter(({ intervalSeconds }) => intervalSeconds > 0));
+      const wanted = new Set([...this.fleet.sources.keys()].filter(({ intervalSeconds }) => intervalSeconds > 0));
       this.lastCheck = this.lastCheck.then(() => {
         this.nextCheck = undefined;
-        const folders = fleet.blockedBy ? [] : [...fleet.folders.values()];
-        // A folder whose probe has not answered may be on a hung mount, and would hang the check of all the others.
-        const own = folders.flatMap(({ probe, sources }) => {
-          const jobs = jobsOf(sources, [...wanted]);
-          if (!probe.running) return [probe, ...jobs];
-          for (const job of jobs) if (job.isFast) job.invalidate();
-          return [];
-        });
-        return findChanges(this.setup, [fleet.listing, ...own, ...jobsOf(fleet.sources, [...wanted])]);
+        return this.checkNow([...wanted], round);
       });
       this.nextCheck = { done: this.lastCheck, collectors: wanted };
     }
     for (const collector of collectors) this.nextCheck.collectors.add(collector);
     return this.nextCheck.done;
+  }
+
+  private checkNow(collectors: Collector[], round: number): Promise<void> {
+    const { fleet } = this;
+    const checked = [fleet.listing, ...jobsOf(fleet.sources, collectors)];
+    const dueAnyway: Job[] = [];
+    for (const { probe, sources } of fleet.blockedBy ? [] : fleet.folders.values()) {
+      const jobs = jobsOf(sources, collectors);
+      if (probe.running) {
+        // A folder whose probe has not answered may be on a hung mount, and would hang the check of all the others.
+        for (const job of jobs) if (job.isFast) job.invalidate();
+      } else {
+        checked.push(probe, ...jobs);
+        if (probe.basis) dueAnyway.push(...jobs.filter((job) => job.isFast && job.reading && !job.fault && !job.basis));
+      }
+    }
+    const done = findChanges(this.setup, checked);
+    // The check takes only one child. A store that is being written to can have the other meanwhile.
+    void startAll(dueAnyway, round);
+    return done;
   }
 
   private updateFleet(): void {

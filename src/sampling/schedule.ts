@@ -3,7 +3,7 @@ import { systemClock, waitAtMost } from './clock.js';
 import type { Sampler } from './sampler.js';
 import type { Snapshot } from './snapshot.js';
 
-const SLOW_CHECK_MS = 1000;
+const SLOW_CHECK_MS = 500;
 const FIRST_SAMPLE_MS = 3000;
 
 const isFast = ({ intervalSeconds }: Collector): boolean => intervalSeconds === 0;
@@ -23,11 +23,9 @@ export class Schedule {
     const first = this.sampleInBackground();
     if (intervalSeconds > 0)
       this.timers.push(setInterval(() => void this.sampleInBackground(), intervalSeconds * 1000));
-    // Slow work would take the cores from the first sample.
+    // Slow work would take the cores from the first sample, and from the scrape that waits for it.
     void waitAtMost(systemClock, FIRST_SAMPLE_MS, first).then(() => {
-      if (this.isStopped) return;
-      this.timers.push(setInterval(() => void this.startSlowWork(), SLOW_CHECK_MS));
-      return this.startSlowWork();
+      if (!this.isStopped) this.timers.push(setInterval(() => void this.startSlowWork(), SLOW_CHECK_MS));
     });
   }
 

@@ -85,13 +85,16 @@ function resultSeries(snapshot: Snapshot, result: Result): ResultSeries {
     return known;
 
   const owner = ownerLabels(snapshot, result);
-  const labels = { ...owner, collector };
+  // Spreading is several times slower, and a busy scrape does this for hundreds of series.
+  const withOwner = (own?: Labels): Labels => Object.assign({}, owner, own);
+  const labels = known?.labels.collector === collector ? known.labels : withOwner({ collector });
   const health: Series[] = [
     { name: 'collector_success', value: fault ? 0 : 1, labels },
     { name: 'collector_duration_seconds', value: Math.round(seconds * 1e6) / 1e6, labels },
   ];
   if (fault) health.push({ name: 'collector_error', value: 1, labels: { ...labels, reason: fault.reason } });
-  const figures = known?.figures ?? samples.map((sample) => ({ ...sample, labels: { ...owner, ...sample.labels } }));
+  const figures =
+    known?.figures ?? samples.map((one) => ({ name: one.name, value: one.value, labels: withOwner(one.labels) }));
   const made = { labels, figures, health, seconds, reason: fault?.reason };
   resultGroups.set(samples, made);
   return made;

@@ -1,5 +1,6 @@
 import fs from 'node:fs';
-import { parseDocument } from 'yaml';
+import { createRequire } from 'node:module';
+import type * as Yaml from 'yaml';
 import { errorCode } from './failure.js';
 import { decodeText, MIB } from './files.js';
 import { UsageError } from './usage-error.js';
@@ -19,6 +20,8 @@ export function readOperatorFile(path: string): string {
 
 /** Every value stays text, so that a folder named 007 or a user named `no` is what was typed. */
 export function readOperatorYaml(path: string): Mapping {
+  // Loaded only now, as most commands are given no file.
+  const { parseDocument } = createRequire(import.meta.url)('yaml') as typeof Yaml;
   const document = parseDocument(readOperatorFile(path), {
     schema: 'failsafe',
     customTags: ['null'],

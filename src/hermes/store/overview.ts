@@ -43,7 +43,7 @@ export interface Overview {
   deliveries: Deliveries | undefined;
 }
 
-export function readOverview(connection: Connection, { has, indexes }: StoreSchema): Overview {
+export function readOverview(connection: Connection, { has, indexes, indexesActive }: StoreSchema): Overview {
   const column = <T>(sql: string, ...values: unknown[]): T[] =>
     connection.prepare<unknown[], T>(sql).pluck().all(values);
   const pairs = <A, B>(sql: string): [A, B][] => connection.prepare<[], [A, B]>(sql).raw().all();
@@ -51,8 +51,9 @@ export function readOverview(connection: Connection, { has, indexes }: StoreSche
 
   // These scans read each page once, and reusing a few buffers is faster than touching fresh memory.
   connection.pragma('cache_size = 32');
+  const rows = indexesActive ? 'sessions CROSS JOIN messages ON session_id = sessions.id' : 'messages';
   const [[inactive, inactiveChecksum] = [0, 0]] = has.active
-    ? pairs<number, number>(`SELECT count(*), total(${ID_CHECKSUM}) FROM messages WHERE active = 0`)
+    ? pairs<number, number>(`SELECT count(*), total(${ID_CHECKSUM}) FROM ${rows} WHERE messages.active = 0`)
     : [];
   const sources: Record<string, number> = {};
   for (const [source, count] of has.source

@@ -24,6 +24,8 @@ export interface StoreSchema {
   indexes: SearchIndex[];
   /** False after a conversion from JSONL, which leaves ids as text. */
   idIsRowid: boolean;
+  /** The index on (session_id, active) makes it quicker to look inactive rows up by session than to scan for them. */
+  indexesActive: boolean;
   has: Record<
     'active' | 'compacted' | 'timestamp' | 'source' | 'startedAt' | 'meta' | 'version' | 'deliveries',
     boolean
@@ -62,6 +64,7 @@ export function readSchema(connection: Connection): StoreSchema {
     layout: layoutOf(indexes.find((index) => index.name === 'trigram')),
     indexes,
     idIsRowid: messages.some(({ name, type, pk }) => name === 'id' && pk === 1 && type.toUpperCase() === 'INTEGER'),
+    indexesActive: objects.has('index idx_messages_session_active') && has(sessions, 'id'),
     has: {
       active: has(messages, 'active'),
       compacted: has(messages, 'compacted'),

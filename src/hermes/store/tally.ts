@@ -8,7 +8,7 @@ export const NAMED_ROLES = ['user', 'assistant', 'tool', 'system'] as const;
 
 const YEAR_2000 = 946_684_800;
 /** Summed over inactive rows, this changes even when as many rows become active as inactive. */
-export const ID_CHECKSUM = 'rowid & 1048575';
+export const ID_CHECKSUM = 'messages.rowid & 1048575';
 
 const COUNTS = ['rows', ...NAMED_ROLES, 'content', 'compacted', 'inactive', 'inactiveChecksum'] as const;
 
@@ -48,9 +48,11 @@ export function rangeCounter(connection: Connection, schema: StoreSchema): Range
   };
 }
 
-function messagesSql({ has }: StoreSchema): string {
+function messagesSql({ has, indexesActive }: StoreSchema): string {
   const count = (condition: string): string => `count(*) FILTER (WHERE ${condition})`;
-  const inactive = has.active ? 'active = 0' : 'false';
+  // The overview cannot find a row that has lost its session, and the two must agree.
+  const isFound = indexesActive ? 'EXISTS (SELECT 1 FROM sessions WHERE sessions.id = session_id)' : 'true';
+  const inactive = has.active ? `active = 0 AND ${isFound}` : 'false';
   // Text and blobs sort above every number, so the bounds leave them out too.
   const time = (extreme: string): string =>
     has.timestamp ? `${extreme}(timestamp + 0) FILTER (WHERE +timestamp BETWEEN ${YEAR_2000} AND :latest)` : 'NULL';

@@ -6,7 +6,7 @@ import { emptySummary, limitModels, summarise, type Summary } from './summary.js
 
 export const LIMITS = {
   /** Ranges start at this many sessions, and grow with the store up to the second figure. */
-  fewestSessions: 16,
+  fewestSessions: 32,
   mostSessions: 512,
   /** A store of this many ranges is read whole whenever it changes. */
   smallStoreRanges: 4,
