@@ -129,8 +129,11 @@ export class RootSampler {
       }
     }
     const done = findChanges(this.setup, checked);
-    // The check takes only one child. A store that is being written to can have the other meanwhile.
-    void startAll(dueAnyway, round);
+    // The check takes only one child. Stores that are being written to can have the other meanwhile, the slowest first.
+    void startAll(
+      dueAnyway.sort((a, b) => b.seconds - a.seconds),
+      round,
+    );
     return done;
   }
 
