@@ -142,7 +142,7 @@ export function defineCollector<
   RootMetric extends string = never,
   HostMetric extends string = never,
 >(collector: Collector<Metric, RootMetric, HostMetric>): Collector & { metricName?: Metric | RootMetric | HostMetric } {
-  return collector as Collector;
+  return collector;
 }
 
 /** The functions that a collector runs on each profile, by the name of their part. */

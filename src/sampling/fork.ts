@@ -51,8 +51,10 @@ export const forkChild: StartChild = ({ lowPriority, onMessage, onEnd }) => {
   child.on('close', (code, signal) => onEnd(signal ?? `status ${code ?? ''}`));
   child.on('error', (error) => onEnd(error.message));
   return {
-    // A failed write means a dead child, which `close` reports.
-    send: (message) => void (child.connected && child.send(message, () => undefined)),
+    send(message) {
+      // A failed write means a dead child, which `close` reports.
+      if (child.connected) child.send(message, () => undefined);
+    },
     kill: () => void child.kill('SIGKILL'),
   };
 };

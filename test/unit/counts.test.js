@@ -154,6 +154,19 @@ test('a rebuild that drops as many orphans as it fills holes shows at once', () 
   expect(watched.sample().tally.indexes[0]).toEqual({ documents: 799, expected: 799, missing: 0 });
 });
 
+test('inactive rows whose session is gone are counted, and cause no recount', () => {
+  const watched = watchedStore({ messages: 800, compacted: 200, sessions: 4 });
+  sql('PRAGMA foreign_keys = OFF; DELETE FROM sessions WHERE id = (SELECT session_id FROM messages WHERE active = 0)')(
+    watched,
+  );
+  expect(watched.sample().tally).toMatchObject({ rows: 800, compacted: 200 });
+
+  const counted = watched.rangesCounted();
+  watched.write((writer) => writer.append(3));
+  expect(watched.sample().tally).toMatchObject({ rows: 803, compacted: 200 });
+  expect(watched.rangesCounted() - counted).toBeLessThanOrEqual(3);
+});
+
 test('sessions age while the store lies unopened', () => {
   // One session starts every 10 days, the first of them 100 days ago.
   const { overview } = watchedStore({ messages: 100, sessions: 10 }).sample();

@@ -77,6 +77,23 @@ test('only what changed is collected again, and the rest is confirmed', async ()
   expect(resultsOf(second)[0].samples).toBe(resultsOf(first)[0].samples);
 });
 
+test('a job that rests on nothing starts beside the check, slowest first, and runs once in each sample', async () => {
+  const world = simulate({ roots: { one: ['default', 'ada', 'bob'] } });
+  const SECONDS = { ada: 0.01, bob: 0.02 };
+  world.override = ({ collector, subject }) => {
+    const seconds = collector === 'fast' && SECONDS[subject.profile.name];
+    return seconds ? { reading: { samples: [], notes: {} }, seconds } : undefined;
+  };
+  await world.sample();
+  world.tasks.length = 0;
+  await world.sample((task) => task.jobs);
+  const started = () => runsOf(world).map(({ subject }) => subject.profile.name);
+  expect(started()).toEqual(['bob', 'ada']);
+
+  await world.finish();
+  expect(started()).toEqual(['bob', 'ada']);
+});
+
 test('a change made while a check is on its way shows in the sample that follows it', async () => {
   const world = simulate();
   await world.sample();
