@@ -14,6 +14,7 @@ export const LANES = {
 };
 export type Lane = keyof typeof LANES;
 
+const REVIEW_MS = 100;
 const STALL_MS = 300;
 /** After this, a spare child ends, and a stalled one in a full fast lane is killed to make room. */
 const PATIENCE_MS = 2000;
@@ -50,6 +51,11 @@ interface Child extends ReturnType<StartChild> {
   state: 'starting' | 'idle' | Waiting;
   /** When it entered that state. */
   since: number;
+  /**
+   * How much of the time since then we were listening, counted by reviews. While this process is held up, answers wait
+   * unread, and that must not make a child look stalled.
+   */
+  waitedMs: number;
 }
 
 /** The queues of tasks and the children that run them, one task at a time. */
@@ -102,8 +108,8 @@ export class Pool {
 
   private isFree(lane: Lane): boolean {
     const children = this.inLane(lane);
-    const isAvailable = (child: Child): boolean =>
-      child.state === 'idle' || (child.state !== 'starting' && !!child.state.mayBorrow && this.age(child) < STALL_MS);
+    const isAvailable = ({ state, waitedMs }: Child): boolean =>
+      state === 'idle' || (state !== 'starting' && !!state.mayBorrow && waitedMs < STALL_MS);
     return children.length > 0 && children.every(isAvailable) && this.queues[lane].every(({ mayBorrow }) => mayBorrow);
   }
 
@@ -119,7 +125,7 @@ export class Pool {
     for (;;) {
       const children = this.inLane(lane);
       const working = children.filter(({ state }) => typeof state === 'object');
-      const stalled = working.filter((child) => this.age(child) >= STALL_MS);
+      const stalled = working.filter(({ waitedMs }) => waitedMs >= STALL_MS);
       const suspects = working.filter(({ state }) => (state as Waiting).priority === 'suspect');
       const usual = queue.findIndex(({ priority }) => priority !== 'suspect');
       const next = queue[usual < 0 && suspects.length < limit / 2 ? 0 : usual];
@@ -136,7 +142,7 @@ export class Pool {
         this.addChild(lane);
       } else {
         const [longest] = stalled.sort((a, b) => a.since - b.since);
-        if (lane !== 'fast' || usual < 0 || !longest || this.age(longest) < PATIENCE_MS) break;
+        if (lane !== 'fast' || usual < 0 || !longest || longest.waitedMs < PATIENCE_MS) break;
         return this.remove(longest, { reason: 'timeout', message: 'stalled, and was killed to make room' });
       }
     }
@@ -156,13 +162,15 @@ export class Pool {
         this.remove(child, { reason: 'crashed', message: `the sampling process ended with ${how}` });
       },
     });
-    const child: Child = { ...handle, id: ++this.lastId, lane, state: 'starting', since: this.clock.monotonicMs() };
+    const since = this.clock.monotonicMs();
+    const child: Child = { ...handle, id: ++this.lastId, lane, state: 'starting', since, waitedMs: 0 };
     this.children.add(child);
   }
 
   private setState(child: Child, state: Child['state']): void {
     child.state = state;
     child.since = this.clock.monotonicMs();
+    child.waitedMs = 0;
   }
 
   private receive(child: Child, message: FromChild): void {
@@ -188,7 +196,7 @@ export class Pool {
   /** One timer serves every deadline. It runs only while some child is at work, or is spare. */
   private scheduleReview(): void {
     if (this.cancelReview || ![...this.children].some((child) => child.state !== 'idle' || this.isSpare(child))) return;
-    this.cancelReview = this.clock.after(STALL_MS / 3, () => {
+    this.cancelReview = this.clock.after(REVIEW_MS, () => {
       this.cancelReview = undefined;
       for (const child of this.children) this.review(child);
       for (const lane of Object.keys(LANES)) this.dispatch(lane as Lane);
@@ -197,6 +205,7 @@ export class Pool {
 
   private review(child: Child): void {
     const { state } = child;
+    child.waitedMs = Math.min(child.waitedMs + REVIEW_MS, this.age(child));
     if (state === 'idle') {
       if (this.isSpare(child) && this.age(child) >= PATIENCE_MS) this.remove(child);
     } else if (state === 'starting') {

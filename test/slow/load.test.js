@@ -65,7 +65,8 @@ test('with many scrapers and processes stopped at random, every profile keeps it
   }
   async function keepScraping(_, scraper) {
     // The impatient ones are answered while a sample is under way.
-    while (left-- > 0) expect(await scrape(scraper % 2 ? 120 : 0.02 * (scraper + 1))).toEqual(expected);
+    const seconds = scraper % 2 ? 120 : 0.02 * (scraper + 1);
+    while (left-- > 0) expect(await scrape(seconds), server.stderr).toEqual(expected);
   }
 
   await scrape(120);

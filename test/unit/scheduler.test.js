@@ -165,3 +165,19 @@ test('a child started to cover for stalled ones retires, however often we are sc
   for (let scrape = 0; scrape < 30; scrape++, await world.pass(100)) await world.sample();
   expect(world.children).toHaveLength(2);
 });
+
+test('time in which the server is held up, with answers waiting unread, counts against no child', async () => {
+  const names = Array.from({ length: 40 }, (_, position) => `p${position}`);
+  const world = simulate({ roots: { one: names } });
+  await world.sample();
+  for (const name of names) world.change(`one/${name}`);
+  await world.sample((task) => task.collector === 'fast');
+  for (let turn = 0; turn < 30; turn++) {
+    // No timer fires, as none can in a process that is stopped or busy.
+    world.nowMs += 500;
+    await world.busy.at(-1).answer();
+  }
+  const children = world.children.length;
+  await world.finish();
+  expect([resultsOf(world.sampler.snapshot()).filter(({ fault }) => fault), children]).toEqual([[], 2]);
+});
