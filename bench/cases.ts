@@ -91,8 +91,11 @@ function startUpMs(root: string): Promise<number> {
   });
 }
 
-/** From the start of the process. One scrape in ten follows a change. `early` and `late` are medians of a fifth of the run. */
-export function memoryMib(root: string): Promise<Record<'peak' | 'early' | 'late', number>> {
+/**
+ * From the start of the process. One scrape in ten follows a change. `middle` and `late` are medians of a fifth of the
+ * run. A leak shows between them, since the children's heaps take the first minutes to reach their working size.
+ */
+export function memoryMib(root: string): Promise<Record<'peak' | 'middle' | 'late', number>> {
   return withWriters(root, (change) =>
     withServer(exporterCommand(root), async (server) => {
       const readings: number[] = [];
@@ -108,7 +111,7 @@ export function memoryMib(root: string): Promise<Record<'peak' | 'early' | 'late
       const fifth = Math.ceil(readings.length / 5);
       return {
         peak: Math.max(...readings),
-        early: median(readings.slice(fifth, 2 * fifth)),
+        middle: median(readings.slice(2 * fifth, 3 * fifth)),
         late: median(readings.slice(-fifth)),
       };
     }),

@@ -48,10 +48,10 @@ const SECTIONS: Record<string, () => void | Promise<void>> = {
     ]);
   },
   async memory() {
-    const { peak, early, late } = await cases.memoryMib(fleets.field);
+    const { peak, middle, late } = await cases.memoryMib(fleets.field);
     printTargets([
       row('Memory at its peak, in 10,000 scrapes back to back', '', mib(peak), '150 MiB or less', peak <= 150),
-      within('Memory late in that run, against early', { measured: late, reference: early }, 1.1, mib),
+      within('Memory late in that run, against its middle', { measured: late, reference: middle }, 1.1, mib),
     ]);
   },
   async costs() {
