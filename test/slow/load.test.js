@@ -9,9 +9,21 @@ const PROFILES = 300;
 const SCRAPERS = 50;
 const SCRAPES = Number(process.env.LOAD_SCRAPES ?? 300);
 const STOP_MS = 500;
-/** Holds the server up just after it has handed out work, while the answers gather unread. */
-const HOLD_UP = `const block = (ms) => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, ms);
-  if (!process.send) setInterval(() => (block(120), setImmediate(block, 450)), 2500).unref();`;
+/** Holds the server up just after it has handed out work, while the answers gather unread. The task that sets it off varies. */
+const HOLD_UP = `const processes = require('node:child_process');
+  const { fork } = processes;
+  const block = (ms) => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, ms);
+  let [holdUps, tasksToGo, notBefore] = [0, 1, 0];
+  function onTask() {
+    if (Date.now() < notBefore || --tasksToGo > 0) return;
+    [tasksToGo, notBefore] = [1 + (++holdUps % 8), Date.now() + 2000];
+    setTimeout(() => (block(120), setImmediate(block, 450)));
+  }
+  processes.fork = (...options) => {
+    const child = fork(...options);
+    const { send } = child;
+    return Object.assign(child, { send: (...message) => (onTask(), send.apply(child, message)) });
+  };`;
 
 function signal(pid, name) {
   try {
