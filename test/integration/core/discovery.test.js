@@ -49,6 +49,7 @@ test('a linked profile counts once, and a linked store has its sidecars beside t
 test('a home that vanishes is reported once, and comes back', async () => {
   const home = makeHome(undefined, `${tempFolder()}/home`);
   const server = await home.serve();
+  expect((await server.scrape()).get('messages')).toBe(100);
   fs.renameSync(home.root, `${home.root}.away`);
   await server.scrape();
   const gone = await server.scrape();
