@@ -107,7 +107,9 @@ test('an idle scrape reads no folder and opens no file, but for the header of a 
   await expect.poll(opened).toEqual([`${home.store('live')}-shm`]);
 
   home.add('default', { 'memories/MEMORY.md': 'Another note.' });
-  expect((await opened()).sort()).toEqual([`${home.root}/memories/MEMORY.md`, `${home.store('live')}-shm`]);
+  // The limit comes from the config, which the child that takes this job may not have read yet.
+  const reread = (await opened()).filter((path) => path !== `${home.root}/config.yaml`);
+  expect(reread.sort()).toEqual([`${home.root}/memories/MEMORY.md`, `${home.store('live')}-shm`]);
 });
 
 test('no store file is opened while the pause file exists, and the last good figures stand', async () => {
