@@ -50,6 +50,9 @@ web:
   config:
     # TLS and basic auth, in the format of Prometheus's exporter-toolkit.
     #file: web.yml
+  # Names that a request's Host may have, besides addresses, localhost and this host's own. Giving any turns the
+  # check on for every listen address.
+  #allowed-hosts: [exporter, hermes.example.org]
 
 log:
   # debug, info, warn or error.

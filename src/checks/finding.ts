@@ -1,5 +1,6 @@
 import type { Labels } from '../collectors/collector.js';
 import type { Reason } from '../system/failure.js';
+import type { Phrase } from './phrase.js';
 
 export const SEVERITIES = ['page', 'warning', 'info'] as const;
 export type Severity = (typeof SEVERITIES)[number];
@@ -16,11 +17,13 @@ export interface Finding {
   /** As on the alert, less those that Prometheus adds. */
   labels: Labels;
   summary: string;
-  /** Commands are between backticks. */
-  next_step: string;
+  /** The JSON has it as `next_step` and `commands`. */
+  next: Phrase;
+  /** When it began: as Hermes's files date it, or else when it was first seen. */
+  since: number;
   /** The alert of the finding that this one follows from. */
   explained_by?: string;
-  /** When its figures were read, where they are old. The summary says so too. */
+  /** When its figures were read, where they are old. */
   as_of?: number;
   accepted?: { reason: string | null; until: string | null };
 }

@@ -1,4 +1,3 @@
-import { formatAge } from '../system/format.js';
 import { allSeries } from '../sampling/series.js';
 import type { Snapshot } from '../sampling/snapshot.js';
 import { acceptancesInForce, accepts } from './acceptance.js';
@@ -6,6 +5,7 @@ import { CHECKS } from './catalogue/index.js';
 import { wordingOf } from './check.js';
 import type { Evaluator, Moment } from './evaluate.js';
 import { verdictOf, worstFirst, type Finding, type Judgement } from './finding.js';
+import { plainText } from './phrase.js';
 import { policyNotices, type Policy } from './policy.js';
 import { createEvaluator, findCauses, raise, type Raised } from './raise.js';
 import { sentence } from './sentences.js';
@@ -53,8 +53,9 @@ function toFinding(raised: Raised, evaluator: Evaluator, snapshot: Snapshot): Fi
     root: root ?? null,
     profile: profile ?? null,
     labels,
-    summary: sentence(says, raised, evaluator, snapshot),
-    next_step: sentence(next, raised, evaluator, snapshot),
+    summary: plainText(sentence(says, raised, evaluator, snapshot)),
+    next: sentence(next, raised, evaluator, snapshot),
+    since: snapshot.takenAt,
   };
 
   const collectors = collectorsOf(leadsOf(level.when));
@@ -62,7 +63,5 @@ function toFinding(raised: Raised, evaluator: Evaluator, snapshot: Snapshot): Fi
     (result) => collectors.includes(result.collector) && isOld(result, snapshot),
   );
   if (old?.succeededAt === undefined) return finding;
-  const why = old.heldBecause?.reason === 'paused' ? 'the exporter is paused' : 'it could not be read since';
-  const summary = `${finding.summary} This is as of ${formatAge(snapshot.takenAt - old.succeededAt)} ago: ${why}.`;
-  return { ...finding, summary, as_of: old.succeededAt };
+  return { ...finding, as_of: old.succeededAt };
 }

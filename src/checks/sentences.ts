@@ -2,15 +2,16 @@ import type { Notes } from '../collectors/collector.js';
 import type { Snapshot } from '../sampling/snapshot.js';
 import type { Evaluator, Point } from './evaluate.js';
 import { Expression, matches } from './expression.js';
+import { plainText, type Phrase } from './phrase.js';
 import type { Raised } from './raise.js';
 import { resultsOn } from './sight.js';
 import { UNITS, type Unit } from './units.js';
-import { render, SHELL_SPECIAL, type Part, type Words } from './words.js';
+import { SHELL_SPECIAL, type Words } from './words.js';
 
 const SPECIAL = new RegExp(SHELL_SPECIAL, 'g');
 
 /** A check's words, for a finding. prometheus/description.ts does the same for a notification. */
-export function sentence(words: Words, raised: Raised, evaluator: Evaluator, snapshot: Snapshot): string {
+export function sentence(words: Words, raised: Raised, evaluator: Evaluator, snapshot: Snapshot): Phrase {
   const { labels, level, profile } = raised;
   const root = snapshot.roots.find(({ name }) => name === raised.root) ?? snapshot.roots[0];
   const format = (value: number | undefined, unit: Unit): string =>
@@ -21,7 +22,9 @@ export function sentence(words: Words, raised: Raised, evaluator: Evaluator, sna
     return evaluator.find(expression, shared, labels);
   }
 
-  function renderPart(part: Part, inCommand: boolean): string {
+  function fill(part: Words, inCommand: boolean): Phrase | string {
+    if (typeof part === 'string') return part;
+    if (Array.isArray(part)) return part.flatMap((inner) => fill(inner, inCommand));
     const escape = (text = ''): string => (inCommand ? text.replace(SPECIAL, '\\$&') : text);
     switch (part.kind) {
       case 'value':
@@ -40,19 +43,19 @@ export function sentence(words: Words, raised: Raised, evaluator: Evaluator, sna
         );
       case 'choice': {
         const chosen = part.cases.find(({ when }) => (when instanceof Expression ? find(when) : matches(labels, when)));
-        return render(chosen?.then ?? part.otherwise, renderPart, inCommand);
+        return fill(chosen?.then ?? part.otherwise, inCommand);
       }
       case 'detail': {
         const results = resultsOn(snapshot, raised);
         const notes = Object.assign({}, ...results.map((result) => result.notes)) as Notes;
         const found = part.find({ labels, notes, results, root, series: evaluator.moment.series });
-        return found === undefined ? render(part.otherwise, renderPart, inCommand) : escape(found);
+        return found === undefined ? fill(part.otherwise, inCommand) : escape(found);
       }
       case 'template':
-        return render(part.runbook, renderPart, inCommand);
+        return fill(part.runbook, inCommand);
       case 'command':
-        return render(part, renderPart);
+        return [{ run: plainText([fill(part.words, true)].flat()), changes: part.changes }];
     }
   }
-  return render(words, renderPart);
+  return [fill(words, false)].flat().filter(Boolean);
 }

@@ -13,7 +13,7 @@ export type Part =
   | { kind: 'figure'; of: Expression; unit: Unit }
   | { kind: 'label'; name: string; of?: Expression }
   | { kind: 'place'; name: 'hermes' | 'root' | 'home' }
-  | { kind: 'command'; words: Words }
+  | { kind: 'command'; words: Words; changes: boolean }
   | { kind: 'choice'; cases: Case[]; otherwise: Words }
   | { kind: 'template'; template: string; runbook: Words }
   | { kind: 'detail'; find: (known: Known) => string | undefined; otherwise: Words };
@@ -41,9 +41,14 @@ export function text(strings: TemplateStringsArray, ...parts: Words[]): Words {
   return strings.flatMap((literal, position) => [literal, parts[position] ?? '']);
 }
 
-/** Something to type. Labels and paths in it are escaped for the shell. */
+/** Something to type that only looks. Labels and paths in it are escaped for the shell. */
 export function command(strings: TemplateStringsArray, ...parts: Words[]): Words {
-  return { kind: 'command', words: text(strings, ...parts) };
+  return { kind: 'command', words: text(strings, ...parts), changes: false };
+}
+
+/** Something to type that changes anything. */
+export function action(strings: TemplateStringsArray, ...parts: Words[]): Words {
+  return { kind: 'command', words: text(strings, ...parts), changes: true };
 }
 
 /** The value of the level's condition. */

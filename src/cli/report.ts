@@ -4,10 +4,10 @@ import { SEVERITIES, type Severity } from '../checks/finding.js';
 import { STORE_COLLECTORS } from '../checks/metrics.js';
 import { isOfOtherFleet } from '../report/history/align.js';
 import { readSaved, type Saved } from '../report/history/saved.js';
-import type { Audit } from '../report/model/audit.js';
-import type { Terminal } from '../report/print/text.js';
-import { makeReport, renderReport, type Style } from '../report/report.js';
-import { listed } from '../report/show/values.js';
+import type { Audit } from '../audit/audit.js';
+import { makeReport } from '../report/report.js';
+import { renderReport, type Style } from '../view/report.js';
+import { listed } from '../system/format.js';
 import type { Sampler } from '../sampling/sampler.js';
 import type { Snapshot } from '../sampling/snapshot.js';
 import { errorCode } from '../system/failure.js';
@@ -79,7 +79,7 @@ function checkWritable(file: string): boolean {
   return Boolean(stats?.size);
 }
 
-function terminal(): Terminal {
+function terminal(): Style['terminal'] {
   const { isTTY, columns } = process.stdout as Partial<typeof process.stdout>;
   const color = isTTY === true && !process.env.NO_COLOR && process.env.TERM !== 'dumb';
   return { columns: Math.min(columns || 80, WIDEST), color };

@@ -134,6 +134,12 @@ export const SETTINGS = {
     example: 'web.yml',
     schema: filePath,
   },
+  'web.allowed-hosts': {
+    value: 'LIST',
+    help: "Names that a request's Host may have, besides addresses, localhost and this host's own. Giving any turns the check on for every listen address.",
+    example: '[exporter, hermes.example.org]',
+    schema: list.default([]),
+  },
   'log.level': {
     value: 'LEVEL',
     help: 'debug, info, warn or error.',

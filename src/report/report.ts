@@ -6,12 +6,8 @@ import { NO_REPORT, reportAlone, reportSince } from './history/compare.js';
 import type { Report } from './history/earlier.js';
 import { narrowReport, withOthersAsBefore } from './history/one-profile.js';
 import type { Saved } from './history/saved.js';
-import type { Audit } from './model/audit.js';
-import { everything, news, overview } from './print/layouts.js';
-import { renderMarkdown } from './print/markdown.js';
-import { renderText, type Terminal } from './print/text.js';
 import { placeName } from './show/cells.js';
-import { listed } from './show/values.js';
+import { listed } from '../system/format.js';
 
 export interface Request {
   /** The report to compare with, or null if there is none yet. */
@@ -40,19 +36,4 @@ function pickProfile(whole: Report, name: string): Report {
   if (shown.profiles.length + shown.for_next_report.absent.length > 0 || isRootUnseen) return shown;
   const names = whole.profiles.map((row) => placeName(whole, row));
   throw new UsageError(`there is no profile ${JSON.stringify(name)}; the profiles are ${listed(names, 20)}`);
-}
-
-export interface Style {
-  format: 'text' | 'markdown' | 'json';
-  quiet?: boolean;
-  terminal?: Terminal;
-}
-
-/** Empty if it is to be quiet and there is nothing to tell. */
-export function renderReport(audit: Audit, { format, quiet, terminal = { columns: 80, color: false } }: Style): string {
-  const blocks = quiet ? news(audit) : undefined;
-  if (blocks?.length === 0) return '';
-  if (format === 'json') return `${JSON.stringify(audit, null, 2)}\n`;
-  if (format === 'markdown') return renderMarkdown(blocks ?? everything(audit));
-  return renderText(blocks ?? (audit.only_profile === undefined ? overview : everything)(audit), terminal);
 }

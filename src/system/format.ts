@@ -33,3 +33,16 @@ export function formatAge(seconds: number): string {
   const [size, unit] = units.find(([length]) => seconds >= 2 * length) ?? [1, 's'];
   return `${Math.floor(Math.max(0, seconds) / size)} ${unit}`;
 }
+
+const list = new Intl.ListFormat('en-GB');
+
+export function counted(count: number, noun: string): string {
+  return `${formatCount(count)} ${noun}${count === 1 ? '' : 's'}`;
+}
+
+/** "a, b and 3 more". One over the limit is named, as that is no longer than counting it. */
+export function listed(items: string[], limit = Infinity): string {
+  return list.format(
+    items.length > limit + 1 ? [...items.slice(0, limit), `${formatCount(items.length - limit)} more`] : items,
+  );
+}

@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { plainText } from '../../src/checks/phrase.js';
 import { judge } from '../../src/checks/judge.js';
 import { NO_POLICY } from '../../src/checks/policy.js';
 
@@ -49,7 +50,7 @@ test.each([
 
 test('a full disk explains the lack of room to VACUUM and the fall, and needs no figure for any part', () => {
   const [page, ...rest] = findings({ free: 1, store: 2, before: 20 });
-  expect([page.summary, page.next_step]).toEqual([
+  expect([page.summary, plainText(page.next)]).toEqual([
     'The disk has 1.0 GiB free of 100.0 GiB.',
     'Find what fills the disk with `du -xh`, and move or delete it.',
   ]);
@@ -65,5 +66,5 @@ test('each finding names a part, and how to shrink it', () => {
     expect.stringMatching(/to VACUUM the 11.0 GiB store of ada\..* is sessions, with 40.0 GiB/),
     "The sessions in the profile's folder take 40.0 GiB.",
   ]);
-  for (const { next_step: next } of said) expect(next).toContain('request_dump_');
+  for (const { next } of said) expect(plainText(next)).toContain('request_dump_');
 });

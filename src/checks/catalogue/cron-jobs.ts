@@ -1,5 +1,5 @@
 import { HOUR, MINUTE } from '../../system/time.js';
-import { age, command, current, figure, HERMES, HOME, label, labelOf, metric } from '../define.js';
+import { action, age, command, current, figure, HERMES, HOME, label, labelOf, metric } from '../define.js';
 import { text, threshold, value, when, type Area, type Expression } from '../define.js';
 
 const late = threshold('job-overdue', 'seconds', 15 * MINUTE, 'How late a job may be.');
@@ -32,9 +32,9 @@ const info = current('cron_job_info');
 const id = label('job_id');
 const job = text`${id}${when(info, text` (${labelOf(info, 'name')})`)}`;
 const list = command`${HERMES} cron list`;
-const runNow = command`${HERMES} cron run ${id}`;
+const runNow = action`${HERMES} cron run ${id}`;
 const history = command`${HERMES} cron runs ${id}`;
-const reschedule = command`${HERMES} cron edit ${id} --schedule "SCHEDULE"`;
+const reschedule = action`${HERMES} cron edit ${id} --schedule "SCHEDULE"`;
 
 export const cronJobs: Area = {
   name: 'jobs',
@@ -53,7 +53,7 @@ export const cronJobs: Area = {
         },
       ],
       says: text`Job ${job} cannot load ${when(skills, labelOf(skills, 'skills'), text`${value('count')} of its skills`)}, and may report ok all the same.`,
-      next: text`Restore or enable the skill, or take it off the job with ${command`${HERMES} cron edit ${id} --remove-skill ${when(current('cron_job_missing_skills').is(1).and(skills), labelOf(skills, 'skills'), 'SKILL')}`}.`,
+      next: text`Restore or enable the skill, or take it off the job with ${action`${HERMES} cron edit ${id} --remove-skill ${when(current('cron_job_missing_skills').is(1).and(skills), labelOf(skills, 'skills'), 'SKILL')}`}.`,
       runbook: [
         'The skill is missing, archived, disabled, ambiguous or for another platform, so a watchdog may be watching nothing. Some versions of Hermes block the job instead. For an archived skill, run `hermes curator restore <skill>`, and `hermes curator pin <skill>` so that it stays.',
       ],

@@ -1,5 +1,5 @@
 import { MINUTE } from '../../system/time.js';
-import { age, command, current, HERMES, HOME, labelOf, metric, peak } from '../define.js';
+import { action, age, command, current, HERMES, HOME, labelOf, metric, peak } from '../define.js';
 import { text, threshold, value, when, type Area, type Words } from '../define.js';
 import { isEmergencyStopped, isGatewayStopped, lateness } from './cron-jobs.js';
 import { gatewayUp } from './gateway.js';
@@ -19,7 +19,7 @@ const tellGateway = (verb: 'start' | 'restart'): Words =>
   when(
     host,
     text`${verb === 'start' ? 'Start' : 'Restart'} the gateway of ${labelOf(host, 'host_profile')}, which serves this profile`,
-    text`Run ${command`${HERMES} gateway ${verb}`}`,
+    text`Run ${action`${HERMES} gateway ${verb}`}`,
   );
 
 export const cron: Area = {
@@ -72,7 +72,7 @@ export const cron: Area = {
       summary: 'An emergency stop holds back all new work.',
       levels: [{ severity: 'warning', hold: '15m', when: age(current('emergency_stop_timestamp_seconds')) }],
       says: text`An ESTOP file has held back cron jobs and other new work for ${value('seconds')}${when({ profile: 'default' }, ', in every profile that heeds the root')}.`,
-      next: text`Read why with ${command`cat ${HOME}/ESTOP`}, and end it with ${command`${HERMES} resume`}.`,
+      next: text`Read why with ${command`cat ${HOME}/ESTOP`}, and end it with ${action`${HERMES} resume`}.`,
       runbook: [
         "`hermes pause` writes the file. The root's own file holds every profile in newer versions of Hermes, and raises one alert, for `default`. Jobs that it holds back are not reported as overdue.",
       ],

@@ -1,5 +1,5 @@
 import { HOME_PARTS, type HomePart } from '../../hermes/disk-parts.js';
-import { advice, command, figure, labelOf, metric, text, when, type Words } from '../define.js';
+import { action, advice, command, figure, labelOf, metric, text, when, type Words } from '../define.js';
 
 /** What the disk's alerts say of the parts of a home. */
 
@@ -7,11 +7,11 @@ import { advice, command, figure, labelOf, metric, text, when, type Words } from
 export function waysToShrink(hermes: Words, home: Words): Record<HomePart, Words> {
   const list = (folder: string): Words => command`du -ah ${folder} | sort -h | tail`;
   return {
-    store: text`Make room elsewhere for two more copies of the store. Then stop Hermes on that profile, run ${command`${hermes} sessions prune`}, and repeat that with optimize in place of prune.`,
-    logs: text`In ${home}, find the largest logs with ${list('logs')}, and empty them with ${command`truncate -s 0 FILE`}. Deleting an open log frees nothing.`,
-    checkpoints: text`Run ${command`${hermes} checkpoints prune`}, which gives up old rollback history.`,
+    store: text`Make room elsewhere for two more copies of the store. Then stop Hermes on that profile, run ${action`${hermes} sessions prune`}, and repeat that with optimize in place of prune.`,
+    logs: text`In ${home}, find the largest logs with ${list('logs')}, and empty them with ${action`truncate -s 0 FILE`}. Deleting an open log frees nothing.`,
+    checkpoints: text`Run ${action`${hermes} checkpoints prune`}, which gives up old rollback history.`,
     backups: text`In ${home}, move or delete the old copies in backups, in state-snapshots and beside state.db. Leave state.db and its -wal and -shm.`,
-    sessions: text`In ${home}, delete old request dumps with ${command`find sessions -name 'request_dump_*.json' -mtime +0 -delete`}.`,
+    sessions: text`In ${home}, delete old request dumps with ${action`find sessions -name 'request_dump_*.json' -mtime +0 -delete`}.`,
     cron: text`In ${home}, find the jobs with the most output with ${list('cron')}, and lower cron.output_retention in config.yaml.`,
     cache: text`In ${home}, delete old media from the cache folders. Hermes does that only while a gateway runs.`,
     skills: text`In ${home}, find what is large with ${list('skills')}. Old copies in .curator_backups can go.`,

@@ -1,5 +1,18 @@
 import { HOUR, MINUTE } from '../../system/time.js';
-import { advice, command, current, figure, HOME, label, metric, overTime, raw, ROOT, sinceNow } from '../define.js';
+import {
+  action,
+  advice,
+  command,
+  current,
+  figure,
+  HOME,
+  label,
+  metric,
+  overTime,
+  raw,
+  ROOT,
+  sinceNow,
+} from '../define.js';
 import { detail, text, threshold, when, type Area, type Expression } from '../define.js';
 import { CAUSE, failing, HOME_MISSING, STORE_UNREADABLE } from './failures.js';
 
@@ -95,7 +108,7 @@ export const exporter: Area = {
         },
       ],
       says: text`The pause file has been there for ${when(pausedFor, figure(pausedFor, 'seconds'), '6 hours')}, so ${when({ profile: '' }, 'no store is', 'this store is not')} being read.`,
-      next: text`If the maintenance is over, run ${command`rm ${detail(({ root }) => root?.pauseFile, [ROOT, '/.exporter-pause'])}${when({ profile: { not: '' } }, ['.', label('profile')])}`}.`,
+      next: text`If the maintenance is over, run ${action`rm ${detail(({ root }) => root?.pauseFile, [ROOT, '/.exporter-pause'])}${when({ profile: { not: '' } }, ['.', label('profile')])}`}.`,
       runbook: [
         "While it is there, the figures from the store are old and no new search alert can fire. One profile's own pause file ends in `.<profile>`. `--pause-file` may have put either elsewhere.",
       ],

@@ -1,5 +1,5 @@
 import { DAY } from '../../system/time.js';
-import { age, command, current, figure, HERMES, label, labelOf, metric, overTime } from '../define.js';
+import { action, age, current, figure, HERMES, label, labelOf, metric, overTime } from '../define.js';
 import { text, threshold, value, when, type Area, type Expression } from '../define.js';
 import { bridged, gatewayLog } from './gateway.js';
 
@@ -20,7 +20,7 @@ const servedBy = current('gateway_served_by');
 const mend = when(
   servedBy,
   text`Read the error in the gateway log of ${labelOf(servedBy, 'host_profile')}, which serves this profile. Put that right, and restart that gateway.`,
-  text`Read the error in ${gatewayLog}, put that right, and run ${command`${HERMES} gateway restart`}.`,
+  text`Read the error in ${gatewayLog}, put that right, and run ${action`${HERMES} gateway restart`}.`,
 );
 
 export const gatewayPlatforms: Area = {

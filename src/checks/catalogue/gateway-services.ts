@@ -1,4 +1,4 @@
-import { advice, command, current, figure, HOME, label, metric, text, type Area } from '../define.js';
+import { action, advice, command, current, figure, HOME, label, metric, text, type Area } from '../define.js';
 
 const unit = label('unit');
 const onLaunchd = { where: 'it is a launchd job', when: { manager: 'launchd' } };
@@ -35,14 +35,14 @@ export const gatewayServices: Area = {
         [
           {
             ...onLaunchd,
-            then: text`Run ${command`launchctl remove ${unit}`}, and delete its file from ~/Library/LaunchAgents.`,
+            then: text`Run ${action`launchctl remove ${unit}`}, and delete its file from ~/Library/LaunchAgents.`,
           },
           {
             ...onSystem,
-            then: text`Run ${command`sudo systemctl disable --now ${unit}`}, and delete its file from /etc/systemd/system.`,
+            then: text`Run ${action`sudo systemctl disable --now ${unit}`}, and delete its file from /etc/systemd/system.`,
           },
         ],
-        text`Run ${command`systemctl --user disable --now ${unit}`}, and delete its file from ~/.config/systemd/user.`,
+        text`Run ${action`systemctl --user disable --now ${unit}`}, and delete its file from ~/.config/systemd/user.`,
       ),
       runbook: [
         "The profile was deleted or renamed, and its service was left behind. Each start fails, or makes the profile's folder again. The alert ends up to 10 minutes after the file is gone.",

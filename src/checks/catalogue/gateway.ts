@@ -1,6 +1,6 @@
 import type { MetricName } from '../../collectors/index.js';
 import { HEARTBEAT_STALE_SECONDS } from '../../hermes/gateway/record.js';
-import { age, command, current, figure, HERMES, HOME, label, metric, overTime } from '../define.js';
+import { action, age, command, current, figure, HERMES, HOME, label, metric, overTime } from '../define.js';
 import { text, threshold, value, when, type Area, type Expression, type Matchers } from '../define.js';
 
 const manyStarts = threshold('gateway-starts', 'count', 5, 'More starts in an hour are a restart loop.');
@@ -31,7 +31,7 @@ const served = current('gateway_served_profiles');
 const andServed = when(served, text` Other profiles that depend on it: ${figure(served, 'count')}.`);
 
 export const gatewayLog = command`tail ${HOME}/logs/gateway.log`;
-const restart = command`${HERMES} gateway restart`;
+const restart = action`${HERMES} gateway restart`;
 const JOBS_WAIT = ['HermesCronJobOverdue'];
 const TICKER_STOPS = ['HermesCronTickerStale', ...JOBS_WAIT];
 const ofItsProfiles = { alerts: ['HermesGatewayHostDown'], same: ['root'] };
@@ -99,7 +99,7 @@ export const gateway: Area = {
         },
       ],
       says: text`The gateway was up within the last day, and is stopped or parked.${andServed}`,
-      next: text`Unless that was meant, run ${command`${HERMES} gateway start`}.`,
+      next: text`Unless that was meant, run ${action`${HERMES} gateway start`}.`,
       runbook: ['Confirm with `hermes gateway status`. The alert ends by itself after a day.'],
       explains: [{ alerts: JOBS_WAIT }],
     },

@@ -1,5 +1,5 @@
 import { HOUR } from '../../system/time.js';
-import { age, command, current, HERMES, metric, text, threshold, value, type Area } from '../define.js';
+import { action, age, command, current, HERMES, metric, text, threshold, value, type Area } from '../define.js';
 
 const farBehind = threshold('commits-behind', 'count', 100, 'An install that is further behind warns.');
 const recent = threshold(
@@ -19,7 +19,7 @@ export const host: Area = {
       summary: 'Hermes is far behind upstream.',
       levels: [{ severity: 'warning', hold: '15m', when: metric('commits_behind').above(farBehind) }],
       says: text`Hermes is ${value('count')} commits behind.`,
-      next: text`Run ${command`${HERMES} update --backup`} at a quiet time.`,
+      next: text`Run ${action`${HERMES} update --backup`} at a quiet time.`,
       runbook: ['Upstream moves fast, so this is often true and never pages. Confirm with `hermes update --check`.'],
     },
     {

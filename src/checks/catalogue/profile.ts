@@ -1,4 +1,4 @@
-import { command, current, figure, HERMES, label, metric, peak } from '../define.js';
+import { action, command, current, figure, HERMES, label, metric, peak } from '../define.js';
 import { text, threshold, value, when, type Area } from '../define.js';
 
 const nearlyFull = threshold('memory-percent', 'percent', 90, 'A memory file that is fuller warns.');
@@ -24,7 +24,7 @@ export const profile: Area = {
       summary: 'A memory file is nearly full, and Hermes will refuse new facts.',
       levels: [{ severity: 'warning', hold: '15m', when: metric('memory_used_percent').above(nearlyFull) }],
       says: text`${when({ file: 'user' }, 'USER.md', 'MEMORY.md')} holds ${figure(metric('memory_characters'), 'count')} of ${figure(metric('memory_limit_characters'), 'count')} characters (${value('percent')}).`,
-      next: text`Ask the agent to merge old entries, or raise the limit with ${command`${HERMES} config set memory.${label('file')}_char_limit NUMBER`}.`,
+      next: text`Ask the agent to merge old entries, or raise the limit with ${action`${HERMES} config set memory.${label('file')}_char_limit NUMBER`}.`,
       runbook: [
         '`MEMORY.md` and `USER.md`, under `memories/`, each have a limit of their own. Hermes refuses a fact that does not fit, so writes fail well before 100%. Both files go into every prompt.',
       ],
@@ -34,7 +34,7 @@ export const profile: Area = {
       summary: "A profile's config is older than the installed Hermes.",
       levels: [{ severity: 'warning', hold: '15m', when: current('config_version').below(latestConfig) }],
       says: text`config.yaml is at version ${value('count')}, and Hermes at ${figure(latestConfig, 'count')}.`,
-      next: text`Run ${command`${HERMES} config migrate`}.`,
+      next: text`Run ${action`${HERMES} config migrate`}.`,
       runbook: [
         "The config lacks that release's migrations. Confirm with `hermes config check`. Migrating may ask questions.",
       ],
@@ -44,7 +44,7 @@ export const profile: Area = {
       summary: 'A profile still selects a retired model.',
       levels: [{ severity: 'warning', hold: '15m', when: current('retired_model_references').above(0) }],
       says: text`The retired model ${label('model')} is still selected.`,
-      next: text`Run ${command`${HERMES} model`}, and check fallbacks and cron jobs.`,
+      next: text`Run ${action`${HERMES} model`}, and check fallbacks and cron jobs.`,
       runbook: [
         'The model is on your `--retired-models` list. Search `config.yaml` and `cron/jobs.json` for its id. `hermes fallback` and `hermes cron edit` change the other uses.',
       ],
@@ -66,7 +66,7 @@ export const profile: Area = {
       summary: 'A profile has compression switched off.',
       levels: [{ severity: 'info', hold: '15m', when: current('compression_enabled').is(0) }],
       says: 'Compression is off, so long sessions run into the context limit.',
-      next: text`Unless that is meant, run ${command`${HERMES} config set compression.enabled true`}.`,
+      next: text`Unless that is meant, run ${action`${HERMES} config set compression.enabled true`}.`,
       runbook: [],
     },
   ],

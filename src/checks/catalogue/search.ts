@@ -1,4 +1,4 @@
-import { advice, command, earlier, figure, HERMES, label, metric, overTime, STORE } from '../define.js';
+import { action, advice, command, earlier, figure, HERMES, label, metric, overTime, STORE } from '../define.js';
 import { text, threshold, value, when, type Area, type Check, type Expression } from '../define.js';
 import type { Matchers, Words } from '../define.js';
 
@@ -46,10 +46,10 @@ const progressing = rebuilding
   );
 
 const STOP = text`Stop Hermes on this profile, back the store up, and run`;
-const optimizeStorage = text`${STOP} ${command`${HERMES} sessions optimize-storage`}`;
+const optimizeStorage = text`${STOP} ${action`${HERMES} sessions optimize-storage`}`;
 const rebuild = (table: string): Words =>
-  text`${STOP} ${command`sqlite3 ${STORE} "INSERT INTO ${table} (${table}) VALUES ('rebuild')"`}.`;
-const freeTheStore = text`End every process that ${command`lsof ${STORE}`} lists, then run ${command`${HERMES} gateway restart`}.`;
+  text`${STOP} ${action`sqlite3 ${STORE} "INSERT INTO ${table} (${table}) VALUES ('rebuild')"`}.`;
+const freeTheStore = text`End every process that ${command`lsof ${STORE}`} lists, then run ${action`${HERMES} gateway restart`}.`;
 
 function remedy(index: Matchers): Words {
   const byTable = [
@@ -63,7 +63,7 @@ function remedy(index: Matchers): Words {
       {
         where: '`hermes_fleet_fts_rebuilding` is 1',
         when: metric('fts_rebuilding', index).is(1),
-        then: text`Hermes began a rebuild and has not finished it. Unless one is still running, stop Hermes on this profile and resume it with ${command`${HERMES} sessions optimize-storage`}.`,
+        then: text`Hermes began a rebuild and has not finished it. Unless one is still running, stop Hermes on this profile and resume it with ${action`${HERMES} sessions optimize-storage`}.`,
       },
       {
         where: 'the indexes are inline, and hold their own copy of the text',
@@ -212,7 +212,7 @@ export const search: Area = {
       summary: 'SQLite finds fault with a search index.',
       levels: [{ severity: 'warning', hold: '5m', when: metric('store_integrity_ok', { part: 'fts' }).is(0) }],
       says: 'SQLite finds fault with a search index. No message is lost.',
-      next: text`Try a search in Hermes. If it fails, stop Hermes on this profile and run ${command`${HERMES} sessions repair`}.`,
+      next: text`Try a search in Hermes. If it fails, stop Hermes on this profile and run ${action`${HERMES} sessions repair`}.`,
       runbook: [
         'The check failed on two connections. SQLite versions disagree about this, so it never pages. `sessions repair` exits 0 even when it fails, so confirm with `hermes-fleet-exporter report --collector.integrity`.',
       ],

@@ -1,5 +1,17 @@
 import { MIB } from '../../system/files.js';
-import { advice, command, earlier, figure, growthPerDay, HERMES, HOME, metric, overTime, STORE } from '../define.js';
+import {
+  action,
+  advice,
+  command,
+  earlier,
+  figure,
+  growthPerDay,
+  HERMES,
+  HOME,
+  metric,
+  overTime,
+  STORE,
+} from '../define.js';
 import { text, threshold, value, type Area } from '../define.js';
 
 const large = threshold('store-large', 'bytes', 300 * MIB, 'A larger store warns.');
@@ -32,9 +44,9 @@ export const backupsAreLarge = metric('store_backup_bytes').above(manyBackups);
 const [messages, compacted] = [metric('messages'), metric('compacted_messages')];
 
 const STOP = 'With room on the disk for a second copy of the store, stop Hermes on this profile and run';
-const optimize = text`${STOP} ${command`${HERMES} sessions optimize`}.`;
-const optimizeStorage = text`${STOP} ${command`${HERMES} sessions optimize-storage`}.`;
-const shrinkIndexes = text`${optimizeStorage} If it finds nothing to do, ${command`${HERMES} sessions optimize`} merges the indexes.`;
+const optimize = text`${STOP} ${action`${HERMES} sessions optimize`}.`;
+const optimizeStorage = text`${STOP} ${action`${HERMES} sessions optimize-storage`}.`;
+const shrinkIndexes = text`${optimizeStorage} If it finds nothing to do, ${action`${HERMES} sessions optimize`} merges the indexes.`;
 const whereInline = {
   where: 'the indexes are inline, and hold two more copies of every message',
   when: metric('store_info', { fts_layout: 'inline' }),

@@ -1,4 +1,5 @@
 import {
+  action,
   command,
   current,
   figure,
@@ -109,7 +110,7 @@ export const spend: Area = {
           text` Of the sessions that started in the last day, those of job ${labelOf(topJob, 'job_id')} spent most.`,
         ),
       ],
-      next: text`Look for a loop in ${command`${HERMES} sessions list`}. End a chat's turn with /stop, or a job with ${command`${HERMES} cron pause JOB`}.`,
+      next: text`Look for a loop in ${command`${HERMES} sessions list`}. End a chat's turn with /stop, or a job with ${action`${HERMES} cron pause JOB`}.`,
       runbook: [
         'The usual causes are a retry loop, a tool loop, and a new job that runs too often. The check counts tokens, cached ones included, so it works for models with no price too. Cron jobs have a lower floor of their own, as nobody is watching them.',
         "The usual rate is the one that the profile's five busiest hours of the last week reached. Prometheus needs two hours of history for that, so a loop that was running when it first scraped is not found. After some seven hours a loop becomes the usual rate and the alert ends, so do not take that to mean that it has stopped.",

@@ -1,5 +1,5 @@
 import { DAY } from '../../system/time.js';
-import { advice, age, command, current, figure, HERMES, HOME, metric, peak, STORE } from '../define.js';
+import { action, advice, age, command, current, figure, HERMES, HOME, metric, peak, STORE } from '../define.js';
 import { text, threshold, value, type Area } from '../define.js';
 import { CAUSE, failing, STORE_UNREADABLE } from './failures.js';
 
@@ -26,8 +26,8 @@ const seenBefore = peak(metric('store_size_bytes'), '1d')
 /** A report that has not looked at the files, or not yet, cannot say that the store is gone. */
 const wasSought = current('collector_success', { collector: 'files' });
 
-const copyFirst = text`Stop Hermes on this profile, and copy the store with ${command`cp -a ${STORE}* /some/backup/folder/`}.`;
-const repair = text`${copyFirst} Then run ${command`${HERMES} sessions repair`}.`;
+const copyFirst = text`Stop Hermes on this profile, and copy the store with ${action`cp -a ${STORE}* /some/backup/folder/`}.`;
+const repair = text`${copyFirst} Then run ${action`${HERMES} sessions repair`}.`;
 const RECOVER =
   '`hermes sessions recover --source <the copy> --allow-partial --output <file>` saves what it can to a new store. Without `--allow-partial`, one bad page can make it save nothing.';
 

@@ -1,5 +1,5 @@
 import { MIB } from '../../system/files.js';
-import { advice, command, detail, figure, HERMES, HOME, metric, overTime, raw, STORE } from '../define.js';
+import { action, advice, command, detail, figure, HERMES, HOME, metric, overTime, raw, STORE } from '../define.js';
 import { text, threshold, value, when, type Area } from '../define.js';
 
 const manyFrames = threshold(
@@ -41,7 +41,7 @@ const reader = detail(
   'a reader',
 );
 const endReader = text`End or restart the reader; it is among those that ${command`lsof ${STORE}`} lists. Never delete the WAL.`;
-const closeAll = text`stop every process that ${command`lsof ${STORE}`} lists once, beginning with ${command`${HERMES} gateway stop`}; the last to close removes the WAL. Never delete it by hand.`;
+const closeAll = text`stop every process that ${command`lsof ${STORE}`} lists once, beginning with ${action`${HERMES} gateway stop`}; the last to close removes the WAL. Never delete it by hand.`;
 const whileStalled = { where: 'checkpoints are stalled', when: starved, then: endReader };
 
 export const wal: Area = {
@@ -99,7 +99,7 @@ export const wal: Area = {
             then: text`Nothing is at risk. To get the space back, ${closeAll}`,
           },
         ],
-        text`If no Hermes is running there, a writer died: ${command`${HERMES} gateway start`} recovers the WAL. Never delete it by hand.`,
+        text`If no Hermes is running there, a writer died: ${action`${HERMES} gateway start`} recovers the WAL. Never delete it by hand.`,
       ),
       runbook: [
         "**That size alone is no fault.** 64 MiB is Hermes's `journal_size_limit`: a WAL that once outgrew it is cut back to exactly 67,108,864 bytes, and then reused in place. After a stalled or oversized WAL is mended, this alert waits its hour anew. It repeats once a day.",
@@ -114,7 +114,7 @@ export const wal: Area = {
       summary: 'A process holds a deleted WAL, so writes may be lost and Hermes refuses to open the store.',
       levels: [{ severity: 'page', hold: '5m', when: metric('store_deleted_wal_holders').above(0) }],
       says: text`Processes that hold a deleted WAL: ${value('count')}. What they write is lost, and Hermes refuses to open the store meanwhile.`,
-      next: text`End every process that ${command`lsof ${STORE}`} lists, then run ${command`${HERMES} gateway restart`}.`,
+      next: text`End every process that ${command`lsof ${STORE}`} lists, then run ${action`${HERMES} gateway restart`}.`,
       runbook: [
         "Confirm with `ls -l /proc/[0-9]*/fd 2>/dev/null | grep 'state.db.*deleted'`. Do not use `hermes doctor --fix` yet.",
         'Keep any `state.db.retired-wal-*` folder: it may hold the last messages. Find what deleted the file; a read-write `sqlite3` and a clean-up script are the usual causes.',

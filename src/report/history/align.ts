@@ -2,9 +2,9 @@ import { findCheck, HISTORY_METRICS } from '../../checks/catalogue/index.js';
 import { shapeOf } from '../../checks/check.js';
 import { ownerLabels } from '../../sampling/series.js';
 import type { Snapshot } from '../../sampling/snapshot.js';
-import type { AuditFinding, KeptSeries } from '../model/audit.js';
-import { FIGURES, keysOf } from '../model/figures.js';
-import { subjectOf, type Place } from '../model/readings.js';
+import type { AuditFinding, KeptSeries } from '../../audit/audit.js';
+import { FIGURES, keysOf } from '../../audit/figures.js';
+import { subjectOf, type Place } from '../../audit/readings.js';
 import type { EarlierProfile, EarlierReport } from './earlier.js';
 import type { FirstVersion, Saved, SecondVersion } from './saved.js';
 
@@ -36,8 +36,8 @@ export function align(given: Saved, snapshot: Snapshot): EarlierReport {
   const isTaken = (name: string): boolean => names.has(name) && snapshot.roots.some((root) => root.name === name);
   const rename = <T extends Place>(one: T): T =>
     one.root ? { ...one, root: names.get(one.root) ?? (isTaken(one.root) ? `former-${one.root}` : one.root) } : one;
-  const relabel = (one: AuditFinding): AuditFinding => {
-    const finding = rename(one);
+  const relabel = ({ next_step, ...one }: SecondVersion['findings'][number]): AuditFinding => {
+    const finding = rename({ ...one, next: [next_step], since: one.as_of ?? saved.generated_at });
     const own = Object.entries(finding.labels).filter(([name]) => name !== 'root');
     const labels = { ...ownerLabels(snapshot, subjectOf(finding)), ...Object.fromEntries(own) };
     return { ...finding, labels, baseline: finding.baseline?.map(rename) };

@@ -8,8 +8,8 @@ import type { Policy } from '../../checks/policy.js';
 import { partsOf } from '../../checks/walk.js';
 import { ownerLabels } from '../../sampling/series.js';
 import type { Snapshot } from '../../sampling/snapshot.js';
-import type { AuditFinding, KeptSeries } from '../model/audit.js';
-import { indexReadings, placeKey, subjectOf } from '../model/readings.js';
+import type { AuditFinding, KeptSeries } from '../../audit/audit.js';
+import { indexReadings, placeKey, subjectOf } from '../../audit/readings.js';
 import { finderIn } from './identity.js';
 
 /** The earlier figures for the checks that need history, and what it means when such a finding comes or goes. */

@@ -5,12 +5,12 @@ import { covers, isRetired, type Policy } from '../../checks/policy.js';
 import { wasLookedAt } from '../../checks/sight.js';
 import { collectorsOf, partsOf } from '../../checks/walk.js';
 import type { Snapshot } from '../../sampling/snapshot.js';
-import type { Audit, AuditFinding, Dated } from '../model/audit.js';
-import { causesAmong } from '../model/causes.js';
-import type { Figure } from '../model/figure.js';
-import { FIGURES, keysOf, ROOT_FIGURES } from '../model/figures.js';
-import { indexReadings, placeKey, subjectOf, type Place } from '../model/readings.js';
-import { lastSeen, type Row } from '../model/rows.js';
+import type { Audit, AuditFinding, Dated } from '../../audit/audit.js';
+import { causesAmong } from '../../audit/causes.js';
+import type { Figure } from '../../audit/figure.js';
+import { FIGURES, keysOf, ROOT_FIGURES } from '../../audit/figures.js';
+import { indexReadings, placeKey, subjectOf, type Place } from '../../audit/readings.js';
+import { lastSeen, type Row } from '../../audit/rows.js';
 import type { Earlier } from './earlier.js';
 import { finderIn } from './identity.js';
 

@@ -1,9 +1,9 @@
 import { rank } from '../../checks/finding.js';
-import type { AuditFinding, Dated } from '../model/audit.js';
-import type { Figure } from '../model/figure.js';
-import { keysOf } from '../model/figures.js';
-import { placeKey, type Place } from '../model/readings.js';
-import { lastSeen, type Row } from '../model/rows.js';
+import type { AuditFinding, Dated } from '../../audit/audit.js';
+import type { Figure } from '../../audit/figure.js';
+import { keysOf } from '../../audit/figures.js';
+import { placeKey, type Place } from '../../audit/readings.js';
+import { lastSeen, type Row } from '../../audit/rows.js';
 import { isFurtherLoss } from './baseline.js';
 import { finderIn } from './identity.js';
 

@@ -1,6 +1,6 @@
-import type { Audit, AuditFinding, KeptSeries, ProfileName } from '../model/audit.js';
-import type { FigureKey, RootFigureKey } from '../model/figures.js';
-import type { Row } from '../model/rows.js';
+import type { Audit, AuditFinding, KeptSeries, ProfileName } from '../../audit/audit.js';
+import type { FigureKey, RootFigureKey } from '../../audit/figures.js';
+import type { Row } from '../../audit/rows.js';
 
 /** The part of an audit that a later one uses. Any `Audit` will do, and so will a saved report of any version. */
 export interface Earlier {

@@ -1,5 +1,5 @@
-import { FIGURES, keysOf } from '../model/figures.js';
-import { concernsProfile, narrow } from '../model/narrow.js';
+import { FIGURES, keysOf } from '../../audit/figures.js';
+import { concernsProfile, narrow } from '../../audit/narrow.js';
 import { lastKnownOf } from './carry.js';
 import { NO_REPORT } from './compare.js';
 import type { EarlierReport, Report } from './earlier.js';

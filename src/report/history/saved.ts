@@ -5,9 +5,9 @@ import { errorCode } from '../../system/failure.js';
 import { decodeText, MIB } from '../../system/files.js';
 import { UsageError } from '../../system/usage-error.js';
 import { asMapping } from '../../system/values.js';
-import { FORMAT_VERSION } from '../model/audit.js';
-import type { Figure } from '../model/figure.js';
-import { FIGURES, ROOT_FIGURES } from '../model/figures.js';
+import { FORMAT_VERSION } from '../../audit/audit.js';
+import type { Figure } from '../../audit/figure.js';
+import { FIGURES, ROOT_FIGURES } from '../../audit/figures.js';
 
 /** Reading a saved report of any version. The first release's has no `format_version`, and counts as version 1. */
 
@@ -34,7 +34,7 @@ const firstFinding = z.object({
   critical: z.boolean(),
   profile: place.profile,
   summary: z.string(),
-  next_step: z.string(),
+  next_step: z.string().default(''),
 });
 const firstProfile = z.object({ profile: z.string(), ...figuresOf(FIGURES) });
 const firstVersion = z.object({

@@ -1,14 +1,16 @@
+import { plainText } from '../../checks/phrase.js';
 import { groupBy } from '../../checks/evaluate.js';
 import { formatCount } from '../../system/format.js';
 import { capitalise } from '../../system/text.js';
-import type { Audit } from '../model/audit.js';
-import { FIGURES, HEADLINE_CHANGES } from '../model/figures.js';
-import { placeKey } from '../model/readings.js';
+import type { Audit } from '../../audit/audit.js';
+import { FIGURES, HEADLINE_CHANGES } from '../../audit/figures.js';
+import { placeKey } from '../../audit/readings.js';
 import { placeName, totalChange, VERDICT_TONES, type Cell, type Tone } from '../show/cells.js';
 import type { Fact } from '../show/facts.js';
 import { describeAcceptance, groupEntries, type Entry, type Group } from '../show/findings.js';
 import type { Table } from '../show/tables.js';
-import { counted, formatChange, formatDate, formatMoment, listed } from '../show/values.js';
+import { counted, listed } from '../../system/format.js';
+import { formatChange, formatDate, formatMoment } from '../show/values.js';
 import { describeInstall, describeUnseen, switchedOff, verdictLine } from '../show/verdict.js';
 
 /** What the text and the Markdown are both made of. In any sentence, a command is between backticks. */
@@ -104,13 +106,13 @@ function nextSteps(audit: Audit, shown: Entry[]): string[] {
   const paths = new Map(audit.profiles.map((row) => [placeKey(row), row.path]));
   const general = ({ finding }: Entry): string => {
     const names = [paths.get(placeKey(finding)), ` -p ${finding.profile ?? ''}`, finding.labels.job_id];
-    return names.reduce((step: string, name = '') => step.replaceAll(name, ''), finding.next_step);
+    return names.reduce((step: string, name = '') => step.replaceAll(name, ''), plainText(finding.next));
   };
   const distinct = [...groupBy(shown, general).values()].flatMap((alike) => alike.slice(0, 1));
-  const isShared = shown.every(({ finding }) => finding.next_step === shown[0]?.finding.next_step);
-  return distinct.map(({ place, finding: { labels, next_step } }) => {
+  const isShared = shown.every(({ finding }) => plainText(finding.next) === plainText(shown[0]?.finding.next ?? []));
+  return distinct.map(({ place, finding: { labels, next } }) => {
     const subject = labels.job_id ? `job ${labels.job_id}` : place;
-    return `Next${isShared ? '' : `, for ${subject}`}: ${next_step}`;
+    return `Next${isShared ? '' : `, for ${subject}`}: ${plainText(next)}`;
   });
 }
 

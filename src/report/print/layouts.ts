@@ -1,14 +1,14 @@
 import { rank } from '../../checks/finding.js';
 import { formatCount } from '../../system/format.js';
 import { NAME } from '../../version.js';
-import type { Audit, ProfileRow } from '../model/audit.js';
-import { FIRST_SCREEN, WIDE_SCREEN } from '../model/figures.js';
-import { placeKey } from '../model/readings.js';
+import type { Audit, ProfileRow } from '../../audit/audit.js';
+import { FIRST_SCREEN, WIDE_SCREEN } from '../../audit/figures.js';
+import { placeKey } from '../../audit/readings.js';
 import { findingsOf } from '../show/cells.js';
 import { fleetFacts, type FactLabel } from '../show/facts.js';
 import { foldFindings } from '../show/findings.js';
 import { changedProfiles, changesTable, figuresTable, type Table } from '../show/tables.js';
-import { counted } from '../show/values.js';
+import { counted } from '../../system/format.js';
 import { describeUnseen } from '../show/verdict.js';
 import {
   acceptedFindings,

@@ -1,5 +1,5 @@
-import type { Audit, ProfileRow } from '../model/audit.js';
-import { FIGURES, SECTIONS, type FigureKey } from '../model/figures.js';
+import type { Audit, ProfileRow } from '../../audit/audit.js';
+import { FIGURES, SECTIONS, type FigureKey } from '../../audit/figures.js';
 import { figureCell, placeName } from '../show/cells.js';
 import { figuresTable, JOBS_NOTE, jobsTable, knownKeys, platformsTable, spendersTable } from '../show/tables.js';
 import { formatMoment } from '../show/values.js';

@@ -1,10 +1,10 @@
 import { groupBy } from '../../checks/evaluate.js';
 import type { Finding, Severity, Verdict } from '../../checks/finding.js';
-import type { Audit, ProfileRow } from '../model/audit.js';
-import type { Figure } from '../model/figure.js';
-import { FIGURES, type FigureKey } from '../model/figures.js';
-import { placeKey, type Place } from '../model/readings.js';
-import { lastSeen } from '../model/rows.js';
+import type { Audit, ProfileRow } from '../../audit/audit.js';
+import type { Figure } from '../../audit/figure.js';
+import { FIGURES, type FigureKey } from '../../audit/figures.js';
+import { placeKey, type Place } from '../../audit/readings.js';
+import { lastSeen } from '../../audit/rows.js';
 import { sum } from '../../system/values.js';
 import { formatChange, formatCost, formatValue } from './values.js';
 

@@ -1,8 +1,8 @@
 import { sum } from '../../system/values.js';
-import type { Audit, ProfileRow } from '../model/audit.js';
-import { type FigureKey } from '../model/figures.js';
+import type { Audit, ProfileRow } from '../../audit/audit.js';
+import { type FigureKey } from '../../audit/figures.js';
 import { placeName } from './cells.js';
-import { listed } from './values.js';
+import { listed } from '../../system/format.js';
 
 /** What the sentences about the fleet share. */
 

@@ -2,9 +2,10 @@ import { groupBy } from '../../checks/evaluate.js';
 import type { IgnoredReason } from '../../hermes/profiles.js';
 import { formatBytes, formatCount, formatRatio } from '../../system/format.js';
 import { capitalise } from '../../system/text.js';
-import type { Audit } from '../model/audit.js';
+import type { Audit } from '../../audit/audit.js';
 import { placeName, type Tone } from './cells.js';
-import { counted, formatMoment, listed } from './values.js';
+import { counted, listed } from '../../system/format.js';
+import { formatMoment } from './values.js';
 import { atLeast, largest, names, NAMES_SHOWN, sentences, type Describe } from './describe.js';
 import { disk, spend, spenders } from './spend-and-disk.js';
 

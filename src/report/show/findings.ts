@@ -1,9 +1,10 @@
 import { groupBy } from '../../checks/evaluate.js';
 import type { Finding } from '../../checks/finding.js';
-import type { Audit, AuditFinding } from '../model/audit.js';
-import { causesAmong } from '../model/causes.js';
+import type { Audit, AuditFinding } from '../../audit/audit.js';
+import { causesAmong } from '../../audit/causes.js';
 import { findingTone, placeName, type Tone } from './cells.js';
-import { counted, formatMoment, listed } from './values.js';
+import { counted, listed } from '../../system/format.js';
+import { formatMoment } from './values.js';
 
 /** Findings as people read them: one cause is one entry, and the entries of one alert stand together. */
 

@@ -1,10 +1,11 @@
 import { HOME_PARTS } from '../../hermes/disk-parts.js';
 import { formatBytes } from '../../system/format.js';
 import { sum } from '../../system/values.js';
-import { ESTIMATE, WEEK } from '../model/figures.js';
+import { ESTIMATE, WEEK } from '../../audit/figures.js';
 import { figureCell, placeName, totalCell } from './cells.js';
 import { largestSpenders } from './tables.js';
-import { formatCost, formatValue, listed } from './values.js';
+import { listed } from '../../system/format.js';
+import { formatCost, formatValue } from './values.js';
 import { atLeast, largest, names, NAMES_SHOWN, sentences, type Describe } from './describe.js';
 
 /** What the fleet spends, and what fills its disk. */

@@ -1,8 +1,8 @@
 import { MAX_MISSED_RUNS } from '../../hermes/cron/progress.js';
 import { UNKNOWN } from '../../system/format.js';
-import type { Audit, Job, ProfileRow, Spender } from '../model/audit.js';
-import { FIGURES, HEADLINE_CHANGES, type FigureKey } from '../model/figures.js';
-import { lastSeen } from '../model/rows.js';
+import type { Audit, Job, ProfileRow, Spender } from '../../audit/audit.js';
+import { FIGURES, HEADLINE_CHANGES, type FigureKey } from '../../audit/figures.js';
+import { lastSeen } from '../../audit/rows.js';
 import { figureCell, placeName, totalCell, totalChange, type Cell } from './cells.js';
 import { formatChange, formatCost, formatValue } from './values.js';
 

@@ -1,11 +1,10 @@
 import { formatAge, formatBytes, formatCount, formatRatio, UNKNOWN } from '../../system/format.js';
-import type { NumberUnit, Unit, Value } from '../model/figure.js';
+import type { NumberUnit, Unit, Value } from '../../audit/figure.js';
 
 /** Figures, changes and lists in words. */
 
 const compact = new Intl.NumberFormat('en-US', { notation: 'compact', maximumSignificantDigits: 3 });
 const dollars = new Intl.NumberFormat('en-US', { style: 'currency', currency: 'USD' });
-const list = new Intl.ListFormat('en-GB');
 
 const FORMATS: Record<Exclude<NumberUnit, 'time'>, (value: number) => string> = {
   bytes: formatBytes,
@@ -56,15 +55,4 @@ export function formatDate(time: number): string {
   const parts = format.formatToParts(time * 1000);
   const part = (wanted: string): string => parts.find(({ type }) => type === wanted)?.value ?? '';
   return `${part('year')}-${part('month')}-${part('day')} ${part('hour')}:${part('minute')} ${part('timeZoneName')}`;
-}
-
-export function counted(count: number, noun: string): string {
-  return `${formatCount(count)} ${noun}${count === 1 ? '' : 's'}`;
-}
-
-/** "a, b and 3 more". One over the limit is named, as that is no longer than counting it. */
-export function listed(items: string[], limit = Infinity): string {
-  return list.format(
-    items.length > limit + 1 ? [...items.slice(0, limit), `${formatCount(items.length - limit)} more`] : items,
-  );
 }

@@ -3,12 +3,13 @@ import { SEVERITIES, type Unseen } from '../../checks/finding.js';
 import { COLLECTORS } from '../../collectors/index.js';
 import { formatCount } from '../../system/format.js';
 import { REASONS } from '../../system/failure.js';
-import type { Audit, RootRow } from '../model/audit.js';
-import { placeKey } from '../model/readings.js';
-import { lastSeen } from '../model/rows.js';
+import type { Audit, RootRow } from '../../audit/audit.js';
+import { placeKey } from '../../audit/readings.js';
+import { lastSeen } from '../../audit/rows.js';
 import { placeName } from './cells.js';
 import { foldFindings } from './findings.js';
-import { counted, formatMoment, listed } from './values.js';
+import { counted, listed } from '../../system/format.js';
+import { formatMoment } from './values.js';
 
 /** The verdict, what it is a verdict on, and what it leaves out. */
 

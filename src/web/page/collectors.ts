@@ -1,6 +1,7 @@
 import { groupBy } from '../../checks/evaluate.js';
 import { placeName } from '../../report/show/cells.js';
-import { formatValue, listed } from '../../report/show/values.js';
+import { listed } from '../../system/format.js';
+import { formatValue } from '../../report/show/values.js';
 import { folded, type Content } from './html.js';
 import { listTable } from './table.js';
 import type { View } from './view.js';

@@ -1,4 +1,4 @@
-import type { Audit } from '../../report/model/audit.js';
+import type { Audit } from '../../audit/audit.js';
 import { fleetFacts, type FactLabel } from '../../report/show/facts.js';
 import { html, section, type Content } from './html.js';
 

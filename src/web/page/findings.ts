@@ -1,7 +1,8 @@
+import { plainText } from '../../checks/phrase.js';
 import { SEVERITIES, type Finding, type Severity } from '../../checks/finding.js';
 import { describeAcceptance, foldFindings, groupEntries, type Entry } from '../../report/show/findings.js';
 import { placeName } from '../../report/show/cells.js';
-import { counted } from '../../report/show/values.js';
+import { counted } from '../../system/format.js';
 import { folded, html, idOf, withCommands, type Content, type Markup } from './html.js';
 import { VERDICTS } from './verdict.js';
 import type { View } from './view.js';
@@ -78,7 +79,9 @@ export function whatIsWrong({ as_of, critical, severity, summary }: Finding): Ma
 }
 
 export function whatToDo(finding: Finding): Markup {
-  const words = finding.accepted ? describeAcceptance(finding) : html`<b>Next:</b> ${withCommands(finding.next_step)}`;
+  const words = finding.accepted
+    ? describeAcceptance(finding)
+    : html`<b>Next:</b> ${withCommands(plainText(finding.next))}`;
   return html`<p class="next">${words}</p>`;
 }
 

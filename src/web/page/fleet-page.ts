@@ -1,4 +1,4 @@
-import { WEEK } from '../../report/model/figures.js';
+import { WEEK } from '../../audit/figures.js';
 import { spendersTable } from '../../report/show/tables.js';
 import { collectorsTable } from './collectors.js';
 import { factsSection } from './facts.js';

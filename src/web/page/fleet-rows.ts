@@ -1,9 +1,9 @@
 import { rank, verdictOf, type Finding, type Unseen, type Verdict } from '../../checks/finding.js';
 import { groupBy } from '../../checks/evaluate.js';
-import type { Audit, ProfileRow } from '../../report/model/audit.js';
-import { FIGURES, type FigureKey } from '../../report/model/figures.js';
-import { placeKey } from '../../report/model/readings.js';
-import { lastSeen } from '../../report/model/rows.js';
+import type { Audit, ProfileRow } from '../../audit/audit.js';
+import { FIGURES, type FigureKey } from '../../audit/figures.js';
+import { placeKey } from '../../audit/readings.js';
+import { lastSeen } from '../../audit/rows.js';
 import { findingsOf, placeName } from '../../report/show/cells.js';
 import { foldFindings } from '../../report/show/findings.js';
 import { alertInWords } from './findings.js';

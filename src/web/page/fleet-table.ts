@@ -1,9 +1,9 @@
 import { isRetired } from '../../checks/policy.js';
-import type { Audit } from '../../report/model/audit.js';
-import { ESTIMATE, FIGURES, SECTIONS, WEEK, type FigureKey } from '../../report/model/figures.js';
+import type { Audit } from '../../audit/audit.js';
+import { ESTIMATE, FIGURES, SECTIONS, WEEK, type FigureKey } from '../../audit/figures.js';
 import { figureCell, totalCell } from '../../report/show/cells.js';
 import { knownKeys } from '../../report/show/tables.js';
-import { counted } from '../../report/show/values.js';
+import { counted } from '../../system/format.js';
 import { alertInWords } from './findings.js';
 import {
   fleetRows,

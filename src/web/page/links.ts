@@ -1,5 +1,5 @@
 import type { Finding } from '../../checks/finding.js';
-import type { Place } from '../../report/model/readings.js';
+import type { Place } from '../../audit/readings.js';
 import type { Paths } from '../paths.js';
 
 /** Every link is relative, so that the pages work behind a proxy's prefix. */

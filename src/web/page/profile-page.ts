@@ -1,8 +1,8 @@
 import { isRetired } from '../../checks/policy.js';
-import type { ProfileRow } from '../../report/model/audit.js';
-import { FIGURES, SECTIONS, type Section } from '../../report/model/figures.js';
-import { narrow } from '../../report/model/narrow.js';
-import { placeKey } from '../../report/model/readings.js';
+import type { ProfileRow } from '../../audit/audit.js';
+import { FIGURES, SECTIONS, type Section } from '../../audit/figures.js';
+import { narrow } from '../../audit/narrow.js';
+import { placeKey } from '../../audit/readings.js';
 import { figureCell, placeName } from '../../report/show/cells.js';
 import { JOBS_NOTE, jobsTable, knownKeys, platformsTable } from '../../report/show/tables.js';
 import { collectorsTable } from './collectors.js';

@@ -2,7 +2,7 @@ import { findCheck } from '../../checks/catalogue/index.js';
 import type { Finding } from '../../checks/finding.js';
 import { wasLookedAt } from '../../checks/sight.js';
 import { runbook, RUNBOOK_INTRO } from '../../checks/runbook.js';
-import type { ProfileRow } from '../../report/model/audit.js';
+import type { ProfileRow } from '../../audit/audit.js';
 import { placeName } from '../../report/show/cells.js';
 import type { RootState } from '../../sampling/snapshot.js';
 import { alertInWords, whatIsWrong, whatToDo } from './findings.js';

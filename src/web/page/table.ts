@@ -1,7 +1,7 @@
 import type { Cell } from '../../report/show/cells.js';
 import type { Table } from '../../report/show/tables.js';
 import { formatMoment } from '../../report/show/values.js';
-import type { ProfileRow } from '../../report/model/audit.js';
+import type { ProfileRow } from '../../audit/audit.js';
 import { html, note, type Content, type Markup } from './html.js';
 
 /** A box that a table scrolls in. It takes the focus, so that the arrow keys scroll it. */

@@ -1,5 +1,6 @@
 import { pauseFileOf } from '../../collectors/pause.js';
-import { listed, formatMoment } from '../../report/show/values.js';
+import { listed } from '../../system/format.js';
+import { formatMoment } from '../../report/show/values.js';
 import { placeName } from '../../report/show/cells.js';
 import { describeUnseen, switchedOff } from '../../report/show/verdict.js';
 import { fleetFacts } from '../../report/show/facts.js';

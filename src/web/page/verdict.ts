@@ -1,5 +1,5 @@
 import type { Verdict } from '../../checks/finding.js';
-import type { Audit } from '../../report/model/audit.js';
+import type { Audit } from '../../audit/audit.js';
 import { describeInstall, verdictLine } from '../../report/show/verdict.js';
 import { html, type Content, type Markup } from './html.js';
 import { readAt, type View } from './view.js';

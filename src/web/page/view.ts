@@ -1,7 +1,7 @@
 import { judge } from '../../checks/judge.js';
 import type { Policy } from '../../checks/policy.js';
-import type { Audit, ProfileRow } from '../../report/model/audit.js';
-import { buildAudit } from '../../report/model/build.js';
+import type { Audit, ProfileRow } from '../../audit/audit.js';
+import { buildAudit } from '../../audit/build.js';
 import type { Snapshot } from '../../sampling/snapshot.js';
 import type { Links } from './links.js';
 

@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { plainText } from '../../../src/checks/phrase.js';
 import { CHECKS, findCheck } from '../../../src/checks/catalogue/index.js';
 import { ownLabels } from '../../../src/checks/check.js';
 import { matches } from '../../../src/checks/expression.js';
@@ -93,5 +94,5 @@ test('the rules and the report raise the same alerts, with the same labels and c
     onlyInReport: [...findings.keys()].filter((name) => !fired.has(name)),
   }).toEqual({ onlyInRules: [], onlyInReport: [] });
   for (const [name, description] of fired)
-    expect(commandsOf(description.split('Next: ')[1]), name).toEqual(commandsOf(findings.get(name).next_step));
+    expect(commandsOf(description.split('Next: ')[1]), name).toEqual(commandsOf(plainText(findings.get(name).next)));
 });

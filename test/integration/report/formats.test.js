@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import { expect, test } from 'vitest';
-import { FORMAT_VERSION } from '../../../src/report/model/audit.js';
+import { FORMAT_VERSION } from '../../../src/audit/audit.js';
 import { newsIn } from '../../support/audits.js';
 import { makeHome, REBUILD_TRIGRAM, run, tempFolder } from '../../support/fixtures.js';
 import { savedFleet } from '../../support/saved-fleet.js';

@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest';
+import { plainText } from '../../../src/checks/phrase.js';
 import { judge } from '../../../src/checks/judge.js';
 import { policySeries } from '../../../src/checks/policy-series.js';
 import { NO_POLICY } from '../../../src/checks/policy.js';
@@ -93,7 +94,7 @@ describe('the words', () => {
     [[size(400), indexes(300)], 'sessions optimize-storage'],
     [[size(400), ['store_free_bytes', 200 * MIB]], 'sessions optimize`'],
   ])('fit the store: %#', (figures, step) => {
-    expect(find(figures)[0].next_step).toContain(step);
+    expect(plainText(find(figures)[0].next)).toContain(step);
   });
 
   test('aim hermes at the root, where there are several', () => {
@@ -101,7 +102,7 @@ describe('the words', () => {
     expect(findings).toMatchObject([
       { root: 'work', labels: { root: 'work', profile: 'default', severity: 'warning' } },
     ]);
-    expect(findings[0].next_step).toContain(String.raw`HERMES_HOME=/srv/it\'s\ work hermes -p default sessions`);
+    expect(plainText(findings[0].next)).toContain(String.raw`HERMES_HOME=/srv/it\'s\ work hermes -p default sessions`);
   });
 });
 
@@ -210,7 +211,6 @@ describe('what was not seen', () => {
     const { findings, unseen } = judge(one(HOLE, [held('paused', 3 * 3600)]), NO_POLICY);
     expect(findings[0]).toMatchObject({
       as_of: NOW - 3 * 3600,
-      summary: expect.stringMatching(/as of 3 h ago.*paused/),
     });
     expect(unseen).toMatchObject([{ ...STORE, reason: 'paused' }]);
   });

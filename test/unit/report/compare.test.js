@@ -3,7 +3,7 @@ import { describe, expect, test } from 'vitest';
 import { judge } from '../../../src/checks/judge.js';
 import { NO_POLICY } from '../../../src/checks/policy.js';
 import { carryOver } from '../../../src/report/history/carry.js';
-import { buildAudit } from '../../../src/report/model/build.js';
+import { buildAudit } from '../../../src/audit/build.js';
 import { accepting, dailyCheck, DAY, FIRST_DAY, MIB, snapshotOf } from '../../support/audits.js';
 
 const full = { memory: 97 };

@@ -6,11 +6,11 @@ import stringWidth from 'string-width';
 import { describe, expect, test } from 'vitest';
 import { findCheck } from '../../../src/checks/catalogue/index.js';
 import { NO_POLICY } from '../../../src/checks/policy.js';
-import { FIGURES, SECTIONS } from '../../../src/report/model/figures.js';
+import { FIGURES, SECTIONS } from '../../../src/audit/figures.js';
 import { renderMarkdown } from '../../../src/report/print/markdown.js';
 import { oneLine } from '../../../src/report/print/plain.js';
 import { wrap } from '../../../src/report/print/wrap.js';
-import { renderReport } from '../../../src/report/report.js';
+import { renderReport } from '../../../src/view/report.js';
 import { formatChange } from '../../../src/report/show/values.js';
 import { accepting, auditOf, dailyCheck, MIB } from '../../support/audits.js';
 

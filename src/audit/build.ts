@@ -1,7 +1,7 @@
-import type { Judgement } from '../../checks/finding.js';
-import { COLLECTORS } from '../../collectors/index.js';
-import { UPSTREAM_COLLECTORS } from '../../collectors/upstream.js';
-import type { Result, RootState, Snapshot } from '../../sampling/snapshot.js';
+import type { Judgement } from '../checks/finding.js';
+import { COLLECTORS } from '../collectors/index.js';
+import { UPSTREAM_COLLECTORS } from '../collectors/upstream.js';
+import type { Result, RootState, Snapshot } from '../sampling/snapshot.js';
 import {
   FORMAT_VERSION,
   type Audit,

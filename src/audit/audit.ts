@@ -1,6 +1,6 @@
-import type { Finding, Unseen, Verdict } from '../../checks/finding.js';
-import type { Sample } from '../../collectors/collector.js';
-import type { IgnoredFolder } from '../../hermes/profiles.js';
+import type { Finding, Unseen, Verdict } from '../checks/finding.js';
+import type { Sample } from '../collectors/collector.js';
+import type { IgnoredFolder } from '../hermes/profiles.js';
 import type { Figure, Value } from './figure.js';
 import type { FigureKey, FIGURES, ROOT_FIGURES } from './figures.js';
 

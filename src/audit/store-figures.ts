@@ -1,5 +1,5 @@
-import { DAY } from '../../system/time.js';
-import { sum } from '../../system/values.js';
+import { DAY } from '../system/time.js';
+import { sum } from '../system/values.js';
 import { figuresOf, labelOf, series, share } from './figure.js';
 import type { Readings } from './readings.js';
 

@@ -1,4 +1,4 @@
-import { sum } from '../../system/values.js';
+import { sum } from '../system/values.js';
 import type { Dated, FigureHistory, Figures, ProfileRow, Totals } from './audit.js';
 import type { Figure, Value } from './figure.js';
 import { FIGURES, keysOf, type FigureKey } from './figures.js';

@@ -1,5 +1,5 @@
-import { HOME_PARTS, type HomePart } from '../../hermes/disk-parts.js';
-import { capitalise } from '../../system/text.js';
+import { HOME_PARTS, type HomePart } from '../hermes/disk-parts.js';
+import { capitalise } from '../system/text.js';
 import { figuresOf, labelOf, series, share, type Figure } from './figure.js';
 import type { Readings } from './readings.js';
 

@@ -1,5 +1,5 @@
-import { verdictOf } from '../../checks/finding.js';
-import { covers, splitName } from '../../checks/policy.js';
+import { verdictOf } from '../checks/finding.js';
+import { covers, splitName } from '../checks/policy.js';
 import type { Audit, ProfileName } from './audit.js';
 import { subjectOf, type Place } from './readings.js';
 import { addUp } from './rows.js';

@@ -1,10 +1,10 @@
-import type { Subject } from '../../checks/policy.js';
-import { isOld } from '../../checks/sight.js';
-import { STORE_COLLECTORS } from '../../checks/metrics.js';
-import type { Labels, Notes, Sample } from '../../collectors/collector.js';
-import type { MetricName } from '../../collectors/index.js';
-import type { Result, Snapshot } from '../../sampling/snapshot.js';
-import { sum } from '../../system/values.js';
+import type { Subject } from '../checks/policy.js';
+import { isOld } from '../checks/sight.js';
+import { STORE_COLLECTORS } from '../checks/metrics.js';
+import type { Labels, Notes, Sample } from '../collectors/collector.js';
+import type { MetricName } from '../collectors/index.js';
+import type { Result, Snapshot } from '../sampling/snapshot.js';
+import { sum } from '../system/values.js';
 
 /** What a snapshot holds about one profile, one root or the host, arranged for looking things up. */
 export class Readings {

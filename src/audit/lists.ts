@@ -1,4 +1,4 @@
-import type { MetricName } from '../../collectors/index.js';
+import type { MetricName } from '../collectors/index.js';
 import type { Job, ProfileRow, Spender } from './audit.js';
 import type { Readings } from './readings.js';
 

@@ -1,5 +1,5 @@
-import type { Labels } from '../../collectors/collector.js';
-import type { MetricName } from '../../collectors/index.js';
+import type { Labels } from '../collectors/collector.js';
+import type { MetricName } from '../collectors/index.js';
 import type { Readings } from './readings.js';
 
 export type NumberUnit = 'bytes' | 'count' | 'tokens' | 'usd' | 'ratio' | 'percent' | 'seconds' | 'time';
