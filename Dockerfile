@@ -19,7 +19,11 @@ WORKDIR /app
 COPY package.json LICENSE deploy/health-check.mjs ./
 COPY --from=build /app/node_modules node_modules
 COPY --from=build /app/dist dist
-ENV HERMES_EXPORTER_HERMES_HOME=/hermes HERMES_EXPORTER_WEB_LISTEN_ADDRESS=:19742
+COPY src/web/assets src/web/assets
+# Any user may keep a history here, since the container runs as the owner of the home. The file itself is private.
+RUN install -d -m 1777 /state
+VOLUME /state
+ENV XDG_STATE_HOME=/state HERMES_EXPORTER_HERMES_HOME=/hermes HERMES_EXPORTER_WEB_LISTEN_ADDRESS=:19742
 USER node
 EXPOSE 19742
 HEALTHCHECK --interval=30s --timeout=5s --start-period=30s CMD ["node", "/app/health-check.mjs"]

@@ -12,7 +12,8 @@ const upperLayers = [
   '**/sampling/*',
   '**/exposition/*',
   '**/checks/**',
-  '**/report/*',
+  '**/audit/*',
+  '**/view/*',
   '**/web/*',
   '**/cli/*',
 ];
@@ -31,8 +32,13 @@ export default defineConfig(
       '@typescript-eslint/restrict-template-expressions': ['error', { allowNumber: true }],
     },
   },
+  { files: ['src/web/assets/*.js'], languageOptions: { sourceType: 'script', globals: globals.browser } },
   // The SDK deprecates the classic dashboard model, which is the one that every Grafana can import.
   { files: ['dashboards/src/frame.ts'], rules: { '@typescript-eslint/no-deprecated': 'off' } },
   forbid(['src/hermes/**'], upperLayers, "hermes/ says what Hermes's files mean, and knows no metrics."),
-  forbid(['src/sqlite/**', 'src/system/**'], ['**/hermes/*', ...upperLayers], 'This layer knows nothing of Hermes.'),
+  forbid(
+    ['src/sqlite/**', 'src/system/**', 'src/history/**'],
+    ['**/hermes/*', ...upperLayers],
+    'This layer knows nothing of Hermes.',
+  ),
 );

@@ -6,7 +6,7 @@ const suite = (name, test) => ({ extends: true, test: { name, include: [`test/${
 
 export default defineConfig({
   test: {
-    env: { SQLITE_USE_URI: '1' },
+    env: { SQLITE_USE_URI: '1', XDG_CONFIG_HOME: '/nonexistent' },
     // These only end a hung test. Speed is the benchmark's business.
     testTimeout: 180_000,
     hookTimeout: 180_000,
@@ -19,9 +19,8 @@ export default defineConfig({
       suite('unit'),
       suite('integration'),
       suite('slow', { exclude: MONITORING }),
-      // In these a minute passes in a second, so they wait until the tests that fill the cores are over. A stall of a few
-      // seconds is still an outage to them, which is why they get a second try.
-      suite('monitoring', { include: MONITORING, sequence: { groupOrder: 1 }, retry: 1 }),
+      // In these a minute passes in a second, so they wait until the tests that fill the cores are over.
+      suite('monitoring', { include: MONITORING, sequence: { groupOrder: 1 } }),
     ],
   },
 });

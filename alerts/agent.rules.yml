@@ -16,6 +16,14 @@ groups:
         labels:
           area: gateway
 
+      # gateway-recent, 24 h by default. A gateway that was dead for longer when first seen only warns, and one
+      # stopped for longer is only a note.
+      - record: gateway:hermes_fleet_threshold:gateway_recent
+        expr: |
+          max by (instance, root, profile) (last_over_time(hermes_fleet_threshold{threshold="gateway-recent"}[10m]))
+          or 86400 * group by (instance, root, profile) (hermes_fleet_gateway_last_alive_timestamp_seconds)
+          or 86400 * group by (instance, root, profile) (hermes_fleet_gateway_stop_timestamp_seconds)
+
       # gateway-starts, 5 by default. More starts in an hour are a restart loop.
       - record: gateway:hermes_fleet_threshold:gateway_starts
         expr: |
@@ -49,7 +57,7 @@ groups:
               unless on (instance, root, profile, collector) last_over_time(hermes_fleet_collector_success{collector="gateway"}[10m]) == 1
             )
             or (
-              group by (instance, root, profile) (ALERTS{severity="page", profile!=""})
+              last_over_time(hermes_fleet_profile_info[10m])
               and on (instance, root) hermes_fleet_collector_error{collector="discovery", profile=""}
             )
           )
@@ -59,7 +67,15 @@ groups:
           (
             (
               profile:hermes_fleet_gateway_up:bridged == 0
-              and max_over_time(hermes_fleet_gateway_up[1d]) == 1
+              and (
+                max_over_time(hermes_fleet_gateway_up[1d]) == 1
+                or (
+                  hermes_fleet_collector_last_success_timestamp_seconds{collector="gateway"}
+                    - ignoring (collector) group_right () hermes_fleet_gateway_last_alive_timestamp_seconds
+                  or time() - hermes_fleet_gateway_last_alive_timestamp_seconds
+                ) < on (instance, root, profile) group_left () gateway:hermes_fleet_threshold:gateway_recent
+                or group without (alertname, alertstate, severity) (last_over_time(ALERTS{alertname="HermesGatewayDown", severity="page"}[10m]))
+              )
               unless on (instance, root, profile) profile:hermes_fleet_gateway_served_by:bridged
             )
             or (
@@ -72,7 +88,7 @@ groups:
             )
           )
           unless on (instance, root, profile) last_over_time(hermes_fleet_accepted{alert=~"HermesGatewayDown|", severity=~"page|"}[10m])
-        for: 10m
+        for: 1m
         labels:
           severity: page
         annotations:
@@ -80,48 +96,51 @@ groups:
           description: >-
             {{ $its := printf "instance=%q, root=%q, profile=%q" $labels.instance $labels.root $labels.profile -}}
             {{ $folder := print "/profiles/" $labels.profile | reReplaceAll "/profiles/(default)?$" "" -}}
-            {{ $root := "~/.hermes" -}}
+            {{ $root := "<root>" -}}
             {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
             {{- with printf `last_over_time(hermes_fleet_root_info{instance=%q, root=%q}[10m])` $labels.instance $labels.root | query }}
-            {{- $root = first . | label "path" | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}
-            {{- $info := (first .).Labels }} ({{ $info.hostname }}:{{ $info.path }}{{ $folder }}){{ end }}:
-            {{- $hermes := or (and $labels.profile (print "hermes -p " $labels.profile)) "hermes" }}
-            {{- if $labels.root }}{{ $hermes = print "HERMES_HOME=" $root " " $hermes }}{{ end }}
-            {{ if eq $value -1.0 }}A gateway has died.{{ else }}No live gateway serves this profile, and one did within
-            the last day.{{ if printf `hermes_fleet_gateway_served_profiles{%s}` $its | query }} Other profiles that
-            depend on it:
-            {{ with printf `hermes_fleet_gateway_served_profiles{%s}` $its | query }}{{ first . | value | printf "%.0f" }}{{ else }}?{{ end }}.{{ end }}{{ end }}
-            {{- if printf `gateway:hermes_fleet_unseen:gateway{%s}` $its | query }} These figures are old: the exporter
-            is paused, or cannot read them now.{{ end }}
-            Next: Read `tail {{ $root }}{{ $folder }}/logs/gateway.log`, then run `{{ $hermes }} gateway restart`.
+            {{- $root = first . | label "path" | reReplaceAll `[ !"#$&'()*;<>?[\\\]^{|}~]` `\$0` | reReplaceAll "\x60" "\"$$(printf '\\140')\"" }}
+            ({{ first . | label "hostname" }}:{{ first . | label "path" }}){{ end }}:
+            {{ if eq $value -1.0 }}A gateway has died. The exporter cannot see it now.{{ else }}A gateway has
+            died.{{ end }}
+            Next: Read `tail {{ $root }}{{ $folder }}/logs/gateway.log`, then run `HERMES_HOME={{ $root }} nohup hermes
+            -p
+            {{ with printf `hermes_fleet_gateway_served_by{%s}` $its | query }}{{ first . | label "host_profile" }}{{ else }}{{ $labels.profile }}{{ end }}
+            gateway restart >/dev/null 2>&1 &`.
           runbook_url: docs/runbooks.md#hermesgatewaydown
 
       - alert: HermesGatewayDown
         expr: |
           profile:hermes_fleet_gateway_up:bridged == 0
-          unless max_over_time(hermes_fleet_gateway_up[1d]) == 1
+          unless (
+            max_over_time(hermes_fleet_gateway_up[1d]) == 1
+            or (
+              hermes_fleet_collector_last_success_timestamp_seconds{collector="gateway"}
+                - ignoring (collector) group_right () hermes_fleet_gateway_last_alive_timestamp_seconds
+              or time() - hermes_fleet_gateway_last_alive_timestamp_seconds
+            ) < on (instance, root, profile) group_left () gateway:hermes_fleet_threshold:gateway_recent
+            or group without (alertname, alertstate, severity) (last_over_time(ALERTS{alertname="HermesGatewayDown", severity="page"}[10m]))
+          )
           unless on (instance, root, profile) profile:hermes_fleet_gateway_served_by:bridged
           unless on (instance, root, profile) last_over_time(hermes_fleet_accepted{alert=~"HermesGatewayDown|", severity=~"warning|"}[10m])
         for: 10m
         labels:
           severity: warning
         annotations:
-          summary: A gateway is dead, and was not seen up in the last day.
+          summary: A gateway is dead, and had long been so when it was first seen.
           description: >-
             {{ $its := printf "instance=%q, root=%q, profile=%q" $labels.instance $labels.root $labels.profile -}}
             {{ $folder := print "/profiles/" $labels.profile | reReplaceAll "/profiles/(default)?$" "" -}}
-            {{ $root := "~/.hermes" -}}
+            {{ $root := "<root>" -}}
             {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
             {{- with printf `last_over_time(hermes_fleet_root_info{instance=%q, root=%q}[10m])` $labels.instance $labels.root | query }}
-            {{- $root = first . | label "path" | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}
-            {{- $info := (first .).Labels }} ({{ $info.hostname }}:{{ $info.path }}{{ $folder }}){{ end }}:
-            {{- $hermes := or (and $labels.profile (print "hermes -p " $labels.profile)) "hermes" }}
-            {{- if $labels.root }}{{ $hermes = print "HERMES_HOME=" $root " " $hermes }}{{ end }}
-            The gateway is dead, whatever its state file
-            says.{{ if printf `hermes_fleet_gateway_served_profiles{%s}` $its | query }} Other profiles that depend on
-            it:
-            {{ with printf `hermes_fleet_gateway_served_profiles{%s}` $its | query }}{{ first . | value | printf "%.0f" }}{{ else }}?{{ end }}.{{ end }}
-            Next: Read `tail {{ $root }}{{ $folder }}/logs/gateway.log`, then run `{{ $hermes }} gateway restart`.
+            {{- $root = first . | label "path" | reReplaceAll `[ !"#$&'()*;<>?[\\\]^{|}~]` `\$0` | reReplaceAll "\x60" "\"$$(printf '\\140')\"" }}
+            ({{ first . | label "hostname" }}:{{ first . | label "path" }}){{ end }}:
+            A gateway is dead, and had long been so when it was first seen.
+            Next: Read `tail {{ $root }}{{ $folder }}/logs/gateway.log`, then run `HERMES_HOME={{ $root }} nohup hermes
+            -p
+            {{ with printf `hermes_fleet_gateway_served_by{%s}` $its | query }}{{ first . | label "host_profile" }}{{ else }}{{ $labels.profile }}{{ end }}
+            gateway restart >/dev/null 2>&1 &`.
           runbook_url: docs/runbooks.md#hermesgatewaydown
 
       - alert: HermesGatewayUnresponsive
@@ -147,7 +166,7 @@ groups:
             )
           )
           unless on (instance, root, profile) last_over_time(hermes_fleet_accepted{alert=~"HermesGatewayUnresponsive|"}[10m])
-        for: 5m
+        for: 1m
         labels:
           severity: page
         annotations:
@@ -155,21 +174,17 @@ groups:
           description: >-
             {{ $its := printf "instance=%q, root=%q, profile=%q" $labels.instance $labels.root $labels.profile -}}
             {{ $folder := print "/profiles/" $labels.profile | reReplaceAll "/profiles/(default)?$" "" -}}
-            {{ $root := "~/.hermes" -}}
+            {{ $root := "<root>" -}}
             {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
             {{- with printf `last_over_time(hermes_fleet_root_info{instance=%q, root=%q}[10m])` $labels.instance $labels.root | query }}
-            {{- $root = first . | label "path" | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}
-            {{- $info := (first .).Labels }} ({{ $info.hostname }}:{{ $info.path }}{{ $folder }}){{ end }}:
-            {{- $hermes := or (and $labels.profile (print "hermes -p " $labels.profile)) "hermes" }}
-            {{- if $labels.root }}{{ $hermes = print "HERMES_HOME=" $root " " $hermes }}{{ end }}
-            {{ if eq $value -1.0 }}A gateway's process is alive, but it has stopped working.{{ else }}The gateway's
-            process is alive, but its heartbeat has been silent for
-            {{ with printf `hermes_fleet_collector_last_success_timestamp_seconds{%[1]s, collector="gateway"} - ignoring (collector) group_right () hermes_fleet_gateway_heartbeat_timestamp_seconds{%[1]s} or time() - hermes_fleet_gateway_heartbeat_timestamp_seconds{%[1]s}` $its | query }}{{ first . | value | humanizeDuration }}{{ else }}?{{ end }}.{{ if printf `hermes_fleet_gateway_served_profiles{%s}` $its | query }}
-            Other profiles that depend on it:
-            {{ with printf `hermes_fleet_gateway_served_profiles{%s}` $its | query }}{{ first . | value | printf "%.0f" }}{{ else }}?{{ end }}.{{ end }}{{ end }}
-            {{- if printf `gateway:hermes_fleet_unseen:gateway{%s}` $its | query }} These figures are old: the exporter
-            is paused, or cannot read them now.{{ end }}
-            Next: Read `tail {{ $root }}{{ $folder }}/logs/gateway.log`, then run `{{ $hermes }} gateway restart`.
+            {{- $root = first . | label "path" | reReplaceAll `[ !"#$&'()*;<>?[\\\]^{|}~]` `\$0` | reReplaceAll "\x60" "\"$$(printf '\\140')\"" }}
+            ({{ first . | label "hostname" }}:{{ first . | label "path" }}){{ end }}:
+            {{ if eq $value -1.0 }}A gateway's process is alive, but it has stopped working. The exporter cannot see it
+            now.{{ else }}A gateway's process is alive, but it has stopped working.{{ end }}
+            Next: Read `tail {{ $root }}{{ $folder }}/logs/gateway.log`, then run `HERMES_HOME={{ $root }} nohup hermes
+            -p
+            {{ with printf `hermes_fleet_gateway_served_by{%s}` $its | query }}{{ first . | label "host_profile" }}{{ else }}{{ $labels.profile }}{{ end }}
+            gateway restart >/dev/null 2>&1 &`.
           runbook_url: docs/runbooks.md#hermesgatewayunresponsive
 
       - alert: HermesGatewayHostDown
@@ -193,21 +208,74 @@ groups:
         annotations:
           summary: A profile is served by another profile's gateway, which is dead or stuck.
           description: >-
-            {{ $folder := print "/profiles/" $labels.profile | reReplaceAll "/profiles/(default)?$" "" -}}
+            {{ $root := "<root>" -}}
             {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
             {{- with printf `last_over_time(hermes_fleet_root_info{instance=%q, root=%q}[10m])` $labels.instance $labels.root | query }}
-            {{- $info := (first .).Labels }} ({{ $info.hostname }}:{{ $info.path }}{{ $folder }}){{ end }}:
+            {{- $root = first . | label "path" | reReplaceAll `[ !"#$&'()*;<>?[\\\]^{|}~]` `\$0` | reReplaceAll "\x60" "\"$$(printf '\\140')\"" }}
+            ({{ first . | label "hostname" }}:{{ first . | label "path" }}){{ end }}:
             It is served by the gateway of {{ $labels.host_profile }}, which is dead or stuck.
-            Next: Restart the gateway of {{ $labels.host_profile }}; this profile has none of its own.
+            Next: This profile has no gateway of its own, so run `HERMES_HOME={{ $root }} nohup hermes -p
+            {{ $labels.host_profile }} gateway restart >/dev/null 2>&1 &`.
           runbook_url: docs/runbooks.md#hermesgatewayhostdown
+
+      - alert: HermesGatewayProfileUnserved
+        expr: |
+          (
+            (
+              hermes_fleet_gateway_profile_unserved
+              or (
+                last_over_time(hermes_fleet_gateway_profile_unserved[10m])
+                unless on (instance, root, profile) hermes_fleet_collector_success{collector="gateway"} == 1
+              )
+            ) == 1
+            or (
+              group without (alertname, alertstate, severity) (
+                ALERTS{alertname="HermesGatewayProfileUnserved", alertstate="firing", severity="page"}
+              ) * -1
+              and on (instance, root, profile) gateway:hermes_fleet_unseen:gateway
+              unless hermes_fleet_gateway_profile_unserved
+              unless last_over_time(hermes_fleet_gateway_profile_unserved[10m])
+            )
+          )
+          unless on (instance, root, profile) last_over_time(hermes_fleet_accepted{alert=~"HermesGatewayProfileUnserved|", host_profile=""}[10m])
+          unless on (instance, root, profile, host_profile) last_over_time(hermes_fleet_accepted{alert="HermesGatewayProfileUnserved"}[10m])
+        for: 5m
+        labels:
+          severity: page
+        annotations:
+          summary: A gateway has set a profile aside, so nobody serves it.
+          description: >-
+            {{ $root := "<root>" -}}
+            {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
+            {{- with printf `last_over_time(hermes_fleet_root_info{instance=%q, root=%q}[10m])` $labels.instance $labels.root | query }}
+            {{- $root = first . | label "path" | reReplaceAll `[ !"#$&'()*;<>?[\\\]^{|}~]` `\$0` | reReplaceAll "\x60" "\"$$(printf '\\140')\"" }}
+            ({{ first . | label "hostname" }}:{{ first . | label "path" }}){{ end }}:
+            {{ if eq $value -1.0 }}A gateway has set a profile aside, so nobody serves it. The exporter cannot see it
+            now.{{ else }}The gateway of {{ $labels.host_profile }} could not take this profile on, so nobody can reach
+            it and no job runs.{{ end }}
+            Next: Find the cause with `HERMES_HOME={{ $root }} hermes -p {{ $labels.profile }} doctor`. Once that
+            passes, run `HERMES_HOME={{ $root }} nohup hermes -p {{ $labels.host_profile }} gateway restart >/dev/null
+            2>&1 &`.
+          runbook_url: docs/runbooks.md#hermesgatewayprofileunserved
 
       - alert: HermesGatewayStopped
         expr: |
-          max_over_time(hermes_fleet_gateway_up[1d]) == 1
-          and on (instance, root, profile) last_over_time(hermes_fleet_collector_success{collector="gateway"}[10m]) == 1
-          unless hermes_fleet_gateway_up
+          (
+            hermes_fleet_gateway_stopped
+            or (
+              last_over_time(hermes_fleet_gateway_stopped[10m])
+              unless on (instance, root, profile) hermes_fleet_collector_success{collector="gateway"} == 1
+            )
+          ) == 1
           unless on (instance, root, profile) profile:hermes_fleet_gateway_served_by:bridged
-          unless on (instance, root, profile) last_over_time(hermes_fleet_accepted{alert=~"HermesGatewayStopped|"}[10m])
+          unless hermes_fleet_gateway_idle_exit
+          and max_over_time(hermes_fleet_gateway_up[1d]) == 1
+          unless (
+            hermes_fleet_collector_last_success_timestamp_seconds{collector="gateway"}
+              - ignoring (collector) group_right () hermes_fleet_gateway_stop_timestamp_seconds
+            or time() - hermes_fleet_gateway_stop_timestamp_seconds
+          ) >= on (instance, root, profile) group_left () gateway:hermes_fleet_threshold:gateway_recent
+          unless on (instance, root, profile) last_over_time(hermes_fleet_accepted{alert=~"HermesGatewayStopped|", severity=~"warning|"}[10m])
         for: 30m
         labels:
           severity: warning
@@ -215,19 +283,54 @@ groups:
           summary: A gateway was stopped cleanly, and has not been started again.
           description: >-
             {{ $its := printf "instance=%q, root=%q, profile=%q" $labels.instance $labels.root $labels.profile -}}
-            {{ $folder := print "/profiles/" $labels.profile | reReplaceAll "/profiles/(default)?$" "" -}}
-            {{ $root := "~/.hermes" -}}
+            {{ $root := "<root>" -}}
             {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
             {{- with printf `last_over_time(hermes_fleet_root_info{instance=%q, root=%q}[10m])` $labels.instance $labels.root | query }}
-            {{- $root = first . | label "path" | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}
-            {{- $info := (first .).Labels }} ({{ $info.hostname }}:{{ $info.path }}{{ $folder }}){{ end }}:
-            {{- $hermes := or (and $labels.profile (print "hermes -p " $labels.profile)) "hermes" }}
-            {{- if $labels.root }}{{ $hermes = print "HERMES_HOME=" $root " " $hermes }}{{ end }}
-            The gateway was up within the last day, and is stopped or
-            parked.{{ if printf `hermes_fleet_gateway_served_profiles{%s}` $its | query }} Other profiles that depend on
-            it:
-            {{ with printf `hermes_fleet_gateway_served_profiles{%s}` $its | query }}{{ first . | value | printf "%.0f" }}{{ else }}?{{ end }}.{{ end }}
-            Next: Unless that was meant, run `{{ $hermes }} gateway start`.
+            {{- $root = first . | label "path" | reReplaceAll `[ !"#$&'()*;<>?[\\\]^{|}~]` `\$0` | reReplaceAll "\x60" "\"$$(printf '\\140')\"" }}
+            ({{ first . | label "hostname" }}:{{ first . | label "path" }}){{ end }}:
+            A gateway was stopped cleanly, and has not been started again.
+            Next: Unless that was meant, run `HERMES_HOME={{ $root }} nohup hermes -p
+            {{ with printf `hermes_fleet_gateway_served_by{%s}` $its | query }}{{ first . | label "host_profile" }}{{ else }}{{ $labels.profile }}{{ end }}
+            gateway restart >/dev/null 2>&1 &`.
+          runbook_url: docs/runbooks.md#hermesgatewaystopped
+
+      - alert: HermesGatewayStopped
+        expr: |
+          (
+            hermes_fleet_gateway_stopped
+            or (
+              last_over_time(hermes_fleet_gateway_stopped[10m])
+              unless on (instance, root, profile) hermes_fleet_collector_success{collector="gateway"} == 1
+            )
+          ) == 1
+          unless on (instance, root, profile) profile:hermes_fleet_gateway_served_by:bridged
+          unless hermes_fleet_gateway_idle_exit
+          and (
+            hermes_fleet_collector_last_success_timestamp_seconds{collector="gateway"}
+              - ignoring (collector) group_right () hermes_fleet_gateway_stop_timestamp_seconds
+            or time() - hermes_fleet_gateway_stop_timestamp_seconds
+          ) >= on (instance, root, profile) group_left () gateway:hermes_fleet_threshold:gateway_recent
+          and (
+            max_over_time(hermes_fleet_gateway_up[1d]) == 1
+            or group without (alertname, alertstate, severity) (last_over_time(ALERTS{alertname="HermesGatewayStopped"}[10m]))
+          )
+          unless on (instance, root, profile) last_over_time(hermes_fleet_accepted{alert=~"HermesGatewayStopped|", severity=~"info|"}[10m])
+        for: 5m
+        labels:
+          severity: info
+        annotations:
+          summary: A gateway has been left stopped.
+          description: >-
+            {{ $its := printf "instance=%q, root=%q, profile=%q" $labels.instance $labels.root $labels.profile -}}
+            {{ $root := "<root>" -}}
+            {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
+            {{- with printf `last_over_time(hermes_fleet_root_info{instance=%q, root=%q}[10m])` $labels.instance $labels.root | query }}
+            {{- $root = first . | label "path" | reReplaceAll `[ !"#$&'()*;<>?[\\\]^{|}~]` `\$0` | reReplaceAll "\x60" "\"$$(printf '\\140')\"" }}
+            ({{ first . | label "hostname" }}:{{ first . | label "path" }}){{ end }}:
+            A gateway has been left stopped.
+            Next: Unless that was meant, run `HERMES_HOME={{ $root }} nohup hermes -p
+            {{ with printf `hermes_fleet_gateway_served_by{%s}` $its | query }}{{ first . | label "host_profile" }}{{ else }}{{ $labels.profile }}{{ end }}
+            gateway restart >/dev/null 2>&1 &`.
           runbook_url: docs/runbooks.md#hermesgatewaystopped
 
       - alert: HermesGatewayStoreUnavailable
@@ -258,28 +361,24 @@ groups:
           description: >-
             {{ $its := printf "instance=%q, root=%q, profile=%q" $labels.instance $labels.root $labels.profile -}}
             {{ $folder := print "/profiles/" $labels.profile | reReplaceAll "/profiles/(default)?$" "" -}}
-            {{ $root := "~/.hermes" -}}
+            {{ $root := "<root>" -}}
             {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
             {{- with printf `last_over_time(hermes_fleet_root_info{instance=%q, root=%q}[10m])` $labels.instance $labels.root | query }}
-            {{- $root = first . | label "path" | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}
-            {{- $info := (first .).Labels }} ({{ $info.hostname }}:{{ $info.path }}{{ $folder }}){{ end }}:
-            {{- $hermes := or (and $labels.profile (print "hermes -p " $labels.profile)) "hermes" }}
-            {{- if $labels.root }}{{ $hermes = print "HERMES_HOME=" $root " " $hermes }}{{ end }}
-            {{ if eq $value -1.0 }}A gateway cannot open its store, so transcripts are being lost.{{ else }}The gateway
-            runs, but cannot open its session store. Transcripts are being
-            lost.{{ if printf `hermes_fleet_gateway_served_profiles{%s}` $its | query }} Other profiles that depend on
-            it:
-            {{ with printf `hermes_fleet_gateway_served_profiles{%s}` $its | query }}{{ first . | value | printf "%.0f" }}{{ else }}?{{ end }}.{{ end }}{{ end }}
-            {{- if printf `gateway:hermes_fleet_unseen:gateway{%s}` $its | query }} These figures are old: the exporter
-            is paused, or cannot read them now.{{ end }}
-            Next: Find the cause in `tail {{ $root }}{{ $folder }}/logs/gateway.log` and `{{ $hermes }} doctor`, put
-            that right, and run `{{ $hermes }} gateway restart`.
+            {{- $root = first . | label "path" | reReplaceAll `[ !"#$&'()*;<>?[\\\]^{|}~]` `\$0` | reReplaceAll "\x60" "\"$$(printf '\\140')\"" }}
+            ({{ first . | label "hostname" }}:{{ first . | label "path" }}){{ end }}:
+            {{ if eq $value -1.0 }}A gateway cannot open its store, so transcripts are being lost. The exporter cannot
+            see it now.{{ else }}A gateway cannot open its store, so transcripts are being lost.{{ end }}
+            Next: Find the cause in `tail {{ $root }}{{ $folder }}/logs/gateway.log` and `HERMES_HOME={{ $root }} hermes
+            -p {{ $labels.profile }} doctor`. Once that passes, run `HERMES_HOME={{ $root }} nohup hermes -p
+            {{ with printf `hermes_fleet_gateway_served_by{%s}` $its | query }}{{ first . | label "host_profile" }}{{ else }}{{ $labels.profile }}{{ end }}
+            gateway restart >/dev/null 2>&1 &`.
           runbook_url: docs/runbooks.md#hermesgatewaystoreunavailable
 
       - alert: HermesGatewayRestartLoop
         expr: |
           last_over_time(hermes_fleet_gateway_recent_starts[10m])
             > on (instance, root, profile) group_left () gateway:hermes_fleet_threshold:gateway_starts
+          unless hermes_fleet_gateway_idle_exit
           unless on (instance, root, profile) last_over_time(hermes_fleet_accepted{alert=~"HermesGatewayRestartLoop|"}[10m])
         for: 5m
         labels:
@@ -288,11 +387,11 @@ groups:
           summary: A gateway keeps restarting.
           description: >-
             {{ $folder := print "/profiles/" $labels.profile | reReplaceAll "/profiles/(default)?$" "" -}}
-            {{ $root := "~/.hermes" -}}
+            {{ $root := "<root>" -}}
             {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
             {{- with printf `last_over_time(hermes_fleet_root_info{instance=%q, root=%q}[10m])` $labels.instance $labels.root | query }}
-            {{- $root = first . | label "path" | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}
-            {{- $info := (first .).Labels }} ({{ $info.hostname }}:{{ $info.path }}{{ $folder }}){{ end }}:
+            {{- $root = first . | label "path" | reReplaceAll `[ !"#$&'()*;<>?[\\\]^{|}~]` `\$0` | reReplaceAll "\x60" "\"$$(printf '\\140')\"" }}
+            ({{ first . | label "hostname" }}:{{ first . | label "path" }}){{ end }}:
             The gateway was started {{ $value | printf "%.0f" }} times in the last hour.
             Next: Read why it ends in `tail {{ $root }}{{ $folder }}/logs/gateway.log` and `tail
             {{ $root }}{{ $folder }}/logs/gateway-exit-diag.log`.
@@ -314,16 +413,16 @@ groups:
         annotations:
           summary: A gateway still runs the code from before an update.
           description: >-
-            {{ $folder := print "/profiles/" $labels.profile | reReplaceAll "/profiles/(default)?$" "" -}}
-            {{ $root := "~/.hermes" -}}
+            {{ $its := printf "instance=%q, root=%q, profile=%q" $labels.instance $labels.root $labels.profile -}}
+            {{ $root := "<root>" -}}
             {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
             {{- with printf `last_over_time(hermes_fleet_root_info{instance=%q, root=%q}[10m])` $labels.instance $labels.root | query }}
-            {{- $root = first . | label "path" | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}
-            {{- $info := (first .).Labels }} ({{ $info.hostname }}:{{ $info.path }}{{ $folder }}){{ end }}:
-            {{- $hermes := or (and $labels.profile (print "hermes -p " $labels.profile)) "hermes" }}
-            {{- if $labels.root }}{{ $hermes = print "HERMES_HOME=" $root " " $hermes }}{{ end }}
+            {{- $root = first . | label "path" | reReplaceAll `[ !"#$&'()*;<>?[\\\]^{|}~]` `\$0` | reReplaceAll "\x60" "\"$$(printf '\\140')\"" }}
+            ({{ first . | label "hostname" }}:{{ first . | label "path" }}){{ end }}:
             A restart is pending: the gateway runs other code than is now installed.
-            Next: Run `{{ $hermes }} gateway restart`.
+            Next: Run `HERMES_HOME={{ $root }} nohup hermes -p
+            {{ with printf `hermes_fleet_gateway_served_by{%s}` $its | query }}{{ first . | label "host_profile" }}{{ else }}{{ $labels.profile }}{{ end }}
+            gateway restart >/dev/null 2>&1 &`.
           runbook_url: docs/runbooks.md#hermesgatewayrestartpending
 
       - alert: HermesGatewayUnverified
@@ -336,14 +435,10 @@ groups:
         annotations:
           summary: Only its heartbeat shows that a gateway is up.
           description: >-
-            {{ $its := printf "instance=%q, root=%q, profile=%q" $labels.instance $labels.root $labels.profile -}}
-            {{ $folder := print "/profiles/" $labels.profile | reReplaceAll "/profiles/(default)?$" "" -}}
             {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
             {{- with printf `last_over_time(hermes_fleet_root_info{instance=%q, root=%q}[10m])` $labels.instance $labels.root | query }}
-            {{- $info := (first .).Labels }} ({{ $info.hostname }}:{{ $info.path }}{{ $folder }}){{ end }}:
-            The gateway counts as up by a heartbeat
-            {{ with printf `hermes_fleet_collector_last_success_timestamp_seconds{%[1]s, collector="gateway"} - ignoring (collector) group_right () hermes_fleet_gateway_heartbeat_timestamp_seconds{%[1]s} or time() - hermes_fleet_gateway_heartbeat_timestamp_seconds{%[1]s}` $its | query }}{{ first . | value | humanizeDuration }}{{ else }}?{{ end }}
-            old. Its process is in a container, or has only just died.
+            ({{ first . | label "hostname" }}:{{ first . | label "path" }}){{ end }}:
+            Only its heartbeat shows that a gateway is up.
             Next: Nothing, if it is in a container. A dead gateway shows as down 150 s after its last heartbeat.
           runbook_url: docs/runbooks.md#hermesgatewayunverified
 
@@ -355,6 +450,13 @@ groups:
           vector(1)
         labels:
           area: platforms
+
+      # platforms-retrying, 10 min by default. A gateway pages when its state file has had every chat platform down
+      # for longer.
+      - record: platforms:hermes_fleet_threshold:platforms_retrying
+        expr: |
+          max by (instance, root, profile) (last_over_time(hermes_fleet_threshold{threshold="platforms-retrying"}[10m]))
+          or 600 * group by (instance, root, profile) (hermes_fleet_gateway_deaf_timestamp_seconds)
 
       # reply-failed-within, 24 h by default. For how long an undelivered reply is reported.
       - record: platforms:hermes_fleet_threshold:reply_failed_within
@@ -371,7 +473,7 @@ groups:
               unless on (instance, root, profile, collector) last_over_time(hermes_fleet_collector_success{collector="gateway"}[10m]) == 1
             )
             or (
-              group by (instance, root, profile) (ALERTS{severity="page", profile!=""})
+              last_over_time(hermes_fleet_profile_info[10m])
               and on (instance, root) hermes_fleet_collector_error{collector="discovery", profile=""}
             )
           )
@@ -395,9 +497,16 @@ groups:
                     unless on (instance, root, profile) hermes_fleet_collector_success{collector="gateway"} == 1
                   )
                 ) == 0
-                or max without (state) (
-                  max_over_time(hermes_fleet_gateway_chat_platforms{state="connected"}[10m]) == 0
-                  and last_over_time(hermes_fleet_gateway_chat_platforms{state="connected"}[10m] offset 10m)
+                or (
+                  max without (state) (
+                    max_over_time(hermes_fleet_gateway_chat_platforms{state="connected"}[10m]) == 0
+                    and last_over_time(hermes_fleet_gateway_chat_platforms{state="connected"}[10m] offset 10m)
+                  )
+                  or (
+                    hermes_fleet_collector_last_success_timestamp_seconds{collector="gateway"}
+                      - ignoring (collector) group_right () hermes_fleet_gateway_deaf_timestamp_seconds
+                    or time() - hermes_fleet_gateway_deaf_timestamp_seconds
+                  ) > on (instance, root, profile) group_left () platforms:hermes_fleet_threshold:platforms_retrying
                 )
               )
             )
@@ -418,23 +527,19 @@ groups:
           summary: A gateway is up, but none of its chat platforms is connected.
           description: >-
             {{ $its := printf "instance=%q, root=%q, profile=%q" $labels.instance $labels.root $labels.profile -}}
-            {{ $folder := print "/profiles/" $labels.profile | reReplaceAll "/profiles/(default)?$" "" -}}
-            {{ $root := "~/.hermes" -}}
+            {{ $root := "<root>" -}}
             {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
             {{- with printf `last_over_time(hermes_fleet_root_info{instance=%q, root=%q}[10m])` $labels.instance $labels.root | query }}
-            {{- $root = first . | label "path" | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}
-            {{- $info := (first .).Labels }} ({{ $info.hostname }}:{{ $info.path }}{{ $folder }}){{ end }}:
-            {{- $hermes := or (and $labels.profile (print "hermes -p " $labels.profile)) "hermes" }}
-            {{- if $labels.root }}{{ $hermes = print "HERMES_HOME=" $root " " $hermes }}{{ end }}
-            {{ if eq $value -1.0 }}A gateway is up, but none of its chat platforms is connected.{{ else }}The gateway is
-            up, but no chat platform is connected, so nobody can reach this agent.{{ end }}
-            {{- if printf `platforms:hermes_fleet_unseen:gateway{%s}` $its | query }} These figures are old: the
-            exporter is paused, or cannot read them now.{{ end }}
-            Next: {{ if printf `hermes_fleet_gateway_served_by{%s}` $its | query }}Read the error in the gateway log of
-            {{ with printf `hermes_fleet_gateway_served_by{%s}` $its | query }}{{ first . | label "host_profile" }}{{ end }},
-            which serves this profile. Put that right, and restart that gateway.{{ else }}Read the error in `tail
-            {{ $root }}{{ $folder }}/logs/gateway.log`, put that right, and run `{{ $hermes }} gateway
-            restart`.{{ end }}
+            {{- $root = first . | label "path" | reReplaceAll `[ !"#$&'()*;<>?[\\\]^{|}~]` `\$0` | reReplaceAll "\x60" "\"$$(printf '\\140')\"" }}
+            ({{ first . | label "hostname" }}:{{ first . | label "path" }}){{ end }}:
+            {{ if eq $value -1.0 }}A gateway is up, but none of its chat platforms is connected. The exporter cannot see
+            it now.{{ else }}The gateway is up, but no chat platform is connected, so nobody can reach this
+            agent.{{ end }}
+            Next: Read the error in `HERMES_HOME={{ $root }} hermes -p
+            {{ with printf `hermes_fleet_gateway_served_by{%s}` $its | query }}{{ first . | label "host_profile" }}{{ else }}{{ $labels.profile }}{{ end }}
+            gateway status`. Once the token or the network is back, run `HERMES_HOME={{ $root }} nohup hermes -p
+            {{ with printf `hermes_fleet_gateway_served_by{%s}` $its | query }}{{ first . | label "host_profile" }}{{ else }}{{ $labels.profile }}{{ end }}
+            gateway restart >/dev/null 2>&1 &`.
           runbook_url: docs/runbooks.md#hermesgatewaydeaf
 
       - alert: HermesGatewayPlatformDown
@@ -455,20 +560,17 @@ groups:
           summary: A platform of a live gateway is not connected.
           description: >-
             {{ $its := printf "instance=%q, root=%q, profile=%q" $labels.instance $labels.root $labels.profile -}}
-            {{ $folder := print "/profiles/" $labels.profile | reReplaceAll "/profiles/(default)?$" "" -}}
-            {{ $root := "~/.hermes" -}}
+            {{ $root := "<root>" -}}
             {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
             {{- with printf `last_over_time(hermes_fleet_root_info{instance=%q, root=%q}[10m])` $labels.instance $labels.root | query }}
-            {{- $root = first . | label "path" | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}
-            {{- $info := (first .).Labels }} ({{ $info.hostname }}:{{ $info.path }}{{ $folder }}){{ end }}:
-            {{- $hermes := or (and $labels.profile (print "hermes -p " $labels.profile)) "hermes" }}
-            {{- if $labels.root }}{{ $hermes = print "HERMES_HOME=" $root " " $hermes }}{{ end }}
+            {{- $root = first . | label "path" | reReplaceAll `[ !"#$&'()*;<>?[\\\]^{|}~]` `\$0` | reReplaceAll "\x60" "\"$$(printf '\\140')\"" }}
+            ({{ first . | label "hostname" }}:{{ first . | label "path" }}){{ end }}:
             The gateway is up, but {{ $labels.platform }} is not connected.
-            Next: {{ if printf `hermes_fleet_gateway_served_by{%s}` $its | query }}Read the error in the gateway log of
-            {{ with printf `hermes_fleet_gateway_served_by{%s}` $its | query }}{{ first . | label "host_profile" }}{{ end }},
-            which serves this profile. Put that right, and restart that gateway.{{ else }}Read the error in `tail
-            {{ $root }}{{ $folder }}/logs/gateway.log`, put that right, and run `{{ $hermes }} gateway
-            restart`.{{ end }}
+            Next: Read the error in `HERMES_HOME={{ $root }} hermes -p
+            {{ with printf `hermes_fleet_gateway_served_by{%s}` $its | query }}{{ first . | label "host_profile" }}{{ else }}{{ $labels.profile }}{{ end }}
+            gateway status`. Once the token or the network is back, run `HERMES_HOME={{ $root }} nohup hermes -p
+            {{ with printf `hermes_fleet_gateway_served_by{%s}` $its | query }}{{ first . | label "host_profile" }}{{ else }}{{ $labels.profile }}{{ end }}
+            gateway restart >/dev/null 2>&1 &`.
           runbook_url: docs/runbooks.md#hermesgatewayplatformdown
 
       - alert: HermesGatewayDeliveryFailed
@@ -486,16 +588,13 @@ groups:
         annotations:
           summary: A reply did not reach its chat.
           description: >-
-            {{ $its := printf "instance=%q, root=%q, profile=%q" $labels.instance $labels.root $labels.profile -}}
             {{ $folder := print "/profiles/" $labels.profile | reReplaceAll "/profiles/(default)?$" "" -}}
-            {{ $root := "~/.hermes" -}}
+            {{ $root := "<root>" -}}
             {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
             {{- with printf `last_over_time(hermes_fleet_root_info{instance=%q, root=%q}[10m])` $labels.instance $labels.root | query }}
-            {{- $root = first . | label "path" | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}
-            {{- $info := (first .).Labels }} ({{ $info.hostname }}:{{ $info.path }}{{ $folder }}){{ end }}:
-            A reply did not reach its chat, and was marked so {{ $value | humanizeDuration }} ago. Undelivered replies
-            in the ledger:
-            {{ with printf `sum without (state) (hermes_fleet_gateway_deliveries{%s, state=~"failed|abandoned"})` $its | query }}{{ first . | value | printf "%.0f" }}{{ else }}?{{ end }}.
+            {{- $root = first . | label "path" | reReplaceAll `[ !"#$&'()*;<>?[\\\]^{|}~]` `\$0` | reReplaceAll "\x60" "\"$$(printf '\\140')\"" }}
+            ({{ first . | label "hostname" }}:{{ first . | label "path" }}){{ end }}:
+            A reply did not reach its chat.
             Next: Read the error in `tail {{ $root }}{{ $folder }}/logs/gateway.log`, and check that the bot is still in
             the chat.
           runbook_url: docs/runbooks.md#hermesgatewaydeliveryfailed
@@ -522,22 +621,19 @@ groups:
         annotations:
           summary: A gateway's service restarts for ever.
           description: >-
-            {{ $its := printf "instance=%q, root=%q, profile=%q" $labels.instance $labels.root $labels.profile -}}
             {{ $folder := print "/profiles/" $labels.profile | reReplaceAll "/profiles/(default)?$" "" -}}
-            {{ $root := "~/.hermes" -}}
+            {{ $root := "<root>" -}}
             {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
             {{- with printf `last_over_time(hermes_fleet_root_info{instance=%q, root=%q}[10m])` $labels.instance $labels.root | query }}
-            {{- $root = first . | label "path" | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}
-            {{- $info := (first .).Labels }} ({{ $info.hostname }}:{{ $info.path }}{{ $folder }}){{ end }}:
-            The service {{ $labels.unit }} keeps restarting:
-            {{ with printf `hermes_fleet_gateway_service_restarts{%s}` $its | query }}{{ first . | value | printf "%.0f" }}{{ else }}?{{ end }}
-            times so far.
+            {{- $root = first . | label "path" | reReplaceAll `[ !"#$&'()*;<>?[\\\]^{|}~]` `\$0` | reReplaceAll "\x60" "\"$$(printf '\\140')\"" }}
+            ({{ first . | label "hostname" }}:{{ first . | label "path" }}){{ end }}:
+            The service {{ $labels.unit }} keeps restarting.
             Next: {{ if eq $labels.manager "launchd" }}Read why it ends in `tail
             {{ $root }}{{ $folder }}/logs/gateway.error.log`.
             {{- else if eq $labels.manager "systemd_system" }}Read why it ends in `sudo journalctl -n 50 -u
-            {{ $labels.unit | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}`.
+            {{ $labels.unit | reReplaceAll `[ !"#$&'()*;<>?[\\\]^{|}~]` `\$0` | reReplaceAll "\x60" "\"$$(printf '\\140')\"" }}`.
             {{- else }}Read why it ends in `journalctl --user -n 50 -u
-            {{ $labels.unit | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}`.{{ end }}
+            {{ $labels.unit | reReplaceAll `[ !"#$&'()*;<>?[\\\]^{|}~]` `\$0` | reReplaceAll "\x60" "\"$$(printf '\\140')\"" }}`.{{ end }}
           runbook_url: docs/runbooks.md#hermesgatewayservicelooping
 
       - alert: HermesServiceOrphaned
@@ -555,17 +651,17 @@ groups:
           description: >-
             {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
             {{- with printf `last_over_time(hermes_fleet_root_info{instance=%q, root=%q}[10m])` $labels.instance $labels.root | query }}
-            {{- $info := (first .).Labels }} ({{ $info.hostname }}:{{ $info.path }}){{ end }}:
+            ({{ first . | label "hostname" }}:{{ first . | label "path" }}){{ end }}:
             The service {{ $labels.unit }} runs the gateway of a profile that is gone.
             Next: {{ if eq $labels.manager "launchd" }}Run `launchctl remove
-            {{ $labels.unit | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}`, and delete its file from
-            ~/Library/LaunchAgents.
+            {{ $labels.unit | reReplaceAll `[ !"#$&'()*;<>?[\\\]^{|}~]` `\$0` | reReplaceAll "\x60" "\"$$(printf '\\140')\"" }}`,
+            and delete its file from ~/Library/LaunchAgents.
             {{- else if eq $labels.manager "systemd_system" }}Run `sudo systemctl disable --now
-            {{ $labels.unit | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}`, and delete its file from
-            /etc/systemd/system.
+            {{ $labels.unit | reReplaceAll `[ !"#$&'()*;<>?[\\\]^{|}~]` `\$0` | reReplaceAll "\x60" "\"$$(printf '\\140')\"" }}`,
+            and delete its file from /etc/systemd/system.
             {{- else }}Run `systemctl --user disable --now
-            {{ $labels.unit | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}`, and delete its file from
-            ~/.config/systemd/user.{{ end }}
+            {{ $labels.unit | reReplaceAll `[ !"#$&'()*;<>?[\\\]^{|}~]` `\$0` | reReplaceAll "\x60" "\"$$(printf '\\140')\"" }}`,
+            and delete its file from ~/.config/systemd/user.{{ end }}
           runbook_url: docs/runbooks.md#hermesserviceorphaned
 
   - name: hermes-cron
@@ -612,7 +708,7 @@ groups:
               unless on (instance, root, profile, collector) last_over_time(hermes_fleet_collector_success{collector="cron"}[10m]) == 1
             )
             or (
-              group by (instance, root, profile) (ALERTS{severity="page", profile!=""})
+              last_over_time(hermes_fleet_profile_info[10m])
               and on (instance, root) hermes_fleet_collector_error{collector="discovery", profile=""}
             )
           )
@@ -645,21 +741,17 @@ groups:
           summary: The cron ticker is dead under a live gateway, so no job fires.
           description: >-
             {{ $its := printf "instance=%q, root=%q, profile=%q" $labels.instance $labels.root $labels.profile -}}
-            {{ $folder := print "/profiles/" $labels.profile | reReplaceAll "/profiles/(default)?$" "" -}}
-            {{ $root := "~/.hermes" -}}
+            {{ $root := "<root>" -}}
             {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
             {{- with printf `last_over_time(hermes_fleet_root_info{instance=%q, root=%q}[10m])` $labels.instance $labels.root | query }}
-            {{- $root = first . | label "path" | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}
-            {{- $info := (first .).Labels }} ({{ $info.hostname }}:{{ $info.path }}{{ $folder }}){{ end }}:
-            {{- $hermes := or (and $labels.profile (print "hermes -p " $labels.profile)) "hermes" }}
-            {{- if $labels.root }}{{ $hermes = print "HERMES_HOME=" $root " " $hermes }}{{ end }}
-            {{ if eq $value -1.0 }}The cron ticker is dead under a live gateway, so no job fires.{{ else }}The gateway
-            is up, but its cron ticker has been silent for {{ $value | humanizeDuration }}.{{ end }}
-            {{- if printf `cron:hermes_fleet_unseen:cron{%s}` $its | query }} These figures are old: the exporter is
-            paused, or cannot read them now.{{ end }}
-            Next: {{ if printf `hermes_fleet_gateway_served_by{%s}` $its | query }}Restart the gateway of
-            {{ with printf `hermes_fleet_gateway_served_by{%s}` $its | query }}{{ first . | label "host_profile" }}{{ end }},
-            which serves this profile{{ else }}Run `{{ $hermes }} gateway restart`{{ end }}.
+            {{- $root = first . | label "path" | reReplaceAll `[ !"#$&'()*;<>?[\\\]^{|}~]` `\$0` | reReplaceAll "\x60" "\"$$(printf '\\140')\"" }}
+            ({{ first . | label "hostname" }}:{{ first . | label "path" }}){{ end }}:
+            {{ if eq $value -1.0 }}The cron ticker is dead under a live gateway, so no job fires. The exporter cannot
+            see it now.{{ else }}The gateway is up, but its cron ticker has been silent for
+            {{ $value | humanizeDuration }}.{{ end }}
+            Next: Run `HERMES_HOME={{ $root }} nohup hermes -p
+            {{ with printf `hermes_fleet_gateway_served_by{%s}` $its | query }}{{ first . | label "host_profile" }}{{ else }}{{ $labels.profile }}{{ end }}
+            gateway restart >/dev/null 2>&1 &`.
           runbook_url: docs/runbooks.md#hermescrontickerstale
 
       - alert: HermesCronTickerFailing
@@ -679,11 +771,11 @@ groups:
           summary: The cron ticker runs, but every tick fails.
           description: >-
             {{ $folder := print "/profiles/" $labels.profile | reReplaceAll "/profiles/(default)?$" "" -}}
-            {{ $root := "~/.hermes" -}}
+            {{ $root := "<root>" -}}
             {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
             {{- with printf `last_over_time(hermes_fleet_root_info{instance=%q, root=%q}[10m])` $labels.instance $labels.root | query }}
-            {{- $root = first . | label "path" | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}
-            {{- $info := (first .).Labels }} ({{ $info.hostname }}:{{ $info.path }}{{ $folder }}){{ end }}:
+            {{- $root = first . | label "path" | reReplaceAll `[ !"#$&'()*;<>?[\\\]^{|}~]` `\$0` | reReplaceAll "\x60" "\"$$(printf '\\140')\"" }}
+            ({{ first . | label "hostname" }}:{{ first . | label "path" }}){{ end }}:
             Every cron tick has failed for {{ $value | humanizeDuration }}.
             Next: Read the error with `cat {{ $root }}{{ $folder }}/cron/ticker_last_error`.
           runbook_url: docs/runbooks.md#hermescrontickerfailing
@@ -703,17 +795,16 @@ groups:
           summary: An emergency stop holds back all new work.
           description: >-
             {{ $folder := print "/profiles/" $labels.profile | reReplaceAll "/profiles/(default)?$" "" -}}
-            {{ $root := "~/.hermes" -}}
+            {{ $root := "<root>" -}}
             {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
             {{- with printf `last_over_time(hermes_fleet_root_info{instance=%q, root=%q}[10m])` $labels.instance $labels.root | query }}
-            {{- $root = first . | label "path" | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}
-            {{- $info := (first .).Labels }} ({{ $info.hostname }}:{{ $info.path }}{{ $folder }}){{ end }}:
-            {{- $hermes := or (and $labels.profile (print "hermes -p " $labels.profile)) "hermes" }}
-            {{- if $labels.root }}{{ $hermes = print "HERMES_HOME=" $root " " $hermes }}{{ end }}
+            {{- $root = first . | label "path" | reReplaceAll `[ !"#$&'()*;<>?[\\\]^{|}~]` `\$0` | reReplaceAll "\x60" "\"$$(printf '\\140')\"" }}
+            ({{ first . | label "hostname" }}:{{ first . | label "path" }}){{ end }}:
             An ESTOP file has held back cron jobs and other new work for
             {{ $value | humanizeDuration }}{{ if eq $labels.profile "default" }}, in every profile that heeds the
             root{{ end }}.
-            Next: Read why with `cat {{ $root }}{{ $folder }}/ESTOP`, and end it with `{{ $hermes }} resume`.
+            Next: Read why with `cat {{ $root }}{{ $folder }}/ESTOP`, and end it with `HERMES_HOME={{ $root }} hermes -p
+            {{ $labels.profile }} resume`.
           runbook_url: docs/runbooks.md#hermesemergencystop
 
       - alert: HermesCronJobsHeld
@@ -736,20 +827,17 @@ groups:
           summary: Cron jobs are due, and the gateway that would run them was stopped on purpose.
           description: >-
             {{ $its := printf "instance=%q, root=%q, profile=%q" $labels.instance $labels.root $labels.profile -}}
-            {{ $folder := print "/profiles/" $labels.profile | reReplaceAll "/profiles/(default)?$" "" -}}
-            {{ $root := "~/.hermes" -}}
+            {{ $root := "<root>" -}}
             {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
             {{- with printf `last_over_time(hermes_fleet_root_info{instance=%q, root=%q}[10m])` $labels.instance $labels.root | query }}
-            {{- $root = first . | label "path" | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}
-            {{- $info := (first .).Labels }} ({{ $info.hostname }}:{{ $info.path }}{{ $folder }}){{ end }}:
-            {{- $hermes := or (and $labels.profile (print "hermes -p " $labels.profile)) "hermes" }}
-            {{- if $labels.root }}{{ $hermes = print "HERMES_HOME=" $root " " $hermes }}{{ end }}
+            {{- $root = first . | label "path" | reReplaceAll `[ !"#$&'()*;<>?[\\\]^{|}~]` `\$0` | reReplaceAll "\x60" "\"$$(printf '\\140')\"" }}
+            ({{ first . | label "hostname" }}:{{ first . | label "path" }}){{ end }}:
             The gateway was stopped on purpose, so no cron job runs. The first was due {{ $value | humanizeDuration }}
             ago.
-            Next: {{ if printf `hermes_fleet_gateway_served_by{%s}` $its | query }}Start the gateway of
-            {{ with printf `hermes_fleet_gateway_served_by{%s}` $its | query }}{{ first . | label "host_profile" }}{{ end }},
-            which serves this profile{{ else }}Run `{{ $hermes }} gateway start`{{ end }}, or pause the jobs in
-            `{{ $hermes }} cron list`.
+            Next: Run `HERMES_HOME={{ $root }} nohup hermes -p
+            {{ with printf `hermes_fleet_gateway_served_by{%s}` $its | query }}{{ first . | label "host_profile" }}{{ else }}{{ $labels.profile }}{{ end }}
+            gateway restart >/dev/null 2>&1 &`, or pause the jobs in `HERMES_HOME={{ $root }} hermes -p
+            {{ $labels.profile }} cron list`.
           runbook_url: docs/runbooks.md#hermescronjobsheld
 
       - alert: HermesCronJobsVanished
@@ -771,14 +859,14 @@ groups:
           summary: Most or all cron jobs of a profile have gone.
           description: >-
             {{ $folder := print "/profiles/" $labels.profile | reReplaceAll "/profiles/(default)?$" "" -}}
-            {{ $root := "~/.hermes" -}}
+            {{ $root := "<root>" -}}
             {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
             {{- with printf `last_over_time(hermes_fleet_root_info{instance=%q, root=%q}[10m])` $labels.instance $labels.root | query }}
-            {{- $root = first . | label "path" | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}
-            {{- $info := (first .).Labels }} ({{ $info.hostname }}:{{ $info.path }}{{ $folder }}){{ end }}:
+            {{- $root = first . | label "path" | reReplaceAll `[ !"#$&'()*;<>?[\\\]^{|}~]` `\$0` | reReplaceAll "\x60" "\"$$(printf '\\140')\"" }}
+            ({{ first . | label "hostname" }}:{{ first . | label "path" }}){{ end }}:
             {{ $value | printf "%.0f" }} cron jobs have gone from cron/jobs.json.
-            Next: Unless they were removed on purpose, restore cron/jobs.json from a backup. Hermes keeps some: `ls
-            {{ $root }}{{ $folder }}/state-snapshots`.
+            Next: Unless they were removed on purpose, copy back a jobs.json that `find
+            {{ $root }}{{ $folder }}/state-snapshots -name jobs.json` lists.
           runbook_url: docs/runbooks.md#hermescronjobsvanished
 
   - name: hermes-jobs
@@ -789,6 +877,12 @@ groups:
           vector(1)
         labels:
           area: jobs
+
+      # job-empty-runs, 3 by default. A job that gives no answer this many times in a row warns.
+      - record: jobs:hermes_fleet_threshold:job_empty_runs
+        expr: |
+          max by (instance, root, profile) (last_over_time(hermes_fleet_threshold{threshold="job-empty-runs"}[10m]))
+          or 3 * group by (instance, root, profile) (hermes_fleet_cron_job_empty_runs)
 
       # job-overdue, 15 min by default. How late a job may be.
       - record: jobs:hermes_fleet_threshold:job_overdue
@@ -829,22 +923,18 @@ groups:
           description: >-
             {{ $its := printf "instance=%q, root=%q, profile=%q" $labels.instance $labels.root $labels.profile -}}
             {{ $folder := print "/profiles/" $labels.profile | reReplaceAll "/profiles/(default)?$" "" -}}
-            {{ $root := "~/.hermes" -}}
+            {{ $root := "<root>" -}}
             {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
             {{- with printf `last_over_time(hermes_fleet_root_info{instance=%q, root=%q}[10m])` $labels.instance $labels.root | query }}
-            {{- $root = first . | label "path" | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}
-            {{- $info := (first .).Labels }} ({{ $info.hostname }}:{{ $info.path }}{{ $folder }}){{ end }}:
-            {{- $hermes := or (and $labels.profile (print "hermes -p " $labels.profile)) "hermes" }}
-            {{- if $labels.root }}{{ $hermes = print "HERMES_HOME=" $root " " $hermes }}{{ end }}
-            Job
-            {{ $labels.job_id }}{{ if printf `hermes_fleet_cron_job_info{%s, job_id=%q}` $its $labels.job_id | query }}
-            ({{ with printf `hermes_fleet_cron_job_info{%s, job_id=%q}` $its $labels.job_id | query }}{{ first . | label "name" }}{{ end }}){{ end }}
-            cannot load
-            {{ if printf `hermes_fleet_cron_job_missing_skills_info{%s, job_id=%q}` $its $labels.job_id | query }}{{ with printf `hermes_fleet_cron_job_missing_skills_info{%s, job_id=%q}` $its $labels.job_id | query }}{{ first . | label "skills" }}{{ end }}{{ else }}{{ $value | printf "%.0f" }}
-            of its skills{{ end }}, and may report ok all the same.
-            Next: Restore or enable the skill, or take it off the job with `{{ $hermes }} cron edit
-            {{ $labels.job_id | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }} --remove-skill
-            {{ if printf `hermes_fleet_cron_job_missing_skills{%[1]s, job_id=%[2]q} == 1 and on (instance, root, profile, job_id) hermes_fleet_cron_job_missing_skills_info{%[1]s, job_id=%[2]q}` $its $labels.job_id | query }}{{ with printf `hermes_fleet_cron_job_missing_skills_info{%s, job_id=%q}` $its $labels.job_id | query }}{{ first . | label "skills" | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}{{ end }}{{ else }}SKILL{{ end }}`.
+            {{- $root = first . | label "path" | reReplaceAll `[ !"#$&'()*;<>?[\\\]^{|}~]` `\$0` | reReplaceAll "\x60" "\"$$(printf '\\140')\"" }}
+            ({{ first . | label "hostname" }}:{{ first . | label "path" }}){{ end }}:
+            Job {{ $labels.job_id }} cannot load {{ $value | printf "%.0f" }} of its skills.
+            Next: {{ if printf `hermes_fleet_cron_job_lacks_id{%s, job_id=%q}` $its $labels.job_id | query }}No command
+            can name this job, as it has no id of its own. Give it one in
+            {{ $root }}{{ $folder }}/cron/jobs.json.{{ else }}Restore or enable the skill, or take it off the job with
+            `HERMES_HOME={{ $root }} hermes -p {{ $labels.profile }} cron edit
+            {{ $labels.job_id | reReplaceAll `[ !"#$&'()*;<>?[\\\]^{|}~]` `\$0` | reReplaceAll "\x60" "\"$$(printf '\\140')\"" }}
+            --remove-skill SKILL`.{{ end }}
           runbook_url: docs/runbooks.md#hermescronskillmissing
 
       - alert: HermesCronJobFailed
@@ -858,67 +948,143 @@ groups:
         annotations:
           summary: The last run of a cron job failed.
           description: >-
-            {{ $its := printf "instance=%q, root=%q, profile=%q" $labels.instance $labels.root $labels.profile -}}
-            {{ $folder := print "/profiles/" $labels.profile | reReplaceAll "/profiles/(default)?$" "" -}}
-            {{ $root := "~/.hermes" -}}
+            {{ $root := "<root>" -}}
             {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
             {{- with printf `last_over_time(hermes_fleet_root_info{instance=%q, root=%q}[10m])` $labels.instance $labels.root | query }}
-            {{- $root = first . | label "path" | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}
-            {{- $info := (first .).Labels }} ({{ $info.hostname }}:{{ $info.path }}{{ $folder }}){{ end }}:
-            {{- $hermes := or (and $labels.profile (print "hermes -p " $labels.profile)) "hermes" }}
-            {{- if $labels.root }}{{ $hermes = print "HERMES_HOME=" $root " " $hermes }}{{ end }}
-            The last run of job
-            {{ $labels.job_id }}{{ if printf `hermes_fleet_cron_job_info{%s, job_id=%q}` $its $labels.job_id | query }}
-            ({{ with printf `hermes_fleet_cron_job_info{%s, job_id=%q}` $its $labels.job_id | query }}{{ first . | label "name" }}{{ end }}){{ end }}
-            failed.{{ if printf `hermes_fleet_cron_job_failure_streak{%s, job_id=%q} > 1` $its $labels.job_id | query }}
-            Failures in a row:
-            {{ with printf `hermes_fleet_cron_job_failure_streak{%s, job_id=%q}` $its $labels.job_id | query }}{{ first . | value | printf "%.0f" }}{{ else }}?{{ end }}.{{ end }}
-            Next: Read the error in `{{ $hermes }} cron list --all` and put that right.
-            {{ if printf `hermes_fleet_cron_job_failed{%[1]s, job_id=%[2]q} unless (hermes_fleet_cron_job_schedule_broken{%[1]s, job_id=%[2]q} or hermes_fleet_cron_job_next_run_timestamp_seconds{%[1]s, job_id=%[2]q})` $its $labels.job_id | query }}Hermes
-            will not try this job again, so create it anew.{{ else }}Try it with `{{ $hermes }} cron run
-            {{ $labels.job_id | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}`.{{ end }}
+            {{- $root = first . | label "path" | reReplaceAll `[ !"#$&'()*;<>?[\\\]^{|}~]` `\$0` | reReplaceAll "\x60" "\"$$(printf '\\140')\"" }}
+            ({{ first . | label "hostname" }}:{{ first . | label "path" }}){{ end }}:
+            The last run of job {{ $labels.job_id }} failed.
+            Next: Read the error in `HERMES_HOME={{ $root }} hermes -p {{ $labels.profile }} cron list --all`.
           runbook_url: docs/runbooks.md#hermescronjobfailed
+
+      - alert: HermesCronScriptFailed
+        expr: |
+          hermes_fleet_cron_job_script_failed == 1
+          unless on (instance, root, profile) last_over_time(hermes_fleet_accepted{alert=~"HermesCronScriptFailed|", job_id=""}[10m])
+          unless on (instance, root, profile, job_id) last_over_time(hermes_fleet_accepted{alert="HermesCronScriptFailed"}[10m])
+        for: 5m
+        labels:
+          severity: warning
+        annotations:
+          summary: The script of a cron job failed, and the job still reports ok.
+          description: >-
+            {{ $folder := print "/profiles/" $labels.profile | reReplaceAll "/profiles/(default)?$" "" -}}
+            {{ $root := "<root>" -}}
+            {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
+            {{- with printf `last_over_time(hermes_fleet_root_info{instance=%q, root=%q}[10m])` $labels.instance $labels.root | query }}
+            {{- $root = first . | label "path" | reReplaceAll `[ !"#$&'()*;<>?[\\\]^{|}~]` `\$0` | reReplaceAll "\x60" "\"$$(printf '\\140')\"" }}
+            ({{ first . | label "hostname" }}:{{ first . | label "path" }}){{ end }}:
+            The script of job {{ $labels.job_id }} failed in its last run.
+            Next: Read the error under "Script Error" in the first file of `ls -t
+            {{ $root }}{{ $folder }}/cron/output/{{ $labels.job_id | reReplaceAll `[ !"#$&'()*;<>?[\\\]^{|}~]` `\$0` | reReplaceAll "\x60" "\"$$(printf '\\140')\"" }}`.
+          runbook_url: docs/runbooks.md#hermescronscriptfailed
+
+      - alert: HermesCronJobEmpty
+        expr: |
+          hermes_fleet_cron_job_empty_runs
+            >= on (instance, root, profile) group_left () jobs:hermes_fleet_threshold:job_empty_runs
+          unless on (instance, root, profile) last_over_time(hermes_fleet_accepted{alert=~"HermesCronJobEmpty|", job_id=""}[10m])
+          unless on (instance, root, profile, job_id) last_over_time(hermes_fleet_accepted{alert="HermesCronJobEmpty"}[10m])
+        for: 5m
+        labels:
+          severity: warning
+        annotations:
+          summary: A cron job reports ok, and its agent gives no answer.
+          description: >-
+            {{ $folder := print "/profiles/" $labels.profile | reReplaceAll "/profiles/(default)?$" "" -}}
+            {{ $root := "<root>" -}}
+            {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
+            {{- with printf `last_over_time(hermes_fleet_root_info{instance=%q, root=%q}[10m])` $labels.instance $labels.root | query }}
+            {{- $root = first . | label "path" | reReplaceAll `[ !"#$&'()*;<>?[\\\]^{|}~]` `\$0` | reReplaceAll "\x60" "\"$$(printf '\\140')\"" }}
+            ({{ first . | label "hostname" }}:{{ first . | label "path" }}){{ end }}:
+            The last {{ $value | printf "%.0f" }} runs of job {{ $labels.job_id }} gave no answer.
+            Next: See what its model did in `tail -n 50 {{ $root }}{{ $folder }}/logs/agent.log`. A job with nothing to
+            say should use Hermes's silence marker.
+          runbook_url: docs/runbooks.md#hermescronjobempty
+
+      - alert: HermesCronJobHalted
+        expr: |
+          hermes_fleet_cron_job_halted == 1
+          unless on (instance, root, profile) last_over_time(hermes_fleet_accepted{alert=~"HermesCronJobHalted|", job_id="", state=""}[10m])
+          unless on (instance, root, profile, job_id) last_over_time(hermes_fleet_accepted{alert="HermesCronJobHalted", state=""}[10m])
+          unless on (instance, root, profile, state) last_over_time(hermes_fleet_accepted{alert="HermesCronJobHalted", job_id=""}[10m])
+          unless on (instance, root, profile, job_id, state) last_over_time(hermes_fleet_accepted{alert="HermesCronJobHalted"}[10m])
+        for: 5m
+        labels:
+          severity: warning
+        annotations:
+          summary: Hermes has stopped running a cron job that its owner did not stop.
+          description: >-
+            {{ $its := printf "instance=%q, root=%q, profile=%q" $labels.instance $labels.root $labels.profile -}}
+            {{ $folder := print "/profiles/" $labels.profile | reReplaceAll "/profiles/(default)?$" "" -}}
+            {{ $root := "<root>" -}}
+            {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
+            {{- with printf `last_over_time(hermes_fleet_root_info{instance=%q, root=%q}[10m])` $labels.instance $labels.root | query }}
+            {{- $root = first . | label "path" | reReplaceAll `[ !"#$&'()*;<>?[\\\]^{|}~]` `\$0` | reReplaceAll "\x60" "\"$$(printf '\\140')\"" }}
+            ({{ first . | label "hostname" }}:{{ first . | label "path" }}){{ end }}:
+            Job {{ $labels.job_id }} is {{ $labels.state }}, though its owner did not stop it.
+            Next: {{ if printf `hermes_fleet_cron_job_lacks_id{%s, job_id=%q}` $its $labels.job_id | query }}No command
+            can name this job, as it has no id of its own. Give it one in
+            {{ $root }}{{ $folder }}/cron/jobs.json.{{ else }}Read why in `HERMES_HOME={{ $root }} hermes -p
+            {{ $labels.profile }} cron list --all`, and start it again with `HERMES_HOME={{ $root }} hermes -p
+            {{ $labels.profile }} cron resume
+            {{ $labels.job_id | reReplaceAll `[ !"#$&'()*;<>?[\\\]^{|}~]` `\$0` | reReplaceAll "\x60" "\"$$(printf '\\140')\"" }}`.{{ end }}
+          runbook_url: docs/runbooks.md#hermescronjobhalted
 
       - alert: HermesCronDeliveryFailed
         expr: |
           hermes_fleet_cron_job_delivery_failed == 1
-          unless on (instance, root, profile) last_over_time(hermes_fleet_accepted{alert=~"HermesCronDeliveryFailed|", job_id=""}[10m])
-          unless on (instance, root, profile, job_id) last_over_time(hermes_fleet_accepted{alert="HermesCronDeliveryFailed"}[10m])
+          unless on (instance, root, profile) last_over_time(hermes_fleet_accepted{alert=~"HermesCronDeliveryFailed|", cause="", job_id=""}[10m])
+          unless on (instance, root, profile, job_id) last_over_time(hermes_fleet_accepted{alert="HermesCronDeliveryFailed", cause=""}[10m])
         for: 5m
         labels:
           severity: warning
         annotations:
           summary: The result of a cron job was not delivered.
           description: >-
-            {{ $its := printf "instance=%q, root=%q, profile=%q" $labels.instance $labels.root $labels.profile -}}
-            {{ $folder := print "/profiles/" $labels.profile | reReplaceAll "/profiles/(default)?$" "" -}}
-            {{ $root := "~/.hermes" -}}
+            {{ $root := "<root>" -}}
             {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
             {{- with printf `last_over_time(hermes_fleet_root_info{instance=%q, root=%q}[10m])` $labels.instance $labels.root | query }}
-            {{- $root = first . | label "path" | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}
-            {{- $info := (first .).Labels }} ({{ $info.hostname }}:{{ $info.path }}{{ $folder }}){{ end }}:
-            {{- $hermes := or (and $labels.profile (print "hermes -p " $labels.profile)) "hermes" }}
-            {{- if $labels.root }}{{ $hermes = print "HERMES_HOME=" $root " " $hermes }}{{ end }}
-            The last result of job
-            {{ $labels.job_id }}{{ if printf `hermes_fleet_cron_job_info{%s, job_id=%q}` $its $labels.job_id | query }}
-            ({{ with printf `hermes_fleet_cron_job_info{%s, job_id=%q}` $its $labels.job_id | query }}{{ first . | label "name" }}{{ end }}){{ end }}
-            was not delivered.
-            Next: Read the error in `{{ $hermes }} cron list --all`.
+            {{- $root = first . | label "path" | reReplaceAll `[ !"#$&'()*;<>?[\\\]^{|}~]` `\$0` | reReplaceAll "\x60" "\"$$(printf '\\140')\"" }}
+            ({{ first . | label "hostname" }}:{{ first . | label "path" }}){{ end }}:
+            The last result of job {{ $labels.job_id }} was not delivered.
+            Next: Read the error in `HERMES_HOME={{ $root }} hermes -p {{ $labels.profile }} cron list --all`.
+          runbook_url: docs/runbooks.md#hermescrondeliveryfailed
+
+      - alert: HermesCronDeliveryFailed
+        expr: |
+          hermes_fleet_cron_job_missed_thread == 1
+          unless hermes_fleet_cron_job_delivery_failed == 1
+          unless on (instance, root, profile) last_over_time(hermes_fleet_accepted{alert=~"HermesCronDeliveryFailed|", cause=~"wrong_thread|", job_id=""}[10m])
+          unless on (instance, root, profile, job_id) last_over_time(hermes_fleet_accepted{alert="HermesCronDeliveryFailed", cause=~"wrong_thread|"}[10m])
+        for: 5m
+        labels:
+          severity: warning
+          cause: wrong_thread
+        annotations:
+          summary: The result of a cron job went to its chat, but not to its thread.
+          description: >-
+            {{ $its := printf "instance=%q, root=%q, profile=%q" $labels.instance $labels.root $labels.profile -}}
+            {{ $folder := print "/profiles/" $labels.profile | reReplaceAll "/profiles/(default)?$" "" -}}
+            {{ $root := "<root>" -}}
+            {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
+            {{- with printf `last_over_time(hermes_fleet_root_info{instance=%q, root=%q}[10m])` $labels.instance $labels.root | query }}
+            {{- $root = first . | label "path" | reReplaceAll `[ !"#$&'()*;<>?[\\\]^{|}~]` `\$0` | reReplaceAll "\x60" "\"$$(printf '\\140')\"" }}
+            ({{ first . | label "hostname" }}:{{ first . | label "path" }}){{ end }}:
+            The last result of job {{ $labels.job_id }} went to the wrong thread.
+            Next: {{ if printf `hermes_fleet_cron_job_lacks_id{%s, job_id=%q}` $its $labels.job_id | query }}No command
+            can name this job, as it has no id of its own. Give it one in
+            {{ $root }}{{ $folder }}/cron/jobs.json.{{ else }}Its own thread is gone. Name another with
+            `HERMES_HOME={{ $root }} hermes -p {{ $labels.profile }} cron edit
+            {{ $labels.job_id | reReplaceAll `[ !"#$&'()*;<>?[\\\]^{|}~]` `\$0` | reReplaceAll "\x60" "\"$$(printf '\\140')\"" }}
+            --deliver PLATFORM:CHAT:THREAD`.{{ end }}
           runbook_url: docs/runbooks.md#hermescrondeliveryfailed
 
       - alert: HermesCronScheduleBroken
         expr: |
-          (
-            hermes_fleet_cron_job_schedule_broken == 1
-            or (
-              hermes_fleet_cron_jobs{state="error"} > 0
-              unless on (instance, root, profile) hermes_fleet_cron_job_schedule_broken
-            )
-          )
-          unless on (instance, root, profile) last_over_time(hermes_fleet_accepted{alert=~"HermesCronScheduleBroken|", job_id="", state=""}[10m])
-          unless on (instance, root, profile, job_id) last_over_time(hermes_fleet_accepted{alert="HermesCronScheduleBroken", state=""}[10m])
-          unless on (instance, root, profile, state) last_over_time(hermes_fleet_accepted{alert="HermesCronScheduleBroken", job_id=""}[10m])
-          unless on (instance, root, profile, job_id, state) last_over_time(hermes_fleet_accepted{alert="HermesCronScheduleBroken"}[10m])
+          hermes_fleet_cron_job_schedule_broken == 1
+          unless on (instance, root, profile) last_over_time(hermes_fleet_accepted{alert=~"HermesCronScheduleBroken|", job_id=""}[10m])
+          unless on (instance, root, profile, job_id) last_over_time(hermes_fleet_accepted{alert="HermesCronScheduleBroken"}[10m])
         for: 5m
         labels:
           severity: warning
@@ -927,22 +1093,18 @@ groups:
           description: >-
             {{ $its := printf "instance=%q, root=%q, profile=%q" $labels.instance $labels.root $labels.profile -}}
             {{ $folder := print "/profiles/" $labels.profile | reReplaceAll "/profiles/(default)?$" "" -}}
-            {{ $root := "~/.hermes" -}}
+            {{ $root := "<root>" -}}
             {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
             {{- with printf `last_over_time(hermes_fleet_root_info{instance=%q, root=%q}[10m])` $labels.instance $labels.root | query }}
-            {{- $root = first . | label "path" | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}
-            {{- $info := (first .).Labels }} ({{ $info.hostname }}:{{ $info.path }}{{ $folder }}){{ end }}:
-            {{- $hermes := or (and $labels.profile (print "hermes -p " $labels.profile)) "hermes" }}
-            {{- if $labels.root }}{{ $hermes = print "HERMES_HOME=" $root " " $hermes }}{{ end }}
-            {{ if eq $labels.state "error" }}Jobs whose next run Hermes cannot work out:
-            {{ $value | printf "%.0f" }}.{{ else }}Job
-            {{ $labels.job_id }}{{ if printf `hermes_fleet_cron_job_info{%s, job_id=%q}` $its $labels.job_id | query }}
-            ({{ with printf `hermes_fleet_cron_job_info{%s, job_id=%q}` $its $labels.job_id | query }}{{ first . | label "name" }}{{ end }}){{ end }}
-            is enabled, but Hermes can get no time from its schedule and will never run it.{{ end }}
-            Next: {{ if eq $labels.state "error" }}Find them in `{{ $hermes }} cron list`, and give each a schedule
-            anew.{{ else }}Give it a schedule with `{{ $hermes }} cron edit
-            {{ $labels.job_id | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }} --schedule "SCHEDULE"`, such as
-            "every 4h" or "0 7 * * *".{{ end }}
+            {{- $root = first . | label "path" | reReplaceAll `[ !"#$&'()*;<>?[\\\]^{|}~]` `\$0` | reReplaceAll "\x60" "\"$$(printf '\\140')\"" }}
+            ({{ first . | label "hostname" }}:{{ first . | label "path" }}){{ end }}:
+            Job {{ $labels.job_id }} is enabled, and Hermes will never run it.
+            Next: {{ if printf `hermes_fleet_cron_job_lacks_id{%s, job_id=%q}` $its $labels.job_id | query }}No command
+            can name this job, as it has no id of its own. Give it one in
+            {{ $root }}{{ $folder }}/cron/jobs.json.{{ else }}Give it a schedule with `HERMES_HOME={{ $root }} hermes -p
+            {{ $labels.profile }} cron edit
+            {{ $labels.job_id | reReplaceAll `[ !"#$&'()*;<>?[\\\]^{|}~]` `\$0` | reReplaceAll "\x60" "\"$$(printf '\\140')\"" }}
+            --schedule "SCHEDULE"`, such as "every 4h" or "0 7 * * *".{{ end }}
           runbook_url: docs/runbooks.md#hermescronschedulebroken
 
       - alert: HermesCronScheduleEnding
@@ -958,19 +1120,18 @@ groups:
           description: >-
             {{ $its := printf "instance=%q, root=%q, profile=%q" $labels.instance $labels.root $labels.profile -}}
             {{ $folder := print "/profiles/" $labels.profile | reReplaceAll "/profiles/(default)?$" "" -}}
-            {{ $root := "~/.hermes" -}}
+            {{ $root := "<root>" -}}
             {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
             {{- with printf `last_over_time(hermes_fleet_root_info{instance=%q, root=%q}[10m])` $labels.instance $labels.root | query }}
-            {{- $root = first . | label "path" | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}
-            {{- $info := (first .).Labels }} ({{ $info.hostname }}:{{ $info.path }}{{ $folder }}){{ end }}:
-            {{- $hermes := or (and $labels.profile (print "hermes -p " $labels.profile)) "hermes" }}
-            {{- if $labels.root }}{{ $hermes = print "HERMES_HOME=" $root " " $hermes }}{{ end }}
-            Job
-            {{ $labels.job_id }}{{ if printf `hermes_fleet_cron_job_info{%s, job_id=%q}` $its $labels.job_id | query }}
-            ({{ with printf `hermes_fleet_cron_job_info{%s, job_id=%q}` $its $labels.job_id | query }}{{ first . | label "name" }}{{ end }}){{ end }}
-            will run at its stored time and never again, as Hermes can get no other from its schedule.
-            Next: Give it a schedule with `{{ $hermes }} cron edit
-            {{ $labels.job_id | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }} --schedule "SCHEDULE"`.
+            {{- $root = first . | label "path" | reReplaceAll `[ !"#$&'()*;<>?[\\\]^{|}~]` `\$0` | reReplaceAll "\x60" "\"$$(printf '\\140')\"" }}
+            ({{ first . | label "hostname" }}:{{ first . | label "path" }}){{ end }}:
+            Job {{ $labels.job_id }} will run once more, and never again.
+            Next: {{ if printf `hermes_fleet_cron_job_lacks_id{%s, job_id=%q}` $its $labels.job_id | query }}No command
+            can name this job, as it has no id of its own. Give it one in
+            {{ $root }}{{ $folder }}/cron/jobs.json.{{ else }}Give it a schedule with `HERMES_HOME={{ $root }} hermes -p
+            {{ $labels.profile }} cron edit
+            {{ $labels.job_id | reReplaceAll `[ !"#$&'()*;<>?[\\\]^{|}~]` `\$0` | reReplaceAll "\x60" "\"$$(printf '\\140')\"" }}
+            --schedule "SCHEDULE"`.{{ end }}
           runbook_url: docs/runbooks.md#hermescronscheduleending
 
       - alert: HermesCronJobOverdue
@@ -998,20 +1159,14 @@ groups:
         annotations:
           summary: A cron job is overdue.
           description: >-
-            {{ $its := printf "instance=%q, root=%q, profile=%q" $labels.instance $labels.root $labels.profile -}}
-            {{ $folder := print "/profiles/" $labels.profile | reReplaceAll "/profiles/(default)?$" "" -}}
-            {{ $root := "~/.hermes" -}}
+            {{ $root := "<root>" -}}
             {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
             {{- with printf `last_over_time(hermes_fleet_root_info{instance=%q, root=%q}[10m])` $labels.instance $labels.root | query }}
-            {{- $root = first . | label "path" | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}
-            {{- $info := (first .).Labels }} ({{ $info.hostname }}:{{ $info.path }}{{ $folder }}){{ end }}:
-            {{- $hermes := or (and $labels.profile (print "hermes -p " $labels.profile)) "hermes" }}
-            {{- if $labels.root }}{{ $hermes = print "HERMES_HOME=" $root " " $hermes }}{{ end }}
-            Job
-            {{ $labels.job_id }}{{ if printf `hermes_fleet_cron_job_info{%s, job_id=%q}` $its $labels.job_id | query }}
-            ({{ with printf `hermes_fleet_cron_job_info{%s, job_id=%q}` $its $labels.job_id | query }}{{ first . | label "name" }}{{ end }}){{ end }}
-            was due {{ $value | humanizeDuration }} ago.
-            Next: Run `{{ $hermes }} cron status`; jobs fire only while a gateway runs.
+            {{- $root = first . | label "path" | reReplaceAll `[ !"#$&'()*;<>?[\\\]^{|}~]` `\$0` | reReplaceAll "\x60" "\"$$(printf '\\140')\"" }}
+            ({{ first . | label "hostname" }}:{{ first . | label "path" }}){{ end }}:
+            Job {{ $labels.job_id }} was due {{ $value | humanizeDuration }} ago.
+            Next: Run `HERMES_HOME={{ $root }} hermes -p {{ $labels.profile }} cron status`; jobs fire only while a
+            gateway runs.
           runbook_url: docs/runbooks.md#hermescronjoboverdue
 
       - alert: HermesCronRunMissed
@@ -1031,19 +1186,17 @@ groups:
           description: >-
             {{ $its := printf "instance=%q, root=%q, profile=%q" $labels.instance $labels.root $labels.profile -}}
             {{ $folder := print "/profiles/" $labels.profile | reReplaceAll "/profiles/(default)?$" "" -}}
-            {{ $root := "~/.hermes" -}}
+            {{ $root := "<root>" -}}
             {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
             {{- with printf `last_over_time(hermes_fleet_root_info{instance=%q, root=%q}[10m])` $labels.instance $labels.root | query }}
-            {{- $root = first . | label "path" | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}
-            {{- $info := (first .).Labels }} ({{ $info.hostname }}:{{ $info.path }}{{ $folder }}){{ end }}:
-            {{- $hermes := or (and $labels.profile (print "hermes -p " $labels.profile)) "hermes" }}
-            {{- if $labels.root }}{{ $hermes = print "HERMES_HOME=" $root " " $hermes }}{{ end }}
-            Job
-            {{ $labels.job_id }}{{ if printf `hermes_fleet_cron_job_info{%s, job_id=%q}` $its $labels.job_id | query }}
-            ({{ with printf `hermes_fleet_cron_job_info{%s, job_id=%q}` $its $labels.job_id | query }}{{ first . | label "name" }}{{ end }}){{ end }}
-            was enabled and due {{ $value | humanizeDuration }} ago, and Hermes skipped that run.
-            Next: To make up for it, run `{{ $hermes }} cron run
-            {{ $labels.job_id | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}`.
+            {{- $root = first . | label "path" | reReplaceAll `[ !"#$&'()*;<>?[\\\]^{|}~]` `\$0` | reReplaceAll "\x60" "\"$$(printf '\\140')\"" }}
+            ({{ first . | label "hostname" }}:{{ first . | label "path" }}){{ end }}:
+            Job {{ $labels.job_id }} was due {{ $value | humanizeDuration }} ago, and Hermes skipped that run.
+            Next: {{ if printf `hermes_fleet_cron_job_lacks_id{%s, job_id=%q}` $its $labels.job_id | query }}No command
+            can name this job, as it has no id of its own. Give it one in
+            {{ $root }}{{ $folder }}/cron/jobs.json.{{ else }}To make up for it, run `HERMES_HOME={{ $root }} hermes -p
+            {{ $labels.profile }} cron run
+            {{ $labels.job_id | reReplaceAll `[ !"#$&'()*;<>?[\\\]^{|}~]` `\$0` | reReplaceAll "\x60" "\"$$(printf '\\140')\"" }}`.{{ end }}
           runbook_url: docs/runbooks.md#hermescronrunmissed
 
       - alert: HermesCronRunMissed
@@ -1069,22 +1222,17 @@ groups:
           description: >-
             {{ $its := printf "instance=%q, root=%q, profile=%q" $labels.instance $labels.root $labels.profile -}}
             {{ $folder := print "/profiles/" $labels.profile | reReplaceAll "/profiles/(default)?$" "" -}}
-            {{ $root := "~/.hermes" -}}
+            {{ $root := "<root>" -}}
             {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
             {{- with printf `last_over_time(hermes_fleet_root_info{instance=%q, root=%q}[10m])` $labels.instance $labels.root | query }}
-            {{- $root = first . | label "path" | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}
-            {{- $info := (first .).Labels }} ({{ $info.hostname }}:{{ $info.path }}{{ $folder }}){{ end }}:
-            {{- $hermes := or (and $labels.profile (print "hermes -p " $labels.profile)) "hermes" }}
-            {{- if $labels.root }}{{ $hermes = print "HERMES_HOME=" $root " " $hermes }}{{ end }}
-            Job
-            {{ $labels.job_id }}{{ if printf `hermes_fleet_cron_job_info{%s, job_id=%q}` $its $labels.job_id | query }}
-            ({{ with printf `hermes_fleet_cron_job_info{%s, job_id=%q}` $its $labels.job_id | query }}{{ first . | label "name" }}{{ end }}){{ end }}
-            has not run at
-            {{ if printf `hermes_fleet_cron_job_missed_runs{%s, job_id=%q} == 1` $its $labels.job_id | query }}its last
-            scheduled time{{ else }}its last {{ $value | printf "%.0f" }} scheduled times{{ end }}. That is no fault if
-            it was paused or rescheduled since its last run.
-            Next: To make up for it, run `{{ $hermes }} cron run
-            {{ $labels.job_id | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}`.
+            {{- $root = first . | label "path" | reReplaceAll `[ !"#$&'()*;<>?[\\\]^{|}~]` `\$0` | reReplaceAll "\x60" "\"$$(printf '\\140')\"" }}
+            ({{ first . | label "hostname" }}:{{ first . | label "path" }}){{ end }}:
+            Job {{ $labels.job_id }} has missed {{ $value | printf "%.0f" }} of its runs, unless it was paused.
+            Next: {{ if printf `hermes_fleet_cron_job_lacks_id{%s, job_id=%q}` $its $labels.job_id | query }}No command
+            can name this job, as it has no id of its own. Give it one in
+            {{ $root }}{{ $folder }}/cron/jobs.json.{{ else }}To make up for it, run `HERMES_HOME={{ $root }} hermes -p
+            {{ $labels.profile }} cron run
+            {{ $labels.job_id | reReplaceAll `[ !"#$&'()*;<>?[\\\]^{|}~]` `\$0` | reReplaceAll "\x60" "\"$$(printf '\\140')\"" }}`.{{ end }}
           runbook_url: docs/runbooks.md#hermescronrunmissed
 
       - alert: HermesCronRunLost
@@ -1100,23 +1248,18 @@ groups:
           description: >-
             {{ $its := printf "instance=%q, root=%q, profile=%q" $labels.instance $labels.root $labels.profile -}}
             {{ $folder := print "/profiles/" $labels.profile | reReplaceAll "/profiles/(default)?$" "" -}}
-            {{ $root := "~/.hermes" -}}
+            {{ $root := "<root>" -}}
             {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
             {{- with printf `last_over_time(hermes_fleet_root_info{instance=%q, root=%q}[10m])` $labels.instance $labels.root | query }}
-            {{- $root = first . | label "path" | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}
-            {{- $info := (first .).Labels }} ({{ $info.hostname }}:{{ $info.path }}{{ $folder }}){{ end }}:
-            {{- $hermes := or (and $labels.profile (print "hermes -p " $labels.profile)) "hermes" }}
-            {{- if $labels.root }}{{ $hermes = print "HERMES_HOME=" $root " " $hermes }}{{ end }}
-            Job
-            {{ $labels.job_id }}{{ if printf `hermes_fleet_cron_job_info{%s, job_id=%q}` $its $labels.job_id | query }}
-            ({{ with printf `hermes_fleet_cron_job_info{%s, job_id=%q}` $its $labels.job_id | query }}{{ first . | label "name" }}{{ end }}){{ end }}
-            lost
-            {{ if printf `sum without (status) (hermes_fleet_cron_job_runs{%s, job_id=%q, status="unknown"}) == 1` $its $labels.job_id | query }}a
-            run{{ else }}{{ $value | printf "%.0f" }} runs{{ end }} in the last day, when the scheduler died in the
-            middle.
-            Next: See when with `{{ $hermes }} cron runs
-            {{ $labels.job_id | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}`. Check what the run had already
-            done before you repeat it.
+            {{- $root = first . | label "path" | reReplaceAll `[ !"#$&'()*;<>?[\\\]^{|}~]` `\$0` | reReplaceAll "\x60" "\"$$(printf '\\140')\"" }}
+            ({{ first . | label "hostname" }}:{{ first . | label "path" }}){{ end }}:
+            Runs of job {{ $labels.job_id }} that were lost in the last day: {{ $value | printf "%.0f" }}.
+            Next: {{ if printf `hermes_fleet_cron_job_lacks_id{%s, job_id=%q}` $its $labels.job_id | query }}No command
+            can name this job, as it has no id of its own. Give it one in
+            {{ $root }}{{ $folder }}/cron/jobs.json.{{ else }}See when with `HERMES_HOME={{ $root }} hermes -p
+            {{ $labels.profile }} cron runs
+            {{ $labels.job_id | reReplaceAll `[ !"#$&'()*;<>?[\\\]^{|}~]` `\$0` | reReplaceAll "\x60" "\"$$(printf '\\140')\"" }}`.
+            Check what the run had already done before you repeat it.{{ end }}
           runbook_url: docs/runbooks.md#hermescronrunlost
 
       - alert: HermesCronRunsFailing
@@ -1138,21 +1281,17 @@ groups:
           description: >-
             {{ $its := printf "instance=%q, root=%q, profile=%q" $labels.instance $labels.root $labels.profile -}}
             {{ $folder := print "/profiles/" $labels.profile | reReplaceAll "/profiles/(default)?$" "" -}}
-            {{ $root := "~/.hermes" -}}
+            {{ $root := "<root>" -}}
             {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
             {{- with printf `last_over_time(hermes_fleet_root_info{instance=%q, root=%q}[10m])` $labels.instance $labels.root | query }}
-            {{- $root = first . | label "path" | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}
-            {{- $info := (first .).Labels }} ({{ $info.hostname }}:{{ $info.path }}{{ $folder }}){{ end }}:
-            {{- $hermes := or (and $labels.profile (print "hermes -p " $labels.profile)) "hermes" }}
-            {{- if $labels.root }}{{ $hermes = print "HERMES_HOME=" $root " " $hermes }}{{ end }}
-            Job
-            {{ $labels.job_id }}{{ if printf `hermes_fleet_cron_job_info{%s, job_id=%q}` $its $labels.job_id | query }}
-            ({{ with printf `hermes_fleet_cron_job_info{%s, job_id=%q}` $its $labels.job_id | query }}{{ first . | label "name" }}{{ end }}){{ end }}
-            reports ok, but {{ $value | printf "%.0f" }} of its
-            {{ with printf `sum without (status) (hermes_fleet_cron_job_runs{%s, job_id=%q})` $its $labels.job_id | query }}{{ first . | value | printf "%.0f" }}{{ else }}?{{ end }}
-            runs in the last day failed.
-            Next: Read the errors with `{{ $hermes }} cron runs
-            {{ $labels.job_id | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}`.
+            {{- $root = first . | label "path" | reReplaceAll `[ !"#$&'()*;<>?[\\\]^{|}~]` `\$0` | reReplaceAll "\x60" "\"$$(printf '\\140')\"" }}
+            ({{ first . | label "hostname" }}:{{ first . | label "path" }}){{ end }}:
+            Job {{ $labels.job_id }} reports ok, but {{ $value | printf "%.0f" }} of its runs in the last day failed.
+            Next: {{ if printf `hermes_fleet_cron_job_lacks_id{%s, job_id=%q}` $its $labels.job_id | query }}No command
+            can name this job, as it has no id of its own. Give it one in
+            {{ $root }}{{ $folder }}/cron/jobs.json.{{ else }}Read the errors with `HERMES_HOME={{ $root }} hermes -p
+            {{ $labels.profile }} cron runs
+            {{ $labels.job_id | reReplaceAll `[ !"#$&'()*;<>?[\\\]^{|}~]` `\$0` | reReplaceAll "\x60" "\"$$(printf '\\140')\"" }}`.{{ end }}
           runbook_url: docs/runbooks.md#hermescronrunsfailing
 
       - alert: HermesCronRunsFailing
@@ -1178,21 +1317,17 @@ groups:
           description: >-
             {{ $its := printf "instance=%q, root=%q, profile=%q" $labels.instance $labels.root $labels.profile -}}
             {{ $folder := print "/profiles/" $labels.profile | reReplaceAll "/profiles/(default)?$" "" -}}
-            {{ $root := "~/.hermes" -}}
+            {{ $root := "<root>" -}}
             {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
             {{- with printf `last_over_time(hermes_fleet_root_info{instance=%q, root=%q}[10m])` $labels.instance $labels.root | query }}
-            {{- $root = first . | label "path" | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}
-            {{- $info := (first .).Labels }} ({{ $info.hostname }}:{{ $info.path }}{{ $folder }}){{ end }}:
-            {{- $hermes := or (and $labels.profile (print "hermes -p " $labels.profile)) "hermes" }}
-            {{- if $labels.root }}{{ $hermes = print "HERMES_HOME=" $root " " $hermes }}{{ end }}
-            Job
-            {{ $labels.job_id }}{{ if printf `hermes_fleet_cron_job_info{%s, job_id=%q}` $its $labels.job_id | query }}
-            ({{ with printf `hermes_fleet_cron_job_info{%s, job_id=%q}` $its $labels.job_id | query }}{{ first . | label "name" }}{{ end }}){{ end }}
-            reports ok, but {{ $value | printf "%.0f" }} of its
-            {{ with printf `sum without (status) (hermes_fleet_cron_job_runs{%s, job_id=%q})` $its $labels.job_id | query }}{{ first . | value | printf "%.0f" }}{{ else }}?{{ end }}
-            runs in the last day failed.
-            Next: Read the errors with `{{ $hermes }} cron runs
-            {{ $labels.job_id | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}`.
+            {{- $root = first . | label "path" | reReplaceAll `[ !"#$&'()*;<>?[\\\]^{|}~]` `\$0` | reReplaceAll "\x60" "\"$$(printf '\\140')\"" }}
+            ({{ first . | label "hostname" }}:{{ first . | label "path" }}){{ end }}:
+            Job {{ $labels.job_id }} reports ok, but {{ $value | printf "%.0f" }} of its runs in the last day failed.
+            Next: {{ if printf `hermes_fleet_cron_job_lacks_id{%s, job_id=%q}` $its $labels.job_id | query }}No command
+            can name this job, as it has no id of its own. Give it one in
+            {{ $root }}{{ $folder }}/cron/jobs.json.{{ else }}Read the errors with `HERMES_HOME={{ $root }} hermes -p
+            {{ $labels.profile }} cron runs
+            {{ $labels.job_id | reReplaceAll `[ !"#$&'()*;<>?[\\\]^{|}~]` `\$0` | reReplaceAll "\x60" "\"$$(printf '\\140')\"" }}`.{{ end }}
           runbook_url: docs/runbooks.md#hermescronrunsfailing
 
       - alert: HermesCronRunStuck
@@ -1211,17 +1346,13 @@ groups:
         annotations:
           summary: A run of a cron job has not ended.
           description: >-
-            {{ $its := printf "instance=%q, root=%q, profile=%q" $labels.instance $labels.root $labels.profile -}}
             {{ $folder := print "/profiles/" $labels.profile | reReplaceAll "/profiles/(default)?$" "" -}}
-            {{ $root := "~/.hermes" -}}
+            {{ $root := "<root>" -}}
             {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
             {{- with printf `last_over_time(hermes_fleet_root_info{instance=%q, root=%q}[10m])` $labels.instance $labels.root | query }}
-            {{- $root = first . | label "path" | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}
-            {{- $info := (first .).Labels }} ({{ $info.hostname }}:{{ $info.path }}{{ $folder }}){{ end }}:
-            A run of job
-            {{ $labels.job_id }}{{ if printf `hermes_fleet_cron_job_info{%s, job_id=%q}` $its $labels.job_id | query }}
-            ({{ with printf `hermes_fleet_cron_job_info{%s, job_id=%q}` $its $labels.job_id | query }}{{ first . | label "name" }}{{ end }}){{ end }}
-            began {{ $value | humanizeDuration }} ago and has not ended. The job cannot run again until it does.
+            {{- $root = first . | label "path" | reReplaceAll `[ !"#$&'()*;<>?[\\\]^{|}~]` `\$0` | reReplaceAll "\x60" "\"$$(printf '\\140')\"" }}
+            ({{ first . | label "hostname" }}:{{ first . | label "path" }}){{ end }}:
+            A run of job {{ $labels.job_id }} began {{ $value | humanizeDuration }} ago and has not ended.
             Next: Look for its last step in `tail {{ $root }}{{ $folder }}/logs/agent.log`. Restarting the gateway ends
             it.
           runbook_url: docs/runbooks.md#hermescronrunstuck
@@ -1239,6 +1370,7 @@ groups:
       - record: spend:hermes_fleet_threshold:daily_cost
         expr: |
           max by (instance, root, profile) (last_over_time(hermes_fleet_threshold{threshold="daily-cost"}[10m]))
+          or 15 * group by (instance, root, profile) (last_over_time(hermes_fleet_spent_usd{window="1d", bound="least"}[10m]))
           or 15 * group by (instance, root, profile) (increase(hermes_fleet_cost_usd_total[1d]))
           or 15 * group by (instance, root, profile) (last_over_time(hermes_fleet_session_cost_usd{window="1d"}[10m]))
 
@@ -1262,24 +1394,34 @@ groups:
           or 750000 * group by (instance, root, profile) (increase(hermes_fleet_tokens_total{source="cron"}[30m]))
           or 750000 * group by (instance, root, profile) (increase(hermes_fleet_tokens_total[30m]))
 
-      # The greater of two lower bounds: the window misses older sessions, and the counter misses the time when no
-      # exporter ran.
+      # The greater of two lower bounds: the window misses older sessions, and the other what a long chat spent
+      # before anyone looked.
       - record: profile:hermes_fleet_cost_usd:1d
         expr: |
-          sum without (model, source) (increase(hermes_fleet_cost_usd_total[1d]))
-            > sum without (window) (last_over_time(hermes_fleet_session_cost_usd{window="1d"}[10m]))
+          (
+            sum without (window, bound) (last_over_time(hermes_fleet_spent_usd{window="1d", bound="least"}[10m]))
+            or sum without (model, source) (increase(hermes_fleet_cost_usd_total[1d]))
+          ) > sum without (window) (last_over_time(hermes_fleet_session_cost_usd{window="1d"}[10m]))
           or sum without (window) (last_over_time(hermes_fleet_session_cost_usd{window="1d"}[10m]))
-          or sum without (model, source) (increase(hermes_fleet_cost_usd_total[1d]))
+          or (
+            sum without (window, bound) (last_over_time(hermes_fleet_spent_usd{window="1d", bound="least"}[10m]))
+            or sum without (model, source) (increase(hermes_fleet_cost_usd_total[1d]))
+          )
 
       # Tokens an hour, over the last half hour.
       - record: profile:hermes_fleet_tokens:per_hour
         expr: |
           sum without (model, source, kind) (increase(hermes_fleet_tokens_total[30m])) * 2
 
-      # The rate that the five busiest hours of the week reached, leaving out the last two hours.
+      # The rate that the five busiest hours of the week reached, leaving out the last two hours. It stands still
+      # during a runaway, which would otherwise become the usual rate.
       - record: profile:hermes_fleet_tokens:per_hour_when_busy
         expr: |
-          quantile_over_time(0.97, profile:hermes_fleet_tokens:per_hour[7d] offset 2h)
+          (
+            last_over_time(profile:hermes_fleet_tokens:per_hour_when_busy[10m])
+            and group without (alertname, alertstate, severity) (last_over_time(ALERTS{alertname="HermesTokenRunaway"}[10m]))
+          )
+          or quantile_over_time(0.97, profile:hermes_fleet_tokens:per_hour[7d] offset 2h)
 
       # The same for cron jobs, and 0 with none.
       - record: profile:hermes_fleet_cron_tokens:per_hour
@@ -1287,10 +1429,15 @@ groups:
           sum without (model, source, kind) (increase(hermes_fleet_tokens_total{source="cron"}[30m])) * 2
           or profile:hermes_fleet_tokens:per_hour * 0
 
-      # The rate that the five busiest hours of the week reached, leaving out the last two hours.
+      # The rate that the five busiest hours of the week reached, leaving out the last two hours. It stands still
+      # during a runaway, which would otherwise become the usual rate.
       - record: profile:hermes_fleet_cron_tokens:per_hour_when_busy
         expr: |
-          quantile_over_time(0.97, profile:hermes_fleet_cron_tokens:per_hour[7d] offset 2h)
+          (
+            last_over_time(profile:hermes_fleet_cron_tokens:per_hour_when_busy[10m])
+            and group without (alertname, alertstate, severity) (last_over_time(ALERTS{alertname="HermesTokenRunaway"}[10m]))
+          )
+          or quantile_over_time(0.97, profile:hermes_fleet_cron_tokens:per_hour[7d] offset 2h)
 
       - alert: HermesDailyCostHigh
         expr: |
@@ -1303,31 +1450,14 @@ groups:
         annotations:
           summary: A profile has spent a lot in a day.
           description: >-
-            {{ $its := printf "instance=%q, root=%q, profile=%q" $labels.instance $labels.root $labels.profile -}}
-            {{ $folder := print "/profiles/" $labels.profile | reReplaceAll "/profiles/(default)?$" "" -}}
-            {{ $root := "~/.hermes" -}}
+            {{ $root := "<root>" -}}
             {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
             {{- with printf `last_over_time(hermes_fleet_root_info{instance=%q, root=%q}[10m])` $labels.instance $labels.root | query }}
-            {{- $root = first . | label "path" | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}
-            {{- $info := (first .).Labels }} ({{ $info.hostname }}:{{ $info.path }}{{ $folder }}){{ end }}:
-            {{- $hermes := or (and $labels.profile (print "hermes -p " $labels.profile)) "hermes" }}
-            {{- if $labels.root }}{{ $hermes = print "HERMES_HOME=" $root " " $hermes }}{{ end }}
-            It spent about ${{ $value | printf "%.2f" }} in 24 hours, and daily-cost is
-            {{ with printf `spend:hermes_fleet_threshold:daily_cost{%s}` $its | query }}${{ first . | value | printf "%.2f" }}{{ else }}?{{ end }}.
-            {{ if printf `sum without (model, source) (increase(hermes_fleet_cost_usd_total{%[1]s}[1d])) unless sum without (window) (last_over_time(hermes_fleet_session_cost_usd{%[1]s, window="1d"}[10m])) * 2 >= sum without (model, source) (increase(hermes_fleet_cost_usd_total{%[1]s}[1d]))` $its | query }}The
-            largest spender is model
-            {{ with printf `increase(hermes_fleet_cost_usd_total{%[1]s}[1d]) >= ignoring (model, source) group_left () max without (model, source) (increase(hermes_fleet_cost_usd_total{%[1]s}[1d]))` $its | query }}{{ first . | label "model" }}{{ end }}
-            in
-            {{ with printf `increase(hermes_fleet_cost_usd_total{%[1]s}[1d]) >= ignoring (model, source) group_left () max without (model, source) (increase(hermes_fleet_cost_usd_total{%[1]s}[1d]))` $its | query }}{{ first . | label "source" }}{{ end }}
-            sessions{{ else }}The largest spender is model
-            {{ with printf `hermes_fleet_session_top_spender_info{%s, window="1d"}` $its | query }}{{ first . | label "model" }}{{ end }}
-            in
-            {{ with printf `hermes_fleet_session_top_spender_info{%s, window="1d"}` $its | query }}{{ first . | label "source" }}{{ end }}
-            sessions{{ if printf `hermes_fleet_session_top_spender_info{%s, window="1d", job_id!=""}` $its | query }} of
-            job
-            {{ with printf `hermes_fleet_session_top_spender_info{%s, window="1d", job_id!=""}` $its | query }}{{ first . | label "job_id" }}{{ end }}{{ end }}{{ end }}.
-            Next: See where it went with `{{ $hermes }} insights --days 1`. If that much is meant, raise daily-cost for
-            this profile.
+            {{- $root = first . | label "path" | reReplaceAll `[ !"#$&'()*;<>?[\\\]^{|}~]` `\$0` | reReplaceAll "\x60" "\"$$(printf '\\140')\"" }}
+            ({{ first . | label "hostname" }}:{{ first . | label "path" }}){{ end }}:
+            It spent about ${{ $value | printf "%.2f" }} in 24 hours.
+            Next: See where it went with `HERMES_HOME={{ $root }} hermes -p {{ $labels.profile }} insights --days 1`. If
+            that much is meant, raise daily-cost for this profile.
           runbook_url: docs/runbooks.md#hermesdailycosthigh
 
       - alert: HermesTokenRunaway
@@ -1353,34 +1483,15 @@ groups:
         annotations:
           summary: A profile is using tokens far faster than usual.
           description: >-
-            {{ $its := printf "instance=%q, root=%q, profile=%q" $labels.instance $labels.root $labels.profile -}}
-            {{ $folder := print "/profiles/" $labels.profile | reReplaceAll "/profiles/(default)?$" "" -}}
-            {{ $root := "~/.hermes" -}}
+            {{ $root := "<root>" -}}
             {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
             {{- with printf `last_over_time(hermes_fleet_root_info{instance=%q, root=%q}[10m])` $labels.instance $labels.root | query }}
-            {{- $root = first . | label "path" | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}
-            {{- $info := (first .).Labels }} ({{ $info.hostname }}:{{ $info.path }}{{ $folder }}){{ end }}:
-            {{- $hermes := or (and $labels.profile (print "hermes -p " $labels.profile)) "hermes" }}
-            {{- if $labels.root }}{{ $hermes = print "HERMES_HOME=" $root " " $hermes }}{{ end }}
-            {{ if printf `profile:hermes_fleet_tokens:per_hour{%[1]s} > on (instance, root, profile) group_left () spend:hermes_fleet_threshold:runaway_tokens and profile:hermes_fleet_tokens:per_hour{%[1]s} / profile:hermes_fleet_tokens:per_hour_when_busy{%[1]s} > on (instance, root, profile) group_left () spend:hermes_fleet_threshold:runaway_factor` $its | query }}It
-            is using {{ $value | printf "%.0f" }} tokens an hour, against
-            {{ with printf `profile:hermes_fleet_tokens:per_hour_when_busy{%s}` $its | query }}{{ first . | value | printf "%.0f" }}{{ else }}?{{ end }}
-            in its busy hours. The largest spender is model
-            {{ with printf `sum without (kind) (increase(hermes_fleet_tokens_total{%[1]s}[30m])) >= ignoring (model, source) group_left () max without (model, source) (sum without (kind) (increase(hermes_fleet_tokens_total{%[1]s}[30m])))` $its | query }}{{ first . | label "model" }}{{ end }}
-            in
-            {{ with printf `sum without (kind) (increase(hermes_fleet_tokens_total{%[1]s}[30m])) >= ignoring (model, source) group_left () max without (model, source) (sum without (kind) (increase(hermes_fleet_tokens_total{%[1]s}[30m])))` $its | query }}{{ first . | label "source" }}{{ end }}
-            sessions.{{ else }}Its cron jobs are using {{ $value | printf "%.0f" }} tokens an hour, against
-            {{ with printf `profile:hermes_fleet_cron_tokens:per_hour_when_busy{%s}` $its | query }}{{ first . | value | printf "%.0f" }}{{ else }}?{{ end }}
-            in their busy hours. The largest spender is model
-            {{ with printf `sum without (kind) (increase(hermes_fleet_tokens_total{%[1]s, source="cron"}[30m])) >= ignoring (model, source) group_left () max without (model, source) (sum without (kind) (increase(hermes_fleet_tokens_total{%[1]s, source="cron"}[30m])))` $its | query }}{{ first . | label "model" }}{{ end }}
-            in
-            {{ with printf `sum without (kind) (increase(hermes_fleet_tokens_total{%[1]s, source="cron"}[30m])) >= ignoring (model, source) group_left () max without (model, source) (sum without (kind) (increase(hermes_fleet_tokens_total{%[1]s, source="cron"}[30m])))` $its | query }}{{ first . | label "source" }}{{ end }}
-            sessions.{{ end }}{{ if printf `hermes_fleet_session_top_spender_info{%s, window="1d", job_id!=""}` $its | query }}
-            Of the sessions that started in the last day, those of job
-            {{ with printf `hermes_fleet_session_top_spender_info{%s, window="1d", job_id!=""}` $its | query }}{{ first . | label "job_id" }}{{ end }}
-            spent most.{{ end }}
-            Next: Look for a loop in `{{ $hermes }} sessions list`. End a chat's turn with /stop, or a job with
-            `{{ $hermes }} cron pause JOB`.
+            {{- $root = first . | label "path" | reReplaceAll `[ !"#$&'()*;<>?[\\\]^{|}~]` `\$0` | reReplaceAll "\x60" "\"$$(printf '\\140')\"" }}
+            ({{ first . | label "hostname" }}:{{ first . | label "path" }}){{ end }}:
+            It is using {{ $value | printf "%.0f" }} tokens an hour.
+            Next: Look for a loop in `HERMES_HOME={{ $root }} hermes -p {{ $labels.profile }} sessions list`. End a
+            chat's turn with /stop, or a job with `HERMES_HOME={{ $root }} hermes -p {{ $labels.profile }} cron pause
+            JOB`.
           runbook_url: docs/runbooks.md#hermestokenrunaway
 
   - name: hermes-profile
@@ -1422,22 +1533,14 @@ groups:
         annotations:
           summary: A memory file is nearly full, and Hermes will refuse new facts.
           description: >-
-            {{ $its := printf "instance=%q, root=%q, profile=%q" $labels.instance $labels.root $labels.profile -}}
-            {{ $folder := print "/profiles/" $labels.profile | reReplaceAll "/profiles/(default)?$" "" -}}
-            {{ $root := "~/.hermes" -}}
+            {{ $root := "<root>" -}}
             {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
             {{- with printf `last_over_time(hermes_fleet_root_info{instance=%q, root=%q}[10m])` $labels.instance $labels.root | query }}
-            {{- $root = first . | label "path" | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}
-            {{- $info := (first .).Labels }} ({{ $info.hostname }}:{{ $info.path }}{{ $folder }}){{ end }}:
-            {{- $hermes := or (and $labels.profile (print "hermes -p " $labels.profile)) "hermes" }}
-            {{- if $labels.root }}{{ $hermes = print "HERMES_HOME=" $root " " $hermes }}{{ end }}
-            {{ if eq $labels.file "user" }}USER.md{{ else }}MEMORY.md{{ end }} holds
-            {{ with printf `last_over_time(hermes_fleet_memory_characters{%s, file=%q}[10m])` $its $labels.file | query }}{{ first . | value | printf "%.0f" }}{{ else }}?{{ end }}
-            of
-            {{ with printf `last_over_time(hermes_fleet_memory_limit_characters{%s, file=%q}[10m])` $its $labels.file | query }}{{ first . | value | printf "%.0f" }}{{ else }}?{{ end }}
-            characters ({{ $value | printf "%.1f" }}%).
-            Next: Ask the agent to merge old entries, or raise the limit with `{{ $hermes }} config set
-            memory.{{ $labels.file | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}_char_limit NUMBER`.
+            {{- $root = first . | label "path" | reReplaceAll `[ !"#$&'()*;<>?[\\\]^{|}~]` `\$0` | reReplaceAll "\x60" "\"$$(printf '\\140')\"" }}
+            ({{ first . | label "hostname" }}:{{ first . | label "path" }}){{ end }}:
+            {{ if eq $labels.file "user" }}USER.md{{ else }}MEMORY.md{{ end }} is {{ $value | printf "%.1f" }}% full.
+            Next: Ask the agent to merge old entries, or raise the limit with `HERMES_HOME={{ $root }} hermes -p
+            {{ $labels.profile }} config set memory.{{ $labels.file }}_char_limit NUMBER`.
           runbook_url: docs/runbooks.md#hermesmemorynearlyfull
 
       - alert: HermesConfigDrift
@@ -1450,18 +1553,35 @@ groups:
         annotations:
           summary: A profile's config is older than the installed Hermes.
           description: >-
-            {{ $folder := print "/profiles/" $labels.profile | reReplaceAll "/profiles/(default)?$" "" -}}
-            {{ $root := "~/.hermes" -}}
+            {{ $root := "<root>" -}}
             {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
             {{- with printf `last_over_time(hermes_fleet_root_info{instance=%q, root=%q}[10m])` $labels.instance $labels.root | query }}
-            {{- $root = first . | label "path" | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}
-            {{- $info := (first .).Labels }} ({{ $info.hostname }}:{{ $info.path }}{{ $folder }}){{ end }}:
-            {{- $hermes := or (and $labels.profile (print "hermes -p " $labels.profile)) "hermes" }}
-            {{- if $labels.root }}{{ $hermes = print "HERMES_HOME=" $root " " $hermes }}{{ end }}
-            config.yaml is at version {{ $value | printf "%.0f" }}, and Hermes at
-            {{ with printf `hermes_fleet_config_latest_version{instance=%q, root=%q}` $labels.instance $labels.root | query }}{{ first . | value | printf "%.0f" }}{{ else }}?{{ end }}.
-            Next: Run `{{ $hermes }} config migrate`.
+            {{- $root = first . | label "path" | reReplaceAll `[ !"#$&'()*;<>?[\\\]^{|}~]` `\$0` | reReplaceAll "\x60" "\"$$(printf '\\140')\"" }}
+            ({{ first . | label "hostname" }}:{{ first . | label "path" }}){{ end }}:
+            A profile's config is older than the installed Hermes.
+            Next: Run `HERMES_HOME={{ $root }} hermes -p {{ $labels.profile }} config migrate`.
           runbook_url: docs/runbooks.md#hermesconfigdrift
+
+      - alert: HermesConfigKeyRepeated
+        expr: |
+          hermes_fleet_config_repeated_key_line > 0
+          unless on (instance, root, profile) last_over_time(hermes_fleet_accepted{alert=~"HermesConfigKeyRepeated|"}[10m])
+        for: 15m
+        labels:
+          severity: warning
+        annotations:
+          summary: A profile's config gives a key twice, which a newer Hermes refuses.
+          description: >-
+            {{ $folder := print "/profiles/" $labels.profile | reReplaceAll "/profiles/(default)?$" "" -}}
+            {{ $root := "<root>" -}}
+            {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
+            {{- with printf `last_over_time(hermes_fleet_root_info{instance=%q, root=%q}[10m])` $labels.instance $labels.root | query }}
+            {{- $root = first . | label "path" | reReplaceAll `[ !"#$&'()*;<>?[\\\]^{|}~]` `\$0` | reReplaceAll "\x60" "\"$$(printf '\\140')\"" }}
+            ({{ first . | label "hostname" }}:{{ first . | label "path" }}){{ end }}:
+            config.yaml gives a key for the second time at line {{ $value | printf "%.0f" }}. A newer Hermes cannot load
+            such a file.
+            Next: Keep one of the two in {{ $root }}{{ $folder }}/config.yaml. An older Hermes goes by the last.
+          runbook_url: docs/runbooks.md#hermesconfigkeyrepeated
 
       - alert: HermesRetiredModelInUse
         expr: |
@@ -1474,16 +1594,14 @@ groups:
         annotations:
           summary: A profile still selects a retired model.
           description: >-
-            {{ $folder := print "/profiles/" $labels.profile | reReplaceAll "/profiles/(default)?$" "" -}}
-            {{ $root := "~/.hermes" -}}
+            {{ $root := "<root>" -}}
             {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
             {{- with printf `last_over_time(hermes_fleet_root_info{instance=%q, root=%q}[10m])` $labels.instance $labels.root | query }}
-            {{- $root = first . | label "path" | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}
-            {{- $info := (first .).Labels }} ({{ $info.hostname }}:{{ $info.path }}{{ $folder }}){{ end }}:
-            {{- $hermes := or (and $labels.profile (print "hermes -p " $labels.profile)) "hermes" }}
-            {{- if $labels.root }}{{ $hermes = print "HERMES_HOME=" $root " " $hermes }}{{ end }}
+            {{- $root = first . | label "path" | reReplaceAll `[ !"#$&'()*;<>?[\\\]^{|}~]` `\$0` | reReplaceAll "\x60" "\"$$(printf '\\140')\"" }}
+            ({{ first . | label "hostname" }}:{{ first . | label "path" }}){{ end }}:
             The retired model {{ $labels.model }} is still selected.
-            Next: Run `{{ $hermes }} model`, and check fallbacks and cron jobs.
+            Next: Run `HERMES_HOME={{ $root }} hermes -p {{ $labels.profile }} model`, and check fallbacks and cron
+            jobs.
           runbook_url: docs/runbooks.md#hermesretiredmodelinuse
 
       - alert: HermesSkillsDropped
@@ -1499,20 +1617,14 @@ groups:
         annotations:
           summary: A profile has lost a large part of its skills.
           description: >-
-            {{ $its := printf "instance=%q, root=%q, profile=%q" $labels.instance $labels.root $labels.profile -}}
-            {{ $folder := print "/profiles/" $labels.profile | reReplaceAll "/profiles/(default)?$" "" -}}
-            {{ $root := "~/.hermes" -}}
+            {{ $root := "<root>" -}}
             {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
             {{- with printf `last_over_time(hermes_fleet_root_info{instance=%q, root=%q}[10m])` $labels.instance $labels.root | query }}
-            {{- $root = first . | label "path" | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}
-            {{- $info := (first .).Labels }} ({{ $info.hostname }}:{{ $info.path }}{{ $folder }}){{ end }}:
-            {{- $hermes := or (and $labels.profile (print "hermes -p " $labels.profile)) "hermes" }}
-            {{- if $labels.root }}{{ $hermes = print "HERMES_HOME=" $root " " $hermes }}{{ end }}
-            The profile is down to
-            {{ with printf `hermes_fleet_skills{%s}` $its | query }}{{ first . | value | printf "%.0f" }}{{ else }}?{{ end }}
-            skills, from
-            {{ with printf `max_over_time(hermes_fleet_skills{%s}[1d])` $its | query }}{{ first . | value | printf "%.0f" }}{{ else }}?{{ end }}.
-            Next: See whether they were archived with `{{ $hermes }} curator list-archived`.
+            {{- $root = first . | label "path" | reReplaceAll `[ !"#$&'()*;<>?[\\\]^{|}~]` `\$0` | reReplaceAll "\x60" "\"$$(printf '\\140')\"" }}
+            ({{ first . | label "hostname" }}:{{ first . | label "path" }}){{ end }}:
+            The profile is down to {{ $value | humanizePercentage }} of its skills.
+            Next: See whether they were archived with `HERMES_HOME={{ $root }} hermes -p {{ $labels.profile }} curator
+            list-archived`.
           runbook_url: docs/runbooks.md#hermesskillsdropped
 
       - alert: HermesCompressionDisabled
@@ -1525,16 +1637,14 @@ groups:
         annotations:
           summary: A profile has compression switched off.
           description: >-
-            {{ $folder := print "/profiles/" $labels.profile | reReplaceAll "/profiles/(default)?$" "" -}}
-            {{ $root := "~/.hermes" -}}
+            {{ $root := "<root>" -}}
             {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
             {{- with printf `last_over_time(hermes_fleet_root_info{instance=%q, root=%q}[10m])` $labels.instance $labels.root | query }}
-            {{- $root = first . | label "path" | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}
-            {{- $info := (first .).Labels }} ({{ $info.hostname }}:{{ $info.path }}{{ $folder }}){{ end }}:
-            {{- $hermes := or (and $labels.profile (print "hermes -p " $labels.profile)) "hermes" }}
-            {{- if $labels.root }}{{ $hermes = print "HERMES_HOME=" $root " " $hermes }}{{ end }}
+            {{- $root = first . | label "path" | reReplaceAll `[ !"#$&'()*;<>?[\\\]^{|}~]` `\$0` | reReplaceAll "\x60" "\"$$(printf '\\140')\"" }}
+            ({{ first . | label "hostname" }}:{{ first . | label "path" }}){{ end }}:
             Compression is off, so long sessions run into the context limit.
-            Next: Unless that is meant, run `{{ $hermes }} config set compression.enabled true`.
+            Next: Unless that is meant, run `HERMES_HOME={{ $root }} hermes -p {{ $labels.profile }} config set
+            compression.enabled true`.
           runbook_url: docs/runbooks.md#hermescompressiondisabled
 
   - name: hermes-host
@@ -1569,15 +1679,13 @@ groups:
         annotations:
           summary: Hermes is far behind upstream.
           description: >-
-            {{ $root := "~/.hermes" -}}
+            {{ $root := "<root>" -}}
             {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
             {{- with printf `last_over_time(hermes_fleet_root_info{instance=%q, root=%q}[10m])` $labels.instance $labels.root | query }}
-            {{- $root = first . | label "path" | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}
-            {{- $info := (first .).Labels }} ({{ $info.hostname }}:{{ $info.path }}){{ end }}:
-            {{- $hermes := or (and $labels.profile (print "hermes -p " $labels.profile)) "hermes" }}
-            {{- if $labels.root }}{{ $hermes = print "HERMES_HOME=" $root " " $hermes }}{{ end }}
+            {{- $root = first . | label "path" | reReplaceAll `[ !"#$&'()*;<>?[\\\]^{|}~]` `\$0` | reReplaceAll "\x60" "\"$$(printf '\\140')\"" }}
+            ({{ first . | label "hostname" }}:{{ first . | label "path" }}){{ end }}:
             Hermes is {{ $value | printf "%.0f" }} commits behind.
-            Next: Run `{{ $hermes }} update --backup` at a quiet time.
+            Next: Run `HERMES_HOME={{ $root }} hermes update --backup` at a quiet time.
           runbook_url: docs/runbooks.md#hermesversiondrift
 
       - alert: HermesVersionUnknown
@@ -1598,15 +1706,13 @@ groups:
         annotations:
           summary: Nothing recent says how far Hermes is behind.
           description: >-
-            {{ $root := "~/.hermes" -}}
+            {{ $root := "<root>" -}}
             {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
             {{- with printf `last_over_time(hermes_fleet_root_info{instance=%q, root=%q}[10m])` $labels.instance $labels.root | query }}
-            {{- $root = first . | label "path" | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}
-            {{- $info := (first .).Labels }} ({{ $info.hostname }}:{{ $info.path }}){{ end }}:
-            {{- $hermes := or (and $labels.profile (print "hermes -p " $labels.profile)) "hermes" }}
-            {{- if $labels.root }}{{ $hermes = print "HERMES_HOME=" $root " " $hermes }}{{ end }}
+            {{- $root = first . | label "path" | reReplaceAll `[ !"#$&'()*;<>?[\\\]^{|}~]` `\$0` | reReplaceAll "\x60" "\"$$(printf '\\140')\"" }}
+            ({{ first . | label "hostname" }}:{{ first . | label "path" }}){{ end }}:
             Nothing recent says how far Hermes is behind.
-            Next: Run `{{ $hermes }} version`, or turn on --upstream.check.
+            Next: Run `HERMES_HOME={{ $root }} hermes update --check`, or turn on --upstream.check.
           runbook_url: docs/runbooks.md#hermesversionunknown
 
       - alert: HermesOpenClawAbandoned
@@ -1621,7 +1727,7 @@ groups:
           description: >-
             {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
             {{- with printf `last_over_time(hermes_fleet_root_info{instance=%q}[10m])` $labels.instance | query }}
-            {{- $info := (first .).Labels }} ({{ $info.hostname }}){{ end }}:
+            ({{ first . | label "hostname" }}){{ end }}:
             An OpenClaw folder has no config and no database.
             Next: Archive the folder, and drop any health check that watches it.
           runbook_url: docs/runbooks.md#hermesopenclawabandoned

@@ -92,7 +92,8 @@ inhibit_rules:
     equal: [instance, device]
 
   - source_matchers: [alertname="HermesGatewayDown"]
-    target_matchers: [alertname="HermesCronJobOverdue"]
+    target_matchers:
+      - alertname=~"HermesGatewayUnresponsive|HermesCronTickerStale|HermesGatewayDeaf|HermesGatewayPlatformDown|HermesCronJobOverdue"
     equal: [instance, root, profile]
 
   - source_matchers: [alertname="HermesGatewayDown"]
@@ -100,7 +101,8 @@ inhibit_rules:
     equal: [instance, root]
 
   - source_matchers: [alertname="HermesGatewayUnresponsive"]
-    target_matchers: [alertname=~"HermesCronTickerStale|HermesCronJobOverdue"]
+    target_matchers:
+      - alertname=~"HermesCronTickerStale|HermesGatewayDeaf|HermesGatewayPlatformDown|HermesCronJobOverdue"
     equal: [instance, root, profile]
 
   - source_matchers: [alertname="HermesGatewayUnresponsive"]
@@ -108,7 +110,12 @@ inhibit_rules:
     equal: [instance, root]
 
   - source_matchers: [alertname="HermesGatewayHostDown"]
-    target_matchers: [alertname=~"HermesCronTickerStale|HermesCronJobOverdue"]
+    target_matchers:
+      - alertname=~"HermesCronTickerStale|HermesGatewayDeaf|HermesGatewayPlatformDown|HermesCronJobOverdue"
+    equal: [instance, root, profile]
+
+  - source_matchers: [alertname="HermesGatewayProfileUnserved"]
+    target_matchers: [alertname="HermesCronJobOverdue"]
     equal: [instance, root, profile]
 
   - source_matchers: [alertname="HermesGatewayStopped"]

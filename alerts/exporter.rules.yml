@@ -41,7 +41,7 @@ groups:
           description: >-
             {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
             {{- with printf `last_over_time(hermes_fleet_root_info{instance=%q}[10m])` $labels.instance | query }}
-            {{- $info := (first .).Labels }} ({{ $info.hostname }}){{ end }}:
+            ({{ first . | label "hostname" }}){{ end }}:
             {{ if eq $labels.instance "" }}The hermes-fleet job has no target.{{ else }}The exporter cannot be
             scraped.{{ end }}
             Next: Read the error on Prometheus's Targets page. On the host, try `curl 127.0.0.1:19742/-/healthy`.
@@ -58,11 +58,11 @@ groups:
         annotations:
           summary: A whole Hermes home is gone.
           description: >-
-            {{ $root := "~/.hermes" -}}
+            {{ $root := "<root>" -}}
             {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
             {{- with printf `last_over_time(hermes_fleet_root_info{instance=%q, root=%q}[10m])` $labels.instance $labels.root | query }}
-            {{- $root = first . | label "path" | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}
-            {{- $info := (first .).Labels }} ({{ $info.hostname }}:{{ $info.path }}){{ end }}:
+            {{- $root = first . | label "path" | reReplaceAll `[ !"#$&'()*;<>?[\\\]^{|}~]` `\$0` | reReplaceAll "\x60" "\"$$(printf '\\140')\"" }}
+            ({{ first . | label "hostname" }}:{{ first . | label "path" }}){{ end }}:
             The Hermes home is gone or does not answer: {{ $labels.reason }}. None of its profiles is being watched.
             Next: Check that its disk is mounted, with `df -h {{ $root }}` and `ls -la {{ $root }}`.
           runbook_url: docs/runbooks.md#hermeshomemissing
@@ -95,11 +95,11 @@ groups:
         annotations:
           summary: An exporter finds no store.
           description: >-
-            {{ $root := "~/.hermes" -}}
+            {{ $root := "<root>" -}}
             {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
             {{- with printf `last_over_time(hermes_fleet_root_info{instance=%q, root=%q}[10m])` $labels.instance $labels.root | query }}
-            {{- $root = first . | label "path" | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}
-            {{- $info := (first .).Labels }} ({{ $info.hostname }}:{{ $info.path }}){{ end }}:
+            {{- $root = first . | label "path" | reReplaceAll `[ !"#$&'()*;<>?[\\\]^{|}~]` `\$0` | reReplaceAll "\x60" "\"$$(printf '\\140')\"" }}
+            ({{ first . | label "hostname" }}:{{ first . | label "path" }}){{ end }}:
             No profile has a state.db.
             Next: Point --hermes.home at the folder that holds state.db and profiles/; `ls -la {{ $root }}` shows what
             this one holds.
@@ -107,20 +107,11 @@ groups:
 
       - alert: HermesPausedTooLong
         expr: |
-          (
-            (
-              time() - last_over_time(hermes_fleet_pause_timestamp_seconds[10m])
-                > on (instance, root, profile) group_left () exporter:hermes_fleet_threshold:pause_too_long
-              and (
-                last_over_time(hermes_fleet_paused[10m]) == 1
-                or last_over_time(hermes_fleet_profile_paused[10m]) == 1
-              )
-            )
-            or (
-              min_over_time(hermes_fleet_paused[355m]) == 1
-              and last_over_time(hermes_fleet_paused[10m] offset 355m) == 1
-              unless last_over_time(hermes_fleet_pause_timestamp_seconds{profile=""}[10m])
-            )
+          time() - last_over_time(hermes_fleet_pause_timestamp_seconds[10m])
+            > on (instance, root, profile) group_left () exporter:hermes_fleet_threshold:pause_too_long
+          and (
+            last_over_time(hermes_fleet_paused[10m]) == 1
+            or last_over_time(hermes_fleet_profile_paused[10m]) == 1
           )
           unless on (instance, root, profile) last_over_time(hermes_fleet_accepted{alert=~"HermesPausedTooLong|"}[10m])
         for: 5m
@@ -129,18 +120,15 @@ groups:
         annotations:
           summary: An exporter has been paused for a long time.
           description: >-
-            {{ $its := printf "instance=%q, root=%q, profile=%q" $labels.instance $labels.root $labels.profile -}}
-            {{ $folder := print "/profiles/" $labels.profile | reReplaceAll "/profiles/(default)?$" "" -}}
-            {{ $root := "~/.hermes" -}}
+            {{ $root := "<root>" -}}
             {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
             {{- with printf `last_over_time(hermes_fleet_root_info{instance=%q, root=%q}[10m])` $labels.instance $labels.root | query }}
-            {{- $root = first . | label "path" | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}
-            {{- $info := (first .).Labels }} ({{ $info.hostname }}:{{ $info.path }}{{ $folder }}){{ end }}:
-            The pause file has been there for
-            {{ if printf `time() - last_over_time(hermes_fleet_pause_timestamp_seconds{%s}[10m])` $its | query }}{{ with printf `time() - last_over_time(hermes_fleet_pause_timestamp_seconds{%s}[10m])` $its | query }}{{ first . | value | humanizeDuration }}{{ else }}?{{ end }}{{ else }}6
-            hours{{ end }}, so {{ if eq $labels.profile "" }}no store is{{ else }}this store is not{{ end }} being read.
+            {{- $root = first . | label "path" | reReplaceAll `[ !"#$&'()*;<>?[\\\]^{|}~]` `\$0` | reReplaceAll "\x60" "\"$$(printf '\\140')\"" }}
+            ({{ first . | label "hostname" }}:{{ first . | label "path" }}){{ end }}:
+            The pause file has been there for {{ $value | humanizeDuration }}, so {{ if eq $labels.profile "" }}no store
+            is{{ else }}this store is not{{ end }} being read.
             Next: If the maintenance is over, run `rm
-            {{ $root }}/.exporter-pause{{ if not (eq $labels.profile "") }}.{{ $labels.profile | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}{{ end }}`.
+            {{ $root }}/.exporter-pause{{ if not (eq $labels.profile "") }}.{{ $labels.profile }}{{ end }}`.
           runbook_url: docs/runbooks.md#hermespausedtoolong
 
       - alert: HermesCollectorFailing
@@ -149,6 +137,7 @@ groups:
           unless on (instance, root, profile, collector) last_over_time(hermes_fleet_collector_success[10m]) == 1
           unless last_over_time(hermes_fleet_collector_error{collector=~"store|discovery", reason=~"corrupt|not_sqlite|empty|permission"}[10m])
           unless last_over_time(hermes_fleet_collector_error{collector="discovery", profile="", reason=~"missing|io|timeout"}[10m])
+          unless last_over_time(hermes_fleet_collector_error{collector=~"pages|usage", reason="corrupt"}[10m])
           unless (
             (
               last_over_time(hermes_fleet_collector_error{profile!=""}[10m])
@@ -172,17 +161,18 @@ groups:
           summary: A collector is failing, so its figures are absent.
           description: >-
             {{ $folder := print "/profiles/" $labels.profile | reReplaceAll "/profiles/(default)?$" "" -}}
-            {{ $root := "~/.hermes" -}}
+            {{ $root := "<root>" -}}
             {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
             {{- with printf `last_over_time(hermes_fleet_root_info{instance=%q, root=%q}[10m])` $labels.instance $labels.root | query }}
-            {{- $root = first . | label "path" | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}
-            {{- $info := (first .).Labels }} ({{ $info.hostname }}:{{ $info.path }}{{ $folder }}){{ end }}:
+            {{- $root = first . | label "path" | reReplaceAll `[ !"#$&'()*;<>?[\\\]^{|}~]` `\$0` | reReplaceAll "\x60" "\"$$(printf '\\140')\"" }}
+            ({{ first . | label "hostname" }}:{{ first . | label "path" }}){{ end }}:
             The {{ $labels.collector }} collector fails: {{ $labels.reason }}. Its figures, and the checks on them, are
             absent.
             Next: {{ if eq $labels.reason "permission" }}Compare the owners in `ls -la {{ $root }}{{ $folder }}` with
             the users that Hermes and the exporter run as.
-            {{- else }}Put right the file or cause that `hermes-fleet-exporter report` names. The collector then
-            recovers by itself.{{ end }}
+            {{- else }}`hermes-fleet-exporter report --hermes.home {{ $root }}{{ if eq $labels.collector "pages" }}
+            --collector.pages{{ end }}` names the file, and what is wrong with it. The collector recovers by itself once
+            that is mended.{{ end }}
           runbook_url: docs/runbooks.md#hermescollectorfailing
 
       - alert: HermesSampleStale
@@ -200,13 +190,13 @@ groups:
         annotations:
           summary: A collector's figures are old, for its own interval.
           description: >-
-            {{ $its := printf "instance=%q, root=%q, profile=%q" $labels.instance $labels.root $labels.profile -}}
-            {{ $folder := print "/profiles/" $labels.profile | reReplaceAll "/profiles/(default)?$" "" -}}
+            {{ $root := "<root>" -}}
             {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
             {{- with printf `last_over_time(hermes_fleet_root_info{instance=%q, root=%q}[10m])` $labels.instance $labels.root | query }}
-            {{- $info := (first .).Labels }} ({{ $info.hostname }}:{{ $info.path }}{{ $folder }}){{ end }}:
-            The {{ $labels.collector }} collector last succeeded
-            {{ with printf `time() - hermes_fleet_collector_last_success_timestamp_seconds{%s, collector=%q}` $its $labels.collector | query }}{{ first . | value | humanizeDuration }}{{ else }}?{{ end }}
-            ago.
-            Next: See what holds it up on the status page, or with `hermes-fleet-exporter report`.
+            {{- $root = first . | label "path" | reReplaceAll `[ !"#$&'()*;<>?[\\\]^{|}~]` `\$0` | reReplaceAll "\x60" "\"$$(printf '\\140')\"" }}
+            ({{ first . | label "hostname" }}:{{ first . | label "path" }}){{ end }}:
+            The figures of the {{ $labels.collector }} collector are {{ $value | humanizeDuration }} older than they
+            should be.
+            Next: See what holds it up on the status page, or with `hermes-fleet-exporter report --hermes.home
+            {{ $root }}{{ if eq $labels.collector "pages" }} --collector.pages{{ end }}`.
           runbook_url: docs/runbooks.md#hermessamplestale

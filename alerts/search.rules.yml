@@ -48,17 +48,17 @@ groups:
           max by (instance, root, profile) (last_over_time(hermes_fleet_threshold{threshold="coverage-min-messages"}[10m]))
           or 1000 * group by (instance, root, profile) (last_over_time(hermes_fleet_content_messages[10m]))
 
-      # frozen-share, 10.0% by default. An index that takes in less of the new rows is frozen.
-      - record: search:hermes_fleet_threshold:frozen_share
-        expr: |
-          max by (instance, root, profile) (last_over_time(hermes_fleet_threshold{threshold="frozen-share"}[10m]))
-          or 0.1 * group by (instance, root, profile) (last_over_time(hermes_fleet_fts_expected_documents[10m]))
-
       # frozen-min-missing, 50 by default. An index that lacks fewer rows is not called frozen.
       - record: search:hermes_fleet_threshold:frozen_min_missing
         expr: |
           max by (instance, root, profile) (last_over_time(hermes_fleet_threshold{threshold="frozen-min-missing"}[10m]))
           or 50 * group by (instance, root, profile) (last_over_time(hermes_fleet_fts_missing_documents[10m]))
+
+      # frozen-share, 10.0% by default. An index that takes in less of the new rows is frozen.
+      - record: search:hermes_fleet_threshold:frozen_share
+        expr: |
+          max by (instance, root, profile) (last_over_time(hermes_fleet_threshold{threshold="frozen-share"}[10m]))
+          or 0.1 * group by (instance, root, profile) (last_over_time(hermes_fleet_fts_expected_documents[10m]))
 
       # A rebuild that is getting somewhere. New messages are indexed even when the backfill is dead, so only a fall
       # in missing documents counts. With the 30-minute hold, the excuse lasts 6 hours at most.
@@ -82,7 +82,7 @@ groups:
             )
             or last_over_time(hermes_fleet_profile_paused[10m]) == 1
             or (
-              group by (instance, root, profile) (ALERTS{severity="page", profile!=""})
+              last_over_time(hermes_fleet_profile_info[10m])
               and on (instance, root) (
                 hermes_fleet_collector_error{collector="discovery", profile=""}
                 or last_over_time(hermes_fleet_paused[10m]) == 1
@@ -119,38 +119,16 @@ groups:
         annotations:
           summary: Substring search misses much of a profile's history, because rows are missing from its index.
           description: >-
-            {{ $its := printf "instance=%q, root=%q, profile=%q" $labels.instance $labels.root $labels.profile -}}
-            {{ $folder := print "/profiles/" $labels.profile | reReplaceAll "/profiles/(default)?$" "" -}}
-            {{ $root := "~/.hermes" -}}
+            {{ $root := "<root>" -}}
             {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
             {{- with printf `last_over_time(hermes_fleet_root_info{instance=%q, root=%q}[10m])` $labels.instance $labels.root | query }}
-            {{- $root = first . | label "path" | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}
-            {{- $info := (first .).Labels }} ({{ $info.hostname }}:{{ $info.path }}{{ $folder }}/state.db){{ end }}:
-            {{- $hermes := or (and $labels.profile (print "hermes -p " $labels.profile)) "hermes" }}
-            {{- if $labels.root }}{{ $hermes = print "HERMES_HOME=" $root " " $hermes }}{{ end }}
+            {{- $root = first . | label "path" | reReplaceAll `[ !"#$&'()*;<>?[\\\]^{|}~]` `\$0` | reReplaceAll "\x60" "\"$$(printf '\\140')\"" }}
+            ({{ first . | label "hostname" }}:{{ first . | label "path" }}){{ end }}:
             {{ if eq $value -1.0 }}Substring search misses much of a profile's history, because rows are missing from
-            its index.{{ else }}The trigram index lacks
-            {{ with printf `last_over_time(hermes_fleet_fts_missing_documents{%s, index="trigram"}[10m])` $its | query }}{{ first . | value | printf "%.0f" }}{{ else }}?{{ end }}
-            of the
-            {{ with printf `last_over_time(hermes_fleet_fts_expected_documents{%s, index="trigram"}[10m])` $its | query }}{{ first . | value | printf "%.0f" }}{{ else }}?{{ end }}
-            rows that it should hold, which can include tool output and empty messages. Substring search sees at most
-            {{ $value | humanizePercentage }} of the
-            {{ with printf `last_over_time(hermes_fleet_content_messages{%s}[10m])` $its | query }}{{ first . | value | printf "%.0f" }}{{ else }}?{{ end }}
-            messages that have text.{{ end }}
-            {{- if printf `search:hermes_fleet_unseen:store{%s}` $its | query }} These figures are old: the exporter is
-            paused, or cannot read them now.{{ end }}
-            Next:
-            {{ if printf `last_over_time(hermes_fleet_fts_sync_triggers{%[1]s, index="trigram"}[10m]) < 3 or last_over_time(hermes_fleet_fts_stale{%[1]s, index="trigram"}[10m]) == 1` $its | query }}End
-            every process that `lsof {{ $root }}{{ $folder }}/state.db` lists, then run `{{ $hermes }} gateway restart`.
-            {{- else if printf `last_over_time(hermes_fleet_fts_rebuilding{%s, index="trigram"}[10m]) == 1` $its | query }}Hermes
-            began a rebuild and has not finished it. Unless one is still running, stop Hermes on this profile and resume
-            it with `{{ $hermes }} sessions optimize-storage`.
-            {{- else if printf `last_over_time(hermes_fleet_store_info{%s, fts_layout="inline"}[10m])` $its | query }}Stop
-            Hermes on this profile, back the store up, and run `{{ $hermes }} sessions optimize-storage`, which replaces
-            the inline indexes.
-            {{- else }}Stop Hermes on this profile, back the store up, and run `sqlite3
-            {{ $root }}{{ $folder }}/state.db "INSERT INTO messages_fts_trigram (messages_fts_trigram) VALUES
-            ('rebuild')"`.{{ end }}
+            its index. The exporter cannot see it now.{{ else }}Rows are missing from the trigram index, and substring
+            search sees at most {{ $value | humanizePercentage }} of the history.{{ end }}
+            Next: The way to mend it depends on the store. `hermes-fleet-exporter report --hermes.home {{ $root }}
+            --profile {{ $labels.profile }}` gives the steps.
           runbook_url: docs/runbooks.md#hermestrigramcoveragelow
 
       - alert: HermesTrigramCoverageLow
@@ -188,17 +166,12 @@ groups:
         annotations:
           summary: Substring search sees almost none of a profile's history, by design.
           description: >-
-            {{ $its := printf "instance=%q, root=%q, profile=%q" $labels.instance $labels.root $labels.profile -}}
-            {{ $folder := print "/profiles/" $labels.profile | reReplaceAll "/profiles/(default)?$" "" -}}
             {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
             {{- with printf `last_over_time(hermes_fleet_root_info{instance=%q, root=%q}[10m])` $labels.instance $labels.root | query }}
-            {{- $info := (first .).Labels }} ({{ $info.hostname }}:{{ $info.path }}{{ $folder }}/state.db){{ end }}:
-            {{ if eq $value -1.0 }}Substring search sees almost none of a profile's history, by
-            design.{{ else }}Substring search sees {{ $value | humanizePercentage }} of the
-            {{ with printf `last_over_time(hermes_fleet_content_messages{%s}[10m])` $its | query }}{{ first . | value | printf "%.0f" }}{{ else }}?{{ end }}
-            messages that have text. The index is whole: Hermes leaves cron and subagent rows out by design.{{ end }}
-            {{- if printf `search:hermes_fleet_unseen:store{%s}` $its | query }} These figures are old: the exporter is
-            paused, or cannot read them now.{{ end }}
+            ({{ first . | label "hostname" }}:{{ first . | label "path" }}){{ end }}:
+            {{ if eq $value -1.0 }}Substring search sees almost none of a profile's history, by design. The exporter
+            cannot see it now.{{ else }}Substring search sees {{ $value | humanizePercentage }} of the messages that
+            have text, by design.{{ end }}
             Next: A rebuild would change nothing. If word search is enough for those sessions, accept this alert in the
             config file; `hermes-fleet-exporter explain HermesTrigramCoverageLow` shows how.
           runbook_url: docs/runbooks.md#hermestrigramcoveragelow
@@ -223,14 +196,10 @@ groups:
         annotations:
           summary: Substring search sees little of a profile's history, by design.
           description: >-
-            {{ $its := printf "instance=%q, root=%q, profile=%q" $labels.instance $labels.root $labels.profile -}}
-            {{ $folder := print "/profiles/" $labels.profile | reReplaceAll "/profiles/(default)?$" "" -}}
             {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
             {{- with printf `last_over_time(hermes_fleet_root_info{instance=%q, root=%q}[10m])` $labels.instance $labels.root | query }}
-            {{- $info := (first .).Labels }} ({{ $info.hostname }}:{{ $info.path }}{{ $folder }}/state.db){{ end }}:
-            Substring search sees {{ $value | humanizePercentage }} of the
-            {{ with printf `last_over_time(hermes_fleet_content_messages{%s}[10m])` $its | query }}{{ first . | value | printf "%.0f" }}{{ else }}?{{ end }}
-            messages that have text. The index is whole: Hermes leaves cron and subagent rows out by design.
+            ({{ first . | label "hostname" }}:{{ first . | label "path" }}){{ end }}:
+            Substring search sees {{ $value | humanizePercentage }} of the messages that have text, by design.
             Next: A rebuild would change nothing. If word search is enough for those sessions, accept this alert in the
             config file; `hermes-fleet-exporter explain HermesTrigramCoverageLow` shows how.
           runbook_url: docs/runbooks.md#hermestrigramcoveragelow
@@ -259,39 +228,16 @@ groups:
         annotations:
           summary: A search index lacks rows that it is meant to hold.
           description: >-
-            {{ $its := printf "instance=%q, root=%q, profile=%q" $labels.instance $labels.root $labels.profile -}}
-            {{ $folder := print "/profiles/" $labels.profile | reReplaceAll "/profiles/(default)?$" "" -}}
-            {{ $root := "~/.hermes" -}}
+            {{ $root := "<root>" -}}
             {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
             {{- with printf `last_over_time(hermes_fleet_root_info{instance=%q, root=%q}[10m])` $labels.instance $labels.root | query }}
-            {{- $root = first . | label "path" | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}
-            {{- $info := (first .).Labels }} ({{ $info.hostname }}:{{ $info.path }}{{ $folder }}/state.db){{ end }}:
-            {{- $hermes := or (and $labels.profile (print "hermes -p " $labels.profile)) "hermes" }}
-            {{- if $labels.root }}{{ $hermes = print "HERMES_HOME=" $root " " $hermes }}{{ end }}
-            {{ if eq $value -1.0 }}A search index lacks rows that it is meant to hold.{{ else }}The {{ $labels.index }}
-            index lacks
-            {{ with printf `last_over_time(hermes_fleet_fts_missing_documents{%s, index=%q}[10m])` $its $labels.index | query }}{{ first . | value | printf "%.0f" }}{{ else }}?{{ end }}
-            of the
-            {{ with printf `last_over_time(hermes_fleet_fts_expected_documents{%s, index=%q}[10m])` $its $labels.index | query }}{{ first . | value | printf "%.0f" }}{{ else }}?{{ end }}
-            rows that it should hold.{{ end }}
-            {{- if printf `search:hermes_fleet_unseen:store{%s}` $its | query }} These figures are old: the exporter is
-            paused, or cannot read them now.{{ end }}
-            Next:
-            {{ if printf `last_over_time(hermes_fleet_fts_sync_triggers{%[1]s, index=%[2]q}[10m]) < 3 or last_over_time(hermes_fleet_fts_stale{%[1]s, index=%[2]q}[10m]) == 1` $its $labels.index | query }}End
-            every process that `lsof {{ $root }}{{ $folder }}/state.db` lists, then run `{{ $hermes }} gateway restart`.
-            {{- else if printf `last_over_time(hermes_fleet_fts_rebuilding{%s, index=%q}[10m]) == 1` $its $labels.index | query }}Hermes
-            began a rebuild and has not finished it. Unless one is still running, stop Hermes on this profile and resume
-            it with `{{ $hermes }} sessions optimize-storage`.
-            {{- else if printf `last_over_time(hermes_fleet_store_info{%s, fts_layout="inline"}[10m])` $its | query }}Stop
-            Hermes on this profile, back the store up, and run `{{ $hermes }} sessions optimize-storage`, which replaces
-            the inline indexes.
-            {{- else if eq $labels.index "cjk" }}Stop Hermes on this profile, back the store up, and run `{{ $hermes }}
-            sessions optimize-storage`.
-            {{- else if eq $labels.index "unicode" }}Stop Hermes on this profile, back the store up, and run `sqlite3
-            {{ $root }}{{ $folder }}/state.db "INSERT INTO messages_fts (messages_fts) VALUES ('rebuild')"`.
-            {{- else }}Stop Hermes on this profile, back the store up, and run `sqlite3
-            {{ $root }}{{ $folder }}/state.db "INSERT INTO messages_fts_trigram (messages_fts_trigram) VALUES
-            ('rebuild')"`.{{ end }}
+            {{- $root = first . | label "path" | reReplaceAll `[ !"#$&'()*;<>?[\\\]^{|}~]` `\$0` | reReplaceAll "\x60" "\"$$(printf '\\140')\"" }}
+            ({{ first . | label "hostname" }}:{{ first . | label "path" }}){{ end }}:
+            {{ if eq $value -1.0 }}A search index lacks rows that it is meant to hold. The exporter cannot see it
+            now.{{ else }}The {{ $labels.index }} index holds {{ $value | humanizePercentage }} of the rows that it
+            should.{{ end }}
+            Next: The way to mend it depends on the store. `hermes-fleet-exporter report --hermes.home {{ $root }}
+            --profile {{ $labels.profile }}` gives the steps.
           runbook_url: docs/runbooks.md#hermessearchindexincomplete
 
       - alert: HermesSearchIndexIncomplete
@@ -307,49 +253,36 @@ groups:
         annotations:
           summary: The optional cjk index lacks rows that it is meant to hold.
           description: >-
-            {{ $its := printf "instance=%q, root=%q, profile=%q" $labels.instance $labels.root $labels.profile -}}
-            {{ $folder := print "/profiles/" $labels.profile | reReplaceAll "/profiles/(default)?$" "" -}}
-            {{ $root := "~/.hermes" -}}
+            {{ $root := "<root>" -}}
             {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
             {{- with printf `last_over_time(hermes_fleet_root_info{instance=%q, root=%q}[10m])` $labels.instance $labels.root | query }}
-            {{- $root = first . | label "path" | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}
-            {{- $info := (first .).Labels }} ({{ $info.hostname }}:{{ $info.path }}{{ $folder }}/state.db){{ end }}:
-            {{- $hermes := or (and $labels.profile (print "hermes -p " $labels.profile)) "hermes" }}
-            {{- if $labels.root }}{{ $hermes = print "HERMES_HOME=" $root " " $hermes }}{{ end }}
-            The {{ $labels.index }} index lacks
-            {{ with printf `last_over_time(hermes_fleet_fts_missing_documents{%s, index=%q}[10m])` $its $labels.index | query }}{{ first . | value | printf "%.0f" }}{{ else }}?{{ end }}
-            of the
-            {{ with printf `last_over_time(hermes_fleet_fts_expected_documents{%s, index=%q}[10m])` $its $labels.index | query }}{{ first . | value | printf "%.0f" }}{{ else }}?{{ end }}
-            rows that it should hold.
-            Next:
-            {{ if printf `last_over_time(hermes_fleet_fts_sync_triggers{%[1]s, index=%[2]q}[10m]) < 3 or last_over_time(hermes_fleet_fts_stale{%[1]s, index=%[2]q}[10m]) == 1` $its $labels.index | query }}End
-            every process that `lsof {{ $root }}{{ $folder }}/state.db` lists, then run `{{ $hermes }} gateway restart`.
-            {{- else if printf `last_over_time(hermes_fleet_fts_rebuilding{%s, index=%q}[10m]) == 1` $its $labels.index | query }}Hermes
-            began a rebuild and has not finished it. Unless one is still running, stop Hermes on this profile and resume
-            it with `{{ $hermes }} sessions optimize-storage`.
-            {{- else if printf `last_over_time(hermes_fleet_store_info{%s, fts_layout="inline"}[10m])` $its | query }}Stop
-            Hermes on this profile, back the store up, and run `{{ $hermes }} sessions optimize-storage`, which replaces
-            the inline indexes.
-            {{- else if eq $labels.index "cjk" }}Stop Hermes on this profile, back the store up, and run `{{ $hermes }}
-            sessions optimize-storage`.
-            {{- else if eq $labels.index "unicode" }}Stop Hermes on this profile, back the store up, and run `sqlite3
-            {{ $root }}{{ $folder }}/state.db "INSERT INTO messages_fts (messages_fts) VALUES ('rebuild')"`.
-            {{- else }}Stop Hermes on this profile, back the store up, and run `sqlite3
-            {{ $root }}{{ $folder }}/state.db "INSERT INTO messages_fts_trigram (messages_fts_trigram) VALUES
-            ('rebuild')"`.{{ end }}
+            {{- $root = first . | label "path" | reReplaceAll `[ !"#$&'()*;<>?[\\\]^{|}~]` `\$0` | reReplaceAll "\x60" "\"$$(printf '\\140')\"" }}
+            ({{ first . | label "hostname" }}:{{ first . | label "path" }}){{ end }}:
+            The {{ $labels.index }} index holds {{ $value | humanizePercentage }} of the rows that it should.
+            Next: The way to mend it depends on the store. `hermes-fleet-exporter report --hermes.home {{ $root }}
+            --profile {{ $labels.profile }}` gives the steps.
           runbook_url: docs/runbooks.md#hermessearchindexincomplete
 
       - alert: HermesSearchIndexFrozen
         expr: |
-          last_over_time(hermes_fleet_fts_expected_documents[10m])
-            - last_over_time(hermes_fleet_fts_expected_documents[10m] offset 6h) > 0
-          and last_over_time(hermes_fleet_fts_documents[10m]) - last_over_time(hermes_fleet_fts_documents[10m] offset 6h)
-            < (
-              last_over_time(hermes_fleet_fts_expected_documents[10m])
-                - last_over_time(hermes_fleet_fts_expected_documents[10m] offset 6h)
-            ) * on (instance, root, profile) group_left () search:hermes_fleet_threshold:frozen_share
-          and last_over_time(hermes_fleet_fts_missing_documents[10m])
+          last_over_time(hermes_fleet_fts_missing_documents[10m])
             >= on (instance, root, profile) group_left () search:hermes_fleet_threshold:frozen_min_missing
+          and (
+            (
+              last_over_time(hermes_fleet_fts_expected_documents[10m])
+                - last_over_time(hermes_fleet_fts_expected_documents[10m] offset 6h) > 0
+              and last_over_time(hermes_fleet_fts_documents[10m]) - last_over_time(hermes_fleet_fts_documents[10m] offset 6h)
+                < (
+                  last_over_time(hermes_fleet_fts_expected_documents[10m])
+                    - last_over_time(hermes_fleet_fts_expected_documents[10m] offset 6h)
+                ) * on (instance, root, profile) group_left () search:hermes_fleet_threshold:frozen_share
+            )
+            or (
+              group without (alertname, alertstate, severity) (last_over_time(ALERTS{alertname="HermesSearchIndexFrozen"}[10m]))
+              unless last_over_time(hermes_fleet_fts_documents[10m]) - last_over_time(hermes_fleet_fts_documents[10m] offset 6h)
+                > 0
+            )
+          )
           unless on (instance, root, profile) last_over_time(hermes_fleet_accepted{alert=~"HermesSearchIndexFrozen|", index=""}[10m])
           unless on (instance, root, profile, index) last_over_time(hermes_fleet_accepted{alert="HermesSearchIndexFrozen"}[10m])
         for: 5m
@@ -358,35 +291,15 @@ groups:
         annotations:
           summary: New messages are not reaching a search index.
           description: >-
-            {{ $its := printf "instance=%q, root=%q, profile=%q" $labels.instance $labels.root $labels.profile -}}
-            {{ $folder := print "/profiles/" $labels.profile | reReplaceAll "/profiles/(default)?$" "" -}}
-            {{ $root := "~/.hermes" -}}
+            {{ $root := "<root>" -}}
             {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
             {{- with printf `last_over_time(hermes_fleet_root_info{instance=%q, root=%q}[10m])` $labels.instance $labels.root | query }}
-            {{- $root = first . | label "path" | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}
-            {{- $info := (first .).Labels }} ({{ $info.hostname }}:{{ $info.path }}{{ $folder }}/state.db){{ end }}:
-            {{- $hermes := or (and $labels.profile (print "hermes -p " $labels.profile)) "hermes" }}
-            {{- if $labels.root }}{{ $hermes = print "HERMES_HOME=" $root " " $hermes }}{{ end }}
-            The {{ $labels.index }} index should have gained {{ $value | printf "%.0f" }} rows, and gained
-            {{ with printf `last_over_time(hermes_fleet_fts_documents{%[1]s, index=%[2]q}[10m]) - last_over_time(hermes_fleet_fts_documents{%[1]s, index=%[2]q}[10m] offset 6h)` $its $labels.index | query }}{{ first . | value | printf "%.0f" }}{{ else }}?{{ end }}.
-            It now lacks
-            {{ with printf `last_over_time(hermes_fleet_fts_missing_documents{%s, index=%q}[10m])` $its $labels.index | query }}{{ first . | value | printf "%.0f" }}{{ else }}?{{ end }}.
-            Next:
-            {{ if printf `last_over_time(hermes_fleet_fts_sync_triggers{%[1]s, index=%[2]q}[10m]) < 3 or last_over_time(hermes_fleet_fts_stale{%[1]s, index=%[2]q}[10m]) == 1` $its $labels.index | query }}End
-            every process that `lsof {{ $root }}{{ $folder }}/state.db` lists, then run `{{ $hermes }} gateway restart`.
-            {{- else if printf `last_over_time(hermes_fleet_fts_rebuilding{%s, index=%q}[10m]) == 1` $its $labels.index | query }}Hermes
-            began a rebuild and has not finished it. Unless one is still running, stop Hermes on this profile and resume
-            it with `{{ $hermes }} sessions optimize-storage`.
-            {{- else if printf `last_over_time(hermes_fleet_store_info{%s, fts_layout="inline"}[10m])` $its | query }}Stop
-            Hermes on this profile, back the store up, and run `{{ $hermes }} sessions optimize-storage`, which replaces
-            the inline indexes.
-            {{- else if eq $labels.index "cjk" }}Stop Hermes on this profile, back the store up, and run `{{ $hermes }}
-            sessions optimize-storage`.
-            {{- else if eq $labels.index "unicode" }}Stop Hermes on this profile, back the store up, and run `sqlite3
-            {{ $root }}{{ $folder }}/state.db "INSERT INTO messages_fts (messages_fts) VALUES ('rebuild')"`.
-            {{- else }}Stop Hermes on this profile, back the store up, and run `sqlite3
-            {{ $root }}{{ $folder }}/state.db "INSERT INTO messages_fts_trigram (messages_fts_trigram) VALUES
-            ('rebuild')"`.{{ end }}
+            {{- $root = first . | label "path" | reReplaceAll `[ !"#$&'()*;<>?[\\\]^{|}~]` `\$0` | reReplaceAll "\x60" "\"$$(printf '\\140')\"" }}
+            ({{ first . | label "hostname" }}:{{ first . | label "path" }}){{ end }}:
+            New messages are not reaching the {{ $labels.index }} index, which now lacks {{ $value | printf "%.0f" }}
+            rows.
+            Next: The way to mend it depends on the store. `hermes-fleet-exporter report --hermes.home {{ $root }}
+            --profile {{ $labels.profile }}` gives the steps.
           runbook_url: docs/runbooks.md#hermessearchindexfrozen
 
       - alert: HermesSearchIndexStale
@@ -413,24 +326,17 @@ groups:
           description: >-
             {{ $its := printf "instance=%q, root=%q, profile=%q" $labels.instance $labels.root $labels.profile -}}
             {{ $folder := print "/profiles/" $labels.profile | reReplaceAll "/profiles/(default)?$" "" -}}
-            {{ $root := "~/.hermes" -}}
+            {{ $root := "<root>" -}}
             {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
             {{- with printf `last_over_time(hermes_fleet_root_info{instance=%q, root=%q}[10m])` $labels.instance $labels.root | query }}
-            {{- $root = first . | label "path" | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}
-            {{- $info := (first .).Labels }} ({{ $info.hostname }}:{{ $info.path }}{{ $folder }}/state.db){{ end }}:
-            {{- $hermes := or (and $labels.profile (print "hermes -p " $labels.profile)) "hermes" }}
-            {{- if $labels.root }}{{ $hermes = print "HERMES_HOME=" $root " " $hermes }}{{ end }}
-            {{ if eq $value -1.0 }}Hermes has stopped keeping a search index up to date.{{ else }}The
-            {{ $labels.index }} index
-            {{ if printf `last_over_time(hermes_fleet_fts_stale{%s, index=%q}[10m]) == 1` $its $labels.index | query }}is
-            marked stale{{ else }}has lost a sync trigger{{ end }}, so new messages do not reach
-            it.{{ if printf `last_over_time(hermes_fleet_fts_rebuild_deferrals{%s}[10m]) > 0` $its | query }} Times that
-            Hermes has put its rebuild off:
-            {{ with printf `last_over_time(hermes_fleet_fts_rebuild_deferrals{%s}[10m])` $its | query }}{{ first . | value | printf "%.0f" }}{{ else }}?{{ end }}.{{ end }}{{ end }}
-            {{- if printf `search:hermes_fleet_unseen:store{%s}` $its | query }} These figures are old: the exporter is
-            paused, or cannot read them now.{{ end }}
-            Next: End every process that `lsof {{ $root }}{{ $folder }}/state.db` lists, then run `{{ $hermes }} gateway
-            restart`.
+            {{- $root = first . | label "path" | reReplaceAll `[ !"#$&'()*;<>?[\\\]^{|}~]` `\$0` | reReplaceAll "\x60" "\"$$(printf '\\140')\"" }}
+            ({{ first . | label "hostname" }}:{{ first . | label "path" }}){{ end }}:
+            {{ if eq $value -1.0 }}Hermes has stopped keeping a search index up to date. The exporter cannot see it
+            now.{{ else }}New messages do not reach the {{ $labels.index }} index.{{ end }}
+            Next: End every process that `lsof {{ $root }}{{ $folder }}/state.db` lists, then run
+            `HERMES_HOME={{ $root }} nohup hermes -p
+            {{ with printf `hermes_fleet_gateway_served_by{%s}` $its | query }}{{ first . | label "host_profile" }}{{ else }}{{ $labels.profile }}{{ end }}
+            gateway restart >/dev/null 2>&1 &`.
           runbook_url: docs/runbooks.md#hermessearchindexstale
 
       - alert: HermesSearchIndexStale
@@ -449,21 +355,16 @@ groups:
           description: >-
             {{ $its := printf "instance=%q, root=%q, profile=%q" $labels.instance $labels.root $labels.profile -}}
             {{ $folder := print "/profiles/" $labels.profile | reReplaceAll "/profiles/(default)?$" "" -}}
-            {{ $root := "~/.hermes" -}}
+            {{ $root := "<root>" -}}
             {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
             {{- with printf `last_over_time(hermes_fleet_root_info{instance=%q, root=%q}[10m])` $labels.instance $labels.root | query }}
-            {{- $root = first . | label "path" | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}
-            {{- $info := (first .).Labels }} ({{ $info.hostname }}:{{ $info.path }}{{ $folder }}/state.db){{ end }}:
-            {{- $hermes := or (and $labels.profile (print "hermes -p " $labels.profile)) "hermes" }}
-            {{- if $labels.root }}{{ $hermes = print "HERMES_HOME=" $root " " $hermes }}{{ end }}
-            The {{ $labels.index }} index
-            {{ if printf `last_over_time(hermes_fleet_fts_stale{%s, index=%q}[10m]) == 1` $its $labels.index | query }}is
-            marked stale{{ else }}has lost a sync trigger{{ end }}, so new messages do not reach
-            it.{{ if printf `last_over_time(hermes_fleet_fts_rebuild_deferrals{%s}[10m]) > 0` $its | query }} Times that
-            Hermes has put its rebuild off:
-            {{ with printf `last_over_time(hermes_fleet_fts_rebuild_deferrals{%s}[10m])` $its | query }}{{ first . | value | printf "%.0f" }}{{ else }}?{{ end }}.{{ end }}
-            Next: End every process that `lsof {{ $root }}{{ $folder }}/state.db` lists, then run `{{ $hermes }} gateway
-            restart`.
+            {{- $root = first . | label "path" | reReplaceAll `[ !"#$&'()*;<>?[\\\]^{|}~]` `\$0` | reReplaceAll "\x60" "\"$$(printf '\\140')\"" }}
+            ({{ first . | label "hostname" }}:{{ first . | label "path" }}){{ end }}:
+            New messages do not reach the {{ $labels.index }} index.
+            Next: End every process that `lsof {{ $root }}{{ $folder }}/state.db` lists, then run
+            `HERMES_HOME={{ $root }} nohup hermes -p
+            {{ with printf `hermes_fleet_gateway_served_by{%s}` $its | query }}{{ first . | label "host_profile" }}{{ else }}{{ $labels.profile }}{{ end }}
+            gateway restart >/dev/null 2>&1 &`.
           runbook_url: docs/runbooks.md#hermessearchindexstale
 
       - alert: HermesSearchIndexMalformed
@@ -476,15 +377,15 @@ groups:
         annotations:
           summary: SQLite finds fault with a search index.
           description: >-
-            {{ $folder := print "/profiles/" $labels.profile | reReplaceAll "/profiles/(default)?$" "" -}}
-            {{ $root := "~/.hermes" -}}
+            {{ $its := printf "instance=%q, root=%q, profile=%q" $labels.instance $labels.root $labels.profile -}}
+            {{ $root := "<root>" -}}
             {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
             {{- with printf `last_over_time(hermes_fleet_root_info{instance=%q, root=%q}[10m])` $labels.instance $labels.root | query }}
-            {{- $root = first . | label "path" | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}
-            {{- $info := (first .).Labels }} ({{ $info.hostname }}:{{ $info.path }}{{ $folder }}/state.db){{ end }}:
-            {{- $hermes := or (and $labels.profile (print "hermes -p " $labels.profile)) "hermes" }}
-            {{- if $labels.root }}{{ $hermes = print "HERMES_HOME=" $root " " $hermes }}{{ end }}
+            {{- $root = first . | label "path" | reReplaceAll `[ !"#$&'()*;<>?[\\\]^{|}~]` `\$0` | reReplaceAll "\x60" "\"$$(printf '\\140')\"" }}
+            ({{ first . | label "hostname" }}:{{ first . | label "path" }}){{ end }}:
             SQLite finds fault with a search index. No message is lost.
-            Next: Try a search in Hermes. If it fails, stop Hermes on this profile and run `{{ $hermes }} sessions
-            repair`.
+            Next: Try a search in Hermes. If it fails, run `HERMES_HOME={{ $root }} hermes -p
+            {{ with printf `hermes_fleet_gateway_served_by{%s}` $its | query }}{{ first . | label "host_profile" }}{{ else }}{{ $labels.profile }}{{ end }}
+            gateway stop`, and then `HERMES_HOME={{ $root }} hermes -p {{ $labels.profile }} sessions repair`. Confirm
+            with `hermes-fleet-exporter report --hermes.home {{ $root }} --collector.integrity`.
           runbook_url: docs/runbooks.md#hermessearchindexmalformed

@@ -44,7 +44,7 @@ groups:
             )
             or last_over_time(hermes_fleet_profile_paused[10m]) == 1
             or (
-              group by (instance, root, profile) (ALERTS{severity="page", profile!=""})
+              last_over_time(hermes_fleet_profile_info[10m])
               and on (instance, root) (
                 hermes_fleet_collector_error{collector="discovery", profile=""}
                 or last_over_time(hermes_fleet_paused[10m]) == 1
@@ -62,7 +62,7 @@ groups:
             )
             or last_over_time(hermes_fleet_profile_paused[10m]) == 1
             or (
-              group by (instance, root, profile) (ALERTS{severity="page", profile!=""})
+              last_over_time(hermes_fleet_profile_info[10m])
               and on (instance, root) (
                 hermes_fleet_collector_error{collector="discovery", profile=""}
                 or last_over_time(hermes_fleet_paused[10m]) == 1
@@ -82,57 +82,68 @@ groups:
         annotations:
           summary: A store cannot be read.
           description: >-
+            {{ $its := printf "instance=%q, root=%q, profile=%q" $labels.instance $labels.root $labels.profile -}}
             {{ $folder := print "/profiles/" $labels.profile | reReplaceAll "/profiles/(default)?$" "" -}}
-            {{ $root := "~/.hermes" -}}
+            {{ $root := "<root>" -}}
             {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
             {{- with printf `last_over_time(hermes_fleet_root_info{instance=%q, root=%q}[10m])` $labels.instance $labels.root | query }}
-            {{- $root = first . | label "path" | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}
-            {{- $info := (first .).Labels }} ({{ $info.hostname }}:{{ $info.path }}{{ $folder }}/state.db){{ end }}:
-            {{- $hermes := or (and $labels.profile (print "hermes -p " $labels.profile)) "hermes" }}
-            {{- if $labels.root }}{{ $hermes = print "HERMES_HOME=" $root " " $hermes }}{{ end }}
+            {{- $root = first . | label "path" | reReplaceAll `[ !"#$&'()*;<>?[\\\]^{|}~]` `\$0` | reReplaceAll "\x60" "\"$$(printf '\\140')\"" }}
+            ({{ first . | label "hostname" }}:{{ first . | label "path" }}){{ end }}:
             The store cannot be read: {{ $labels.reason }}.
             Next: {{ if eq $labels.reason "permission" }}Compare the owners in `ls -la {{ $root }}{{ $folder }}` with
             the users that Hermes and the exporter run as. All three should be the same.
-            {{- else if eq $labels.reason "corrupt" }}Stop Hermes on this profile, and copy the store with `cp -a
-            {{ $root }}{{ $folder }}/state.db* /some/backup/folder/`. Then run `{{ $hermes }} sessions repair`.
-            {{- else }}Stop Hermes on this profile, and copy the store with `cp -a {{ $root }}{{ $folder }}/state.db*
-            /some/backup/folder/`. A WAL beside it may hold data. Then restore from a backup.{{ end }}
+            {{- else if eq $labels.reason "corrupt" }}Stop Hermes with `HERMES_HOME={{ $root }} hermes -p
+            {{ with printf `hermes_fleet_gateway_served_by{%s}` $its | query }}{{ first . | label "host_profile" }}{{ else }}{{ $labels.profile }}{{ end }}
+            gateway stop`, and copy the store with `cp -a {{ $root }}{{ $folder }}/state.db* "$(mktemp -d
+            ~/hermes-backup.XXXXXX)"`. Then run `HERMES_HOME={{ $root }} hermes -p {{ $labels.profile }} sessions
+            repair`, and confirm with `hermes-fleet-exporter report --hermes.home {{ $root }} --collector.integrity`.
+            {{- else }}Stop Hermes with `HERMES_HOME={{ $root }} hermes -p
+            {{ with printf `hermes_fleet_gateway_served_by{%s}` $its | query }}{{ first . | label "host_profile" }}{{ else }}{{ $labels.profile }}{{ end }}
+            gateway stop`, and copy the store with `cp -a {{ $root }}{{ $folder }}/state.db* "$(mktemp -d
+            ~/hermes-backup.XXXXXX)"`. A WAL beside it may hold data. Then put back the newest copy that `find
+            {{ $root }}{{ $folder }}/state-snapshots {{ $root }}{{ $folder }}/backups -type f` lists, or one of your
+            own.{{ end }}
           runbook_url: docs/runbooks.md#hermesstoreunreadable
 
       - alert: HermesStoreDamaged
         expr: |
           (
-            last_over_time(hermes_fleet_store_integrity_ok{part="data"}[10m]) == 0
+            max without (part) (last_over_time(hermes_fleet_store_integrity_ok{part="data"}[10m]) == 0)
+            or max without (collector, reason) (
+              last_over_time(hermes_fleet_collector_error{collector=~"pages|usage", reason="corrupt"}[10m])
+              unless on (instance, root, profile, collector) last_over_time(hermes_fleet_collector_success[10m]) == 1
+            )
             or (
-              group without (alertname, alertstate, severity) (
-                ALERTS{alertname="HermesStoreDamaged", alertstate="firing", severity="page"}
+              group without (alertname, alertstate, severity, part) (
+                ALERTS{alertname="HermesStoreDamaged", alertstate="firing", severity="page", part="data"}
               ) * -1
-              and on (instance, root, profile) store:hermes_fleet_unseen:integrity
-              unless last_over_time(hermes_fleet_store_integrity_ok{part="data"}[10m])
+              and store:hermes_fleet_unseen:integrity
+              unless on (instance, root, profile) last_over_time(hermes_fleet_store_integrity_ok{part="data"}[10m])
+              unless on (instance, root, profile) last_over_time(hermes_fleet_collector_error{collector=~"pages|usage", reason="corrupt"}[10m])
             )
           )
           unless on (instance, root, profile) last_over_time(hermes_fleet_accepted{alert=~"HermesStoreDamaged|"}[10m])
         for: 5m
         labels:
           severity: page
+          part: data
         annotations:
           summary: SQLite finds damage in a store's data.
           description: >-
             {{ $its := printf "instance=%q, root=%q, profile=%q" $labels.instance $labels.root $labels.profile -}}
             {{ $folder := print "/profiles/" $labels.profile | reReplaceAll "/profiles/(default)?$" "" -}}
-            {{ $root := "~/.hermes" -}}
+            {{ $root := "<root>" -}}
             {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
             {{- with printf `last_over_time(hermes_fleet_root_info{instance=%q, root=%q}[10m])` $labels.instance $labels.root | query }}
-            {{- $root = first . | label "path" | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}
-            {{- $info := (first .).Labels }} ({{ $info.hostname }}:{{ $info.path }}{{ $folder }}/state.db){{ end }}:
-            {{- $hermes := or (and $labels.profile (print "hermes -p " $labels.profile)) "hermes" }}
-            {{- if $labels.root }}{{ $hermes = print "HERMES_HOME=" $root " " $hermes }}{{ end }}
-            {{ if eq $value -1.0 }}SQLite finds damage in a store's data.{{ else }}SQLite finds a damaged b-tree in the
-            store. Every further write may spread it.{{ end }}
-            {{- if printf `store:hermes_fleet_unseen:integrity{%s}` $its | query }} These figures are old: the exporter
-            is paused, or cannot read them now.{{ end }}
-            Next: Stop Hermes on this profile, and copy the store with `cp -a {{ $root }}{{ $folder }}/state.db*
-            /some/backup/folder/`. Then run `{{ $hermes }} sessions repair`.
+            {{- $root = first . | label "path" | reReplaceAll `[ !"#$&'()*;<>?[\\\]^{|}~]` `\$0` | reReplaceAll "\x60" "\"$$(printf '\\140')\"" }}
+            ({{ first . | label "hostname" }}:{{ first . | label "path" }}){{ end }}:
+            {{ if eq $value -1.0 }}SQLite finds damage in a store's data. The exporter cannot see it
+            now.{{ else }}SQLite finds a damaged b-tree in the store. Every further write may spread it.{{ end }}
+            Next: Stop Hermes with `HERMES_HOME={{ $root }} hermes -p
+            {{ with printf `hermes_fleet_gateway_served_by{%s}` $its | query }}{{ first . | label "host_profile" }}{{ else }}{{ $labels.profile }}{{ end }}
+            gateway stop`, and copy the store with `cp -a {{ $root }}{{ $folder }}/state.db* "$(mktemp -d
+            ~/hermes-backup.XXXXXX)"`. Then run `HERMES_HOME={{ $root }} hermes -p {{ $labels.profile }} sessions
+            repair`, and confirm with `hermes-fleet-exporter report --hermes.home {{ $root }} --collector.integrity`.
           runbook_url: docs/runbooks.md#hermesstoredamaged
 
       - alert: HermesStoreMissing
@@ -140,8 +151,11 @@ groups:
           (
             last_over_time(hermes_fleet_store_missing[10m]) == 1
             or (
-              max_over_time(hermes_fleet_store_size_bytes[1d])
-              and last_over_time(hermes_fleet_profile_info[10m])
+              (
+                max_over_time(hermes_fleet_store_size_bytes[1d])
+                or group without (alertname, alertstate, severity) (last_over_time(ALERTS{alertname="HermesStoreMissing"}[10m]))
+              )
+              and on (instance, root, profile) hermes_fleet_collector_success{collector="files"}
               unless hermes_fleet_store_size_bytes
               unless hermes_fleet_messages
               unless on (instance, root, profile) hermes_fleet_collector_error{collector="files", reason!="missing"}
@@ -162,17 +176,14 @@ groups:
         annotations:
           summary: A profile's store is gone.
           description: >-
-            {{ $its := printf "instance=%q, root=%q, profile=%q" $labels.instance $labels.root $labels.profile -}}
             {{ $folder := print "/profiles/" $labels.profile | reReplaceAll "/profiles/(default)?$" "" -}}
-            {{ $root := "~/.hermes" -}}
+            {{ $root := "<root>" -}}
             {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
             {{- with printf `last_over_time(hermes_fleet_root_info{instance=%q, root=%q}[10m])` $labels.instance $labels.root | query }}
-            {{- $root = first . | label "path" | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}
-            {{- $info := (first .).Labels }} ({{ $info.hostname }}:{{ $info.path }}{{ $folder }}/state.db){{ end }}:
-            {{ if eq $value -1.0 }}A profile's store is gone.{{ else }}state.db is gone, and this profile had
-            one.{{ end }}
-            {{- if printf `store:hermes_fleet_unseen:files{%s}` $its | query }} These figures are old: the exporter is
-            paused, or cannot read them now.{{ end }}
+            {{- $root = first . | label "path" | reReplaceAll `[ !"#$&'()*;<>?[\\\]^{|}~]` `\$0` | reReplaceAll "\x60" "\"$$(printf '\\140')\"" }}
+            ({{ first . | label "hostname" }}:{{ first . | label "path" }}){{ end }}:
+            {{ if eq $value -1.0 }}A profile's store is gone. The exporter cannot see it now.{{ else }}state.db is gone,
+            and this profile had one.{{ end }}
             Next: Look for it with `ls -la {{ $root }}{{ $folder }}`, and put it back before Hermes starts an empty one.
           runbook_url: docs/runbooks.md#hermesstoremissing
 
@@ -201,17 +212,19 @@ groups:
           description: >-
             {{ $its := printf "instance=%q, root=%q, profile=%q" $labels.instance $labels.root $labels.profile -}}
             {{ $folder := print "/profiles/" $labels.profile | reReplaceAll "/profiles/(default)?$" "" -}}
-            {{ $root := "~/.hermes" -}}
+            {{ $root := "<root>" -}}
             {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
             {{- with printf `last_over_time(hermes_fleet_root_info{instance=%q, root=%q}[10m])` $labels.instance $labels.root | query }}
-            {{- $root = first . | label "path" | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}
-            {{- $info := (first .).Labels }} ({{ $info.hostname }}:{{ $info.path }}{{ $folder }}/state.db){{ end }}:
-            {{ if eq $value -1.0 }}Hermes set an unreadable store aside, and began an empty one.{{ else }}Hermes set the
-            store aside as unreadable {{ $value | humanizeDuration }} ago. Its history is not in the new one.{{ end }}
-            {{- if printf `store:hermes_fleet_unseen:files{%s}` $its | query }} These figures are old: the exporter is
-            paused, or cannot read them now.{{ end }}
-            Next: Stop Hermes on this profile, find the old store with `ls -la {{ $root }}{{ $folder }}/state.db.*`, and
-            restore from a backup.
+            {{- $root = first . | label "path" | reReplaceAll `[ !"#$&'()*;<>?[\\\]^{|}~]` `\$0` | reReplaceAll "\x60" "\"$$(printf '\\140')\"" }}
+            ({{ first . | label "hostname" }}:{{ first . | label "path" }}){{ end }}:
+            {{ if eq $value -1.0 }}Hermes set an unreadable store aside, and began an empty one. The exporter cannot see
+            it now.{{ else }}Hermes set the store aside as unreadable {{ $value | humanizeDuration }} ago. Its history
+            is not in the new one.{{ end }}
+            Next: Stop Hermes with `HERMES_HOME={{ $root }} hermes -p
+            {{ with printf `hermes_fleet_gateway_served_by{%s}` $its | query }}{{ first . | label "host_profile" }}{{ else }}{{ $labels.profile }}{{ end }}
+            gateway stop`, and find the old store with `ls -la {{ $root }}{{ $folder }}/state.db.*`. Put back the newest
+            copy that `find {{ $root }}{{ $folder }}/state-snapshots {{ $root }}{{ $folder }}/backups -type f` lists, or
+            one of your own.
           runbook_url: docs/runbooks.md#hermesstorequarantined
 
       - alert: HermesMessagesDropped
@@ -227,17 +240,13 @@ groups:
         annotations:
           summary: A store has lost a large part of its messages.
           description: >-
-            {{ $its := printf "instance=%q, root=%q, profile=%q" $labels.instance $labels.root $labels.profile -}}
             {{ $folder := print "/profiles/" $labels.profile | reReplaceAll "/profiles/(default)?$" "" -}}
-            {{ $root := "~/.hermes" -}}
+            {{ $root := "<root>" -}}
             {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
             {{- with printf `last_over_time(hermes_fleet_root_info{instance=%q, root=%q}[10m])` $labels.instance $labels.root | query }}
-            {{- $root = first . | label "path" | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}
-            {{- $info := (first .).Labels }} ({{ $info.hostname }}:{{ $info.path }}{{ $folder }}/state.db){{ end }}:
-            The store is down to
-            {{ with printf `last_over_time(hermes_fleet_messages{%s}[10m])` $its | query }}{{ first . | value | printf "%.0f" }}{{ else }}?{{ end }}
-            messages, from
-            {{ with printf `max_over_time(hermes_fleet_messages{%s}[1d])` $its | query }}{{ first . | value | printf "%.0f" }}{{ else }}?{{ end }}.
+            {{- $root = first . | label "path" | reReplaceAll `[ !"#$&'()*;<>?[\\\]^{|}~]` `\$0` | reReplaceAll "\x60" "\"$$(printf '\\140')\"" }}
+            ({{ first . | label "hostname" }}:{{ first . | label "path" }}){{ end }}:
+            The store is down to {{ $value | humanizePercentage }} of its messages.
             Next: Unless sessions were pruned on purpose, look for a copy with `ls -la {{ $root }}{{ $folder }}` before
             anything overwrites it.
           runbook_url: docs/runbooks.md#hermesmessagesdropped
@@ -294,7 +303,7 @@ groups:
             )
             or last_over_time(hermes_fleet_profile_paused[10m]) == 1
             or (
-              group by (instance, root, profile) (ALERTS{severity="page", profile!=""})
+              last_over_time(hermes_fleet_profile_info[10m])
               and on (instance, root) (
                 hermes_fleet_collector_error{collector="discovery", profile=""}
                 or last_over_time(hermes_fleet_paused[10m]) == 1
@@ -311,7 +320,7 @@ groups:
               unless on (instance, root, profile, collector) last_over_time(hermes_fleet_collector_success{collector="holders"}[10m]) == 1
             )
             or (
-              group by (instance, root, profile) (ALERTS{severity="page", profile!=""})
+              last_over_time(hermes_fleet_profile_info[10m])
               and on (instance, root) hermes_fleet_collector_error{collector="discovery", profile=""}
             )
           )
@@ -335,18 +344,15 @@ groups:
         annotations:
           summary: A reader is starving a store's checkpoints, so its WAL can only grow.
           description: >-
-            {{ $its := printf "instance=%q, root=%q, profile=%q" $labels.instance $labels.root $labels.profile -}}
             {{ $folder := print "/profiles/" $labels.profile | reReplaceAll "/profiles/(default)?$" "" -}}
-            {{ $root := "~/.hermes" -}}
+            {{ $root := "<root>" -}}
             {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
             {{- with printf `last_over_time(hermes_fleet_root_info{instance=%q, root=%q}[10m])` $labels.instance $labels.root | query }}
-            {{- $root = first . | label "path" | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}
-            {{- $info := (first .).Labels }} ({{ $info.hostname }}:{{ $info.path }}{{ $folder }}/state.db){{ end }}:
-            {{ if eq $value -1.0 }}A reader is starving a store's checkpoints, so its WAL can only
-            grow.{{ else }}{{ with printf `last_over_time(hermes_fleet_store_wal_frames{%[1]s}[10m]) - last_over_time(hermes_fleet_store_wal_checkpointed_frames{%[1]s}[10m])` $its | query }}{{ first . | value | printf "%.0f" }}{{ else }}?{{ end }}
-            of {{ $value | printf "%.0f" }} WAL frames cannot be checkpointed: a reader holds a read open.{{ end }}
-            {{- if printf `wal:hermes_fleet_unseen:files{%s}` $its | query }} These figures are old: the exporter is
-            paused, or cannot read them now.{{ end }}
+            {{- $root = first . | label "path" | reReplaceAll `[ !"#$&'()*;<>?[\\\]^{|}~]` `\$0` | reReplaceAll "\x60" "\"$$(printf '\\140')\"" }}
+            ({{ first . | label "hostname" }}:{{ first . | label "path" }}){{ end }}:
+            {{ if eq $value -1.0 }}A reader is starving a store's checkpoints, so its WAL can only grow. The exporter
+            cannot see it now.{{ else }}A reader holds back the checkpoints of a WAL with {{ $value | printf "%.0f" }}
+            frames.{{ end }}
             Next: End or restart the reader; it is among those that `lsof {{ $root }}{{ $folder }}/state.db` lists.
             Never delete the WAL.
           runbook_url: docs/runbooks.md#hermeswalcheckpointstalled
@@ -373,22 +379,19 @@ groups:
           description: >-
             {{ $its := printf "instance=%q, root=%q, profile=%q" $labels.instance $labels.root $labels.profile -}}
             {{ $folder := print "/profiles/" $labels.profile | reReplaceAll "/profiles/(default)?$" "" -}}
-            {{ $root := "~/.hermes" -}}
+            {{ $root := "<root>" -}}
             {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
             {{- with printf `last_over_time(hermes_fleet_root_info{instance=%q, root=%q}[10m])` $labels.instance $labels.root | query }}
-            {{- $root = first . | label "path" | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}
-            {{- $info := (first .).Labels }} ({{ $info.hostname }}:{{ $info.path }}{{ $folder }}/state.db){{ end }}:
-            {{- $hermes := or (and $labels.profile (print "hermes -p " $labels.profile)) "hermes" }}
-            {{- if $labels.root }}{{ $hermes = print "HERMES_HOME=" $root " " $hermes }}{{ end }}
-            {{ if eq $value -1.0 }}A WAL is very large, and may fill the disk.{{ else }}The WAL is
-            {{ $value | humanize1024 }}B.{{ end }}
-            {{- if printf `wal:hermes_fleet_unseen:files{%s}` $its | query }} These figures are old: the exporter is
-            paused, or cannot read them now.{{ end }}
+            {{- $root = first . | label "path" | reReplaceAll `[ !"#$&'()*;<>?[\\\]^{|}~]` `\$0` | reReplaceAll "\x60" "\"$$(printf '\\140')\"" }}
+            ({{ first . | label "hostname" }}:{{ first . | label "path" }}){{ end }}:
+            {{ if eq $value -1.0 }}A WAL is very large, and may fill the disk. The exporter cannot see it
+            now.{{ else }}The WAL is {{ $value | humanize1024 }}B.{{ end }}
             Next: {{ if printf `profile:hermes_fleet_store_wal_frames:starved{%s}` $its | query }}End or restart the
             reader; it is among those that `lsof {{ $root }}{{ $folder }}/state.db` lists. Never delete the WAL.
             {{- else }}Check the room left with `df -h {{ $root }}{{ $folder }}`. Then stop every process that `lsof
-            {{ $root }}{{ $folder }}/state.db` lists once, beginning with `{{ $hermes }} gateway stop`; the last to
-            close removes the WAL. Never delete it by hand.{{ end }}
+            {{ $root }}{{ $folder }}/state.db` lists once, beginning with `HERMES_HOME={{ $root }} hermes -p
+            {{ with printf `hermes_fleet_gateway_served_by{%s}` $its | query }}{{ first . | label "host_profile" }}{{ else }}{{ $labels.profile }}{{ end }}
+            gateway stop`; the last to close removes the WAL. Never delete it by hand.{{ end }}
           runbook_url: docs/runbooks.md#hermeswaloversized
 
       - alert: HermesWalPinned
@@ -419,31 +422,23 @@ groups:
           description: >-
             {{ $its := printf "instance=%q, root=%q, profile=%q" $labels.instance $labels.root $labels.profile -}}
             {{ $folder := print "/profiles/" $labels.profile | reReplaceAll "/profiles/(default)?$" "" -}}
-            {{ $root := "~/.hermes" -}}
+            {{ $root := "<root>" -}}
             {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
             {{- with printf `last_over_time(hermes_fleet_root_info{instance=%q, root=%q}[10m])` $labels.instance $labels.root | query }}
-            {{- $root = first . | label "path" | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}
-            {{- $info := (first .).Labels }} ({{ $info.hostname }}:{{ $info.path }}{{ $folder }}/state.db){{ end }}:
-            {{- $hermes := or (and $labels.profile (print "hermes -p " $labels.profile)) "hermes" }}
-            {{- if $labels.root }}{{ $hermes = print "HERMES_HOME=" $root " " $hermes }}{{ end }}
-            {{ if eq $value -1.0 }}A WAL has stayed at Hermes's size limit, or above it.{{ else }}The WAL is
-            {{ $value | humanize1024 }}B.
-            {{ if printf `profile:hermes_fleet_store_wal_frames:starved{%s}` $its | query }}Checkpoints are stalled: a
-            reader holds them
-            back.{{ else }}{{ if printf `last_over_time(hermes_fleet_store_wal_frames{%s}[10m])` $its | query }}Checkpoints
-            are running, with
-            {{ with printf `last_over_time(hermes_fleet_store_wal_frames{%s}[10m])` $its | query }}{{ first . | value | printf "%.0f" }}{{ else }}?{{ end }}
-            frames in use.{{ else }}Its -shm is missing, invalid or not being read, so the state of its checkpoints is
-            unknown.{{ end }}{{ end }}{{ end }}
-            {{- if printf `wal:hermes_fleet_unseen:files{%s}` $its | query }} These figures are old: the exporter is
-            paused, or cannot read them now.{{ end }}
+            {{- $root = first . | label "path" | reReplaceAll `[ !"#$&'()*;<>?[\\\]^{|}~]` `\$0` | reReplaceAll "\x60" "\"$$(printf '\\140')\"" }}
+            ({{ first . | label "hostname" }}:{{ first . | label "path" }}){{ end }}:
+            {{ if eq $value -1.0 }}A WAL has stayed at Hermes's size limit, or above it. The exporter cannot see it
+            now.{{ else }}The WAL is {{ $value | humanize1024 }}B.{{ end }}
             Next: {{ if printf `profile:hermes_fleet_store_wal_frames:starved{%s}` $its | query }}End or restart the
             reader; it is among those that `lsof {{ $root }}{{ $folder }}/state.db` lists. Never delete the WAL.
             {{- else if printf `last_over_time(hermes_fleet_store_wal_frames{%s}[10m])` $its | query }}Nothing is at
             risk. To get the space back, stop every process that `lsof {{ $root }}{{ $folder }}/state.db` lists once,
-            beginning with `{{ $hermes }} gateway stop`; the last to close removes the WAL. Never delete it by hand.
-            {{- else }}If no Hermes is running there, a writer died: `{{ $hermes }} gateway start` recovers the WAL.
-            Never delete it by hand.{{ end }}
+            beginning with `HERMES_HOME={{ $root }} hermes -p
+            {{ with printf `hermes_fleet_gateway_served_by{%s}` $its | query }}{{ first . | label "host_profile" }}{{ else }}{{ $labels.profile }}{{ end }}
+            gateway stop`; the last to close removes the WAL. Never delete it by hand.
+            {{- else }}If no Hermes is running there, a writer died: `HERMES_HOME={{ $root }} nohup hermes -p
+            {{ with printf `hermes_fleet_gateway_served_by{%s}` $its | query }}{{ first . | label "host_profile" }}{{ else }}{{ $labels.profile }}{{ end }}
+            gateway restart >/dev/null 2>&1 &` recovers the WAL. Never delete it by hand.{{ end }}
           runbook_url: docs/runbooks.md#hermeswalpinned
 
       - alert: HermesDeletedWalHeld
@@ -467,20 +462,19 @@ groups:
           description: >-
             {{ $its := printf "instance=%q, root=%q, profile=%q" $labels.instance $labels.root $labels.profile -}}
             {{ $folder := print "/profiles/" $labels.profile | reReplaceAll "/profiles/(default)?$" "" -}}
-            {{ $root := "~/.hermes" -}}
+            {{ $root := "<root>" -}}
             {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
             {{- with printf `last_over_time(hermes_fleet_root_info{instance=%q, root=%q}[10m])` $labels.instance $labels.root | query }}
-            {{- $root = first . | label "path" | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}
-            {{- $info := (first .).Labels }} ({{ $info.hostname }}:{{ $info.path }}{{ $folder }}/state.db){{ end }}:
-            {{- $hermes := or (and $labels.profile (print "hermes -p " $labels.profile)) "hermes" }}
-            {{- if $labels.root }}{{ $hermes = print "HERMES_HOME=" $root " " $hermes }}{{ end }}
+            {{- $root = first . | label "path" | reReplaceAll `[ !"#$&'()*;<>?[\\\]^{|}~]` `\$0` | reReplaceAll "\x60" "\"$$(printf '\\140')\"" }}
+            ({{ first . | label "hostname" }}:{{ first . | label "path" }}){{ end }}:
             {{ if eq $value -1.0 }}A process holds a deleted WAL, so writes may be lost and Hermes refuses to open the
-            store.{{ else }}Processes that hold a deleted WAL: {{ $value | printf "%.0f" }}. What they write is lost,
-            and Hermes refuses to open the store meanwhile.{{ end }}
-            {{- if printf `wal:hermes_fleet_unseen:holders{%s}` $its | query }} These figures are old: the exporter is
-            paused, or cannot read them now.{{ end }}
-            Next: End every process that `lsof {{ $root }}{{ $folder }}/state.db` lists, then run `{{ $hermes }} gateway
-            restart`.
+            store. The exporter cannot see it now.{{ else }}Processes that hold a deleted WAL:
+            {{ $value | printf "%.0f" }}. What they write is lost, and Hermes refuses to open the store
+            meanwhile.{{ end }}
+            Next: End every process that `lsof {{ $root }}{{ $folder }}/state.db` lists, then run
+            `HERMES_HOME={{ $root }} nohup hermes -p
+            {{ with printf `hermes_fleet_gateway_served_by{%s}` $its | query }}{{ first . | label "host_profile" }}{{ else }}{{ $labels.profile }}{{ end }}
+            gateway restart >/dev/null 2>&1 &`.
           runbook_url: docs/runbooks.md#hermesdeletedwalheld
 
   - name: hermes-size
@@ -555,27 +549,14 @@ groups:
         annotations:
           summary: A store is large.
           description: >-
-            {{ $its := printf "instance=%q, root=%q, profile=%q" $labels.instance $labels.root $labels.profile -}}
-            {{ $folder := print "/profiles/" $labels.profile | reReplaceAll "/profiles/(default)?$" "" -}}
-            {{ $root := "~/.hermes" -}}
+            {{ $root := "<root>" -}}
             {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
             {{- with printf `last_over_time(hermes_fleet_root_info{instance=%q, root=%q}[10m])` $labels.instance $labels.root | query }}
-            {{- $root = first . | label "path" | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}
-            {{- $info := (first .).Labels }} ({{ $info.hostname }}:{{ $info.path }}{{ $folder }}/state.db){{ end }}:
-            {{- $hermes := or (and $labels.profile (print "hermes -p " $labels.profile)) "hermes" }}
-            {{- if $labels.root }}{{ $hermes = print "HERMES_HOME=" $root " " $hermes }}{{ end }}
+            {{- $root = first . | label "path" | reReplaceAll `[ !"#$&'()*;<>?[\\\]^{|}~]` `\$0` | reReplaceAll "\x60" "\"$$(printf '\\140')\"" }}
+            ({{ first . | label "hostname" }}:{{ first . | label "path" }}){{ end }}:
             The store is {{ $value | humanize1024 }}B.
-            Next:
-            {{ if printf `last_over_time(hermes_fleet_store_info{%s, fts_layout="inline"}[10m])` $its | query }}With
-            room on the disk for a second copy of the store, stop Hermes on this profile and run `{{ $hermes }} sessions
-            optimize-storage`.
-            {{- else if printf `profile:hermes_fleet_store_index_bytes:ratio{%s} > on (instance, root, profile) group_left () size:hermes_fleet_threshold:index_share` $its | query }}With
-            room on the disk for a second copy of the store, stop Hermes on this profile and run `{{ $hermes }} sessions
-            optimize-storage`. If it finds nothing to do, `{{ $hermes }} sessions optimize` merges the indexes.
-            {{- else if printf `last_over_time(hermes_fleet_store_free_bytes{%[1]s}[10m]) / last_over_time(hermes_fleet_store_size_bytes{%[1]s}[10m]) > on (instance, root, profile) group_left () size:hermes_fleet_threshold:free_share` $its | query }}With
-            room on the disk for a second copy of the store, stop Hermes on this profile and run `{{ $hermes }} sessions
-            optimize`.
-            {{- else }}See what `{{ $hermes }} sessions prune --dry-run` would remove.{{ end }}
+            Next: See what `HERMES_HOME={{ $root }} hermes -p {{ $labels.profile }} sessions prune --dry-run` would
+            remove.
           runbook_url: docs/runbooks.md#hermesstorelarge
 
       - alert: HermesStoreLarge
@@ -591,27 +572,14 @@ groups:
         annotations:
           summary: A store is very large.
           description: >-
-            {{ $its := printf "instance=%q, root=%q, profile=%q" $labels.instance $labels.root $labels.profile -}}
-            {{ $folder := print "/profiles/" $labels.profile | reReplaceAll "/profiles/(default)?$" "" -}}
-            {{ $root := "~/.hermes" -}}
+            {{ $root := "<root>" -}}
             {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
             {{- with printf `last_over_time(hermes_fleet_root_info{instance=%q, root=%q}[10m])` $labels.instance $labels.root | query }}
-            {{- $root = first . | label "path" | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}
-            {{- $info := (first .).Labels }} ({{ $info.hostname }}:{{ $info.path }}{{ $folder }}/state.db){{ end }}:
-            {{- $hermes := or (and $labels.profile (print "hermes -p " $labels.profile)) "hermes" }}
-            {{- if $labels.root }}{{ $hermes = print "HERMES_HOME=" $root " " $hermes }}{{ end }}
+            {{- $root = first . | label "path" | reReplaceAll `[ !"#$&'()*;<>?[\\\]^{|}~]` `\$0` | reReplaceAll "\x60" "\"$$(printf '\\140')\"" }}
+            ({{ first . | label "hostname" }}:{{ first . | label "path" }}){{ end }}:
             The store is {{ $value | humanize1024 }}B.
-            Next:
-            {{ if printf `last_over_time(hermes_fleet_store_info{%s, fts_layout="inline"}[10m])` $its | query }}With
-            room on the disk for a second copy of the store, stop Hermes on this profile and run `{{ $hermes }} sessions
-            optimize-storage`.
-            {{- else if printf `profile:hermes_fleet_store_index_bytes:ratio{%s} > on (instance, root, profile) group_left () size:hermes_fleet_threshold:index_share` $its | query }}With
-            room on the disk for a second copy of the store, stop Hermes on this profile and run `{{ $hermes }} sessions
-            optimize-storage`. If it finds nothing to do, `{{ $hermes }} sessions optimize` merges the indexes.
-            {{- else if printf `last_over_time(hermes_fleet_store_free_bytes{%[1]s}[10m]) / last_over_time(hermes_fleet_store_size_bytes{%[1]s}[10m]) > on (instance, root, profile) group_left () size:hermes_fleet_threshold:free_share` $its | query }}With
-            room on the disk for a second copy of the store, stop Hermes on this profile and run `{{ $hermes }} sessions
-            optimize`.
-            {{- else }}See what `{{ $hermes }} sessions prune --dry-run` would remove.{{ end }}
+            Next: See what `HERMES_HOME={{ $root }} hermes -p {{ $labels.profile }} sessions prune --dry-run` would
+            remove.
           runbook_url: docs/runbooks.md#hermesstorelarge
 
       - alert: HermesStoreGrowingFast
@@ -627,19 +595,15 @@ groups:
         annotations:
           summary: A store is growing fast.
           description: >-
-            {{ $its := printf "instance=%q, root=%q, profile=%q" $labels.instance $labels.root $labels.profile -}}
-            {{ $folder := print "/profiles/" $labels.profile | reReplaceAll "/profiles/(default)?$" "" -}}
-            {{ $root := "~/.hermes" -}}
+            {{ $root := "<root>" -}}
             {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
             {{- with printf `last_over_time(hermes_fleet_root_info{instance=%q, root=%q}[10m])` $labels.instance $labels.root | query }}
-            {{- $root = first . | label "path" | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}
-            {{- $info := (first .).Labels }} ({{ $info.hostname }}:{{ $info.path }}{{ $folder }}/state.db){{ end }}:
-            {{- $hermes := or (and $labels.profile (print "hermes -p " $labels.profile)) "hermes" }}
-            {{- if $labels.root }}{{ $hermes = print "HERMES_HOME=" $root " " $hermes }}{{ end }}
-            The store grows by {{ $value | humanize1024 }}B a day, and is now
-            {{ with printf `last_over_time(hermes_fleet_store_size_bytes{%s}[10m])` $its | query }}{{ first . | value | humanize1024 }}B{{ else }}?{{ end }}.
-            Next: See what writes so much with `{{ $hermes }} insights`. Slow that down, or shorten the retention under
-            sessions in config.yaml.
+            {{- $root = first . | label "path" | reReplaceAll `[ !"#$&'()*;<>?[\\\]^{|}~]` `\$0` | reReplaceAll "\x60" "\"$$(printf '\\140')\"" }}
+            ({{ first . | label "hostname" }}:{{ first . | label "path" }}){{ end }}:
+            The store grows by {{ $value | humanize1024 }}B a day.
+            Next: See what writes so much with `HERMES_HOME={{ $root }} hermes -p {{ $labels.profile }} insights`. Run a
+            job that writes much less often, or keep less history with `HERMES_HOME={{ $root }} hermes -p
+            {{ $labels.profile }} config set sessions.retention_days 30`.
           runbook_url: docs/runbooks.md#hermesstoregrowingfast
 
       - alert: HermesIndexShareHigh
@@ -656,23 +620,15 @@ groups:
           summary: Search indexes take much of a large store.
           description: >-
             {{ $its := printf "instance=%q, root=%q, profile=%q" $labels.instance $labels.root $labels.profile -}}
-            {{ $folder := print "/profiles/" $labels.profile | reReplaceAll "/profiles/(default)?$" "" -}}
-            {{ $root := "~/.hermes" -}}
+            {{ $root := "<root>" -}}
             {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
             {{- with printf `last_over_time(hermes_fleet_root_info{instance=%q, root=%q}[10m])` $labels.instance $labels.root | query }}
-            {{- $root = first . | label "path" | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}
-            {{- $info := (first .).Labels }} ({{ $info.hostname }}:{{ $info.path }}{{ $folder }}/state.db){{ end }}:
-            {{- $hermes := or (and $labels.profile (print "hermes -p " $labels.profile)) "hermes" }}
-            {{- if $labels.root }}{{ $hermes = print "HERMES_HOME=" $root " " $hermes }}{{ end }}
-            Search indexes take {{ $value | humanizePercentage }} of the store's
-            {{ with printf `last_over_time(hermes_fleet_store_size_bytes{%s}[10m])` $its | query }}{{ first . | value | humanize1024 }}B{{ else }}?{{ end }}.
-            Next:
-            {{ if printf `last_over_time(hermes_fleet_store_info{%s, fts_layout="inline"}[10m])` $its | query }}With
-            room on the disk for a second copy of the store, stop Hermes on this profile and run `{{ $hermes }} sessions
-            optimize-storage`.
-            {{- else }}With room on the disk for a second copy of the store, stop Hermes on this profile and run
-            `{{ $hermes }} sessions optimize-storage`. If it finds nothing to do, `{{ $hermes }} sessions optimize`
-            merges the indexes.{{ end }}
+            {{- $root = first . | label "path" | reReplaceAll `[ !"#$&'()*;<>?[\\\]^{|}~]` `\$0` | reReplaceAll "\x60" "\"$$(printf '\\140')\"" }}
+            ({{ first . | label "hostname" }}:{{ first . | label "path" }}){{ end }}:
+            Search indexes take {{ $value | humanizePercentage }} of the store.
+            Next: With room on the disk for a second copy of the store, run `HERMES_HOME={{ $root }} hermes -p
+            {{ with printf `hermes_fleet_gateway_served_by{%s}` $its | query }}{{ first . | label "host_profile" }}{{ else }}{{ $labels.profile }}{{ end }}
+            gateway stop`, and then `HERMES_HOME={{ $root }} hermes -p {{ $labels.profile }} sessions optimize-storage`.
           runbook_url: docs/runbooks.md#hermesindexsharehigh
 
       - alert: HermesFreePagesHigh
@@ -689,18 +645,15 @@ groups:
           summary: VACUUM would give back much of a large store.
           description: >-
             {{ $its := printf "instance=%q, root=%q, profile=%q" $labels.instance $labels.root $labels.profile -}}
-            {{ $folder := print "/profiles/" $labels.profile | reReplaceAll "/profiles/(default)?$" "" -}}
-            {{ $root := "~/.hermes" -}}
+            {{ $root := "<root>" -}}
             {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
             {{- with printf `last_over_time(hermes_fleet_root_info{instance=%q, root=%q}[10m])` $labels.instance $labels.root | query }}
-            {{- $root = first . | label "path" | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}
-            {{- $info := (first .).Labels }} ({{ $info.hostname }}:{{ $info.path }}{{ $folder }}/state.db){{ end }}:
-            {{- $hermes := or (and $labels.profile (print "hermes -p " $labels.profile)) "hermes" }}
-            {{- if $labels.root }}{{ $hermes = print "HERMES_HOME=" $root " " $hermes }}{{ end }}
-            Free pages take {{ $value | humanizePercentage }} of the store's
-            {{ with printf `last_over_time(hermes_fleet_store_size_bytes{%s}[10m])` $its | query }}{{ first . | value | humanize1024 }}B{{ else }}?{{ end }}.
-            Next: With room on the disk for a second copy of the store, stop Hermes on this profile and run
-            `{{ $hermes }} sessions optimize`.
+            {{- $root = first . | label "path" | reReplaceAll `[ !"#$&'()*;<>?[\\\]^{|}~]` `\$0` | reReplaceAll "\x60" "\"$$(printf '\\140')\"" }}
+            ({{ first . | label "hostname" }}:{{ first . | label "path" }}){{ end }}:
+            Free pages take {{ $value | humanizePercentage }} of the store.
+            Next: With room on the disk for a second copy of the store, run `HERMES_HOME={{ $root }} hermes -p
+            {{ with printf `hermes_fleet_gateway_served_by{%s}` $its | query }}{{ first . | label "host_profile" }}{{ else }}{{ $labels.profile }}{{ end }}
+            gateway stop`, and then `HERMES_HOME={{ $root }} hermes -p {{ $labels.profile }} sessions optimize`.
           runbook_url: docs/runbooks.md#hermesfreepageshigh
 
       - alert: HermesStoreBackupsLarge
@@ -715,11 +668,11 @@ groups:
           summary: Copies of a store take a lot of disk.
           description: >-
             {{ $folder := print "/profiles/" $labels.profile | reReplaceAll "/profiles/(default)?$" "" -}}
-            {{ $root := "~/.hermes" -}}
+            {{ $root := "<root>" -}}
             {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
             {{- with printf `last_over_time(hermes_fleet_root_info{instance=%q, root=%q}[10m])` $labels.instance $labels.root | query }}
-            {{- $root = first . | label "path" | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}
-            {{- $info := (first .).Labels }} ({{ $info.hostname }}:{{ $info.path }}{{ $folder }}/state.db){{ end }}:
+            {{- $root = first . | label "path" | reReplaceAll `[ !"#$&'()*;<>?[\\\]^{|}~]` `\$0` | reReplaceAll "\x60" "\"$$(printf '\\140')\"" }}
+            ({{ first . | label "hostname" }}:{{ first . | label "path" }}){{ end }}:
             Backups and quarantined copies beside the store take {{ $value | humanize1024 }}B.
             Next: List them with `du -sh {{ $root }}{{ $folder }}/state.db.* {{ $root }}{{ $folder }}/state-snapshots`.
             Once the store is sound, move or remove the old ones.
@@ -727,7 +680,7 @@ groups:
 
       - alert: HermesCompactionIdle
         expr: |
-          last_over_time(hermes_fleet_messages[10m]) - last_over_time(hermes_fleet_messages[1h] offset 2d)
+          (last_over_time(hermes_fleet_messages[10m]) - last_over_time(hermes_fleet_messages[1h] offset 2d)) / 2 * 2
             > on (instance, root, profile) group_left () size:hermes_fleet_threshold:compaction_idle_messages
           and max_over_time(hermes_fleet_compacted_messages[2d])
             <= last_over_time(hermes_fleet_compacted_messages[1h] offset 2d)
@@ -738,17 +691,14 @@ groups:
         annotations:
           summary: A busy profile has compacted nothing for 48 hours.
           description: >-
-            {{ $folder := print "/profiles/" $labels.profile | reReplaceAll "/profiles/(default)?$" "" -}}
-            {{ $root := "~/.hermes" -}}
+            {{ $root := "<root>" -}}
             {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
             {{- with printf `last_over_time(hermes_fleet_root_info{instance=%q, root=%q}[10m])` $labels.instance $labels.root | query }}
-            {{- $root = first . | label "path" | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}
-            {{- $info := (first .).Labels }} ({{ $info.hostname }}:{{ $info.path }}{{ $folder }}/state.db){{ end }}:
-            {{- $hermes := or (and $labels.profile (print "hermes -p " $labels.profile)) "hermes" }}
-            {{- if $labels.root }}{{ $hermes = print "HERMES_HOME=" $root " " $hermes }}{{ end }}
+            {{- $root = first . | label "path" | reReplaceAll `[ !"#$&'()*;<>?[\\\]^{|}~]` `\$0` | reReplaceAll "\x60" "\"$$(printf '\\140')\"" }}
+            ({{ first . | label "hostname" }}:{{ first . | label "path" }}){{ end }}:
             The store gained {{ $value | printf "%.0f" }} messages in 48 hours, and none was compacted.
-            Next: If long conversations hit the context limit, check the compression settings with `{{ $hermes }} config
-            show`.
+            Next: If long conversations hit the context limit, check the compression settings with
+            `HERMES_HOME={{ $root }} hermes -p {{ $labels.profile }} config show`.
           runbook_url: docs/runbooks.md#hermescompactionidle
 
   - name: hermes-disk
@@ -834,51 +784,14 @@ groups:
         annotations:
           summary: A disk that holds a store is nearly full.
           description: >-
+            {{ $root := "<root>" -}}
             {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
             {{- with printf `last_over_time(hermes_fleet_root_info{instance=%q}[10m])` $labels.instance | query }}
-            {{- $info := (first .).Labels }} ({{ $info.hostname }}){{ end }}:
-            The disk has {{ $value | humanize1024 }}B free of
-            {{ with printf `min without (root, profile) (last_over_time(hermes_fleet_filesystem_size_bytes{instance=%q, device=%q}[10m]))` $labels.instance $labels.device | query }}{{ first . | value | humanize1024 }}B{{ else }}?{{ end }}.{{ if printf `device:hermes_fleet_home_part_bytes:top{instance=%q, device=%q}` $labels.instance $labels.device | query }}
-            Hermes's largest part there is
-            {{ with printf `device:hermes_fleet_home_part_bytes:top{instance=%q, device=%q}` $labels.instance $labels.device | query }}{{ first . | label "part" }}{{ end }},
-            with
-            {{ with printf `device:hermes_fleet_home_part_bytes:top{instance=%q, device=%q}` $labels.instance $labels.device | query }}{{ first . | value | humanize1024 }}B{{ else }}?{{ end }},
-            in the profile
-            {{ with printf `device:hermes_fleet_home_part_bytes:top{instance=%q, device=%q}` $labels.instance $labels.device | query }}{{ first . | label "profile" }}{{ end }}{{ if printf `device_path:hermes_fleet_home_part_bytes:top{instance=%q, device=%q}` $labels.instance $labels.device | query }}
-            of
-            {{ with printf `device_path:hermes_fleet_home_part_bytes:top{instance=%q, device=%q}` $labels.instance $labels.device | query }}{{ first . | label "path" }}{{ end }}{{ end }}.{{ end }}
-            Next:
-            {{ if printf `device:hermes_fleet_home_part_bytes:top{instance=%[1]q, device=%[2]q} and on (instance, root, profile, part) last_over_time(hermes_fleet_home_part_bytes{instance=%[1]q, part="store"}[10m])` $labels.instance $labels.device | query }}Make
-            room elsewhere for two more copies of the store. Then stop Hermes on that profile, run
-            `{{ if printf `device:hermes_fleet_home_part_bytes:top{instance=%[1]q, device=%[2]q} and on (instance, root) last_over_time(hermes_fleet_root_info{instance=%[1]q, root!=""}[10m])` $labels.instance $labels.device | query }}HERMES_HOME={{ with printf `device_path:hermes_fleet_home_part_bytes:top{instance=%q, device=%q}` $labels.instance $labels.device | query }}{{ first . | label "path" | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}{{ end }}
-            {{ end }}hermes -p
-            {{ with printf `device:hermes_fleet_home_part_bytes:top{instance=%q, device=%q}` $labels.instance $labels.device | query }}{{ first . | label "profile" | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}{{ end }}
-            sessions prune`, and repeat that with optimize in place of prune.
-            {{- else if printf `device:hermes_fleet_home_part_bytes:top{instance=%[1]q, device=%[2]q} and on (instance, root, profile, part) last_over_time(hermes_fleet_home_part_bytes{instance=%[1]q, part="logs"}[10m])` $labels.instance $labels.device | query }}In
-            that profile's folder, find the largest logs with `du -ah logs | sort -h | tail`, and empty them with
-            `truncate -s 0 FILE`. Deleting an open log frees nothing.
-            {{- else if printf `device:hermes_fleet_home_part_bytes:top{instance=%[1]q, device=%[2]q} and on (instance, root, profile, part) last_over_time(hermes_fleet_home_part_bytes{instance=%[1]q, part="checkpoints"}[10m])` $labels.instance $labels.device | query }}Run
-            `{{ if printf `device:hermes_fleet_home_part_bytes:top{instance=%[1]q, device=%[2]q} and on (instance, root) last_over_time(hermes_fleet_root_info{instance=%[1]q, root!=""}[10m])` $labels.instance $labels.device | query }}HERMES_HOME={{ with printf `device_path:hermes_fleet_home_part_bytes:top{instance=%q, device=%q}` $labels.instance $labels.device | query }}{{ first . | label "path" | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}{{ end }}
-            {{ end }}hermes -p
-            {{ with printf `device:hermes_fleet_home_part_bytes:top{instance=%q, device=%q}` $labels.instance $labels.device | query }}{{ first . | label "profile" | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}{{ end }}
-            checkpoints prune`, which gives up old rollback history.
-            {{- else if printf `device:hermes_fleet_home_part_bytes:top{instance=%[1]q, device=%[2]q} and on (instance, root, profile, part) last_over_time(hermes_fleet_home_part_bytes{instance=%[1]q, part="backups"}[10m])` $labels.instance $labels.device | query }}In
-            that profile's folder, move or delete the old copies in backups, in state-snapshots and beside state.db.
-            Leave state.db and its -wal and -shm.
-            {{- else if printf `device:hermes_fleet_home_part_bytes:top{instance=%[1]q, device=%[2]q} and on (instance, root, profile, part) last_over_time(hermes_fleet_home_part_bytes{instance=%[1]q, part="sessions"}[10m])` $labels.instance $labels.device | query }}In
-            that profile's folder, delete old request dumps with `find sessions -name 'request_dump_*.json' -mtime +0
-            -delete`.
-            {{- else if printf `device:hermes_fleet_home_part_bytes:top{instance=%[1]q, device=%[2]q} and on (instance, root, profile, part) last_over_time(hermes_fleet_home_part_bytes{instance=%[1]q, part="cron"}[10m])` $labels.instance $labels.device | query }}In
-            that profile's folder, find the jobs with the most output with `du -ah cron | sort -h | tail`, and lower
-            cron.output_retention in config.yaml.
-            {{- else if printf `device:hermes_fleet_home_part_bytes:top{instance=%[1]q, device=%[2]q} and on (instance, root, profile, part) last_over_time(hermes_fleet_home_part_bytes{instance=%[1]q, part="cache"}[10m])` $labels.instance $labels.device | query }}In
-            that profile's folder, delete old media from the cache folders. Hermes does that only while a gateway runs.
-            {{- else if printf `device:hermes_fleet_home_part_bytes:top{instance=%[1]q, device=%[2]q} and on (instance, root, profile, part) last_over_time(hermes_fleet_home_part_bytes{instance=%[1]q, part="skills"}[10m])` $labels.instance $labels.device | query }}In
-            that profile's folder, find what is large with `du -ah skills | sort -h | tail`. Old copies in
-            .curator_backups can go.
-            {{- else if printf `device:hermes_fleet_home_part_bytes:top{instance=%[1]q, device=%[2]q} and on (instance, root, profile, part) last_over_time(hermes_fleet_home_part_bytes{instance=%[1]q, part="other"}[10m])` $labels.instance $labels.device | query }}In
-            that profile's folder, find what is large with `du -ah . | sort -h | tail`, and move or delete it.
-            {{- else }}Find what fills the disk with `du -xh`, and move or delete it.{{ end }}
+            {{- $root = first . | label "path" | reReplaceAll `[ !"#$&'()*;<>?[\\\]^{|}~]` `\$0` | reReplaceAll "\x60" "\"$$(printf '\\140')\"" }}
+            ({{ first . | label "hostname" }}){{ end }}:
+            The disk has {{ $value | humanize1024 }}B free.
+            Next: See what is largest there, and how to shrink it, with `hermes-fleet-exporter report --hermes.home
+            {{ with printf `device_path:hermes_fleet_home_part_bytes:top{instance=%q, device=%q}` $labels.instance $labels.device | query }}{{ first . | label "path" | reReplaceAll `[ !"#$&'()*;<>?[\\\]^{|}~]` `\$0` | reReplaceAll "\x60" "\"$$(printf '\\140')\"" }}{{ else }}{{ $root }}{{ end }}`.
           runbook_url: docs/runbooks.md#hermesdisknearlyfull
 
       - alert: HermesDiskFillingUp
@@ -887,13 +800,13 @@ groups:
             (
               (
                 last_over_time(hermes_fleet_filesystem_free_bytes[10m])
-                  / (deriv(hermes_fleet_filesystem_free_bytes[6h]) * -1 > 0)
+                  / (deriv(hermes_fleet_filesystem_free_bytes[6h]) * 86400 / -86400 > 0)
                   < on (instance, root, profile) group_left () disk:hermes_fleet_threshold:disk_full_within
                 and last_over_time(hermes_fleet_filesystem_free_bytes[10m]) / (
                   (
                     last_over_time(hermes_fleet_filesystem_free_bytes[10m])
                       - last_over_time(hermes_fleet_filesystem_free_bytes[10m] offset 1h)
-                  ) / 3600 * -1 > 0
+                  ) * 24 / -86400 > 0
                 ) < on (instance, root, profile) group_left () disk:hermes_fleet_threshold:disk_full_within
               )
               or (
@@ -901,13 +814,13 @@ groups:
                   (
                     last_over_time(hermes_fleet_filesystem_free_bytes[10m])
                       - last_over_time(hermes_fleet_filesystem_free_bytes[1h] offset 1d)
-                  ) / 1 / 86400 * -1 > 0
+                  ) / 1 / -86400 > 0
                 ) < on (instance, root, profile) group_left () disk:hermes_fleet_threshold:disk_full_within
                 and last_over_time(hermes_fleet_filesystem_free_bytes[10m]) / (
                   (
                     last_over_time(hermes_fleet_filesystem_free_bytes[1h] offset 1d)
                       - last_over_time(hermes_fleet_filesystem_free_bytes[1h] offset 2d)
-                  ) / 86400 * -1 > 0
+                  ) / -86400 > 0
                 ) < on (instance, root, profile) group_left () disk:hermes_fleet_threshold:disk_full_within
               )
             )
@@ -924,53 +837,14 @@ groups:
         annotations:
           summary: A disk that holds a store will soon be full.
           description: >-
+            {{ $root := "<root>" -}}
             {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
             {{- with printf `last_over_time(hermes_fleet_root_info{instance=%q}[10m])` $labels.instance | query }}
-            {{- $info := (first .).Labels }} ({{ $info.hostname }}){{ end }}:
-            At this rate, the disk's
-            {{ with printf `min without (root, profile) (last_over_time(hermes_fleet_filesystem_free_bytes{instance=%q, device=%q}[10m]))` $labels.instance $labels.device | query }}{{ first . | value | humanize1024 }}B{{ else }}?{{ end }}
-            of free space will be gone in
-            {{ $value | humanizeDuration }}.{{ if printf `device:hermes_fleet_home_part_bytes:top{instance=%q, device=%q}` $labels.instance $labels.device | query }}
-            Hermes's largest part there is
-            {{ with printf `device:hermes_fleet_home_part_bytes:top{instance=%q, device=%q}` $labels.instance $labels.device | query }}{{ first . | label "part" }}{{ end }},
-            with
-            {{ with printf `device:hermes_fleet_home_part_bytes:top{instance=%q, device=%q}` $labels.instance $labels.device | query }}{{ first . | value | humanize1024 }}B{{ else }}?{{ end }},
-            in the profile
-            {{ with printf `device:hermes_fleet_home_part_bytes:top{instance=%q, device=%q}` $labels.instance $labels.device | query }}{{ first . | label "profile" }}{{ end }}{{ if printf `device_path:hermes_fleet_home_part_bytes:top{instance=%q, device=%q}` $labels.instance $labels.device | query }}
-            of
-            {{ with printf `device_path:hermes_fleet_home_part_bytes:top{instance=%q, device=%q}` $labels.instance $labels.device | query }}{{ first . | label "path" }}{{ end }}{{ end }}.{{ end }}
-            Next:
-            {{ if printf `device:hermes_fleet_home_part_bytes:top{instance=%[1]q, device=%[2]q} and on (instance, root, profile, part) last_over_time(hermes_fleet_home_part_bytes{instance=%[1]q, part="store"}[10m])` $labels.instance $labels.device | query }}Make
-            room elsewhere for two more copies of the store. Then stop Hermes on that profile, run
-            `{{ if printf `device:hermes_fleet_home_part_bytes:top{instance=%[1]q, device=%[2]q} and on (instance, root) last_over_time(hermes_fleet_root_info{instance=%[1]q, root!=""}[10m])` $labels.instance $labels.device | query }}HERMES_HOME={{ with printf `device_path:hermes_fleet_home_part_bytes:top{instance=%q, device=%q}` $labels.instance $labels.device | query }}{{ first . | label "path" | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}{{ end }}
-            {{ end }}hermes -p
-            {{ with printf `device:hermes_fleet_home_part_bytes:top{instance=%q, device=%q}` $labels.instance $labels.device | query }}{{ first . | label "profile" | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}{{ end }}
-            sessions prune`, and repeat that with optimize in place of prune.
-            {{- else if printf `device:hermes_fleet_home_part_bytes:top{instance=%[1]q, device=%[2]q} and on (instance, root, profile, part) last_over_time(hermes_fleet_home_part_bytes{instance=%[1]q, part="logs"}[10m])` $labels.instance $labels.device | query }}In
-            that profile's folder, find the largest logs with `du -ah logs | sort -h | tail`, and empty them with
-            `truncate -s 0 FILE`. Deleting an open log frees nothing.
-            {{- else if printf `device:hermes_fleet_home_part_bytes:top{instance=%[1]q, device=%[2]q} and on (instance, root, profile, part) last_over_time(hermes_fleet_home_part_bytes{instance=%[1]q, part="checkpoints"}[10m])` $labels.instance $labels.device | query }}Run
-            `{{ if printf `device:hermes_fleet_home_part_bytes:top{instance=%[1]q, device=%[2]q} and on (instance, root) last_over_time(hermes_fleet_root_info{instance=%[1]q, root!=""}[10m])` $labels.instance $labels.device | query }}HERMES_HOME={{ with printf `device_path:hermes_fleet_home_part_bytes:top{instance=%q, device=%q}` $labels.instance $labels.device | query }}{{ first . | label "path" | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}{{ end }}
-            {{ end }}hermes -p
-            {{ with printf `device:hermes_fleet_home_part_bytes:top{instance=%q, device=%q}` $labels.instance $labels.device | query }}{{ first . | label "profile" | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}{{ end }}
-            checkpoints prune`, which gives up old rollback history.
-            {{- else if printf `device:hermes_fleet_home_part_bytes:top{instance=%[1]q, device=%[2]q} and on (instance, root, profile, part) last_over_time(hermes_fleet_home_part_bytes{instance=%[1]q, part="backups"}[10m])` $labels.instance $labels.device | query }}In
-            that profile's folder, move or delete the old copies in backups, in state-snapshots and beside state.db.
-            Leave state.db and its -wal and -shm.
-            {{- else if printf `device:hermes_fleet_home_part_bytes:top{instance=%[1]q, device=%[2]q} and on (instance, root, profile, part) last_over_time(hermes_fleet_home_part_bytes{instance=%[1]q, part="sessions"}[10m])` $labels.instance $labels.device | query }}In
-            that profile's folder, delete old request dumps with `find sessions -name 'request_dump_*.json' -mtime +0
-            -delete`.
-            {{- else if printf `device:hermes_fleet_home_part_bytes:top{instance=%[1]q, device=%[2]q} and on (instance, root, profile, part) last_over_time(hermes_fleet_home_part_bytes{instance=%[1]q, part="cron"}[10m])` $labels.instance $labels.device | query }}In
-            that profile's folder, find the jobs with the most output with `du -ah cron | sort -h | tail`, and lower
-            cron.output_retention in config.yaml.
-            {{- else if printf `device:hermes_fleet_home_part_bytes:top{instance=%[1]q, device=%[2]q} and on (instance, root, profile, part) last_over_time(hermes_fleet_home_part_bytes{instance=%[1]q, part="cache"}[10m])` $labels.instance $labels.device | query }}In
-            that profile's folder, delete old media from the cache folders. Hermes does that only while a gateway runs.
-            {{- else if printf `device:hermes_fleet_home_part_bytes:top{instance=%[1]q, device=%[2]q} and on (instance, root, profile, part) last_over_time(hermes_fleet_home_part_bytes{instance=%[1]q, part="skills"}[10m])` $labels.instance $labels.device | query }}In
-            that profile's folder, find what is large with `du -ah skills | sort -h | tail`. Old copies in
-            .curator_backups can go.
-            {{- else if printf `device:hermes_fleet_home_part_bytes:top{instance=%[1]q, device=%[2]q} and on (instance, root, profile, part) last_over_time(hermes_fleet_home_part_bytes{instance=%[1]q, part="other"}[10m])` $labels.instance $labels.device | query }}In
-            that profile's folder, find what is large with `du -ah . | sort -h | tail`, and move or delete it.
-            {{- else }}Find what fills the disk with `du -xh`, and move or delete it.{{ end }}
+            {{- $root = first . | label "path" | reReplaceAll `[ !"#$&'()*;<>?[\\\]^{|}~]` `\$0` | reReplaceAll "\x60" "\"$$(printf '\\140')\"" }}
+            ({{ first . | label "hostname" }}){{ end }}:
+            At this rate, the disk will be full in {{ $value | humanizeDuration }}.
+            Next: See what is largest there, and how to shrink it, with `hermes-fleet-exporter report --hermes.home
+            {{ with printf `device_path:hermes_fleet_home_part_bytes:top{instance=%q, device=%q}` $labels.instance $labels.device | query }}{{ first . | label "path" | reReplaceAll `[ !"#$&'()*;<>?[\\\]^{|}~]` `\$0` | reReplaceAll "\x60" "\"$$(printf '\\140')\"" }}{{ else }}{{ $root }}{{ end }}`.
           runbook_url: docs/runbooks.md#hermesdiskfillingup
 
       - alert: HermesNoRoomToVacuum
@@ -990,53 +864,14 @@ groups:
         annotations:
           summary: A disk has too little room to VACUUM a store.
           description: >-
+            {{ $root := "<root>" -}}
             {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
             {{- with printf `last_over_time(hermes_fleet_root_info{instance=%q}[10m])` $labels.instance | query }}
-            {{- $info := (first .).Labels }} ({{ $info.hostname }}){{ end }}:
-            The disk's {{ $value | humanize1024 }}B of free space may not be enough to VACUUM the
-            {{ with printf `topk without (root, profile) (1, (last_over_time(hermes_fleet_store_size_bytes{instance=%[1]q}[10m]) unless last_over_time(hermes_fleet_accepted{alert=""}[10m])) + ignoring (device) group_left (device) topk without (device) (1, last_over_time(hermes_fleet_filesystem_free_bytes{instance=%[1]q, device=%[2]q}[10m])) * 0)` $labels.instance $labels.device | query }}{{ first . | value | humanize1024 }}B{{ else }}?{{ end }}
-            store of
-            {{ with printf `topk without (root, profile) (1, (last_over_time(hermes_fleet_store_size_bytes{instance=%[1]q}[10m]) unless last_over_time(hermes_fleet_accepted{alert=""}[10m])) + ignoring (device) group_left (device) topk without (device) (1, last_over_time(hermes_fleet_filesystem_free_bytes{instance=%[1]q, device=%[2]q}[10m])) * 0)` $labels.instance $labels.device | query }}{{ first . | label "profile" }}{{ end }}.{{ if printf `device:hermes_fleet_home_part_bytes:top{instance=%q, device=%q}` $labels.instance $labels.device | query }}
-            Hermes's largest part there is
-            {{ with printf `device:hermes_fleet_home_part_bytes:top{instance=%q, device=%q}` $labels.instance $labels.device | query }}{{ first . | label "part" }}{{ end }},
-            with
-            {{ with printf `device:hermes_fleet_home_part_bytes:top{instance=%q, device=%q}` $labels.instance $labels.device | query }}{{ first . | value | humanize1024 }}B{{ else }}?{{ end }},
-            in the profile
-            {{ with printf `device:hermes_fleet_home_part_bytes:top{instance=%q, device=%q}` $labels.instance $labels.device | query }}{{ first . | label "profile" }}{{ end }}{{ if printf `device_path:hermes_fleet_home_part_bytes:top{instance=%q, device=%q}` $labels.instance $labels.device | query }}
-            of
-            {{ with printf `device_path:hermes_fleet_home_part_bytes:top{instance=%q, device=%q}` $labels.instance $labels.device | query }}{{ first . | label "path" }}{{ end }}{{ end }}.{{ end }}
-            Next:
-            {{ if printf `device:hermes_fleet_home_part_bytes:top{instance=%[1]q, device=%[2]q} and on (instance, root, profile, part) last_over_time(hermes_fleet_home_part_bytes{instance=%[1]q, part="store"}[10m])` $labels.instance $labels.device | query }}Make
-            room elsewhere for two more copies of the store. Then stop Hermes on that profile, run
-            `{{ if printf `device:hermes_fleet_home_part_bytes:top{instance=%[1]q, device=%[2]q} and on (instance, root) last_over_time(hermes_fleet_root_info{instance=%[1]q, root!=""}[10m])` $labels.instance $labels.device | query }}HERMES_HOME={{ with printf `device_path:hermes_fleet_home_part_bytes:top{instance=%q, device=%q}` $labels.instance $labels.device | query }}{{ first . | label "path" | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}{{ end }}
-            {{ end }}hermes -p
-            {{ with printf `device:hermes_fleet_home_part_bytes:top{instance=%q, device=%q}` $labels.instance $labels.device | query }}{{ first . | label "profile" | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}{{ end }}
-            sessions prune`, and repeat that with optimize in place of prune.
-            {{- else if printf `device:hermes_fleet_home_part_bytes:top{instance=%[1]q, device=%[2]q} and on (instance, root, profile, part) last_over_time(hermes_fleet_home_part_bytes{instance=%[1]q, part="logs"}[10m])` $labels.instance $labels.device | query }}In
-            that profile's folder, find the largest logs with `du -ah logs | sort -h | tail`, and empty them with
-            `truncate -s 0 FILE`. Deleting an open log frees nothing.
-            {{- else if printf `device:hermes_fleet_home_part_bytes:top{instance=%[1]q, device=%[2]q} and on (instance, root, profile, part) last_over_time(hermes_fleet_home_part_bytes{instance=%[1]q, part="checkpoints"}[10m])` $labels.instance $labels.device | query }}Run
-            `{{ if printf `device:hermes_fleet_home_part_bytes:top{instance=%[1]q, device=%[2]q} and on (instance, root) last_over_time(hermes_fleet_root_info{instance=%[1]q, root!=""}[10m])` $labels.instance $labels.device | query }}HERMES_HOME={{ with printf `device_path:hermes_fleet_home_part_bytes:top{instance=%q, device=%q}` $labels.instance $labels.device | query }}{{ first . | label "path" | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}{{ end }}
-            {{ end }}hermes -p
-            {{ with printf `device:hermes_fleet_home_part_bytes:top{instance=%q, device=%q}` $labels.instance $labels.device | query }}{{ first . | label "profile" | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}{{ end }}
-            checkpoints prune`, which gives up old rollback history.
-            {{- else if printf `device:hermes_fleet_home_part_bytes:top{instance=%[1]q, device=%[2]q} and on (instance, root, profile, part) last_over_time(hermes_fleet_home_part_bytes{instance=%[1]q, part="backups"}[10m])` $labels.instance $labels.device | query }}In
-            that profile's folder, move or delete the old copies in backups, in state-snapshots and beside state.db.
-            Leave state.db and its -wal and -shm.
-            {{- else if printf `device:hermes_fleet_home_part_bytes:top{instance=%[1]q, device=%[2]q} and on (instance, root, profile, part) last_over_time(hermes_fleet_home_part_bytes{instance=%[1]q, part="sessions"}[10m])` $labels.instance $labels.device | query }}In
-            that profile's folder, delete old request dumps with `find sessions -name 'request_dump_*.json' -mtime +0
-            -delete`.
-            {{- else if printf `device:hermes_fleet_home_part_bytes:top{instance=%[1]q, device=%[2]q} and on (instance, root, profile, part) last_over_time(hermes_fleet_home_part_bytes{instance=%[1]q, part="cron"}[10m])` $labels.instance $labels.device | query }}In
-            that profile's folder, find the jobs with the most output with `du -ah cron | sort -h | tail`, and lower
-            cron.output_retention in config.yaml.
-            {{- else if printf `device:hermes_fleet_home_part_bytes:top{instance=%[1]q, device=%[2]q} and on (instance, root, profile, part) last_over_time(hermes_fleet_home_part_bytes{instance=%[1]q, part="cache"}[10m])` $labels.instance $labels.device | query }}In
-            that profile's folder, delete old media from the cache folders. Hermes does that only while a gateway runs.
-            {{- else if printf `device:hermes_fleet_home_part_bytes:top{instance=%[1]q, device=%[2]q} and on (instance, root, profile, part) last_over_time(hermes_fleet_home_part_bytes{instance=%[1]q, part="skills"}[10m])` $labels.instance $labels.device | query }}In
-            that profile's folder, find what is large with `du -ah skills | sort -h | tail`. Old copies in
-            .curator_backups can go.
-            {{- else if printf `device:hermes_fleet_home_part_bytes:top{instance=%[1]q, device=%[2]q} and on (instance, root, profile, part) last_over_time(hermes_fleet_home_part_bytes{instance=%[1]q, part="other"}[10m])` $labels.instance $labels.device | query }}In
-            that profile's folder, find what is large with `du -ah . | sort -h | tail`, and move or delete it.
-            {{- else }}Find what fills the disk with `du -xh`, and move or delete it.{{ end }}
+            {{- $root = first . | label "path" | reReplaceAll `[ !"#$&'()*;<>?[\\\]^{|}~]` `\$0` | reReplaceAll "\x60" "\"$$(printf '\\140')\"" }}
+            ({{ first . | label "hostname" }}){{ end }}:
+            The disk's {{ $value | humanize1024 }}B of free space may not be enough to VACUUM its largest store.
+            Next: See what is largest there, and how to shrink it, with `hermes-fleet-exporter report --hermes.home
+            {{ with printf `device_path:hermes_fleet_home_part_bytes:top{instance=%q, device=%q}` $labels.instance $labels.device | query }}{{ first . | label "path" | reReplaceAll `[ !"#$&'()*;<>?[\\\]^{|}~]` `\$0` | reReplaceAll "\x60" "\"$$(printf '\\140')\"" }}{{ else }}{{ $root }}{{ end }}`.
           runbook_url: docs/runbooks.md#hermesnoroomtovacuum
 
       - alert: HermesHomePartLarge
@@ -1057,21 +892,20 @@ groups:
           summary: A profile's logs, checkpoints, backups or dumps take a lot of disk.
           description: >-
             {{ $folder := print "/profiles/" $labels.profile | reReplaceAll "/profiles/(default)?$" "" -}}
-            {{ $root := "~/.hermes" -}}
+            {{ $root := "<root>" -}}
             {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
             {{- with printf `last_over_time(hermes_fleet_root_info{instance=%q, root=%q}[10m])` $labels.instance $labels.root | query }}
-            {{- $root = first . | label "path" | reReplaceAll `[\s!"#$&'()*;<>?[\\\]^\x60{|}]` `\$0` }}
-            {{- $info := (first .).Labels }} ({{ $info.hostname }}:{{ $info.path }}{{ $folder }}/state.db){{ end }}:
-            {{- $hermes := or (and $labels.profile (print "hermes -p " $labels.profile)) "hermes" }}
-            {{- if $labels.root }}{{ $hermes = print "HERMES_HOME=" $root " " $hermes }}{{ end }}
+            {{- $root = first . | label "path" | reReplaceAll `[ !"#$&'()*;<>?[\\\]^{|}~]` `\$0` | reReplaceAll "\x60" "\"$$(printf '\\140')\"" }}
+            ({{ first . | label "hostname" }}:{{ first . | label "path" }}){{ end }}:
             The {{ $labels.part }} in the profile's folder take {{ $value | humanize1024 }}B.
-            Next: {{ if eq $labels.part "logs" }}In `{{ $root }}{{ $folder }}`, find the largest logs with `du -ah logs
-            | sort -h | tail`, and empty them with `truncate -s 0 FILE`. Deleting an open log frees nothing.
-            {{- else if eq $labels.part "checkpoints" }}Run `{{ $hermes }} checkpoints prune`, which gives up old
-            rollback history.
-            {{- else if eq $labels.part "backups" }}In `{{ $root }}{{ $folder }}`, move or delete the old copies in
-            backups, in state-snapshots and beside state.db. Leave state.db and its -wal and -shm.
-            {{- else if eq $labels.part "sessions" }}In `{{ $root }}{{ $folder }}`, delete old request dumps with `find
-            sessions -name 'request_dump_*.json' -mtime +0 -delete`.
+            Next: {{ if eq $labels.part "logs" }}Find the largest logs with `du -ah {{ $root }}{{ $folder }}/logs | sort
+            -h | tail`, and empty them with `truncate -s 0 FILE`. Deleting an open log frees nothing.
+            {{- else if eq $labels.part "checkpoints" }}Run `HERMES_HOME={{ $root }} hermes -p {{ $labels.profile }}
+            checkpoints prune`, which gives up old rollback history.
+            {{- else if eq $labels.part "backups" }}Move or delete the old copies that `du -sh
+            {{ $root }}{{ $folder }}/backups {{ $root }}{{ $folder }}/state-snapshots
+            {{ $root }}{{ $folder }}/state.db.*` lists. Leave state.db and its -wal and -shm.
+            {{- else if eq $labels.part "sessions" }}Delete old request dumps with `find
+            {{ $root }}{{ $folder }}/sessions -name 'request_dump_*.json' -mtime +0 -delete`.
             {{- else }}Find what is large with `du -h {{ $root }}{{ $folder }}`.{{ end }}
           runbook_url: docs/runbooks.md#hermeshomepartlarge

@@ -5,7 +5,11 @@ services:
   exporter:
     build: ..
     command: [--demo]
+    environment:
+      # Prometheus asks for it by this name. Any other is refused, so that no web page can read it.
+      HERMES_EXPORTER_WEB_ALLOWED_HOSTS: exporter
     ports: ['127.0.0.1:19742:19742']
+    volumes: ['hermes-history:/state']
     read_only: true
     tmpfs: [/tmp]
     cap_drop: [ALL]
@@ -60,6 +64,7 @@ services:
     restart: unless-stopped
 
 volumes:
+  hermes-history:
   hermes-prometheus:
   hermes-alertmanager:
   hermes-grafana:

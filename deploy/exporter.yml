@@ -22,6 +22,11 @@ sample:
 # <home>/.exporter-pause.
 #pause-file: ~/.hermes/.exporter-pause
 
+# Remember figures and findings in the history file. Turn it off with --no-history.
+history: true
+# The history. By default hermes-fleet-exporter/history.db under XDG_STATE_HOME, or else ~/.local/state.
+#history.file: ~/.local/state/hermes-fleet-exporter/history.db
+
 # Model ids, between commas, that no profile or job should still use. A bare id also matches it behind a vendor's
 # prefix.
 #retired-models: [example/alpha-1, beta-2]
@@ -91,10 +96,11 @@ collector:
   # An OpenClaw folder beside Hermes. With no folder there are no series. On by default.
   #openclaw: true
   # Where the bytes of state.db go, as of its last checkpoint. It takes no lock. On for serve. Naming it turns it on
-  # for once and report too.
+  # for the other commands too.
   #pages: true
-  # SQLite's integrity_check, table by table, as of the last checkpoint. It takes no lock. Off by default.
-  #integrity: false
+  # SQLite's integrity_check, table by table, as of the last checkpoint. It takes no lock. On, but for once. Naming
+  # it makes report check again, though the history has today's verdict.
+  #integrity: true
 
 # The policy. docs/policy.md has the details, and "hermes-fleet-exporter explain" lists the thresholds and alerts.
 # Thresholds for every profile.

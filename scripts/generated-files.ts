@@ -1,7 +1,7 @@
 import { fleet } from '../dashboards/src/fleet.js';
 import { profile } from '../dashboards/src/profile.js';
-import { alertmanagerFile } from '../src/checks/prometheus/alertmanager.js';
-import { ruleFiles } from '../src/checks/prometheus/rules.js';
+import { alertmanagerFile } from './alerts/alertmanager.js';
+import { ruleFiles } from './alerts/rules.js';
 import { metricsPage } from './metrics-page.js';
 import { policyPage } from './policy-page.js';
 import { referenceConfig } from './reference-config.js';

@@ -1,10 +1,10 @@
+import { PREFIX } from '../src/checks/metrics.js';
 import { policyMetrics } from '../src/checks/policy-series.js';
 import { always } from '../src/collectors/always.js';
 import type { Collector, MetricDefinition } from '../src/collectors/collector.js';
 import { COLLECTORS } from '../src/collectors/index.js';
-import { PREFIX } from '../src/exposition/definitions.js';
-import { formatAge } from '../src/system/format.js';
 import { REASONS } from '../src/system/failure.js';
+import { formatAge } from '../src/system/format.js';
 
 const code = (text: string): string => `\`${text}\``;
 

@@ -1,6 +1,6 @@
 import wrapAnsi from 'wrap-ansi';
-import { groupBy } from '../src/checks/evaluate.js';
 import { ALL_SETTINGS, type Setting } from '../src/cli/settings.js';
+import { groupBy } from '../src/system/values.js';
 
 type Entry = [path: string[], setting: Setting];
 
@@ -14,7 +14,8 @@ function line(key: string, { help, default: usual, example, schema }: Setting): 
 function sections(entries: Entry[]): string[] {
   return [...groupBy(entries, ([[first = '']]) => first)].map(([key, group]) => {
     const [[path, setting] = []] = group;
-    if (setting && path?.length === 1) return line(key, setting);
+    // A switch that shares its name with a section cannot be nested.
+    if (setting && path?.length === 1) return group.map(([own, one]) => line(own.join('.'), one)).join('\n');
     const inner = sections(group.map(([[, ...rest], nested]) => [rest, nested]));
     return `${key}:\n${inner.join('\n').replace(/^/gm, '  ')}`;
   });

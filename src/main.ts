@@ -1,7 +1,6 @@
 #!/usr/bin/env node
 import { setFlagsFromString } from 'node:v8';
 import { unsupportedSystem } from './platform/os.js';
-import { forkEarly } from './sampling/fork.js';
 
 const refusal = unsupportedSystem();
 if (refusal) {
@@ -9,7 +8,6 @@ if (refusal) {
   process.exit(1);
 }
 
-forkEarly();
 // Left alone, V8 lets the heap grow to twice what we need. This has to come before the rest is loaded.
 setFlagsFromString('--semi-space-growth-factor=1 --heap-growing-percent=30');
 // Our collections are so small that waking other threads for them takes longer than the work.

@@ -1,8 +1,8 @@
+import { RULES_LOADED, selector } from '../../scripts/alerts/promql.js';
 import { AREAS } from '../../src/checks/catalogue/index.js';
 import { shapeOf, type Area } from '../../src/checks/check.js';
 import type { Expression } from '../../src/checks/expression.js';
 import { metricFacts } from '../../src/checks/metrics.js';
-import { RULES_LOADED, selector } from '../../src/checks/promql.js';
 import { collectorsOf, leadsOf, partsOf } from '../../src/checks/walk.js';
 import { COLLECTORS, type MetricName } from '../../src/collectors/index.js';
 import { COLORS, PLAIN, words, type Display } from './display.js';

@@ -1,6 +1,6 @@
-import type { Finding, Unseen, Verdict } from '../checks/finding.js';
-import type { Sample } from '../collectors/collector.js';
+import type { Finding, Memory, Unseen, Verdict } from '../checks/finding.js';
 import type { IgnoredFolder } from '../hermes/profiles.js';
+import type { Dated } from '../history/book.js';
 import type { Figure, Value } from './figure.js';
 import type { FigureKey, FIGURES, ROOT_FIGURES } from './figures.js';
 
@@ -22,9 +22,10 @@ export interface Audit extends Partial<Comparison> {
   totals: Totals;
   profiles: ProfileRow[];
   /** Worst first. */
-  findings: AuditFinding[];
-  accepted: AuditFinding[];
-  unseen: Unseen[];
+  findings: Finding[];
+  accepted: Finding[];
+  /** Under a comparison, a pause that the earlier report knew of is `standing`. */
+  unseen: (Unseen & { status?: 'standing' })[];
   notices: string[];
   off: Off[];
   disks: Disk[];
@@ -37,7 +38,7 @@ export interface Audit extends Partial<Comparison> {
 export interface Comparison {
   /** When the earlier report was made. Null on the first run. */
   compared_with: number | null;
-  resolved: AuditFinding[];
+  resolved: Finding[];
   profiles_added: ProfileName[];
   profiles_removed: ProfileName[];
 }
@@ -47,22 +48,23 @@ export interface ProfileName {
   profile: string;
 }
 
-export interface AuditFinding extends Finding {
-  status?: 'new' | 'standing';
-  /** On a finding that needs history: the earlier figures that it was measured against. */
-  baseline?: KeptSeries[];
-}
+export type Seen = Dated<Value>;
 
-export interface KeptSeries extends Required<Sample> {
-  root: string | null;
+/** The figures of a profile, or of a root, as each was last seen. */
+export interface Known {
+  root: string;
   profile: string | null;
-  at: number;
+  /** Null while the profile is there, or only out of sight. */
+  removed_at: number | null;
+  last_known: Partial<Record<string, Seen>>;
 }
 
-export interface Dated {
-  value: Value;
-  at: number;
+/** All that one audit hands to the next. */
+export interface Past extends Memory {
+  rows: Known[];
 }
+
+export const NO_PAST: Past = { trails: [], findings: [], rows: [] };
 
 /** The figures of a profile or a root, each under its key. */
 export type Figures<Definitions extends Record<string, Figure>> = {
@@ -71,11 +73,11 @@ export type Figures<Definitions extends Record<string, Figure>> = {
 
 export interface FigureHistory<Key extends string> {
   /** Figures that are null because they could not be read this time, as they last were. */
-  last_known: Partial<Record<Key, Dated>>;
+  last_known: Partial<Record<Key, Seen>>;
   /** The difference of each number. Null where either side is unknown. */
   change?: Partial<Record<Key, number | null>>;
   /** The earlier side of a text that differs, and of a change that spans more than the compared report. */
-  was?: Partial<Record<Key, Dated>>;
+  was?: Partial<Record<Key, Seen>>;
 }
 
 export type Totals = Partial<Record<FigureKey, number | null>>;

@@ -1,26 +1,76 @@
 import type { Judgement } from '../checks/finding.js';
+import { judge } from '../checks/judge.js';
+import type { Policy } from '../checks/policy.js';
 import { COLLECTORS } from '../collectors/index.js';
 import { UPSTREAM_COLLECTORS } from '../collectors/upstream.js';
-import type { Result, RootState, Snapshot } from '../sampling/snapshot.js';
+import { isGone, placeKey, type Place, type Result, type RootState, type Snapshot } from '../sampling/snapshot.js';
+import { DAY } from '../system/time.js';
 import {
   FORMAT_VERSION,
+  NO_PAST,
   type Audit,
   type CollectorState,
   type Disk,
+  type Known,
   type Off,
+  type Past,
   type ProfileRow,
   type RootRow,
 } from './audit.js';
 import { FIGURES, ROOT_FIGURES, type FigureKey } from './figures.js';
 import { flagOf, listJobs, listPlatforms, listSpenders } from './lists.js';
 import { indexReadings, type Readings, type ReadingsOf } from './readings.js';
-import { addUp, readFigures } from './rows.js';
+import { addUp, lastSeen, readFigures, type Row } from './rows.js';
 
-/** The audit of one snapshot, with nothing from an earlier one. */
-export function buildAudit(snapshot: Snapshot, { verdict, findings, accepted, unseen, notices }: Judgement): Audit {
+/** A disk that is not mounted looks just like profiles that were deleted. */
+const KEEP_REMOVED_SECONDS = 30 * DAY;
+
+export interface Assessment {
+  audit: Audit;
+  judgement: Judgement;
+  /** For the next one. */
+  past: Past;
+}
+
+export function assess(snapshot: Snapshot, policy: Policy, past: Past = NO_PAST): Assessment {
+  const judgement = judge(snapshot, policy, past);
+  const audit = buildAudit(snapshot, judgement, new Map(past.rows.map((row) => [placeKey(row), row])));
+  const now = snapshot.takenAt;
+  const present = [...audit.roots.map((row) => knownOf(row, now)), ...audit.profiles.map((row) => knownOf(row, now))];
+  const keys = new Set(present.map(placeKey));
+  const absent = past.rows
+    .filter((row) => !keys.has(placeKey(row)))
+    .map((row) => ({ ...row, removed_at: row.removed_at ?? (isGone(snapshot, row) ? now : null) }))
+    .filter(({ removed_at }) => now - (removed_at ?? now) < KEEP_REMOVED_SECONDS);
+  for (const row of absent) keys.add(placeKey(row));
+  const isKept = (one: Place): boolean => !one.profile || keys.has(placeKey(one)) || !isGone(snapshot, one);
+  const { trails, findings } = judgement.memory;
+  return {
+    audit,
+    judgement,
+    past: { trails: trails.filter(isKept), findings: findings.filter(isKept), rows: [...present, ...absent] },
+  };
+}
+
+/** Of a profile's or a root's row in a report that was made at this time. */
+export function knownOf(
+  row: { root: string; profile?: string; last_known: Known['last_known'] },
+  madeAt: number,
+): Known {
+  const keys = Object.keys(row.profile === undefined ? ROOT_FIGURES : FIGURES);
+  const seen = keys
+    .map((key) => [key, lastSeen(row as unknown as Row<string>, key, madeAt)] as const)
+    .filter(([, one]) => one);
+  return { root: row.root, profile: row.profile ?? null, removed_at: null, last_known: Object.fromEntries(seen) };
+}
+
+type KnownAt = Map<string, Known>;
+
+function buildAudit(snapshot: Snapshot, judgement: Judgement, known: KnownAt): Audit {
+  const { verdict, findings, accepted, unseen, notices } = judgement;
   const readingsOf = indexReadings(snapshot);
-  const profiles = snapshot.roots.flatMap((root) => profileRows(root, readingsOf));
-  const roots = snapshot.roots.map((root) => rootRow(root, readingsOf({ root: root.name }), profiles));
+  const profiles = snapshot.roots.flatMap((root) => profileRows(root, readingsOf, known));
+  const roots = snapshot.roots.map((root) => rootRow(root, readingsOf({ root: root.name }), profiles, known));
   const hasNone = (row: ProfileRow, key: FigureKey): boolean => {
     const { collector } = FIGURES[key];
     // Every profile has a folder, so a size that is absent is one whose walk was cut short.
@@ -49,7 +99,11 @@ export function buildAudit(snapshot: Snapshot, { verdict, findings, accepted, un
   };
 }
 
-function profileRows({ name: root, profiles, pausedSince }: RootState, readingsOf: ReadingsOf): ProfileRow[] {
+function profileRows(
+  { name: root, profiles, pausedSince }: RootState,
+  readingsOf: ReadingsOf,
+  known: KnownAt,
+): ProfileRow[] {
   return profiles.map(({ name: profile, home, pausedSince: ownPause }) => {
     const readings = readingsOf({ root, profile });
     return {
@@ -58,7 +112,7 @@ function profileRows({ name: root, profiles, pausedSince }: RootState, readingsO
       path: home,
       paused_since: pausedSince ?? ownPause ?? null,
       device: readings.all('filesystem_free_bytes')[0]?.labels.device ?? null,
-      ...readFigures(FIGURES, readings),
+      ...readFigures(FIGURES, readings, known.get(placeKey({ root, profile }))),
       jobs: listJobs(readings),
       platforms: listPlatforms(readings),
       spenders: listSpenders(readings),
@@ -70,6 +124,7 @@ function rootRow(
   { name: root, path, pausedSince, ignored }: RootState,
   readings: Readings,
   profiles: ProfileRow[],
+  known: KnownAt,
 ): RootRow {
   const own = profiles.filter((row) => row.root === root);
   const newest = Math.max(...own.map(({ schema_version }) => schema_version ?? 0));
@@ -77,7 +132,7 @@ function rootRow(
     root,
     path,
     paused_since: pausedSince ?? null,
-    ...readFigures(ROOT_FIGURES, readings),
+    ...readFigures(ROOT_FIGURES, readings, known.get(placeKey({ root }))),
     update_available: flagOf(readings.value('update_available')),
     ignored,
     schema_behind: own

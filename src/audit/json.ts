@@ -1,15 +1,53 @@
-import type { Finding } from '../checks/finding.js';
+import { CHECKS, LOOK_BACKS, lossSeriesOf } from '../checks/catalogue/index.js';
+import { finderIn, type Finding } from '../checks/finding.js';
 import { commandsOf, plainText } from '../checks/phrase.js';
-import type { Audit } from './audit.js';
+import { placeKey } from '../sampling/snapshot.js';
+import type { Audit, Past } from './audit.js';
 
-function findingAsJson({ next, ...finding }: Finding): object {
-  return { ...finding, next_step: plainText(next), commands: commandsOf(next) };
+/** What the growth checks go by. A saved report keeps their trails, since reports may be only minutes apart. */
+const RATE_SERIES = [...LOOK_BACKS].flatMap(([name, uses]) =>
+  uses.some(({ read }) => read === 'gainPerDay') && !CHECKS.flatMap(lossSeriesOf).includes(name) ? name : [],
+);
+
+export function findingAsJson(finding: Finding, extra?: Partial<Finding>): object {
+  const { next, ...rest } = {
+    ...finding,
+    status: undefined,
+    size: undefined,
+    size_when_new: undefined,
+    isUntold: undefined,
+    ...extra,
+  };
+  return { ...rest, next_step: plainText(next), commands: commandsOf(next) };
 }
 
-/** The audit as `report --json` prints it. */
-export function renderJson(audit: Audit): string {
+/** The audit as `report --json` prints it. With `isSaved`, it also has what only a later comparison can use. */
+export function renderJson(audit: Audit, past: Past, isSaved = false): string {
+  const isCompared = audit.compared_with !== undefined;
+  const asJson = (one: Finding): object =>
+    findingAsJson(one, {
+      status: isCompared ? one.status : undefined,
+      size_when_new: isSaved ? one.size_when_new : undefined,
+    });
   const [findings, accepted, resolved] = [audit.findings, audit.accepted, audit.resolved].map((list) =>
-    list?.map(findingAsJson),
+    list?.map(asJson),
   );
-  return `${JSON.stringify({ ...audit, findings, accepted, resolved }, null, 2)}\n`;
+  const shown = new Set(audit.profiles.map(placeKey));
+  const findShown = finderIn([...audit.findings, ...audit.accepted]);
+  const for_next_report = {
+    series: past.trails.flatMap(({ steps, ...series }) => {
+      const [at, value] = steps.at(-1) ?? [];
+      return {
+        ...series,
+        value,
+        at,
+        before: isSaved && RATE_SERIES.includes(series.name) ? steps.slice(0, -1) : undefined,
+      };
+    }),
+    absent: past.rows
+      .filter((row) => row.profile !== null && !shown.has(placeKey(row)))
+      .map((row) => ({ ...row, findings: [] })),
+    findings: past.findings.filter((one) => !findShown(one)).map(asJson),
+  };
+  return `${JSON.stringify({ ...audit, findings, accepted, resolved, for_next_report }, null, 2)}\n`;
 }

@@ -1,7 +1,7 @@
 import { verdictOf } from '../checks/finding.js';
-import { covers, splitName } from '../checks/policy.js';
+import { covers, splitName, subjectOf } from '../checks/policy.js';
+import type { Place } from '../sampling/snapshot.js';
 import type { Audit, ProfileName } from './audit.js';
-import { subjectOf, type Place } from './readings.js';
 import { addUp } from './rows.js';
 
 /** `ada` names that profile in any root, and `work/ada` in one. */
@@ -51,4 +51,10 @@ export function narrow<T extends Audit>(audit: T, name: string): T {
     profiles_added: only(audit.profiles_added),
     profiles_removed: only(audit.profiles_removed),
   };
+}
+
+/** `ada`, or with several roots `work/ada`. */
+export function placeName({ roots }: Pick<Audit, 'roots'>, { root, profile }: Place): string {
+  const isRootNamed = Boolean(root) && (roots.length > 1 || root !== roots[0]?.root);
+  return [isRootNamed && root, profile].filter(Boolean).join('/') || 'host';
 }

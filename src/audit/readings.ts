@@ -1,9 +1,8 @@
-import type { Subject } from '../checks/policy.js';
-import { isOld } from '../checks/sight.js';
 import { STORE_COLLECTORS } from '../checks/metrics.js';
+import { isOld } from '../checks/sight.js';
 import type { Labels, Notes, Sample } from '../collectors/collector.js';
 import type { MetricName } from '../collectors/index.js';
-import type { Result, Snapshot } from '../sampling/snapshot.js';
+import { placeKey, type Place, type Result, type Snapshot } from '../sampling/snapshot.js';
 import { sum } from '../system/values.js';
 
 /** What a snapshot holds about one profile, one root or the host, arranged for looking things up. */
@@ -66,18 +65,4 @@ export function indexReadings(snapshot: Snapshot): ReadingsOf {
   }
   const arranged = new Map([...results].map(([key, own]) => [key, new Readings(snapshot, own)]));
   return (place) => arranged.get(placeKey(place)) ?? new Readings(snapshot, []);
-}
-
-/** A profile, a root or the host. JSON has null where the snapshot has undefined. */
-export interface Place {
-  root?: string | null;
-  profile?: string | null;
-}
-
-export function placeKey({ root, profile }: Place): string {
-  return `${root ?? ''}/${profile ?? ''}`;
-}
-
-export function subjectOf({ root, profile }: Place): Subject {
-  return { root: root ?? undefined, profile: profile ?? undefined };
 }

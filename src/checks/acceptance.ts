@@ -1,11 +1,10 @@
 import type { Labels } from '../collectors/collector.js';
-import type { Snapshot } from '../sampling/snapshot.js';
+import type { Place, Snapshot } from '../sampling/snapshot.js';
 import { shapeOf, type Check } from './check.js';
 import { INHIBITIONS, type Inhibition } from './explanations.js';
-import { matches } from './expression.js';
-import { covers, isRetired, profilesOf, type Acceptance, type Policy } from './policy.js';
-import { SUBJECT } from './promql.js';
-import type { Raised } from './raise.js';
+import { matches, SUBJECT } from './expression.js';
+import type { Finding } from './finding.js';
+import { covers, isRetired, profilesOf, subjectOf, type Acceptance, type Policy } from './policy.js';
 
 /** The labels of its series by which an acceptance can be narrowed. `reason` is taken: it is the operator's note. */
 export function narrowingLabels(check: Check): string[] {
@@ -14,9 +13,11 @@ export function narrowingLabels(check: Check): string[] {
   );
 }
 
-export function accepts(acceptance: Acceptance, raised: Raised): boolean {
-  const { alert = raised.check.alert, labels } = acceptance;
-  return alert === raised.check.alert && covers(acceptance, raised) && matches(raised.labels, labels);
+type Found = Place & Pick<Finding, 'alert' | 'labels'>;
+
+export function accepts(acceptance: Acceptance, found: Found): boolean {
+  const { alert = found.alert, labels } = acceptance;
+  return alert === found.alert && covers(acceptance, subjectOf(found)) && matches(found.labels, labels);
 }
 
 /**
@@ -26,12 +27,12 @@ export function accepts(acceptance: Acceptance, raised: Raised): boolean {
 export function acceptancesInForce(
   policy: Policy,
   snapshot: Pick<Snapshot, 'roots' | 'takenAt'>,
-  raise: (checks: Check[]) => Raised[],
+  foundBy: (check: Check) => Found[],
 ): Acceptance[] {
   const stated = policy.accept.filter(({ until }) => !until || snapshot.takenAt < until.endsAt);
   const following = INHIBITIONS.flatMap((inhibition) => {
     const own = stated.filter((acceptance) => mayCover(acceptance, inhibition));
-    return (own.length > 0 ? raise([inhibition.source]) : []).flatMap((cause) => {
+    return (own.length > 0 ? foundBy(inhibition.source) : []).flatMap((cause) => {
       const acceptance = matches(cause.labels, inhibition.when) && own.find((one) => accepts(one, cause));
       return acceptance ? consequences(inhibition, cause, acceptance) : [];
     });
@@ -50,14 +51,15 @@ function mayCover({ alert, labels }: Acceptance, { source, when }: Inhibition): 
 
 function consequences(
   { targets, labels, same }: Inhibition,
-  cause: Raised,
+  found: Found,
   { reason, until }: Acceptance,
 ): Acceptance[] {
+  const cause = subjectOf(found);
   const [root, profile] = [
     same.includes('root') ? cause.root : undefined,
     same.includes('profile') ? cause.profile : undefined,
   ];
-  const equal = same.filter((name) => !SUBJECT.includes(name)).map((name) => [name, cause.labels[name] ?? ''] as const);
+  const equal = same.filter((name) => !SUBJECT.includes(name)).map((name) => [name, found.labels[name] ?? ''] as const);
   return targets.flatMap((target) => {
     const known = [...narrowingLabels(target), 'severity', 'level', 'cause'];
     let choices: Labels[] = [{}];

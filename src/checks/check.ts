@@ -8,16 +8,18 @@ interface Wording {
   summary: string;
   /** What is wrong, with its figures. The profile, host and path are put before it. */
   says: Words;
+  /** The same for a rule, where `says` quotes other series. With none, such a rule gives its summary. */
+  brief?: Words;
   next: Words;
 }
 
 /** One rule. The levels of a check must not hold for one subject at once. */
 export interface Level extends Partial<Wording> {
   severity: Severity;
-  /** How long Prometheus waits. A report does not wait. */
+  /** How long it must last before anyone is told. A report shows it at once. */
   hold: Duration;
   when: Expression;
-  labels?: { level?: 'critical'; cause?: string };
+  labels?: { level?: 'critical'; cause?: string; part?: string };
   /** A comment on the rule's severity, which a documented `sed` line looks for. */
   marker?: string;
 }
@@ -40,6 +42,12 @@ export interface Check extends Wording {
   /** Paragraphs of Markdown. The levels, the next step and the thresholds are added to them. */
   runbook: string[];
   explains?: Explanation[];
+  /** When it began, where Hermes's files say so. */
+  since?: Expression;
+  /** It is about something that happened, and so passes with time. That mends nothing. */
+  isEvent?: true;
+  /** The size of the fault, where twice as much is news: by default, the condition's value. So is reaching `limit`. */
+  worsens?: { by?: Expression; limit?: number; isFalling?: true };
   /** How often the pager is reminded, where that is not the usual 4 hours. */
   repeat?: Duration;
 }
@@ -55,14 +63,14 @@ export interface Area {
 
 export function wordingOf(check: Check, level: Level): Wording {
   const { summary = check.summary, says = check.says, next = check.next } = level;
-  return { summary, says, next };
+  return { summary, says, brief: level.says ? level.brief : check.brief, next };
 }
 
 /** Its conditions, and those in its words. */
 export function expressionsOf(check: Check): Expression[] {
   return check.levels.flatMap((level) => {
     const { says, next } = wordingOf(check, level);
-    return [level.when, ...expressionsIn([says, next])];
+    return [level.when, check.since ?? [], check.worsens?.by ?? [], ...expressionsIn([says, next])].flat();
   });
 }
 

@@ -1,23 +1,38 @@
 import type { Labels } from '../collectors/collector.js';
 import type { Series } from '../sampling/series.js';
-import { DAY } from '../system/time.js';
-import { sum } from '../system/values.js';
-import { matches, type Arithmetic, type Comparison, type Expression } from './expression.js';
-import type { Node, Pairing, Selector, Threshold } from './expression.js';
+import { groupBy, sum } from '../system/values.js';
+import {
+  matches,
+  type Arithmetic,
+  type Comparison,
+  type Expression,
+  type Matchers,
+  type Node,
+  type Pairing,
+  type Threshold,
+} from './expression.js';
+import { metricFacts } from './metrics.js';
+import { lookBack, type LookBack, type Trail } from './trails.js';
+import { LAST_VALUE, operandsOf } from './walk.js';
 
 export interface Point {
   value: number;
   labels: Labels;
 }
 
-/** The series of one moment. */
-export interface Moment {
+/** What conditions are worked out on. */
+export interface Scene {
   takenAt: number;
-  /** In a saved report, a series that was carried over from an older one has its own time. */
-  series: readonly (Series & { at?: number })[];
+  series: readonly Series[];
+  /** Each trail, and each finding of the last sample, with its labels as they are today. */
+  trails: { labels: Labels; trail: Trail }[];
+  raised: { labels: Labels; alert: string }[];
+  thresholdOf: (threshold: Threshold, labels: Labels) => number | undefined;
+  isRetired: (labels: Labels) => boolean;
 }
 
-export type ThresholdOf = (threshold: Threshold, labels: Labels) => number | undefined;
+/** Why a condition gives nothing: it was seen to be `false`, a figure is `unknown`, or the question is `moot`. */
+export type Truth = 'true' | 'false' | 'unknown' | 'moot';
 
 type Index = Map<string, Point[]>;
 
@@ -39,21 +54,16 @@ const AGGREGATES = {
   min: (values: number[]) => Math.min(...values),
 };
 
-/** Works expressions out on one sample, as Prometheus would on the same series. */
+/** Works expressions out on a sample and its trails, as Prometheus would on the same series. */
 export class Evaluator {
   private readonly results = new Map<Expression, Point[]>();
   private readonly indexes = new Map<Expression, Map<string, Index>>();
   private readonly now: Map<string, Series[]>;
-  private readonly before: Map<string, (Series & { at?: number })[]>;
+  private readonly trails: Map<string, Scene['trails']>;
 
-  constructor(
-    readonly moment: Moment,
-    readonly thresholdOf: ThresholdOf,
-    private readonly isRetired: (labels: Labels) => boolean,
-    private readonly earlier?: Moment,
-  ) {
-    this.now = groupBy(moment.series, ({ name }) => name);
-    this.before = groupBy(earlier?.series ?? [], ({ name }) => name);
+  constructor(readonly scene: Scene) {
+    this.now = groupBy(scene.series, ({ name }) => name);
+    this.trails = groupBy(scene.trails, ({ trail }) => trail.name);
   }
 
   evaluate(expression: Expression): Point[] {
@@ -70,10 +80,39 @@ export class Evaluator {
     return index.get(keyOf({ labels }, names))?.[0];
   }
 
+  /** How a condition stands for the subject with these labels. */
+  truth(expression: Expression, labels: Labels): Truth {
+    const names = [...expression.shape.keys()].filter((name) => name in labels);
+    if (this.find(expression, names, labels)) return 'true';
+    const { node } = expression;
+    const first = (operands: Expression[], ...order: Truth[]): Truth => {
+      const truths = operands.map((operand) => this.truth(operand, labels));
+      return order.find((one) => truths.includes(one)) ?? 'false';
+    };
+    switch (node.kind) {
+      case 'selector':
+        return metricFacts(node.name).onlyOnFault ? 'false' : node.range ? 'unknown' : 'moot';
+      case 'split':
+        return this.truth(node.judge, labels);
+      case 'set':
+        if (node.operator !== 'unless') return first([node.left, node.right], 'false', 'unknown', 'moot');
+        return node.isExcuse && this.truth(node.left, labels) === 'true'
+          ? 'moot'
+          : first([node.left], 'unknown', 'moot');
+      case 'raised':
+      case 'raw':
+        return 'moot';
+      default:
+        return first(operandsOf(expression), 'unknown', 'moot');
+    }
+  }
+
   private compute(node: Node, labels: string[]): Point[] {
     switch (node.kind) {
       case 'selector':
-        return this.select(node, labels);
+        return node.past
+          ? this.lookBack(node.name, node.past, node.matchers)
+          : (this.now.get(node.name) ?? []).filter((series) => matches(series.labels, node.matchers));
       case 'pairing':
         return this.pair(node);
       case 'set': {
@@ -85,18 +124,17 @@ export class Evaluator {
       }
       case 'scalar':
         return this.evaluate(node.left).flatMap(({ value, labels: own }) => {
-          const other = typeof node.right === 'number' ? node.right : this.thresholdOf(node.right, own);
+          const other = typeof node.right === 'number' ? node.right : this.scene.thresholdOf(node.right, own);
           return apply(value, node.operator, other, own);
         });
       case 'sinceNow':
-        return this.evaluate(node.of).map((point) => ({ ...point, value: this.moment.takenAt - point.value }));
-      case 'perDay': {
-        const times = new Map(this.before.get(node.name)?.map((series) => [keyOf(series, labels), series.at]));
-        return this.evaluate(node.of).map((point) => {
-          const since = times.get(keyOf(point, labels)) ?? this.earlier?.takenAt ?? 0;
-          return { ...point, value: point.value / Math.max(1, (this.moment.takenAt - since) / DAY) };
-        });
-      }
+        return this.evaluate(node.of).map((point) => ({ ...point, value: this.scene.takenAt - point.value }));
+      case 'busiest':
+        return this.lookBack(node.record, node.past);
+      case 'raised':
+        return this.scene.raised
+          .filter((one) => one.alert === node.alert && matches(one.labels, node.matchers))
+          .map((one) => ({ value: 1, labels: pick(one.labels, labels) }));
       case 'aggregate':
         return aggregate(node.function, this.evaluate(node.of), labels);
       case 'top': {
@@ -106,21 +144,26 @@ export class Evaluator {
         );
       }
       case 'retired':
-        return (this.now.get('profile_info') ?? []).filter((profile) => this.isRetired(profile.labels));
-      case 'record':
-        return this.evaluate(node.of);
+        return (this.now.get('profile_info') ?? []).filter((profile) => this.scene.isRetired(profile.labels));
+      case 'record': {
+        const { name, of, keptWhile } = node;
+        if (!keptWhile) return this.evaluate(of);
+        const kept = this.lookBack(name, LAST_VALUE).filter((point) => this.find(keptWhile, labels, point.labels));
+        const keys = new Set(kept.map((point) => keyOf(point, labels)));
+        return [...kept, ...this.evaluate(of).filter((point) => !keys.has(keyOf(point, labels)))];
+      }
       case 'split':
-        return node.report ? this.evaluate(node.report) : [];
+        return this.evaluate(node.judge);
       case 'raw':
         return [];
     }
   }
 
-  private select({ name, matchers, reads }: Selector, labels: string[]): Point[] {
-    const from = (source: Map<string, Series[]>): Point[] =>
-      (source.get(name) ?? []).filter((series) => matches(series.labels, matchers));
-    if (reads === 'peak') return aggregate('max', [...from(this.now), ...from(this.before)], labels);
-    return reads === 'nothing' ? [] : from(reads === 'now' ? this.now : this.before);
+  private lookBack(name: string, past: LookBack, matchers?: Matchers): Point[] {
+    return (this.trails.get(name) ?? []).flatMap(({ labels, trail }) => {
+      const value = matches(labels, matchers) ? lookBack(trail, past, this.scene.takenAt) : undefined;
+      return value === undefined ? [] : { value, labels };
+    });
   }
 
   private pair({ operator, left, right, on, keep, copy }: Pairing): Point[] {
@@ -157,13 +200,4 @@ export function keyOf({ labels }: { labels: Labels }, names: string[]): string {
 
 function pick(labels: Labels, names: string[]): Labels {
   return Object.fromEntries(Object.entries(labels).filter(([name]) => names.includes(name)));
-}
-
-export function groupBy<T>(items: readonly T[], key: (item: T) => string): Map<string, T[]> {
-  const groups = new Map<string, T[]>();
-  for (const item of items) {
-    const name = key(item);
-    if (!groups.get(name)?.push(item)) groups.set(name, [item]);
-  }
-  return groups;
 }

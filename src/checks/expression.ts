@@ -1,9 +1,11 @@
+import parseDuration from 'parse-duration';
 import type { Labels } from '../collectors/collector.js';
 import type { MetricName } from '../collectors/index.js';
+import type { LookBack } from './trails.js';
 import type { Unit } from './units.js';
 
 /**
- * A condition, written once. promql.ts prints it for Prometheus, and evaluate.ts works it out on one sample.
+ * A condition, written once. scripts/alerts/promql.ts prints it for Prometheus, and evaluate.ts works it out on a sample and the history.
  * As in PromQL, a comparison keeps the series that pass, and an absent operand gives no result.
  */
 
@@ -19,15 +21,36 @@ export interface Threshold {
 /** A label must have this value, one of these, or none of these. An absent label is ''. */
 export type Matchers = Record<string, string | readonly string[] | { not: string | readonly string[] }>;
 
+/** What every check is keyed by, after `instance`. */
+export const SUBJECT = ['root', 'profile'];
+
 export type Duration = `${number}${'m' | 'h' | 'd'}`;
+
+export const secondsOf = (duration: Duration): number => parseDuration(duration, 's') ?? 0;
+
+export interface Window {
+  function: string;
+  window: Duration;
+  offset?: Duration;
+}
 
 export interface Selector {
   kind: 'selector';
   name: MetricName;
   matchers: Matchers;
-  range?: { function: string; window: Duration; offset?: Duration };
-  /** What stands for it without Prometheus: this sample, the compared report, or the greater of the two. */
-  reads: 'now' | 'earlier' | 'peak' | 'nothing';
+  /** PromQL's reading, where it looks further than the last scrape. */
+  range?: Window;
+  /** The judge's reading, where it looks further than this sample. */
+  past?: LookBack;
+}
+
+export interface Recorded {
+  kind: 'record';
+  name: string;
+  comment: string;
+  of: Expression;
+  /** While this holds, the value stays what it was. */
+  keptWhile?: Expression;
 }
 
 export type SetOperator = 'and' | 'or' | 'unless';
@@ -49,16 +72,17 @@ export interface Pairing {
 export type Node =
   | Selector
   | Pairing
-  | { kind: 'set'; operator: SetOperator; left: Expression; right: Expression; on: string[] }
+  | { kind: 'set'; operator: SetOperator; left: Expression; right: Expression; on: string[]; isExcuse?: true }
   | { kind: 'scalar'; operator: Comparison | Arithmetic; left: Expression; right: number | Threshold }
   | { kind: 'sinceNow'; of: Expression }
-  | { kind: 'perDay'; name: MetricName; of: Expression; days: number }
+  | { kind: 'busiest'; of: Expression; record: string; past: LookBack }
+  | { kind: 'raised'; alert: string; matchers: Matchers }
   | { kind: 'aggregate'; function: 'sum' | 'max' | 'min'; without: string[]; of: Expression }
   | { kind: 'top'; without: string[]; of: Expression }
   | { kind: 'retired' }
-  | { kind: 'record'; name: string; comment: string; of: Expression }
+  | Recorded
   | { kind: 'raw'; promql: string }
-  | { kind: 'split'; prometheus: Expression; report: Expression | undefined };
+  | { kind: 'split'; prometheus: Expression; judge: Expression };
 
 /** The labels that a result can have, each with its value where a matcher allows only one. */
 export type Shape = Map<string, string | undefined>;
@@ -87,6 +111,14 @@ export class Expression {
   or = (other: Expression, on?: string[]): Expression => combine(this, 'or', other, on);
   unless = (other: Expression, on?: string[]): Expression => combine(this, 'unless', other, on);
 
+  /** As `unless`, for what hides a fault and does not mend it. A finding that ends this way is not called resolved. */
+  excusedBy(other: Expression, on = sharedLabels(this.shape, other.shape)): Expression {
+    return new Expression(
+      { kind: 'set', operator: 'unless', left: this, right: other, on, isExcuse: true },
+      this.shape,
+    );
+  }
+
   sumWithout = (...labels: string[]): Expression => aggregate('sum', this, labels);
   maxWithout = (...labels: string[]): Expression => aggregate('max', this, labels);
   minWithout = (...labels: string[]): Expression => aggregate('min', this, labels);
@@ -106,13 +138,13 @@ export class Expression {
   }
 
   /** Becomes a recording rule, which keeps the rules that use it short. */
-  recorded(name: string, comment: string): Expression {
-    return new Expression({ kind: 'record', name, comment, of: this }, this.shape);
+  recorded(name: string, comment: string, keptWhile?: Expression): Expression {
+    return new Expression({ kind: 'record', name, comment, of: this, keptWhile }, this.shape);
   }
 
-  /** What `report` and the status page use in its place. With no argument they find nothing. */
-  inReport(report?: Expression): Expression {
-    return new Expression({ kind: 'split', prometheus: this, report }, this.shape);
+  /** What the judge uses in its place, where samples that are hours apart need another reading than scrapes do. */
+  onHost(judge: Expression): Expression {
+    return new Expression({ kind: 'split', prometheus: this, judge }, this.shape);
   }
 }
 

@@ -1,11 +1,14 @@
 import type { Labels } from '../collectors/collector.js';
+import { placeKey } from '../sampling/snapshot.js';
 import type { Reason } from '../system/failure.js';
+import { groupBy } from '../system/values.js';
 import type { Phrase } from './phrase.js';
+import type { Observed, Trail } from './trails.js';
 
 export const SEVERITIES = ['page', 'warning', 'info'] as const;
 export type Severity = (typeof SEVERITIES)[number];
 
-/** An alert as one sample decides it, with no hold time. `report --json` prints it as it is. */
+/** An alert as the judge decides it, with no hold time. */
 export interface Finding {
   alert: string;
   severity: Severity;
@@ -21,11 +24,59 @@ export interface Finding {
   next: Phrase;
   /** When it began: as Hermes's files date it, or else when it was first seen. */
   since: number;
+  /** The figure that the check goes by, and the threshold that it is past, where there is one. */
+  value: number | null;
+  threshold: number | null;
   /** The alert of the finding that this one follows from. */
   explained_by?: string;
   /** When its figures were read, where they are old. */
   as_of?: number;
   accepted?: { reason: string | null; until: string | null };
+  /** Against the findings that were remembered. It is new again when it gets worse. */
+  status?: 'new' | 'standing';
+  /** Of a loss: the earlier figures that it was measured against. */
+  baseline?: KeptSeries[];
+  /** The size of the fault, for a check that says what is worse, and that size when the finding was last new. */
+  size?: number;
+  size_when_new?: number;
+}
+
+export interface KeptSeries extends Observed {
+  at: number;
+}
+
+export interface Remembered extends Finding {
+  /** When the figures that last showed it were read. */
+  as_of: number;
+  /** The history knows it, and the report that is compared with did not. */
+  isUntold?: true;
+}
+
+/** What the judge knows of earlier samples. */
+export interface Memory {
+  trails: Trail[];
+  findings: Remembered[];
+}
+
+export const NO_MEMORY: Memory = { trails: [], findings: [] };
+
+/** A finding that gets worse, or fails for another reason, is still the same finding. */
+const NOT_IDENTIFYING = ['root', 'profile', 'severity', 'level', 'cause', 'reason'];
+
+type Named = Pick<Finding, 'alert' | 'root' | 'profile' | 'labels'>;
+
+/** Makes a function that looks a finding up among these. One from a report of format 1 has no labels, and so matches any. */
+export function finderIn<T extends Named>(findings: T[]): (wanted: Named) => T | undefined {
+  const subjectKey = (one: Named): string => `${one.alert} ${placeKey(one)}`;
+  const groups = groupBy(findings, subjectKey);
+  return (wanted) =>
+    groups
+      .get(subjectKey(wanted))
+      ?.find(({ labels }) =>
+        Object.entries(labels).every(
+          ([name, value]) => NOT_IDENTIFYING.includes(name) || value === (wanted.labels[name] ?? value),
+        ),
+      );
 }
 
 /** Something that was not looked at. */
@@ -45,6 +96,11 @@ export interface Judgement {
   /** Worst first. */
   findings: Finding[];
   accepted: Finding[];
+  /** Those that were remembered and have ended: seen to be false, or no longer a question. */
+  resolved: Remembered[];
+  expired: Remembered[];
+  /** For the next sample. */
+  memory: Memory;
   unseen: Unseen[];
   /** Sentences about the policy, such as a profile that it names and the disk lacks. */
   notices: string[];

@@ -1,52 +1,115 @@
-import { allSeries } from '../sampling/series.js';
-import type { Snapshot } from '../sampling/snapshot.js';
+import { isGone, placeKey, type Snapshot } from '../sampling/snapshot.js';
+import { DAY } from '../system/time.js';
 import { acceptancesInForce, accepts } from './acceptance.js';
-import { CHECKS } from './catalogue/index.js';
-import { wordingOf } from './check.js';
-import type { Evaluator, Moment } from './evaluate.js';
-import { verdictOf, worstFirst, type Finding, type Judgement } from './finding.js';
+import { CHECKS, findCheck, LOOK_BACKS, lossSeriesOf, RECORDS_LOOKED_BACK_AT } from './catalogue/index.js';
+import { ownLabels, wordingOf, type Check, type Level } from './check.js';
+import type { Evaluator, Truth } from './evaluate.js';
+import type { Expression } from './expression.js';
+import {
+  finderIn,
+  NO_MEMORY,
+  rank,
+  verdictOf,
+  worstFirst,
+  type Finding,
+  type Judgement,
+  type KeptSeries,
+  type Memory,
+  type Remembered,
+} from './finding.js';
 import { plainText } from './phrase.js';
-import { policyNotices, type Policy } from './policy.js';
-import { createEvaluator, findCauses, raise, type Raised } from './raise.js';
+import { isRetired, policyNotices, subjectOf, type Policy } from './policy.js';
+import { createEvaluator, findCauses, findFor, labelsToday, raise, rootOf, type Raised } from './raise.js';
 import { sentence } from './sentences.js';
-import { findUnseen, isOld, resultsOn } from './sight.js';
-import { collectorsOf, leadsOf } from './walk.js';
+import { findUnseen, isOld, readAt, sightOf, sourcesOf } from './sight.js';
+import { extendTrails, type Observed, type Trail } from './trails.js';
+import { lookBacksOf, thresholdUses } from './walk.js';
 
-/** Runs every check on a snapshot. `earlier` holds the HISTORY_METRICS of a saved report, for those that need history. */
-export function judge(snapshot: Snapshot, policy: Policy, earlier?: Moment): Judgement {
-  const now = { takenAt: snapshot.takenAt, series: allSeries(snapshot) };
-  const evaluator = createEvaluator(snapshot, policy, now, earlier);
-  const raised = raise(CHECKS, evaluator, snapshot);
-  const inForce = acceptancesInForce(policy, snapshot, (checks) => raise(checks, evaluator, snapshot));
+/** A finding whose figures have vanished, or whose collector is off, is shown as old for this long. */
+const CARRIED_SECONDS = 30 * DAY;
 
-  const standing = new Map<Raised, Finding>();
-  const accepted: Finding[] = [];
-  for (const one of raised) {
+/** The only place where a finding is raised, carried or resolved. It changes nothing: the result has the next memory. */
+export function judge(snapshot: Snapshot, policy: Policy, memory: Memory = NO_MEMORY): Judgement {
+  const now = snapshot.takenAt;
+  const trails = extendTrails(memory.trails, observeSeries(snapshot), now, LOOK_BACKS);
+  const evaluator = createEvaluator(snapshot, policy, { trails, findings: memory.findings });
+  const remembered = memory.findings
+    .filter(({ alert }) => findCheck(alert))
+    .map((one) => ({ ...one, labels: labelsToday(snapshot, one) }));
+  const findBefore = finderIn(remembered);
+
+  const readings = new Map<Finding, number>();
+  for (const one of raise(CHECKS, evaluator, snapshot)) {
     const finding = toFinding(one, evaluator, snapshot);
-    const acceptance = inForce.find((candidate) => accepts(candidate, one));
-    if (!acceptance) standing.set(one, finding);
-    else
-      accepted.push({
-        ...finding,
-        accepted: { reason: acceptance.reason ?? null, until: acceptance.until?.day ?? null },
-      });
+    finding.since = Math.min(finding.since, findBefore(finding)?.since ?? now);
+    readings.set(finding, readAt(snapshot, one, one.level.when));
   }
+  const current = [...readings.keys()];
+  const findNow = finderIn(current);
+  const absent = remembered.filter((one) => !findNow(one));
+  const fates = fatesOf(absent, current, { snapshot, policy, evaluator, findBefore });
+  const whose = (fate: Fate): Remembered[] => absent.filter((one) => fates.get(one) === fate);
 
-  const causes = findCauses([...standing.keys()]);
-  for (const [one, finding] of standing) {
-    const cause = causes.get(one);
-    if (cause) finding.explained_by = cause.check.alert;
-  }
+  const standing: Finding[] = [
+    ...current,
+    ...whose('carried').map((one) => ({ ...one, since: Math.min(one.since, now) })),
+  ];
+  applyPolicy(standing, policy, snapshot);
+  for (const finding of standing) markIfNew(finding, findBefore(finding));
+  const [findings, accepted] = [false, true].map((isAccepted) =>
+    standing.filter((one) => Boolean(one.accepted) === isAccepted).sort(worstFirst),
+  ) as [Finding[], Finding[]];
+  const unseen = findUnseen(snapshot, policy);
+  return {
+    verdict: verdictOf(findings, unseen),
+    findings,
+    accepted,
+    resolved: whose('resolved'),
+    expired: whose('expired'),
+    unseen,
+    notices: policyNotices(policy, snapshot),
+    memory: {
+      trails: extendTrails(trails, observeRecords(snapshot, evaluator), now, LOOK_BACKS),
+      findings: [
+        ...standing.map((one) =>
+          withoutJobName({ ...one, as_of: one.as_of ?? readings.get(one) ?? now, isUntold: undefined }),
+        ),
+        ...whose('away'),
+      ],
+    },
+  };
+}
 
-  const [findings, unseen] = [[...standing.values()].sort(worstFirst), findUnseen(snapshot, policy)];
-  const notices = policyNotices(policy, snapshot);
-  return { verdict: verdictOf(findings, unseen), findings, accepted: accepted.sort(worstFirst), unseen, notices };
+/** Figures that are held from long ago are no step of today's. */
+function observeSeries(snapshot: Snapshot): Observed[] {
+  return snapshot.results.flatMap((result) => {
+    const { root = null, profile = null, samples } = result;
+    const wanted = isOld(result, snapshot) ? [] : samples.filter(({ name }) => LOOK_BACKS.has(name));
+    return wanted.map(({ name, value, labels = {} }) => ({ root, profile, name, labels, value }));
+  });
+}
+
+function observeRecords(snapshot: Snapshot, evaluator: Evaluator): Observed[] {
+  return [...RECORDS_LOOKED_BACK_AT].flatMap(([name, recorded]) =>
+    evaluator.evaluate(recorded).map(({ value, labels }) => ({
+      root: rootOf(labels, snapshot) ?? null,
+      profile: labels.profile ?? null,
+      name,
+      labels: {},
+      value,
+    })),
+  );
 }
 
 function toFinding(raised: Raised, evaluator: Evaluator, snapshot: Snapshot): Finding {
-  const { check, level, labels, root, profile } = raised;
+  const { check, level, labels, root, profile, value } = raised;
   const { says, next } = wordingOf(check, level);
-  const finding: Finding = {
+  const figureOf = (expression: Expression | undefined): number | undefined =>
+    expression && findFor(raised, expression, evaluator)?.value;
+  const limit = thresholdUses(level.when).findLast(
+    ({ subject, operator }) => operator !== '<=' && figureOf(subject) === value,
+  );
+  return {
     alert: check.alert,
     severity: level.severity,
     critical: level.labels?.level === 'critical',
@@ -55,13 +118,132 @@ function toFinding(raised: Raised, evaluator: Evaluator, snapshot: Snapshot): Fi
     labels,
     summary: plainText(sentence(says, raised, evaluator, snapshot)),
     next: sentence(next, raised, evaluator, snapshot),
-    since: snapshot.takenAt,
+    since: Math.min(snapshot.takenAt, figureOf(check.since) ?? Infinity),
+    value,
+    threshold: (limit && evaluator.scene.thresholdOf(limit.threshold, labels)) ?? null,
+    as_of: sourcesOf(snapshot, raised, level.when).find((result) => isOld(result, snapshot))?.succeededAt,
+    baseline: baselineOf(raised, evaluator),
+    size: check.worsens?.by ? figureOf(check.worsens.by) : check.worsens && value,
   };
+}
 
-  const collectors = collectorsOf(leadsOf(level.when));
-  const old = resultsOn(snapshot, raised).find(
-    (result) => collectors.includes(result.collector) && isOld(result, snapshot),
+/** The peaks from which a figure has fallen. */
+function baselineOf({ check, root, profile }: Raised, { scene }: Evaluator): KeptSeries[] | undefined {
+  const names = lossSeriesOf(check);
+  const own =
+    names.length > 0 ? scene.trails.filter(({ trail }) => placeKey(trail) === placeKey({ root, profile })) : [];
+  const peaks = own.flatMap(({ trail: { steps, ...series } }) => {
+    const [at, value] = steps.reduce((highest, step) => (step[1] >= highest[1] ? step : highest));
+    return names.includes(series.name) && value > (steps.at(-1)?.[1] ?? value) ? { ...series, value, at } : [];
+  });
+  return peaks.length > 0 ? peaks : undefined;
+}
+
+/** `away` is a finding of a profile that has gone, which is kept out of sight in case that comes back. */
+type Fate = 'carried' | 'resolved' | 'expired' | 'away';
+
+interface Court {
+  snapshot: Snapshot;
+  policy: Policy;
+  evaluator: Evaluator;
+  findBefore: (finding: Finding) => Remembered | undefined;
+}
+
+/** What becomes of each remembered finding that this sample has not raised. */
+function fatesOf(absent: Remembered[], current: Finding[], court: Court): Map<Remembered, Fate> {
+  const { snapshot, policy, evaluator, findBefore } = court;
+  const causes = findCauses<Finding>([...current, ...absent]);
+
+  function fateOf(finding: Remembered): Fate {
+    const check = findCheck(finding.alert);
+    const level = check && levelOf(check, finding);
+    if (isGone(snapshot, finding)) return 'away';
+    if (!level) return 'expired';
+    const lingers = snapshot.takenAt - finding.as_of < CARRIED_SECONDS ? 'carried' : 'expired';
+    const sight = sightOf(snapshot, finding, level.when);
+    if (sight === 'blind') return 'carried';
+    // To turn a collector off is the way to be rid of its failure.
+    if (sight === 'off') return finding.labels.collector ? 'expired' : lingers;
+    // A loss is mended only if the figure is back where it fell from, and any other event never is.
+    const truth = check.isEvent ? truthOfLoss(finding, level) : evaluator.truth(level.when, finding.labels);
+    // A dead gateway reports no platform, and its ticker is no longer asked about.
+    const cause = causes.get(finding);
+    if (
+      cause &&
+      current.includes(cause) &&
+      (truth !== 'false' || !findBefore(cause) || finding.as_of < (findBefore(cause)?.since ?? 0))
+    )
+      return 'carried';
+    if (truth === 'unknown') return lingers;
+    return truth === 'false' && !isRetired(policy, subjectOf(finding)) ? 'resolved' : 'expired';
+  }
+
+  function truthOfLoss({ baseline, labels }: Remembered, level: Level): Truth {
+    if (!baseline?.length || !lookBacksOf(level.when).some(({ past }) => past.read === 'peak')) return 'moot';
+    const trails = baseline.map(({ at, value, ...series }): Trail => ({ ...series, steps: [[at, value]] }));
+    return createEvaluator(snapshot, policy, { trails, findings: [] }).truth(level.when, labels) === 'false'
+      ? 'false'
+      : 'moot';
+  }
+
+  return new Map(absent.map((finding) => [finding, fateOf(finding)]));
+}
+
+/** A report of format 1 gives only the severity, and a check's levels can change from one release to the next. */
+export function levelOf({ levels }: Check, { labels }: Pick<Finding, 'labels'>): Level | undefined {
+  const agrees = (level: Level): boolean =>
+    Object.entries(ownLabels(level)).every(([name, own]) => (labels[name] ?? own) === own);
+  const alike = levels.filter(agrees);
+  return (
+    alike.find((level) => level.labels?.level === labels.level && level.labels?.cause === labels.cause) ??
+    alike[0] ??
+    levels[0]
   );
-  if (old?.succeededAt === undefined) return finding;
-  return { ...finding, as_of: old.succeededAt };
+}
+
+/** Marks what is accepted, and among the rest what follows from what. */
+function applyPolicy(findings: Finding[], policy: Policy, snapshot: Snapshot): void {
+  const inForce = acceptancesInForce(policy, snapshot, (check) =>
+    findings.filter(({ alert }) => alert === check.alert),
+  );
+  for (const finding of findings) {
+    const acceptance = inForce.find((candidate) => accepts(candidate, finding));
+    finding.accepted = acceptance && { reason: acceptance.reason ?? null, until: acceptance.until?.day ?? null };
+  }
+  const causes = findCauses(findings.filter(({ accepted }) => !accepted));
+  for (const finding of findings) finding.explained_by = causes.get(finding)?.alert;
+}
+
+function markIfNew(finding: Finding, before: Remembered | undefined): void {
+  const isNew =
+    !before || before.isUntold || (!finding.accepted && (before.accepted !== undefined || isWorse(finding, before)));
+  finding.status = isNew ? 'new' : 'standing';
+  finding.size_when_new = isNew ? finding.size : (before.size_when_new ?? finding.size);
+}
+
+/** More severe, of another cause, a further loss, or twice the size or at its limit since it was last news. */
+export function isWorse(
+  finding: Finding,
+  before: Pick<Finding, 'severity' | 'critical' | 'labels' | 'baseline' | 'size_when_new'>,
+): boolean {
+  if (rank(finding) !== rank(before)) return rank(finding) < rank(before);
+  if ((before.labels.cause ?? finding.labels.cause) !== finding.labels.cause) return true;
+  const [fellAt, hadFallenAt] = [finding, before].map(
+    ({ baseline }) => baseline && Math.max(...baseline.map(({ at }) => at)),
+  );
+  if (fellAt !== undefined && hadFallenAt !== undefined && fellAt > hadFallenAt) return true;
+  const [size, was, { limit = Infinity, isFalling } = {}] = [
+    finding.size,
+    before.size_when_new,
+    findCheck(finding.alert)?.worsens,
+  ];
+  if (size === undefined || was === undefined || size === was) return false;
+  return isFalling ? size <= was / 2 : size >= 2 * was || (size >= limit && was < limit);
+}
+
+/** A job's name is shown only under a flag, and so is never remembered. */
+export function withoutJobName<T extends Pick<Finding, 'alert' | 'labels' | 'summary'>>(finding: T): T {
+  const { job_id: id } = finding.labels;
+  if (id === undefined || !finding.summary.includes(`${id} (`)) return finding;
+  return { ...finding, summary: `Job ${id}: ${findCheck(finding.alert)?.summary ?? ''}` };
 }

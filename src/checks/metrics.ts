@@ -14,6 +14,7 @@ export interface MetricFacts {
   labels: string[];
   /** Of those labels that have a fixed set. */
   values: Record<string, readonly string[] | undefined>;
+  onlyOnFault: boolean;
 }
 
 type Definitions = Partial<Record<'metrics' | 'rootMetrics' | 'hostMetrics', Record<string, MetricDefinition>>>;
@@ -25,10 +26,11 @@ function factsOf(owner: Definitions, collector?: string): [string, MetricFacts][
     [owner.hostMetrics, []],
   ] as const;
   return scopes.flatMap(([definitions = {}, scope]) =>
-    Object.entries(definitions).map(([name, { labels = {} }]): [string, MetricFacts] => [
+    Object.entries(definitions).map(([name, { labels = {}, onlyOnFault = false }]): [string, MetricFacts] => [
       name,
       {
         collector,
+        onlyOnFault,
         labels: [...new Set([...scope, ...Object.keys(labels)])],
         values: Object.fromEntries(
           Object.entries(labels).map(([label, held]) => [label, typeof held === 'string' ? undefined : held]),

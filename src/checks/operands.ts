@@ -1,13 +1,24 @@
 import type { MetricName } from '../collectors/index.js';
-import { Expression, pair, sharedLabels, type Duration, type Matchers, type Selector } from './expression.js';
+import { DAY } from '../system/time.js';
+import {
+  Expression,
+  pair,
+  secondsOf,
+  sharedLabels,
+  type Duration,
+  type Matchers,
+  type Selector,
+  type Window,
+} from './expression.js';
 import { metricFacts } from './metrics.js';
+import type { LookBack } from './trails.js';
 
 /** What a condition starts from. */
 
 /** How far a rule looks back for a figure. */
 export const BRIDGE = '10m';
 
-function select(name: MetricName, matchers: Matchers, reads: Selector['reads'], range?: Selector['range']): Expression {
+function select(name: MetricName, matchers: Matchers, range?: Window, past?: LookBack): Expression {
   const { labels } = metricFacts(name);
   const unknown = Object.keys(matchers).find((label) => !labels.includes(label));
   if (unknown) throw new Error(`the metric ${name} has no label ${unknown}`);
@@ -15,17 +26,17 @@ function select(name: MetricName, matchers: Matchers, reads: Selector['reads'], 
     const wanted = matchers[label];
     return wanted === '' ? [] : [[label, typeof wanted === 'string' ? wanted : undefined]];
   });
-  return new Expression({ kind: 'selector', name, matchers, reads, range }, new Map(shape));
+  return new Expression({ kind: 'selector', name, matchers, range, past }, new Map(shape));
 }
 
 /** The latest figure. A missed scrape, or a restart of the exporter, neither resolves the alert nor restarts its hold. */
 export function metric(name: MetricName, matchers: Matchers = {}): Expression {
-  return select(name, matchers, 'now', { function: 'last_over_time', window: BRIDGE });
+  return select(name, matchers, { function: 'last_over_time', window: BRIDGE });
 }
 
 /** The figure in the last scrape, for a series that vanishes on purpose, as a removed job's do. */
 export function current(name: MetricName, matchers: Matchers = {}): Expression {
-  return select(name, matchers, 'now');
+  return select(name, matchers);
 }
 
 function selectorOf({ node }: Expression): Selector {
@@ -33,34 +44,57 @@ function selectorOf({ node }: Expression): Selector {
   return node;
 }
 
-/** The highest figure in the window; in a report, of this one and the compared one. */
-export function peak(of: Expression, window: Duration): Expression {
+/** A range function of PromQL. Without `past`, the judge finds nothing in it. */
+export function overTime(of: Expression, range: Window, past: LookBack = { read: 'nothing', seconds: 0 }): Expression {
   const { name, matchers } = selectorOf(of);
-  return select(name, matchers, 'peak', { function: 'max_over_time', window });
+  return select(name, matchers, range, past);
 }
 
-/** The figure of this long ago; in a report, that of the compared one. */
+const within =
+  (name: string, read: LookBack['read']) =>
+  (of: Expression, window: Duration): Expression =>
+    overTime(of, { function: name, window }, { read, seconds: secondsOf(window) });
+
+export const peak = within('max_over_time', 'peak');
+export const lowest = within('min_over_time', 'lowest');
+/** How often the figure changed. */
+export const changes = within('changes', 'changes');
+
+/** The figure of this long ago. */
 export function earlier(of: Expression, offset: Duration): Expression {
-  const { name, matchers } = selectorOf(of);
-  const window = offset.endsWith('d') ? '1h' : BRIDGE;
-  return select(name, matchers, 'earlier', { function: 'last_over_time', window, offset });
+  const range = { function: 'last_over_time', window: offset.endsWith('d') ? '1h' : BRIDGE, offset } as const;
+  return overTime(of, range, { read: 'earlier', seconds: secondsOf(offset) });
 }
 
-/** In a report, the growth since the compared one over the days between them, and over one day at least. */
-export function growthPerDay(of: Expression, span: `${number}d`): Expression {
+/** What the figure has gained in the window. The judge makes do with as much of it as the history has. */
+export function gain(of: Expression, window: Duration): Expression {
+  return of.minus(earlier(of, window)).onHost(within('delta', 'gain')(of, window));
+}
+
+/** The same for each day of the time that it took. The judge gives none from less time than `least`. */
+export function gainPerDay(of: Expression, window: Duration, least = window): Expression {
+  const [seconds, past] = [secondsOf(window), { read: 'gainPerDay', least: secondsOf(least) } as const];
+  const inRules = of.minus(earlier(of, window));
+  return (seconds < DAY ? inRules.times(DAY / seconds) : inRules.over(seconds / DAY)).onHost(
+    overTime(of, { function: 'delta', window }, { ...past, seconds }),
+  );
+}
+
+/** The level that a recorded figure reached in its busiest hours of the week, leaving out the last two. */
+export function busiest(of: Expression): Expression {
+  if (of.node.kind !== 'record') throw new Error('expected recorded()');
   return new Expression(
-    { kind: 'perDay', name: selectorOf(of).name, of: of.minus(earlier(of, span)), days: parseFloat(span) },
+    { kind: 'busiest', of, record: of.node.name, past: { read: 'busiest', seconds: 7 * DAY } },
     of.shape,
   );
 }
 
-/** A range function of PromQL, such as `changes` or `increase`. A report finds nothing in it. */
-export function overTime(rangeFunction: string, of: Expression, window: Duration, offset?: Duration): Expression {
-  const { name, matchers } = selectorOf(of);
-  return select(name, matchers, 'nothing', { function: rangeFunction, window, offset });
+/** Where this alert was raised a moment ago. With it, a fault does not end merely because its start is long past. */
+export function raised(alert: string, labels: string[], matchers: Matchers = {}): Expression {
+  return new Expression({ kind: 'raised', alert, matchers }, new Map(labels.map((label) => [label, undefined])));
 }
 
-/** Any other PromQL, as one call or in brackets, with the labels of its result. A report finds nothing in it. */
+/** Any other PromQL, as one call or in brackets, with the labels of its result. The judge finds nothing in it. */
 export function raw(promql: string, labels: string[]): Expression {
   return new Expression({ kind: 'raw', promql }, new Map(labels.map((label) => [label, undefined])));
 }
@@ -80,7 +114,7 @@ export function age(of: Expression): Expression {
   if (collector === undefined) return sinceNow(of);
   const absent = ['root', 'profile'].filter((label) => !of.shape.has(label)).map((label) => [label, ''] as const);
   const matchers = { collector, ...Object.fromEntries(absent) };
-  const sampledAt = select('collector_last_success_timestamp_seconds', matchers, 'now', range);
+  const sampledAt = select('collector_last_success_timestamp_seconds', matchers, range);
   const on = sharedLabels(sampledAt.shape, of.shape);
   return pair({ kind: 'pairing', operator: '-', left: sampledAt, right: of, on, keep: 'right' }).or(sinceNow(of));
 }

@@ -16,3 +16,19 @@ export function commandsOf(phrase: Phrase): Command[] {
 export function plainText(phrase: Phrase): string {
   return phrase.map((part) => (typeof part === 'string' ? part : `\`${part.run}\``)).join('');
 }
+
+/** With no empty text, and no two texts side by side. */
+export function joined(parts: Phrase): Phrase {
+  const phrase: Phrase = [];
+  for (const part of parts.filter(Boolean)) {
+    const last = phrase.at(-1);
+    if (typeof part === 'string' && typeof last === 'string') phrase[phrase.length - 1] = last + part;
+    else phrase.push(part);
+  }
+  return phrase;
+}
+
+/** Something to type that is part of a sentence, such as a flag. */
+export function code(run: string, changes = false): Command {
+  return { run, changes };
+}

@@ -1,5 +1,5 @@
 import type { Collector, Labels } from '../collectors/collector.js';
-import { allSeries, type Series } from '../sampling/series.js';
+import type { Series } from '../sampling/series.js';
 import type { Snapshot } from '../sampling/snapshot.js';
 import { acceptancesInForce, narrowingLabels } from './acceptance.js';
 import { CHECKS, findCheck, isPerProfile, THRESHOLDS } from './catalogue/index.js';
@@ -52,10 +52,9 @@ export function policySeries(snapshot: Snapshot, policy: Policy): Series[] {
 
   // Most scrapes need no judging: only an accepted alert that explains others does.
   let evaluator: Evaluator | undefined;
-  const inForce = acceptancesInForce(policy, snapshot, (checks) => {
-    evaluator ??= createEvaluator(snapshot, policy, { takenAt: snapshot.takenAt, series: allSeries(snapshot) });
-    return raise(checks, evaluator, snapshot);
-  });
+  const inForce = acceptancesInForce(policy, snapshot, (check) =>
+    raise([check], (evaluator ??= createEvaluator(snapshot, policy)), snapshot),
+  );
   for (const acceptance of inForce) {
     const check = findCheck(acceptance.alert ?? '');
     for (const subject of !check || shapeOf(check).has('profile') ? all : wholes) {

@@ -1,5 +1,5 @@
 import type { Labels } from '../collectors/collector.js';
-import type { Snapshot } from '../sampling/snapshot.js';
+import type { Place, Snapshot } from '../sampling/snapshot.js';
 import { THRESHOLDS } from './catalogue/index.js';
 
 /** What the operator has said is different, or fine, about this fleet. */
@@ -29,6 +29,10 @@ export interface Acceptance extends Subject {
 export interface Subject {
   root?: string | undefined;
   profile?: string | undefined;
+}
+
+export function subjectOf({ root, profile }: Place): Subject {
+  return { root: root ?? undefined, profile: profile ?? undefined };
 }
 
 export const NO_POLICY: Policy = { thresholds: new Map(), profiles: new Map(), accept: [] };

@@ -1,39 +1,76 @@
+import type { RootState } from '../sampling/snapshot.js';
+import { shellWord } from '../system/shell.js';
+import { NAME } from '../version.js';
 import { thresholdsOf, wordingOf, type Check, type Level } from './check.js';
 import { INHIBITIONS } from './explanations.js';
 import type { Threshold } from './expression.js';
 import { joinName, NO_POLICY, thresholdFor, type Acceptance, type Policy } from './policy.js';
+import { hermesCommand, reportCommand } from './sentences.js';
 import { UNITS } from './units.js';
-import { canHoldInReport } from './walk.js';
+import { canHoldOnHost } from './walk.js';
 import { render, type Part, type Words } from './words.js';
 
 export const RUNBOOK_INTRO = `## Before you touch a store
 
-- **Confirm with \`hermes-fleet-exporter report\`** on the host. It is safe beside a running Hermes, and gives the figures
-  behind every alert that one sample can decide.
+- **Confirm with \`hermes-fleet-exporter report\`** on the host. It is safe beside a running Hermes, and gives the figures and
+  the steps for each alert.
 - **Never delete \`state.db-wal\` or \`state.db-shm\`, and never copy \`state.db\` alone.** The newest messages are in the WAL.
 - **Beside a running Hermes, use \`sqlite3 -readonly\` only,** as the store's owner, and leave the shell at once. A read-write
   shell can remove the sidecars as it closes, and an open one makes Hermes refuse maintenance.
 
 \`<root>\` is the Hermes root, usually \`~/.hermes\`. \`<home>\` is the profile's folder: the root itself for \`default\`, and
-\`<root>/profiles/<profile>\` for any other. A notification or a finding gives each command with these filled in.
+\`<root>/profiles/<profile>\` for any other. \`<gateway>\` is the profile that launched its gateway, which is another only under
+a multiplexer. A finding gives each command with these filled in. To any other \`hermes\` command, add \`HERMES_HOME=<root>\` in
+front and \`-p <profile>\`; to a report, add \`--hermes.home <root>\`.
 
 ### Stopping a profile for maintenance
 
-Hermes refuses to repair, prune or vacuum a store while any other process has it open.
+Hermes refuses to repair, prune or vacuum a store while any other process has it open. The exporter stands back by itself
+for Hermes's own commands. For work by hand, such as SQL, pause it first.
 
 \`\`\`sh
 touch <root>/.exporter-pause.<profile>   # the exporter now leaves this store alone
-hermes -p <profile> gateway stop
+hermes -p <gateway> gateway stop
 hermes -p <profile> dashboard --stop
-lsof <home>/state.db                     # lists whatever still holds the store; end those too
-cp -a <home>/state.db* /some/backup/folder/
+lsof <home>/state.db   # lists whatever still holds the store; end those too
+cp -a <home>/state.db* "$(mktemp -d ~/hermes-backup.XXXXXX)"
 # ... the repair ...
-hermes-fleet-exporter report --ignore-pause   # is it mended?
-hermes -p <profile> gateway start
+hermes-fleet-exporter report --collector.integrity --ignore-pause   # is it mended?
+nohup hermes -p <gateway> gateway restart >/dev/null 2>&1 &
 rm <root>/.exporter-pause.<profile>
 \`\`\`
 
 Standing pages stay, marked as old, until the pause ends. A plain \`.exporter-pause\` pauses every profile of the root.`;
+
+/** Where a runbook's commands are to act. */
+export interface Aim {
+  root?: Pick<RootState, 'path' | 'pauseFile' | 'flags'>;
+  profile?: string;
+  home?: string;
+  gateway?: string | null;
+  jobId?: string;
+}
+
+const BLANK =
+  /<root>\/\.exporter-pause|<\w+>|^(nohup )?hermes (?:-p (<\w+>) )?|^hermes-fleet-exporter report(?: --hermes\.home <root>)?/gm;
+
+/** Fills in a piece of a runbook's code. It takes one pass, so that a path which looks like a blank is left as it is. */
+export function aimCommand(code: string, { root, profile, home, gateway, jobId }: Aim): string {
+  const values: Record<string, string | undefined> = {
+    '<root>/.exporter-pause': root?.pauseFile,
+    '<root>': root?.path,
+    '<home>': home,
+    '<profile>': profile,
+    '<gateway>': gateway ?? profile,
+    '<job_id>': jobId,
+  };
+  const fill = (blank: string): string => (values[blank] === undefined ? blank : shellWord(values[blank]));
+  return code.replace(BLANK, (found, nohup?: string, named?: string) => {
+    if (found.startsWith('<')) return fill(found);
+    if (found.startsWith(NAME)) return root ? reportCommand(root) : `${NAME} report --hermes.home <root>`;
+    return `${hermesCommand(fill('<root>'), named ? fill(named) : profile).replace(/ (?=hermes( -p \S+)?$)/, ` ${nohup ?? ''}`)} `;
+  });
+}
 
 /** Markdown, without a heading. It shows what `policy` has changed. */
 export function runbook(check: Check, policy: Policy = NO_POLICY): string {
@@ -59,7 +96,7 @@ export function runbook(check: Check, policy: Policy = NO_POLICY): string {
 
 function levelLine(check: Check, level: Level): string {
   const labels = Object.entries(level.labels ?? {}).map(([name, value]) => `, with \`${name}="${value}"\``);
-  const who = canHoldInReport(level.when) ? '' : ' Only Prometheus raises this.';
+  const who = canHoldOnHost(level.when) ? '' : ' Only Prometheus raises this.';
   const verb = { page: 'Pages', warning: 'Warns', info: 'Informs' }[level.severity];
   return `**${verb}** after ${level.hold}${labels.join('')}. ${wordingOf(check, level).summary}${who}`;
 }
@@ -73,10 +110,14 @@ function nextSteps(check: Check): string[] {
   function renderPart(part: Part, inCommand: boolean): string {
     // Outside code, Markdown would take <job_id> for a tag.
     const blank = (name: string): string => (inCommand ? `<${name}>` : `\`<${name}>\``);
-    if (part.kind === 'place' && part.name === 'hermes') return isPerProfile ? 'hermes -p <profile>' : 'hermes';
+    if (part.kind === 'place' && part.name === 'hermes')
+      return hermesCommand('<root>', isPerProfile ? '<profile>' : undefined);
+    if (part.kind === 'place' && part.name === 'report') return `${NAME} report --hermes.home <root>`;
+    if (part.kind === 'label' && part.otherwise)
+      return part.name === 'host_profile' ? blank('gateway') : plain(part.otherwise, inCommand);
     if (part.kind === 'place' || part.kind === 'label' || part.kind === 'threshold') return blank(part.name);
     if (part.kind === 'detail') return plain(part.otherwise, inCommand);
-    if (part.kind === 'template') return plain(part.runbook, inCommand);
+    if (part.kind === 'exactly') return plain(part.words, inCommand);
     if (part.kind !== 'choice') return blank('figure');
     const cases = part.cases.flatMap(({ where, then }) => (where ? `\n- Where ${where}: ${plain(then)}` : []));
     return cases.length > 0

@@ -1,43 +1,53 @@
 import type { Notes } from '../collectors/collector.js';
-import type { Snapshot } from '../sampling/snapshot.js';
+import type { RootState, Snapshot } from '../sampling/snapshot.js';
+import { shellWord } from '../system/shell.js';
+import { restoreControls } from '../system/text.js';
+import { NAME } from '../version.js';
 import type { Evaluator, Point } from './evaluate.js';
 import { Expression, matches } from './expression.js';
-import { plainText, type Phrase } from './phrase.js';
-import type { Raised } from './raise.js';
+import { joined, plainText, type Phrase } from './phrase.js';
+import { findFor, type Raised } from './raise.js';
 import { resultsOn } from './sight.js';
 import { UNITS, type Unit } from './units.js';
-import { SHELL_SPECIAL, type Words } from './words.js';
+import type { Words } from './words.js';
 
-const SPECIAL = new RegExp(SHELL_SPECIAL, 'g');
+/** The root is always named, since the operator's shell may lead Hermes to another. */
+export function hermesCommand(rootPath: string, profile: string | undefined): string {
+  return `HERMES_HOME=${rootPath} hermes${profile ? ` -p ${profile}` : ''}`;
+}
 
-/** A check's words, for a finding. prometheus/description.ts does the same for a notification. */
+export function reportCommand({ path, flags = ['--hermes.home', path] }: Pick<RootState, 'path' | 'flags'>): string {
+  return [NAME, 'report', ...flags.map(shellWord)].join(' ');
+}
+
+/** A check's words, for a finding. scripts/alerts/description.ts does the same for a notification. */
 export function sentence(words: Words, raised: Raised, evaluator: Evaluator, snapshot: Snapshot): Phrase {
-  const { labels, level, profile } = raised;
+  const { labels, profile } = raised;
   const root = snapshot.roots.find(({ name }) => name === raised.root) ?? snapshot.roots[0];
   const format = (value: number | undefined, unit: Unit): string =>
     value === undefined ? '?' : UNITS[unit].format(value);
 
-  function find(expression: Expression): Point | undefined {
-    const shared = [...expression.shape.keys()].filter((name) => level.when.shape.has(name));
-    return evaluator.find(expression, shared, labels);
-  }
+  const find = (expression: Expression): Point | undefined => findFor(raised, expression, evaluator);
 
   function fill(part: Words, inCommand: boolean): Phrase | string {
     if (typeof part === 'string') return part;
     if (Array.isArray(part)) return part.flatMap((inner) => fill(inner, inCommand));
-    const escape = (text = ''): string => (inCommand ? text.replace(SPECIAL, '\\$&') : text);
+    const escape = (text = ''): string => (inCommand ? shellWord(text) : text);
     switch (part.kind) {
       case 'value':
         return format(raised.value, part.unit);
       case 'figure':
         return format(find(part.of)?.value, part.unit);
       case 'threshold':
-        return format(evaluator.thresholdOf(part, labels), part.unit);
-      case 'label':
-        return escape((part.of ? find(part.of)?.labels : labels)?.[part.name]);
+        return format(evaluator.scene.thresholdOf(part, labels), part.unit);
+      case 'label': {
+        const found = (part.of ? find(part.of)?.labels : labels)?.[part.name];
+        if (found === undefined) return fill(part.otherwise ?? '', inCommand);
+        return inCommand ? shellWord(restoreControls(found)) : found;
+      }
       case 'place':
-        if (part.name === 'hermes')
-          return `${labels.root ? `HERMES_HOME=${escape(root?.path)} ` : ''}hermes${profile ? ` -p ${profile}` : ''}`;
+        if (part.name === 'hermes') return hermesCommand(escape(root?.path), profile);
+        if (part.name === 'report') return root ? reportCommand(root) : '';
         return escape(
           (part.name === 'home' && root?.profiles.find(({ name }) => name === profile)?.home) || root?.path,
         );
@@ -48,14 +58,14 @@ export function sentence(words: Words, raised: Raised, evaluator: Evaluator, sna
       case 'detail': {
         const results = resultsOn(snapshot, raised);
         const notes = Object.assign({}, ...results.map((result) => result.notes)) as Notes;
-        const found = part.find({ labels, notes, results, root, series: evaluator.moment.series });
+        const found = part.find({ labels, notes, results, root });
         return found === undefined ? fill(part.otherwise, inCommand) : escape(found);
       }
-      case 'template':
-        return fill(part.runbook, inCommand);
+      case 'exactly':
+        return fill(part.words, inCommand);
       case 'command':
         return [{ run: plainText([fill(part.words, true)].flat()), changes: part.changes }];
     }
   }
-  return [fill(words, false)].flat().filter(Boolean);
+  return joined([fill(words, false)].flat());
 }

@@ -1,9 +1,8 @@
-import type { Labels } from '../collectors/collector.js';
-import type { Place, Result, Snapshot } from '../sampling/snapshot.js';
+import type { Post, Result, Snapshot } from '../sampling/snapshot.js';
 import { MINUTE } from '../system/time.js';
-import { findCheck } from './catalogue/index.js';
-import { groupBy } from './evaluate.js';
-import type { Unseen } from './finding.js';
+import { groupBy } from '../system/values.js';
+import type { Expression } from './expression.js';
+import type { Remembered, Unseen } from './finding.js';
 import { STORE_COLLECTORS } from './metrics.js';
 import { isRetired, type Policy, type Subject } from './policy.js';
 import { collectorsOf, leadsOf, partsOf } from './walk.js';
@@ -50,41 +49,49 @@ export function findUnseen(snapshot: Snapshot, policy: Policy): Unseen[] {
   );
 }
 
-interface Earlier {
-  alert: string;
-  /** A report of the first release has none. */
-  root?: string | null;
-  profile: string | null;
-  labels?: Labels;
-}
-
-/** Whether this sample could have raised an earlier finding again. Only then may its absence be called resolved. */
-export function wasLookedAt(snapshot: Snapshot, { alert, root, profile, labels }: Earlier): boolean {
-  const check = findCheck(alert);
-  if (!check) return false;
+/**
+ * Whether this sample could have raised an earlier finding again. It is `blind` where a collector that the condition
+ * needs has failed, is paused or has only older figures, and `off` where this process does not run one.
+ */
+export function sightOf(snapshot: Snapshot, finding: Remembered, condition: Expression): 'clear' | 'blind' | 'off' {
+  const { alert, root, profile, labels } = finding;
   const subject = { root: root ?? snapshot.roots[0]?.name, profile: profile ?? undefined };
   const rootState = snapshot.roots.find(({ name }) => name === subject.root);
   const profileState = rootState?.profiles.find(({ name }) => name === profile);
-  if (!rootState || (profile !== null && !profileState)) return false;
-
-  const conditions = check.levels.map(({ when }) => when);
-  const named = alert === 'HermesStoreUnreadable' && profile !== null ? ['store'] : [labels?.collector ?? []].flat();
-  const needed = ['discovery', ...named, ...collectorsOf(conditions.flatMap(leadsOf))];
-  const used = [...needed, ...collectorsOf(conditions.flatMap(partsOf))];
+  if (!rootState || (profile !== null && !profileState)) return 'blind';
+  const named = alert === 'HermesStoreUnreadable' && profile !== null ? ['store'] : [labels.collector ?? []].flat();
+  const needed = ['discovery', ...named, ...collectorsOf(leadsOf(condition))];
+  const used = [...needed, ...collectorsOf(partsOf(condition))];
   // A finding about a root or a disk is drawn from the figures of its profiles.
-  const isWithin = (about: Place): boolean =>
+  const isWithin = (about: Post): boolean =>
     profile === null && about.collector !== 'discovery' && (root === null || about.root === subject.root);
-  const isUsed = (about: Place): boolean =>
+  const isUsed = (about: Post): boolean =>
     used.includes(about.collector) && (bearsOn(about, subject) || isWithin(about));
-
   const results = (profile === null ? snapshot.results : resultsOn(snapshot, subject)).filter(isUsed);
-  if (snapshot.pending.some(isUsed) || results.some((one) => one.fault ?? isOld(one, snapshot))) return false;
-  if (!needed.every((name) => results.some(({ collector }) => collector === name))) return false;
-  if (profile === null || !needed.some((name) => STORE_COLLECTORS.includes(name))) return true;
-
+  if (snapshot.pending.some(isUsed) || results.some((one) => one.fault ?? isOld(one, snapshot))) return 'blind';
+  if (!needed.every((name) => results.some(({ collector }) => collector === name))) return 'off';
+  // Another process may have looked since this one did. A time far ahead is from before the clock was set back.
+  const isOutdated =
+    finding.as_of < snapshot.takenAt + FRESH_SECONDS && readAt(snapshot, subject, condition) < finding.as_of;
+  if (isOutdated) return 'blind';
+  if (profile === null || !needed.some((name) => STORE_COLLECTORS.includes(name))) return 'clear';
   // A store that is gone, or may not be opened, has no fault to show and is not thereby well.
   const hasStore = resultsOn(snapshot, subject).some((one) =>
     one.samples.some(({ name }) => ['store_size_bytes', 'messages'].includes(name)),
   );
-  return hasStore && (rootState.pausedSince ?? profileState?.pausedSince) === undefined;
+  return hasStore && (rootState.pausedSince ?? profileState?.pausedSince) === undefined ? 'clear' : 'blind';
+}
+
+/** The results that a condition about this subject starts from. */
+export function sourcesOf(snapshot: Snapshot, subject: Subject, condition: Expression): Result[] {
+  const collectors = collectorsOf(leadsOf(condition));
+  return resultsOn(snapshot, subject).filter(({ collector }) => collectors.includes(collector));
+}
+
+/** When the oldest of those was read. */
+export function readAt(snapshot: Snapshot, subject: Subject, condition: Expression): number {
+  return Math.min(
+    snapshot.takenAt,
+    ...sourcesOf(snapshot, subject, condition).flatMap(({ succeededAt }) => succeededAt ?? []),
+  );
 }

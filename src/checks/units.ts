@@ -1,5 +1,5 @@
 import parseDuration from 'parse-duration';
-import { formatAge, formatBytes, formatCount, formatRatio } from '../system/format.js';
+import { formatAge, formatBytes, formatCount, formatDate, formatRatio } from '../system/format.js';
 
 interface UnitRules {
   /** Undefined where the text is no figure of this unit. */
@@ -71,6 +71,13 @@ export const UNITS = {
     example: '40 or $12.50',
     format: (value) => value.toLocaleString('en-US', { style: 'currency', currency: 'USD' }),
     template: (value) => `\${{ ${value} | printf "%.2f" }}`,
+  },
+  /** A moment, which no threshold has. */
+  date: {
+    parse: () => undefined,
+    example: '',
+    format: formatDate,
+    template: (value) => `{{ ${value} | humanizeTimestamp }}`,
   },
   factor: {
     parse: scaled('x?'),

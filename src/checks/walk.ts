@@ -1,13 +1,15 @@
 import type { Expression, Threshold } from './expression.js';
 import { metricFacts } from './metrics.js';
+import type { LookBack } from './trails.js';
 
 /** What can be read off an expression without working it out. */
 
-function operandsOf({ node }: Expression): Expression[] {
+export function operandsOf({ node }: Expression): Expression[] {
   switch (node.kind) {
     case 'selector':
     case 'raw':
     case 'retired':
+    case 'raised':
       return [];
     case 'pairing':
     case 'set':
@@ -15,7 +17,7 @@ function operandsOf({ node }: Expression): Expression[] {
     case 'scalar':
       return [node.left];
     case 'split':
-      return node.report ? [node.prometheus, node.report] : [node.prometheus];
+      return [node.prometheus, node.judge];
     default:
       return [node.of];
   }
@@ -43,19 +45,31 @@ export function collectorsOf(expressions: Expression[]): string[] {
 }
 
 /** Each threshold in it, with what is compared with it. */
-export function thresholdUses(expression: Expression): { threshold: Threshold; subject: Expression }[] {
+export function thresholdUses(
+  expression: Expression,
+): { threshold: Threshold; subject: Expression; operator: string }[] {
   return partsOf(expression).flatMap(({ node }) =>
-    node.kind === 'scalar' && typeof node.right !== 'number' ? [{ threshold: node.right, subject: node.left }] : [],
+    node.kind === 'scalar' && typeof node.right !== 'number'
+      ? [{ threshold: node.right, subject: node.left, operator: node.operator }]
+      : [],
   );
 }
 
+export const LAST_VALUE: LookBack = { read: 'earlier', seconds: 0 };
+
+/** Each metric or recorded expression in it that the judge looks back at, and how. */
+export function lookBacksOf(expression: Expression): { name: string; past: LookBack; recorded?: Expression }[] {
+  return partsOf(expression).flatMap((part) => {
+    const { node } = part;
+    if (node.kind === 'busiest') return { name: node.record, past: node.past, recorded: node.of };
+    if (node.kind === 'record' && node.keptWhile) return { name: node.name, past: LAST_VALUE, recorded: part };
+    return node.kind === 'selector' && node.past && node.past.read !== 'nothing'
+      ? { name: node.name, past: node.past }
+      : [];
+  });
+}
+
 /** False where only Prometheus can ever find it to hold. */
-export function canHoldInReport(expression: Expression): boolean {
-  const { node } = expression;
-  if (node.kind === 'selector') return node.reads !== 'nothing';
-  if (node.kind === 'raw') return false;
-  if (node.kind === 'split') return node.report !== undefined && canHoldInReport(node.report);
-  if (node.kind === 'set' && node.operator === 'or') return operandsOf(expression).some(canHoldInReport);
-  if (node.kind === 'set' && node.operator === 'unless') return canHoldInReport(node.left);
-  return operandsOf(expression).every(canHoldInReport);
+export function canHoldOnHost(expression: Expression): boolean {
+  return leadsOf(expression).some(({ node }) => node.kind !== 'raw');
 }

@@ -1,5 +1,4 @@
 import type { Labels, Notes } from '../collectors/collector.js';
-import type { Series } from '../sampling/series.js';
 import type { Result, RootState } from '../sampling/snapshot.js';
 import { Expression, type Matchers, type Threshold } from './expression.js';
 import type { Unit } from './units.js';
@@ -11,11 +10,11 @@ export type Part =
   | Threshold
   | { kind: 'value'; unit: Unit }
   | { kind: 'figure'; of: Expression; unit: Unit }
-  | { kind: 'label'; name: string; of?: Expression }
-  | { kind: 'place'; name: 'hermes' | 'root' | 'home' }
+  | { kind: 'label'; name: string; of?: Expression; otherwise?: Words }
+  | { kind: 'place'; name: 'hermes' | 'report' | 'root' | 'home' }
   | { kind: 'command'; words: Words; changes: boolean }
   | { kind: 'choice'; cases: Case[]; otherwise: Words }
-  | { kind: 'template'; template: string; runbook: Words }
+  | { kind: 'exactly'; words: Words; inRule: Words }
   | { kind: 'detail'; find: (known: Known) => string | undefined; otherwise: Words };
 
 export interface Case {
@@ -33,8 +32,6 @@ export interface Known {
   /** Of its profile, its root and the host. */
   results: Result[];
   root: RootState | undefined;
-  /** Of the whole sample. */
-  series: readonly Series[];
 }
 
 export function text(strings: TemplateStringsArray, ...parts: Words[]): Words {
@@ -57,10 +54,17 @@ export const value = (unit: Unit): Words => ({ kind: 'value', unit });
 export const figure = (of: Expression, unit: Unit): Words => ({ kind: 'figure', of, unit });
 export const label = (name: string): Words => ({ kind: 'label', name });
 /** A label of another series of the same subject. */
-export const labelOf = (of: Expression, name: string): Words => ({ kind: 'label', name, of });
+export const labelOf = (of: Expression, name: string, otherwise?: Words): Words => ({
+  kind: 'label',
+  name,
+  of,
+  otherwise,
+});
 
 /** The `hermes` command, aimed at the alert's root and profile. */
 export const HERMES: Words = { kind: 'place', name: 'hermes' };
+/** This program's `report`, with the flags that found the alert. */
+export const REPORT: Words = { kind: 'place', name: 'report' };
 export const ROOT: Words = { kind: 'place', name: 'root' };
 /** The profile's folder. */
 export const HOME: Words = { kind: 'place', name: 'home' };
@@ -80,13 +84,10 @@ export function detail(find: (known: Known) => string | undefined, otherwise: Wo
   return { kind: 'detail', find, otherwise };
 }
 
-/** The `otherwise` of a `detail` that nothing above can say: a notification expands `go`, and the runbook says `runbook`. */
-export function template(go: string, runbook: Words = ''): Words {
-  return { kind: 'template', template: go, runbook };
+/** Words that would take a rule many queries, and what the rule says in their place. */
+export function exactly(words: Words, inRule: Words): Words {
+  return { kind: 'exactly', words, inRule };
 }
-
-/** The characters that get a backslash in a command. Go's and JavaScript's regular expressions read it alike. */
-export const SHELL_SPECIAL = String.raw`[\s!"#$&'()*;<>?[\\\]^\x60{|}]`;
 
 /** Joins words up. `renderPart` is told whether it is inside a command. */
 export function render(
@@ -106,6 +107,7 @@ export function expressionsIn(words: Words): Expression[] {
     case 'figure':
     case 'label':
       return words.of ? [words.of] : [];
+    case 'exactly':
     case 'command':
       return expressionsIn(words.words);
     case 'detail':

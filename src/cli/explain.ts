@@ -1,19 +1,24 @@
-import wrapAnsi from 'wrap-ansi';
 import { AREAS, CHECKS, THRESHOLDS } from '../checks/catalogue/index.js';
 import type { Check } from '../checks/check.js';
+import { code } from '../checks/phrase.js';
 import type { Policy } from '../checks/policy.js';
-import { runbook, RUNBOOK_INTRO, thresholdLine } from '../checks/runbook.js';
-import { spellOutControls } from '../system/text.js';
+import { aimCommand, runbook, RUNBOOK_INTRO, thresholdLine, type Aim } from '../checks/runbook.js';
 import { nearestName } from '../system/unknown-name.js';
 import { UsageError } from '../system/usage-error.js';
 import { NAME } from '../version.js';
+import { wrapPhrase } from '../view/text.js';
 import { print } from './output.js';
+import type { Settings } from './settings.js';
+import { chooseTargets } from './target.js';
 
 /** Prints one alert's runbook, or with no name the list of checks and thresholds. It reads no Hermes home. */
-export async function explain(policy: Policy, typed: string | undefined): Promise<void> {
+export async function explain(settings: Settings, typed: string | undefined): Promise<void> {
+  const { policy } = settings;
+  const [only, ...others] = chooseTargets(settings, { demoRoot: undefined, ignorePause: false, command: 'report' });
+  const aim: Aim = { root: only && others.length === 0 ? { ...only, path: only.root } : undefined };
   const { columns } = process.stdout as Partial<typeof process.stdout>;
   const markdown = typed === undefined ? overview(policy) : page(find(typed), policy);
-  await print(`${forTerminal(markdown, Math.min(columns || 80, 120))}\n`);
+  await print(`${forTerminal(markdown, Math.min(columns || 80, 120), aim)}\n`);
 }
 
 function find(typed: string): Check {
@@ -28,7 +33,7 @@ function find(typed: string): Check {
 function page(check: Check, policy: Policy): string {
   const text = runbook(check, policy);
   // The terminal has no link to follow.
-  return [check.alert, text, ...(/stop(ping-a-profile| Hermes)/i.test(text) ? [RUNBOOK_INTRO] : [])].join('\n\n');
+  return [check.alert, text, ...(/stopping-a-profile|gateway stop/i.test(text) ? [RUNBOOK_INTRO] : [])].join('\n\n');
 }
 
 function overview(policy: Policy): string {
@@ -44,7 +49,7 @@ function overview(policy: Policy): string {
 }
 
 /** Commands in a block are indented and never wrapped, so that they can be copied. */
-function forTerminal(markdown: string, columns: number): string {
+function forTerminal(markdown: string, columns: number, aim: Aim): string {
   const prose = (paragraph: string): string => {
     const plain = paragraph
       .replace(/\[([^\]]+)\]\(([^)#]*)[^)]*\)/g, (_, words: string, file: string) =>
@@ -52,17 +57,15 @@ function forTerminal(markdown: string, columns: number): string {
       )
       .replace(/\*\*(?=\S)(.+?)\*\*|^#+ /g, '$1');
     const hang = plain.startsWith('- ') ? '  ' : '';
-    // A command stays on one line.
-    const glued = spellOutControls(plain).replace(/`[^`]*`/g, (code) => code.replaceAll(' ', '\u00a0'));
-    return wrapAnsi(glued, columns - hang.length)
-      .replaceAll('\n', `\n${hang}`)
-      .replaceAll('\u00a0', ' ');
+    const parts = plain.slice(hang.length).split('`');
+    const phrase = parts.map((part, position) => (position % 2 ? code(aimCommand(part, aim)) : part));
+    return wrapPhrase(phrase, columns, hang && '- ').join('\n');
   };
   return markdown
     .split(/^```.*\n?/m)
     .map((part, position) =>
       position % 2 === 1
-        ? part.replace(/^(?=.)/gm, '    ')
+        ? aimCommand(part, aim).replace(/^(?=.)/gm, '    ')
         : part.replace(/(?<=.)\n *(?=[^-\n])/g, ' ').replace(/^.+$/gm, prose),
     )
     .join('')

@@ -71,7 +71,7 @@ function fileLayer(config: Mapping, file: string): Layer {
       if (values.has(name)) throw new UsageError(`${file} sets ${name} twice`);
       if (value === null) continue;
 
-      if (setting) {
+      if (setting && !(isSection && isMapping(value))) {
         values.set(name, { value: resolvePaths(value, setting, path.dirname(file)), origin: `${name} in ${file}` });
       } else if (isMapping(value)) {
         visit(value, `${prefix}${key}.`);

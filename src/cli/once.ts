@@ -5,10 +5,10 @@ import { print, replaceFile } from './output.js';
 import { sampleOnce, withSampler, type Invocation } from './with-sampler.js';
 
 export async function once(invocation: Invocation, { output }: { output?: string }): Promise<void> {
-  const snapshot = await withSampler(invocation, { oneShot: true }, sampleOnce);
+  const snapshot = await withSampler(invocation, { command: 'once' }, sampleOnce);
   const { policy } = invocation.settings;
   for (const notice of policyNotices(policy, snapshot)) invocation.log.warn(notice);
-  const text = await renderExposition(snapshot, { isServer: false, extra: policySeries(snapshot, policy) });
+  const text = renderExposition(snapshot, { isServer: false, extra: policySeries(snapshot, policy) });
   if (output === undefined) await print(text);
   else replaceFile(output, text);
 }

@@ -1,5 +1,7 @@
 import fs from 'node:fs';
-import { errorCode } from '../system/failure.js';
+import path from 'node:path';
+import { processMark } from '../platform/processes.js';
+import { errorCode, ifReadable } from '../system/failure.js';
 import { UsageError } from '../system/usage-error.js';
 
 /** Writes all of the text to standard output, or fails. A reader that stops early, such as `head`, is no fault, and gives false. */
@@ -17,14 +19,29 @@ export async function print(text: string): Promise<boolean> {
 }
 
 /** By rename, so that no reader sees half a file. write-file-atomic would put a short write in place on a full disk. */
-export function replaceFile(file: string, text: string): void {
+export function replaceFile(file: string, text: string, mode?: number): void {
   const draft = `${file}.${process.pid}.tmp`;
   try {
-    if (fs.lstatSync(file, { throwIfNoEntry: false })?.isFile() === false) throw new Error('not a regular file');
-    fs.writeFileSync(draft, text, { flag: 'wx', flush: true });
+    const before = fs.lstatSync(file, { throwIfNoEntry: false });
+    if (before?.isFile() === false) throw new Error('not a regular file');
+    removeLeftDrafts(file);
+    const kept = mode ?? before?.mode;
+    fs.writeFileSync(draft, text, { flag: 'wx', flush: true, mode: kept });
+    // The umask has had its say by now.
+    if (kept !== undefined) fs.chmodSync(draft, kept);
+    if (before && process.geteuid?.() === 0) ifReadable(() => fs.chownSync(draft, before.uid, before.gid));
     fs.renameSync(draft, file);
   } catch (error) {
     if (fs.existsSync(draft)) fs.rmSync(draft);
     throw new UsageError(`cannot write ${file} (${errorCode(error) ?? (error as Error).message})`);
+  }
+}
+
+/** Those of runs that were killed. */
+function removeLeftDrafts(file: string): void {
+  const [folder, prefix] = [path.dirname(file), `${path.basename(file)}.`];
+  for (const name of ifReadable(() => fs.readdirSync(folder)) ?? []) {
+    const pid = Number(name.startsWith(prefix) && /^(\d+)\.tmp$/.exec(name.slice(prefix.length))?.[1]);
+    if (pid === process.pid || (pid > 0 && !processMark(pid))) ifReadable(() => fs.unlinkSync(path.join(folder, name)));
   }
 }

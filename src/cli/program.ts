@@ -10,6 +10,9 @@ import type { Invocation } from './with-sampler.js';
 
 class Interrupted extends Error {}
 
+/** Longer than it takes to stop the children. */
+const LAST_WORDS_MS = 3000;
+
 /** Runs the command line, and leaves the outcome in `process.exitCode`. */
 export async function main(args: string[]): Promise<void> {
   // `print` decides which errors of the output matter, and a lost log line is no reason to stop.
@@ -49,9 +52,14 @@ function createProgram(): Command {
   function invocation(): Invocation {
     const settings = loadSettings(readFlags(), process.env);
     const log = createLog(settings);
-    for (const variable of unknownVariables(process.env)) log.warn({ variable }, 'Ignoring an unknown variable');
+    for (const variable of unknownVariables(process.env)) log.warn('Ignoring an unknown variable', { variable });
     const interrupted = new Promise<never>((_resolve, reject) => {
-      for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => reject(new Interrupted()));
+      for (const signal of ['SIGINT', 'SIGTERM'])
+        process.on(signal, () => {
+          reject(new Interrupted());
+          // Output that nobody reads would keep the process alive for ever.
+          setTimeout(() => process.exit(), LAST_WORDS_MS).unref();
+        });
     });
     interrupted.catch(() => undefined);
     return { settings, log, interrupted };
@@ -100,7 +108,7 @@ function createProgram(): Command {
     .command('explain')
     .argument('[ALERT]', "An alert's name. Without one, every check and threshold is listed.")
     .description("Print an alert's runbook, with the thresholds in force.")
-    .action(async (alert?: string) => (await import('./explain.js')).explain(invocation().settings.policy, alert));
+    .action(async (alert?: string) => (await import('./explain.js')).explain(invocation().settings, alert));
   return program;
 }
 

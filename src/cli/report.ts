@@ -1,17 +1,18 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import type { Audit } from '../audit/audit.js';
+import { renderJson } from '../audit/json.js';
+import { makeReport } from '../audit/report.js';
+import { isOfOtherFleet, readSaved, type Saved } from '../audit/saved.js';
 import { SEVERITIES, type Severity } from '../checks/finding.js';
 import { STORE_COLLECTORS } from '../checks/metrics.js';
-import { isOfOtherFleet } from '../report/history/align.js';
-import { readSaved, type Saved } from '../report/history/saved.js';
-import type { Audit } from '../audit/audit.js';
-import { makeReport } from '../report/report.js';
-import { renderReport, type Style } from '../view/report.js';
-import { listed } from '../system/format.js';
 import type { Sampler } from '../sampling/sampler.js';
 import type { Snapshot } from '../sampling/snapshot.js';
 import { errorCode } from '../system/failure.js';
+import { listed } from '../system/format.js';
 import { UsageError } from '../system/usage-error.js';
+import { renderReport, type Style } from '../view/layouts.js';
+import { openHistory } from './open-history.js';
 import { print, replaceFile } from './output.js';
 import { chooseTargets } from './target.js';
 import { sampleOnce, withSampler, type Invocation } from './with-sampler.js';
@@ -42,21 +43,25 @@ export async function report(invocation: Invocation, options: ReportOptions): Pr
   const isReplacing = save !== undefined && checkWritable(save) && save !== compare;
   const replaced = isReplacing ? readOwn(save, invocation) : undefined;
   const sample = process.stderr.isTTY && !quiet ? sampleWithProgress : sampleOnce;
-  const snapshot = await withSampler(invocation, { oneShot: true, ignorePause }, sample);
-
-  const { shown, toSave } = makeReport(snapshot, invocation.settings.policy, { compared, replaced, profile });
+  const history = openHistory(invocation.settings, 'report');
+  const snapshot = await withSampler(invocation, { command: 'report', history, ignorePause }, sample);
+  const { shown, toSave } = makeReport(snapshot, invocation.settings.policy, history, { compared, replaced, profile });
   const wasRead = await print(renderReport(shown, { format, quiet, terminal: terminal() }));
   if (save !== undefined) {
     // If nobody read this report, the next one must show the same changes.
     if (quiet && !wasRead) throw new UsageError(`nothing read the output, so ${save} was left as it is`);
-    replaceFile(save, renderReport(toSave, { format: 'json' }));
+    replaceFile(save, renderJson(toSave.audit, toSave.past, true));
   }
-  if (failOn) process.exitCode = exitCode(shown, failOn);
+  if (failOn) process.exitCode = exitCode(shown.audit, failOn);
 }
 
 function readOwn(file: string, { settings }: Invocation): Saved | undefined {
   const saved = readSaved(file);
-  const targets = chooseTargets(settings, { demoRoot: settings.demo ? 'demo' : undefined, ignorePause: false });
+  const targets = chooseTargets(settings, {
+    demoRoot: settings.demo ? 'demo' : undefined,
+    ignorePause: false,
+    command: 'report',
+  });
   const roots = targets.map(({ rootName: name, root }) => ({ name, path: root }));
   if (!saved || !isOfOtherFleet(saved, roots)) return saved;
   const [first] = saved.roots;

@@ -1,10 +1,13 @@
 import { Schedule } from '../sampling/schedule.js';
 import { NAME, VERSION } from '../version.js';
-import { createGuard } from '../web/guard.js';
+import { choosePaths } from '../view/links.js';
+import { createGuard, createHostGuard } from '../web/guard.js';
 import { watchWebConfig } from '../web/live-config.js';
-import { choosePaths } from '../web/paths.js';
+import { RecentSnapshot } from '../web/recent-snapshot.js';
 import { listen } from '../web/server.js';
+import { Watcher } from '../web/watcher.js';
 import { OPEN_WEB_CONFIG } from '../web/web-config.js';
+import { openHistory } from './open-history.js';
 import { withSampler, type Invocation } from './with-sampler.js';
 
 export async function serve(invocation: Invocation): Promise<void> {
@@ -16,20 +19,24 @@ export async function serve(invocation: Invocation): Promise<void> {
   } = settings;
   const currentConfig = webConfigFile === undefined ? () => OPEN_WEB_CONFIG : watchWebConfig(webConfigFile, log);
 
-  await withSampler(invocation, { oneShot: false }, async (sampler, homes) => {
+  const history = openHistory(settings, 'serve');
+  await withSampler(invocation, { command: 'serve', history }, async (sampler, homes) => {
     const schedule = new Schedule(sampler, intervalSeconds);
+    const watch = new Watcher(new RecentSnapshot(schedule, sampler), history, () => settings.policy, log);
     try {
-      const guard = createGuard(currentConfig);
+      const [guard, hostGuard] = [createGuard(currentConfig), createHostGuard(settings['web.allowed-hosts'])];
       // Loaded only now, while the children take the first sample.
       const { createApp } = await import('../web/app.js');
-      const app = createApp({ schedule, sampler, metricsPath, guard, policy: settings.policy, log });
+      const app = createApp({ schedule, watch, metricsPath, guard, hostGuard, log });
       const { url, close } = await listen(settings['web.listen-address'], currentConfig, app);
       const collectors = sampler.collectors.map(({ name }) => name).join();
       const page = url + choosePaths(metricsPath).fleet;
-      log.info({ version: VERSION, home: homes.join(), collectors, url, page }, `Started ${NAME}`);
+      log.info(`Started ${NAME}`, { version: VERSION, home: homes.join(), collectors, url, page });
       if (settings.demo) console.log(`Demo fleet at ${page} with its metrics at ${url}${metricsPath}`);
+      watch.start();
       await interrupted.finally(close);
     } finally {
+      watch.stop();
       schedule.stop();
     }
   });

@@ -84,6 +84,16 @@ export const SETTINGS = {
     example: '~/.hermes/.exporter-pause',
     schema: filePath,
   },
+  history: {
+    help: 'Remember figures and findings in the history file. Turn it off with --no-history.',
+    schema: onOff.default(true),
+  },
+  'history.file': {
+    value: 'FILE',
+    help: 'The history. By default hermes-fleet-exporter/history.db under XDG_STATE_HOME, or else ~/.local/state.',
+    example: '~/.local/state/hermes-fleet-exporter/history.db',
+    schema: filePath,
+  },
   'retired-models': {
     value: 'LIST',
     help: "Model ids, between commas, that no profile or job should still use. A bare id also matches it behind a vendor's prefix.",
@@ -154,14 +164,19 @@ export const SETTINGS = {
   },
 } satisfies Record<string, Setting>;
 
+const HEAVY_HELP: Record<string, string> = {
+  pages: 'On for serve. Naming it turns it on for the other commands too.',
+  integrity: "On, but for once. Naming it makes report check again, though the history has today's verdict.",
+};
+
 /** The upstream check has a flag of its own, so that nothing which turns collectors on can reach the network. */
 const COLLECTOR_SWITCHES = Object.fromEntries(
   COLLECTORS.filter((collector) => !UPSTREAM_COLLECTORS.includes(collector)).map(
-    ({ name, summary, enabledByDefault, heavy }): [string, Setting] => [
+    ({ name, summary, heavy }): [string, Setting] => [
       `collector.${name}`,
       {
-        help: `${summary.replaceAll('`', '')} ${enabledByDefault && heavy ? 'On for serve. Naming it turns it on for once and report too.' : `${enabledByDefault ? 'On' : 'Off'} by default.`}`,
-        example: String(enabledByDefault),
+        help: `${summary.replaceAll('`', '')} ${heavy ? HEAVY_HELP[name] : 'On by default.'}`,
+        example: 'true',
         schema: onOff.optional(),
       },
     ],

@@ -1,13 +1,16 @@
-import type { Logger } from 'pino';
+import { recallKept } from '../audit/remember.js';
+import { integrity } from '../collectors/integrity.js';
 import { launchDemo } from '../demo/launch.js';
+import type { History } from '../history/history.js';
 import { logChanges } from '../sampling/change-log.js';
 import { systemClock } from '../sampling/clock.js';
 import { forkChild } from '../sampling/fork.js';
 import { Sampler } from '../sampling/sampler.js';
 import type { Snapshot } from '../sampling/snapshot.js';
 import { UsageError } from '../system/usage-error.js';
+import type { Logger } from './log.js';
 import type { Settings } from './settings.js';
-import { chooseCollectors, chooseTargets } from './target.js';
+import { chooseCollectors, chooseTargets, type CommandName } from './target.js';
 
 /** What every command is given. */
 export interface Invocation {
@@ -20,14 +23,16 @@ export interface Invocation {
 /** Starts the sampler, and the demo if asked for. However `use` ends, no child and no demo folder is left. */
 export async function withSampler<T>(
   { settings, log, interrupted }: Invocation,
-  { oneShot, ignorePause = false }: { oneShot: boolean; ignorePause?: boolean },
+  { command, history, ignorePause = false }: { command: CommandName; history?: History; ignorePause?: boolean },
   use: (sampler: Sampler, homes: string[]) => Promise<T>,
 ): Promise<T> {
+  const oneShot = command !== 'serve';
   const demo = settings.demo ? launchDemo() : undefined;
-  const targets = chooseTargets(settings, { demoRoot: demo?.root, ignorePause });
+  const targets = chooseTargets(settings, { demoRoot: demo?.root, ignorePause, command });
   const sampler = new Sampler({
     targets,
-    collectors: chooseCollectors(settings, { oneShot }),
+    collectors: chooseCollectors(settings, command),
+    recall: history && ((root) => recallKept(history, root)),
     intervalSeconds: oneShot ? 0 : settings['sample.interval'],
     timeoutSeconds: settings['sample.timeout'],
     clock: systemClock,
@@ -62,5 +67,7 @@ async function refuseBadRoots(sampler: Sampler): Promise<void> {
 /** One sample of everything, for the commands that then exit. */
 export async function sampleOnce(sampler: Sampler): Promise<Snapshot> {
   await sampler.sample();
+  // Damage that this sample met may have withdrawn a verdict.
+  if (sampler.collectors.includes(integrity) && sampler.hasWorkDue([integrity])) await sampler.sample([integrity]);
   return sampler.snapshot();
 }

@@ -9,12 +9,20 @@ export const always = {
   metrics: {
     profile_info: { help: '1 for each profile found, and for those last known while their root cannot be read.' },
     profile_paused: { help: "1 while the profile's own pause file exists." },
-    pause_timestamp_seconds: { help: "When the pause file was made. The root's own has no profile." },
+    pause_timestamp_seconds: {
+      help: "When the pause file was made. The root's own has no profile.",
+      onlyOnFault: true,
+    },
     collector_success: {
       help: '1 while the collector has figures, fresh or last good, and 0 when it has failed. Absent before its first result.',
       labels: { collector },
     },
-    collector_error: { help: '1 while the collector is failing.', labels: { collector, reason: Object.keys(REASONS) } },
+    collector_error: {
+      help: '1 while the collector is failing.',
+      labels: { collector, reason: Object.keys(REASONS) },
+      onlyOnFault: true,
+    },
+    collector_held: { help: '1 while it serves its last good figures.', labels: { collector }, unpublished: true },
     collector_duration_seconds: { help: 'How long the last sample took.', labels: { collector } },
     collector_last_success_timestamp_seconds: {
       help: 'When the figures were last known to be right.',

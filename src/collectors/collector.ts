@@ -1,4 +1,5 @@
 import type { Profile } from '../hermes/profiles.js';
+import type { Kept } from '../sampling/snapshot.js';
 import type { Reason } from '../system/failure.js';
 import type { Watch } from '../system/watch.js';
 
@@ -8,6 +9,10 @@ export interface MetricDefinition {
   labels?: Record<string, readonly string[] | string>;
   /** Gauges need no type. */
   type?: 'counter';
+  /** It exists only while something is wrong, so where its collector has looked, its absence means "no". */
+  onlyOnFault?: true;
+  /** For the judge alone. */
+  unpublished?: true;
 }
 
 export type Labels = Record<string, string>;
@@ -35,6 +40,10 @@ export interface Target {
   managedConfig: string | undefined;
   pauseFile: string;
   ignorePause: boolean;
+  /** Whether a verdict from the history will do in place of reading a whole store. */
+  reusesVerdicts: boolean;
+  /** What `report` needs, beside the root, to look at it as this process does. */
+  flags: string[];
   jobNames: boolean;
   retiredModels: string[];
   upstream: { url: string; tokenFile: string | undefined };
@@ -59,6 +68,11 @@ export interface Context<Metric extends string = string, Memo = unknown, Fact = 
   confirmedAt: number | undefined;
   /** Keeps a copy for the next run, as it stands when this one ends, even in failure. */
   saveMemo: (memo: Memo) => void;
+  /** What it last gave to `keep`, in this process or, through the history, in an earlier one. */
+  kept: Kept | undefined;
+  keep: (value: object) => void;
+  /** Says that the figures were read at this earlier time. */
+  dateBack: (time: number) => void;
   /** Hands something to the collector's `combine`. */
   share: (fact: Fact) => void;
   /** Runs `read` once for all the profiles of this sample. */
@@ -122,8 +136,8 @@ export interface Collector<
   intervalSeconds: number;
   /** Reads whole stores: it gets a process of its own, and a longer deadline. */
   heavy?: true;
-  /** Spends its time waiting for the kernel, so it need not occupy a child that a scrape's other work could use. */
-  mostlyWaits?: true;
+  /** It queries `state.db`. A long run is killed when it must stand back, and damage that it meets is the store's. */
+  readsStore?: true;
   uses?: string;
   metrics: Record<Metric, MetricDefinition>;
   rootMetrics?: Record<RootMetric, MetricDefinition>;

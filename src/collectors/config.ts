@@ -1,5 +1,6 @@
 import { compressionEnabled, mainModel, modelUses, needsEnvironment, readConfig } from '../hermes/config.js';
 import { readJobs } from '../hermes/cron/jobs.js';
+import { readYamlFile } from '../hermes/formats.js';
 import { findInstallFolder, latestConfigVersion } from '../hermes/version/install.js';
 import { asNumber } from '../system/values.js';
 import { defineCollector } from './collector.js';
@@ -11,6 +12,10 @@ export const config = defineCollector({
   intervalSeconds: 0,
   metrics: {
     config_version: { help: 'The _config_version of config.yaml.' },
+    config_repeated_key_line: {
+      help: 'The line of config.yaml at which a key is first given twice. Absent where none is.',
+      onlyOnFault: true,
+    },
     compression_enabled: { help: '1 if Hermes compacts long conversations.' },
     model_info: {
       help: "Always 1; the labels give the profile's main model.",
@@ -28,6 +33,7 @@ export const config = defineCollector({
     settings({ profile: { home }, target, emit }) {
       const settings = readConfig(home, target.managedConfig);
       emit('config_version', asNumber(settings._config_version));
+      emit('config_repeated_key_line', readYamlFile(`${home}/config.yaml`)?.repeatedKeyLine);
       emit('compression_enabled', compressionEnabled(settings));
       const { model, provider = 'auto' } = mainModel(settings);
       if (model && !needsEnvironment(model))

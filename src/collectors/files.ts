@@ -8,7 +8,7 @@ import { entryExists } from '../system/files.js';
 import { MINUTE, nowSeconds } from '../system/time.js';
 import { holdsUntil } from '../system/watch.js';
 import { defineCollector, type ProfileContext } from './collector.js';
-import { findPauseFile } from './pause.js';
+import { whyStandBack } from './pause.js';
 
 declare module './collector.js' {
   interface Notes {
@@ -51,7 +51,7 @@ export const files = defineCollector({
   summary: 'Sizes and WAL state, from `stat` and file headers, with no SQL.',
   enabledByDefault: true,
   intervalSeconds: 0,
-  mostlyWaits: true,
+
   metrics,
   collect: { store: collectStore, folder: collectFolder },
 });
@@ -64,7 +64,7 @@ function collectStore(context: ProfileContext<Metric, Unblocked>): void {
   emit('store_wal_size_bytes', store.wal?.size ?? 0);
 
   // A broken store is for the `store` collector to report. It still has a size.
-  const seen = store.wal && !findPauseFile(target, profile) ? ifReadable(() => inspect(store)) : undefined;
+  const seen = store.wal && !whyStandBack(target, profile) ? ifReadable(() => inspect(store)) : undefined;
   emit('store_wal_generation', seen?.walHeader?.generation);
   emit('store_wal_frames', seen?.walIndex?.frames);
   emit('store_wal_checkpointed_frames', seen?.walIndex?.checkpointedFrames);

@@ -1,3 +1,4 @@
+import fs from 'node:fs';
 import { isSameCode, type Code } from '../hermes/gateway/code.js';
 import { readGatewayFiles } from '../hermes/gateway/files.js';
 import { assignGateways, type Hosted } from '../hermes/gateway/multiplexer.js';
@@ -17,7 +18,7 @@ import {
 } from '../hermes/gateway/record.js';
 import { countRecentStarts } from '../hermes/gateway/starts.js';
 import { toFailureIn } from '../system/failure.js';
-import { entryExists } from '../system/files.js';
+import { statIfPresent } from '../system/files.js';
 import { defineCollector, type CombineContext, type Context, type Fault, type ProfileContext } from './collector.js';
 import type { VersionFact } from './version.js';
 
@@ -26,6 +27,22 @@ const metrics = {
     help: '1 if a live gateway serves the profile. Absent where there never was one, or it was stopped on purpose.',
   },
   gateway_stopped: { help: "1 if the profile's gateway was stopped on purpose, or the profile is parked." },
+  gateway_stop_timestamp_seconds: { help: 'When the gateway was stopped on purpose, or the profile parked.' },
+  gateway_idle_exit: { help: '1 if a gateway that a client had started ended by itself when idle. Absent otherwise.' },
+  gateway_last_alive_timestamp_seconds: { help: 'When a dead gateway last wrote its state or its heartbeat.' },
+  gateway_profile_unserved: {
+    help: '1 if the live gateway that should serve the profile has set it aside. Absent otherwise.',
+    labels: { host_profile: 'the profile that launched the gateway' },
+    onlyOnFault: true,
+  },
+  gateway_deaf_timestamp_seconds: {
+    help: "Since when, by the gateway's state file, no chat platform has been connected. Absent while one is.",
+  },
+  gateway_platform_down_timestamp_seconds: {
+    help: 'Since when the platform has not been connected.',
+    labels: { platform: "Hermes's name for it" },
+    unpublished: true,
+  },
   gateway_served_by: {
     help: "Always 1, for a profile that another profile's gateway serves.",
     labels: { host_profile: 'the profile that launched the gateway' },
@@ -49,7 +66,7 @@ const metrics = {
     help: 'Platforms that people write to, by state. `failed` is fatal or needs attention. Absent where there are none.',
     labels: { state: PLATFORM_STATES },
   },
-};
+} as const;
 
 type Metric = keyof typeof metrics;
 type Emit = Context<Metric>['emit'];
@@ -57,7 +74,8 @@ type Emit = Context<Metric>['emit'];
 /** What a profile's own files say. */
 interface Fact {
   gateway: Gateway | undefined;
-  isParked: boolean;
+  /** When its owner parked it. */
+  parkedAt: number | undefined;
   fault: Fault | undefined;
   /** The profiles that its state file listed, if that file can no longer be read. */
   lastServed: string[];
@@ -90,9 +108,10 @@ function shareOwnGateway({ profile: { home }, memo, saveMemo, share }: ProfileCo
   if (found ?? memo) saveMemo({ seen: updateSighting(memo?.seen, found), serves });
 
   const failure = Object.values(files.failures).map((one) => toFailureIn(home, one))[0];
+  const parked = statIfPresent(`${home}/gateway.parked`, fs.lstatSync);
   share({
     gateway: found,
-    isParked: entryExists(`${home}/gateway.parked`),
+    parkedAt: parked && parked.mtimeMs / 1000,
     fault: failure && { reason: failure.reason, message: failure.message },
     lastServed: files.failures.state ? serves : [],
   });
@@ -104,10 +123,14 @@ function emitGateways({ profiles, input, emit, fail }: CombineContext<Metric, Fa
     new Map(profiles.flatMap(({ profile, fact }) => (fact?.gateway ? [[profile.name, fact.gateway]] : []))),
   );
   const hostFaults = new Map(profiles.flatMap(({ fact }) => fact?.lastServed.map((name) => [name, fact.fault]) ?? []));
+  const setAsideBy = new Map(
+    profiles.flatMap(({ profile, fact }) => fact?.gateway?.health?.parked.map((name) => [name, profile.name]) ?? []),
+  );
   const servedCounts = new Map<string, number>();
   for (const { profile, fact } of profiles) {
     const host = assigned.get(profile.name)?.host ?? profile.name;
-    if (host !== profile.name && !fact?.isParked) servedCounts.set(host, (servedCounts.get(host) ?? 0) + 1);
+    if (host !== profile.name && fact?.parkedAt === undefined)
+      servedCounts.set(host, (servedCounts.get(host) ?? 0) + 1);
   }
 
   for (const { profile, fact } of profiles) {
@@ -120,17 +143,31 @@ function emitGateways({ profiles, input, emit, fail }: CombineContext<Metric, Fa
 
     emit(profile, 'gateway_served_profiles', servedCounts.get(profile.name));
     const hostFault = isLive ? undefined : hostFaults.get(profile.name);
-    if (hostFault) fail(profile, hostFault);
-    else if (fact.isParked && !servedCounts.has(profile.name) && !(isOwn && isLive))
-      emit(profile, 'gateway_stopped', 1);
-    else if (hosted) emitGateway((...sample) => emit(profile, ...sample), profile.name, hosted, installed);
+    const [own, host_profile]: [Emit, string?] = [
+      (...sample) => emit(profile, ...sample),
+      setAsideBy.get(profile.name),
+    ];
+    if (hostFault) {
+      fail(profile, hostFault);
+    } else if (fact.parkedAt !== undefined && !servedCounts.has(profile.name) && !(isOwn && isLive)) {
+      own('gateway_stopped', 1);
+      own('gateway_stop_timestamp_seconds', fact.parkedAt);
+    } else if (host_profile && (!isLive || hosted.host === host_profile)) {
+      own('gateway_profile_unserved', 1, { host_profile });
+    } else if (hosted) {
+      emitGateway(own, profile.name, hosted, installed);
+    }
   }
 }
 
-function emitGateway(emit: Emit, name: string, { host, gateway: { status, health } }: Hosted, installed: Code): void {
+function emitGateway(emit: Emit, name: string, { host, gateway }: Hosted, installed: Code): void {
+  const { status, health, lastSeenAt, endedIdle } = gateway;
   if (host !== name) emit('gateway_served_by', 1, { host_profile: host });
   emit('gateway_stopped', status === 'stopped');
   if (status !== 'stopped') emit('gateway_up', health !== undefined);
+  if (endedIdle) emit('gateway_idle_exit', 1);
+  if (status === 'stopped') emit('gateway_stop_timestamp_seconds', lastSeenAt);
+  if (status === 'dead') emit('gateway_last_alive_timestamp_seconds', lastSeenAt);
   if (!health) return;
 
   emit('gateway_responsive', health.isResponsive);
@@ -150,9 +187,15 @@ function emitGateway(emit: Emit, name: string, { host, gateway: { status, health
 }
 
 function emitPlatforms(emit: Emit, platforms: Platform[]): void {
-  for (const [platform, isUp] of connectedByName(platforms)) emit('gateway_platform_up', isUp, { platform });
+  for (const [platform, isUp] of connectedByName(platforms)) {
+    const own = platforms.find(({ name, state }) => name === platform && state !== 'connected');
+    emit('gateway_platform_up', isUp, { platform });
+    emit('gateway_platform_down_timestamp_seconds', own?.since, { platform });
+  }
   const forChat = platforms.filter(isForChat);
   if (forChat.length === 0) return;
+  if (forChat.every(({ state }) => state !== 'connected'))
+    emit('gateway_deaf_timestamp_seconds', Math.max(...forChat.map(({ since }) => since ?? Infinity)));
   for (const state of PLATFORM_STATES)
     emit('gateway_chat_platforms', forChat.filter((platform) => platform.state === state).length, { state });
 }

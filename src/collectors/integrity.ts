@@ -1,33 +1,59 @@
+import type { Stats } from 'node:fs';
 import { surveyStore, type StoreObject } from '../hermes/store/parts.js';
 import type { Connection } from '../sqlite/connect.js';
 import type { Observation } from '../sqlite/observe.js';
 import { checkTable, type TableVerdict } from '../sqlite/table-check.js';
 import { toFailure } from '../system/failure.js';
-import { DAY } from '../system/time.js';
-import { defineCollector } from './collector.js';
+import { identity } from '../system/files.js';
+import { DAY, nowSeconds } from '../system/time.js';
+import { defineCollector, type ProfileContext } from './collector.js';
 import { surveyUntilChange } from './whole-store.js';
+
+/** A store that was found sound. One that is replaced, or shrinks, is no longer that store. */
+interface Verdict {
+  file?: string;
+  size?: number;
+  fts?: boolean;
+}
 
 export const integrity = defineCollector({
   name: 'integrity',
   summary: "SQLite's `integrity_check`, table by table, as of the last checkpoint. It takes no lock.",
-  enabledByDefault: false,
+  enabledByDefault: true,
   intervalSeconds: DAY,
   heavy: true,
+  readsStore: true,
   metrics: {
     store_integrity_ok: {
       help: '0 if two separate connections found damage: data is any b-tree, and fts is the content of a search index.',
       labels: { part: ['data', 'fts'] },
     },
   },
-  collect(context) {
-    surveyUntilChange(context, (store) => {
-      const { data, fts } = checkStore(store);
+  collect(context: ProfileContext<'store_integrity_ok', true>) {
+    surveyUntilChange(context, (store, stats) => {
+      const { data, fts } = recentVerdict(context, stats) ?? checkStore(store);
+      const isSound = data === true && fts !== false;
       context.emit('store_integrity_ok', data, { part: 'data' });
       context.emit('store_integrity_ok', fts, { part: 'fts' });
-      return { isSound: data === true && fts !== false };
+      context.keep(isSound ? ({ file: identity(stats), size: stats.size, fts } satisfies Verdict) : {});
+      context.saveMemo(true);
+      return { isSound };
     });
   },
 });
+
+/** The history's verdict serves a process's first run, for the rest of its day. */
+function recentVerdict(
+  { target, memo: hasRun, kept, dateBack, runAgainIn }: ProfileContext<never, true>,
+  stats: Stats,
+): { data: true; fts?: boolean } | undefined {
+  if (hasRun || !kept || !target.reusesVerdicts) return undefined;
+  const [{ file, size = 0, fts }, age] = [JSON.parse(kept.json) as Verdict, nowSeconds() - kept.at];
+  if (file !== identity(stats) || stats.size < size || age < 0 || age >= DAY) return undefined;
+  dateBack(kept.at);
+  runAgainIn(DAY - age);
+  return { data: true, fts };
+}
 
 function checkStore(store: Pick<Observation, 'path' | 'checkAllowed'>): { data?: boolean; fts?: boolean } {
   try {

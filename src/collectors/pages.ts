@@ -20,6 +20,7 @@ export const pages = defineCollector({
   enabledByDefault: true,
   intervalSeconds: HOUR,
   heavy: true,
+  readsStore: true,
   metrics: {
     store_part_bytes: {
       help: 'Bytes in use by a part of the store, with its b-tree indexes. Free pages are in no part.',

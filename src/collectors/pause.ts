@@ -1,8 +1,10 @@
 import fs from 'node:fs';
-import type { Profile } from '../hermes/profiles.js';
+import { storePath, type Profile } from '../hermes/profiles.js';
+import { findMaintenance } from '../hermes/store/maintenance.js';
 import { Failure } from '../system/failure.js';
 import { entryExists, statIfPresent } from '../system/files.js';
-import type { Target } from './collector.js';
+import { holdsUntil } from '../system/watch.js';
+import { defineCollector, type Target } from './collector.js';
 
 /** The plain file pauses the whole root. With `.NAME` added, it pauses that profile. */
 export function pauseFileOf({ pauseFile }: Pick<Target, 'pauseFile'>, profile?: Pick<Profile, 'name'>): string {
@@ -16,16 +18,32 @@ export function pausedSince(target: Target, profile?: Profile): number | undefin
   return stats && stats.mtimeMs / 1000;
 }
 
-/** The file that pauses this profile, if there is one. */
-export function findPauseFile(target: Target, profile: Profile): string | undefined {
-  if (target.ignorePause) return undefined;
-  return withOwnUid(() => [pauseFileOf(target), pauseFileOf(target, profile)].find(entryExists));
+/** Why no store of this profile may be opened now: a pause file, or maintenance by Hermes. */
+export function whyStandBack(target: Target, profile: Profile): string | undefined {
+  return withOwnUid(() => {
+    const file = !target.ignorePause && [pauseFileOf(target), pauseFileOf(target, profile)].find(entryExists);
+    if (file) return `${file} exists`;
+    const maintenance = findMaintenance(storePath(profile), target.root);
+    // No file need change when it ends.
+    if (maintenance) holdsUntil(0);
+    return maintenance;
+  });
 }
 
 export function refuseIfPaused(target: Target, profile: Profile): void {
-  const file = findPauseFile(target, profile);
-  if (file !== undefined) throw new Failure('paused', `${file} exists`);
+  const why = whyStandBack(target, profile);
+  if (why !== undefined) throw new Failure('paused', why);
 }
+
+/** Asks the same for a child that is busy with a store. It has no figures, so it is not in the list. */
+export const lookout = defineCollector({
+  name: 'lookout',
+  summary: 'Whether a read that is under way must end.',
+  enabledByDefault: true,
+  intervalSeconds: 0,
+  metrics: {},
+  collect: ({ target, profile }) => refuseIfPaused(target, profile),
+});
 
 /** Root reads a store as its owner, who may not be able to reach the pause file. */
 function withOwnUid<T>(read: () => T): T {

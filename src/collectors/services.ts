@@ -23,8 +23,8 @@ const metrics = {
 };
 const rootMetrics = {
   orphaned_services: { help: 'Gateway units of this root whose profile is gone.' },
-  orphaned_service_info: { help: 'Always 1; the labels name such a unit.', labels: byUnit },
-};
+  orphaned_service_info: { help: 'Always 1; the labels name such a unit.', labels: byUnit, onlyOnFault: true },
+} as const;
 
 type Metric = keyof typeof metrics | keyof typeof rootMetrics;
 

@@ -79,6 +79,7 @@ export const store = defineCollector({
   summary: 'Messages, sessions and search indexes, counted in `state.db`.',
   enabledByDefault: true,
   intervalSeconds: 0,
+  readsStore: true,
   metrics,
   collect({ profile, target, emit, memo, saveMemo, continueLater }: ProfileContext<keyof typeof metrics, Counts>) {
     const path = storePath(profile);

@@ -6,8 +6,11 @@ import { spendByJob, type JobFacts } from '../hermes/usage/jobs.js';
 import { newUsageMemo, type UsageMemo } from '../hermes/usage/memo.js';
 import { sampleUsage, type Usage } from '../hermes/usage/sample.js';
 import { spendersBy, type Spender } from '../hermes/usage/spenders.js';
+import { costSince, tokenRatesSince, updateSpending, type Spending } from '../hermes/usage/spending.js';
 import { SHARE_WINDOWS, WINDOW_NAMES } from '../hermes/usage/summary.js';
 import { ifReadable } from '../system/failure.js';
+import { DAY, MINUTE, nowSeconds } from '../system/time.js';
+import { holdsUntil } from '../system/watch.js';
 import { defineCollector, type CombineContext, type Labels, type ProfileContext } from './collector.js';
 import { refuseIfPaused } from './pause.js';
 
@@ -20,6 +23,7 @@ declare module './collector.js' {
 }
 
 const SPENDERS_NOTED = 5;
+const RATE_SECONDS = 30 * MINUTE;
 
 const byWindow = { window: WINDOW_NAMES };
 const byModel = { model: "The model's name, or `other`.", source: SESSION_SOURCES };
@@ -53,6 +57,15 @@ const metrics = {
     type: 'counter',
   },
   api_calls_total: { help: 'Model calls made while this exporter ran.', labels: byModel, type: 'counter' },
+  spent_usd: {
+    help: 'Estimated cost of the calls made within the window, in sessions of any age. The two bounds meet once the history covers the window.',
+    labels: { window: ['1d', '7d', 'month'], bound: ['least', 'most'] },
+  },
+  tokens_per_hour: {
+    help: 'The rate of the last half hour, which unlike a counter needs no running exporter.',
+    labels: { spender: ['all', 'cron'] },
+    unpublished: true,
+  },
   cron_job_cost_usd: {
     help: "Estimated cost of the job's runs of the last 7 days, with their subagents.",
     labels: byJob,
@@ -72,6 +85,7 @@ export const usage = defineCollector({
   summary: 'Tokens and estimated cost, by window, model, source and cron job, from `state.db`.',
   enabledByDefault: true,
   intervalSeconds: 0,
+  readsStore: true,
   metrics,
   collect(context: Context) {
     const { target, profile, memo = newUsageMemo(), confirmedAt } = context;
@@ -79,7 +93,10 @@ export const usage = defineCollector({
     const checkAllowed = (): void => refuseIfPaused(target, profile);
     const found = sampleUsage(storePath(profile), memo, { checkAllowed, confirmedAt });
     if (found === 'unfinished') return context.continueLater();
-    if (found) emitUsage(context, found, memo);
+    if (found) {
+      emitUsage(context, found, memo);
+      emitSpending(context, found, memo);
+    }
 
     // A jobs file that cannot be read is the cron collector's to report.
     const listed = ifReadable(() => readJobs(profile.home))?.map((job) => job.id) ?? [];
@@ -122,6 +139,23 @@ function emitUsage({ emit, notes }: Context, { fields, totals, shares }: Usage, 
   }
   const largest = (name: 'model' | 'source'): Spender[] => spendersBy(name, shares['7d']).slice(0, SPENDERS_NOTED);
   notes.spenders = { models: largest('model'), sources: largest('source') };
+}
+
+function emitSpending({ emit, kept, keep }: Context, { fields }: Usage, { ranges }: UsageMemo): void {
+  const now = nowSeconds();
+  const spending = updateSpending(ranges, now, kept && (JSON.parse(kept.json) as Spending), kept?.at);
+  keep(spending);
+  const today = new Date(1000 * now);
+  const month = new Date(today.getFullYear(), today.getMonth()).getTime() / 1000;
+  for (const [window, start] of fields.includes('cost')
+    ? Object.entries({ '1d': now - DAY, '7d': now - 7 * DAY, month })
+    : [])
+    for (const [bound, cost] of Object.entries(costSince(spending, start)))
+      emit('spent_usd', dollars(cost), { window, bound });
+  const rates = tokenRatesSince(spending, now - RATE_SECONDS, now);
+  for (const [spender, rate] of Object.entries(rates)) emit('tokens_per_hour', Math.round(rate), { spender });
+  // The windows move on by themselves. Every reading is taken again often enough for the longer ones.
+  if (rates.all > 0) holdsUntil(now + MINUTE);
 }
 
 /** Drops the noise of floating-point sums. */

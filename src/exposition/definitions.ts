@@ -3,11 +3,11 @@ import { always } from '../collectors/always.js';
 import type { MetricDefinition } from '../collectors/collector.js';
 import { COLLECTORS } from '../collectors/index.js';
 
-export { PREFIX } from '../checks/metrics.js';
-
-/** Every metric by its name without the prefix, in the order of the output. */
+/** Every published metric by its name without the prefix, in the order of the output. */
 export const DEFINITIONS = new Map<string, MetricDefinition>(
   [always, ...COLLECTORS, policyMetrics].flatMap(({ metrics, rootMetrics, hostMetrics }) =>
-    Object.entries({ ...metrics, ...rootMetrics, ...hostMetrics }),
+    Object.entries<MetricDefinition>({ ...metrics, ...rootMetrics, ...hostMetrics }).filter(
+      ([, { unpublished }]) => !unpublished,
+    ),
   ),
 );

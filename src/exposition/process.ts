@@ -1,7 +1,5 @@
 import type { MetricDefinition } from '../collectors/collector.js';
-import type { Series } from '../sampling/series.js';
 
-/** prom-client's default set would wake the process a hundred times a second, to watch the event loop. */
 export const PROCESS_METRICS: Record<string, MetricDefinition & { read: () => number }> = {
   process_cpu_seconds_total: {
     type: 'counter',
@@ -20,7 +18,3 @@ export const PROCESS_METRICS: Record<string, MetricDefinition & { read: () => nu
     read: () => Math.round(performance.timeOrigin / 1000),
   },
 };
-
-export function processSeries(): Series[] {
-  return Object.entries(PROCESS_METRICS).map(([name, { read }]) => ({ name, value: read(), labels: {} }));
-}

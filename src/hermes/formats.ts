@@ -1,15 +1,20 @@
 import { Failure } from '../system/failure.js';
 import { cachedReader, MIB } from '../system/files.js';
-import { isMapping, type Mapping } from '../system/values.js';
-import { parseYaml } from './yaml.js';
+import { isMapping, MAX_NESTING, nestsTooDeep, type Mapping } from '../system/values.js';
+import { parseYamlDocument } from './yaml.js';
 
-export const readYamlMapping = cachedReader(MIB, (text, path): Mapping => {
-  const value = parseYaml(text, path) ?? {};
+export const readYamlFile = cachedReader(MIB, (text, path): { value: Mapping; repeatedKeyLine?: number } => {
+  const { value = {}, repeatedKeyLine } = parseYamlDocument(text, path);
   if (!isMapping(value)) throw new Failure('invalid', `${path} does not hold a mapping of keys to values`);
-  return value;
+  return { value, repeatedKeyLine };
 });
 
+export function readYamlMapping(path: string): Mapping | undefined {
+  return readYamlFile(path)?.value;
+}
+
 export function parseJson(text: string, path: string): unknown {
+  if (nestsTooDeep(text)) throw new Failure('too_large', `${path} nests over ${MAX_NESTING} levels`);
   try {
     return JSON.parse(toStrictJson(text));
   } catch {

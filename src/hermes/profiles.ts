@@ -1,4 +1,4 @@
-import type { Dirent, Stats } from 'node:fs';
+import fs, { type Dirent, type Stats } from 'node:fs';
 import { Failure, ifReadable } from '../system/failure.js';
 import { entryExists, identity, listFolder, look } from '../system/files.js';
 import { restsOn } from '../system/watch.js';
@@ -21,6 +21,7 @@ export interface IgnoredFolder {
 /** What the names under `profiles/` tell, with no look inside any of them. */
 export interface Listing {
   identity: string;
+  realPath: string;
   /** Real folders come first, so that a link to one of them is the duplicate. */
   candidates: Profile[];
   ignored: IgnoredFolder[];
@@ -54,7 +55,12 @@ export function listRoot(root: string, knownIdentity: string | undefined): Listi
   if (isAnotherFolder && ![...MARKERS, 'profiles'].some((name) => entryExists(`${root}/${name}`)))
     throw unmounted(root);
 
-  const listing: Listing = { identity: found, candidates: [defaultProfile(root)], ignored: [] };
+  const listing: Listing = {
+    identity: found,
+    realPath: fs.realpathSync(root),
+    candidates: [defaultProfile(root)],
+    ignored: [],
+  };
   const entries = listFolder(`${root}/profiles`).sort(linksLast);
   const deleted = new Set(ifReadable(() => listFolder(`${root}/profiles/.deleted`))?.map((entry) => entry.name));
   for (const entry of entries) {

@@ -1,11 +1,11 @@
 import { createRequire } from 'node:module';
 import type * as JsYaml from 'js-yaml';
 import { Failure } from '../system/failure.js';
+import { MAX_NESTING } from '../system/values.js';
 
 const MAX_NODES = 100_000;
-const MAX_DEPTH = 100;
+
 const MAX_ALIASES = 1000;
-const MAX_REINDENTED_LINES = 20;
 
 /** Loaded on first use, since the server process reads no file of Hermes's. */
 const library = (): typeof JsYaml => createRequire(import.meta.url)('js-yaml') as typeof JsYaml;
@@ -16,34 +16,35 @@ let parser: { load: typeof JsYaml.load; schema: JsYaml.Schema } | undefined;
  * nearly as lax; its version 5 and the `yaml` package are not. Errors give a line, never its text.
  */
 export function parseYaml(text: string, path: string): unknown {
-  const lines = text.split(/[\n\x85\u2028\u2029]/);
-  const reindented = new Set<number>();
-  for (;;) {
-    try {
-      return refuseIfHuge(load(lines.join('\n'), path), path);
-    } catch (error) {
-      if (error instanceof Failure) throw error;
-      const { reason = '', mark } = error as Partial<JsYaml.YAMLException>;
-      if (reason.includes('maxDepth')) throw tooDeep(path);
-      if (reason.includes('maxTotalMergeKeys')) throw tooManyNodes(path);
-      const line = mark?.line ?? 0;
-      // PyYAML takes a block's `|`, and the rest of an unquoted value in brackets, at any indentation.
-      const mayNeedIndent = reason.startsWith('missed comma') || /^ *[|>]/.test(lines[line] ?? '');
-      if (!mayNeedIndent || reindented.has(line) || reindented.size === MAX_REINDENTED_LINES)
-        throw new Failure('invalid', `${path} is not valid YAML${mark ? ` at line ${line + 1}` : ''}`);
-      reindented.add(line);
-      lines[line] = ' '.repeat(MAX_DEPTH) + (lines[line] ?? '');
-    }
+  return parseYamlDocument(text, path).value;
+}
+
+/** The same, with the line of the first key that is given twice, which a newer Hermes refuses. */
+export function parseYamlDocument(
+  text: string,
+  path: string,
+  repeatedKeyLine?: number,
+): { value: unknown; repeatedKeyLine?: number } {
+  try {
+    const value = load(text.replace(/[\x85\u2028\u2029]/g, '\n'), path, repeatedKeyLine !== undefined);
+    return { value: refuseIfHuge(value, path) ?? undefined, repeatedKeyLine };
+  } catch (error) {
+    if (error instanceof Failure) throw error;
+    const { reason = '', mark } = error as Partial<JsYaml.YAMLException>;
+    if (reason.includes('maxDepth')) throw tooDeep(path);
+    if (reason.includes('maxTotalMergeKeys')) throw tooManyNodes(path);
+    if (reason === 'duplicated mapping key') return parseYamlDocument(text, path, (mark?.line ?? 0) + 1);
+    throw new Failure('invalid', `${path} is not valid YAML${mark ? ` at line ${mark.line + 1}` : ''}`);
   }
 }
 
-function load(text: string, path: string): unknown {
+function load(text: string, path: string, allowsRepeats: boolean): unknown {
   parser ??= { load: library().load, schema: yaml11Schema(library()) };
   const options: JsYaml.LoadOptions & { maxDepth: number; maxTotalMergeKeys: number } = {
     schema: parser.schema,
-    json: true,
+    json: allowsRepeats,
     // The library counts a level or two of its own, so the exact limit is applied to the result.
-    maxDepth: 2 * MAX_DEPTH,
+    maxDepth: 2 * MAX_NESTING,
     maxTotalMergeKeys: MAX_NODES,
     listener: limitNodes(path),
   };
@@ -95,7 +96,7 @@ function refuseIfHuge(document: unknown, path: string): unknown {
   const visit = (value: unknown, depth: number): void => {
     if (++values > MAX_NODES) throw tooManyNodes(path);
     if (typeof value !== 'object' || value === null || value instanceof Uint8Array) return;
-    if (depth === MAX_DEPTH) throw tooDeep(path);
+    if (depth === MAX_NESTING) throw tooDeep(path);
     for (const child of Object.values(value)) visit(child, depth + 1);
   };
   visit(document, 0);
@@ -107,5 +108,5 @@ function tooManyNodes(path: string): Failure {
 }
 
 function tooDeep(path: string): Failure {
-  return new Failure('too_large', `${path} nests over ${MAX_DEPTH} levels`);
+  return new Failure('too_large', `${path} nests over ${MAX_NESTING} levels`);
 }

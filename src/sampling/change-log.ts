@@ -1,16 +1,16 @@
-import type { Logger } from 'pino';
+import type { Logger } from '../cli/log.js';
 import { discovery } from '../collectors/discovery.js';
 import { pauseFileOf } from '../collectors/pause.js';
 import type { Reason } from '../system/failure.js';
-import type { Place, Result, Snapshot } from './snapshot.js';
+import type { Post, Result, Snapshot } from './snapshot.js';
 
 /** Given each snapshot in turn, it logs a fault or a pause when it starts and when it ends. */
 export function logChanges(log: Logger): (snapshot: Snapshot) => void {
-  const logged = new Map<string, Place & { reason: Reason }>();
+  const logged = new Map<string, Post & { reason: Reason }>();
   let pauses = new Set<string>();
 
   /** A profile has a result of discovery only while that fails. */
-  const reachedAgain = (results: Result[]): (Place & Pick<Result, 'fault'>)[] =>
+  const reachedAgain = (results: Result[]): (Post & Pick<Result, 'fault'>)[] =>
     [...logged.values()].filter(
       ({ collector, root, profile }) =>
         collector === discovery.name &&
@@ -25,8 +25,8 @@ export function logChanges(log: Logger): (snapshot: Snapshot) => void {
       const key = [collector, root, profile].join('/');
       if (fault?.reason === logged.get(key)?.reason || (fault && isToldElsewhere)) continue;
       const where = { collector, root: roots.length > 1 ? root : undefined, profile };
-      if (fault) log.warn({ ...where, reason: fault.reason, detail: fault.message }, 'Collector is failing');
-      else log.info(where, 'Collector has recovered');
+      if (fault) log.warn('Collector is failing', { ...where, reason: fault.reason, detail: fault.message });
+      else log.info('Collector has recovered', where);
       if (fault) logged.set(key, { collector, root, profile, reason: fault.reason });
       else logged.delete(key);
     }
@@ -35,8 +35,8 @@ export function logChanges(log: Logger): (snapshot: Snapshot) => void {
       ...(root.pausedSince === undefined ? [] : [root.pauseFile]),
       ...root.profiles.filter((one) => one.pausedSince !== undefined).map((one) => pauseFileOf(root, one)),
     ]);
-    for (const file of files) if (!pauses.has(file)) log.info({ file }, 'Paused: no store is opened');
-    for (const file of pauses) if (!files.includes(file)) log.info({ file }, 'No longer paused');
+    for (const file of files) if (!pauses.has(file)) log.info('Paused: no store is opened', { file });
+    for (const file of pauses) if (!files.includes(file)) log.info('No longer paused', { file });
     pauses = new Set(files);
   };
 }

@@ -1,10 +1,10 @@
 import { partsOf, type Collector, type Fault, type Target } from '../collectors/collector.js';
 import { discovery, type FolderFound, type RootFound } from '../collectors/discovery.js';
-import { pauseFileOf } from '../collectors/pause.js';
+import { integrity } from '../collectors/integrity.js';
 import { defaultProfile, type Profile } from '../hermes/profiles.js';
 import { Job, type Setup } from './job.js';
 import type { Source } from './results.js';
-import type { RootState } from './snapshot.js';
+import type { KeptBy, RootState } from './snapshot.js';
 
 /** A folder that may be a profile. */
 export interface Folder {
@@ -12,6 +12,8 @@ export interface Folder {
   probe: Job;
   /** The last that its probe found. */
   found?: FolderFound;
+  /** Whether the damage that a collector now meets has had its integrity check. */
+  wasCheckedAgain?: boolean;
   /** By collector. Empty unless it is a profile. */
   sources: Map<Collector, Source>;
 }
@@ -23,14 +25,15 @@ export class Fleet {
   folders = new Map<string, Folder>();
   state: RootState;
   private found: RootFound | undefined;
+  private recalled: KeptBy[] | undefined;
 
   constructor(
     private readonly setup: Setup,
     readonly target: Target,
     private readonly collectors: Collector[],
   ) {
-    const { rootName: name, root: path, pauseFile } = target;
-    this.state = { name, path, pauseFile, isListed: false, profiles: [], ignored: [] };
+    const { rootName: name, root: path, pauseFile, flags } = target;
+    this.state = { name, path, pauseFile, flags, isListed: false, profiles: [], ignored: [] };
     const rootJob = (collector: Collector): Job =>
       new Job(setup, collector, target, () => ({ scope: 'root', profiles: this.state.profiles }));
     this.listing = rootJob(discovery);
@@ -52,9 +55,10 @@ export class Fleet {
     const candidates = this.found?.candidates ?? (this.blockedBy ? [] : [defaultProfile(this.target.root)]);
     this.folders = new Map(candidates.map((one) => [one.name, this.folders.get(one.name) ?? this.newFolder(one)]));
 
-    const { pausedSince, ignored = [] } = this.found ?? {};
+    const { pausedSince, realPath, ignored = [] } = this.found ?? {};
     const isListed = this.listing.reading !== undefined;
-    const state: RootState = { ...this.state, isListed, pausedSince, profiles: [], ignored: [...ignored] };
+    const state: RootState = { ...this.state, realPath, isListed, pausedSince, profiles: [], ignored: [...ignored] };
+    if (realPath !== undefined) this.recalled ??= this.setup.recall?.(state);
     const identities = new Set<string | undefined>();
     for (const folder of this.folders.values()) {
       const { profile, probe } = folder;
@@ -72,7 +76,7 @@ export class Fleet {
       }
       identities.add(found?.identity);
       state.profiles.push({ ...profile, pausedSince: found?.pausedSince });
-      this.updateSources(folder, pausedSince !== undefined);
+      this.updateSources(folder);
     }
     for (const source of this.sources.values()) source.blockedBy = this.blockedBy;
     if (namesOf(state) !== namesOf(this.state)) {
@@ -81,11 +85,26 @@ export class Fleet {
     this.state = state;
   }
 
-  private updateSources({ profile, probe, found, sources }: Folder, isRootPaused: boolean): void {
+  /** Damage that any collector meets withdraws the verdict that a store is sound, and has it checked again. */
+  withdrawVerdicts(): void {
+    for (const folder of this.folders.values()) {
+      const source = folder.sources.get(integrity);
+      const job = source?.jobs[0];
+      if (!source || !job?.reading) continue;
+      const metDamage = [...folder.sources].some(
+        ([{ readsStore }, { jobs }]) => readsStore && jobs.some(({ fault }) => fault?.reason === 'corrupt'),
+      );
+      source.isContradicted = metDamage && job.reading.samples.every(({ value }) => value === 1);
+      if (source.isContradicted && !folder.wasCheckedAgain) job.withdraw();
+      folder.wasCheckedAgain = metDamage;
+    }
+  }
+
+  private updateSources({ profile, probe, found, sources }: Folder): void {
     const { setup, target } = this;
     // A child's death says nothing of the folder.
     const blockedBy = this.blockedBy ?? (found && probe.fault?.reason === 'crashed' ? undefined : probe.fault);
-    const isPaused = isRootPaused || found?.pausedSince !== undefined;
+
     for (const collector of this.collectors.filter(({ collect }) => collect)) {
       const source = sources.get(collector) ?? {
         place: { collector: collector.name, root: target.rootName, profile: profile.name },
@@ -94,11 +113,8 @@ export class Fleet {
         ),
       };
       sources.set(collector, Object.assign(source, { blockedBy }));
-      for (const job of isPaused ? source.jobs : [])
-        job.interrupt({
-          reason: 'paused',
-          message: `${pauseFileOf(target, isRootPaused ? undefined : profile)} exists`,
-        });
+      for (const job of source.jobs.filter(({ kept, succeededAt }) => !kept && succeededAt === undefined))
+        job.kept = this.recalled?.find((one) => one.collector === collector.name && one.profile === profile.name);
     }
   }
 

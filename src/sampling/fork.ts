@@ -1,8 +1,8 @@
-import { fork, type ChildProcess } from 'node:child_process';
+import { fork } from 'node:child_process';
 import { setPriority } from 'node:os';
 import { ifReadable } from '../system/failure.js';
 import { PACKAGE_FOLDER } from '../version.js';
-import { LANES, type StartChild } from './pool.js';
+import type { StartChild } from './pool.js';
 import { killWithUs } from './watchdog.js';
 
 const ENTRY_POINT = `${PACKAGE_FOLDER}/dist/sampling/child/main.js`;
@@ -17,9 +17,7 @@ const NODE_FLAGS = [
 /** Any lower, and on a busy host background work would starve, and pass its deadline. */
 const LOW_PRIORITY = 10;
 
-const forkedEarly: ChildProcess[] = [];
-
-function forkOne(): ChildProcess {
+export const forkChild: StartChild = ({ lowPriority, onMessage, onEnd }) => {
   const child = fork(ENTRY_POINT, {
     execArgv: NODE_FLAGS,
     env: { ...process.env, SQLITE_USE_URI: '1', MALLOC_ARENA_MAX: '1' },
@@ -28,22 +26,7 @@ function forkOne(): ChildProcess {
     stdio: ['ignore', 'ignore', 'ignore', 'ipc'],
   });
   killWithUs(child);
-  return child;
-}
 
-/** Lets the first children load their code while the parent loads its own. If they are never used, they end with it. */
-export function forkEarly(): void {
-  while (forkedEarly.length < LANES.fast.resident) {
-    const child = forkOne().on('error', () => undefined);
-    for (const handle of [child, child.channel]) handle?.unref();
-    forkedEarly.push(child);
-  }
-}
-
-export const forkChild: StartChild = ({ lowPriority, onMessage, onEnd }) => {
-  const early = forkedEarly.shift();
-  const child = early?.connected ? early : forkOne();
-  for (const handle of [child, child.channel]) handle?.ref();
   const { pid } = child;
   if (lowPriority && pid !== undefined) ifReadable(() => setPriority(pid, LOW_PRIORITY));
   child.on('message', onMessage);

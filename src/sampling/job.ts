@@ -1,14 +1,20 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Collector, Fault, Target } from '../collectors/collector.js';
+import { lookout } from '../collectors/pause.js';
 import type { Clock } from './clock.js';
-import { restsOnFiles, secondsToNextRun, isPassing, isFatal } from './faults.js';
+import { isFatal, isPassing, restsOnFiles, secondsToNextRun } from './faults.js';
 import type { Pool } from './pool.js';
 import type { Outcome, Reading, Subject } from './protocol.js';
+import type { Kept, KeptBy, RootState } from './snapshot.js';
 
 /** A collector that reads whole stores gets this many deadlines. */
 const HEAVY_TIMEOUT_FACTOR = 20;
 /** Run early because of a change, background work waits this many times as long as it last took. */
 const EARLY_RUN_FACTOR = 20;
+
+/** How often someone asks, on behalf of a long read, whether it must end. */
+const LOOKOUT_MS = 100;
+const LOOKOUT_TIMEOUT_MS = 2000;
 
 /** What all jobs have in common. */
 export interface Setup {
@@ -17,6 +23,8 @@ export interface Setup {
   /** Of samples. 0 samples on each scrape. */
   intervalSeconds: number;
   timeoutSeconds: number;
+  /** What the history has of a root's collectors. */
+  recall?: (root: RootState) => KeptBy[];
 }
 
 /** How often a collector is expected to run. */
@@ -37,11 +45,11 @@ export class Job {
   /** What the last outcome rests on, and the children that know it. Undefined once that has changed. */
   basis: (NonNullable<Outcome['basis']> & { sentTo: Set<number> }) | undefined;
   running: Promise<void> | undefined;
+  kept: Kept | undefined;
   private memo: Uint8Array | undefined;
   private dueAt = 0;
   private lastRound: number | undefined;
   private fatalStreak = 0;
-  private stopper: AbortController | undefined;
 
   constructor(
     private readonly setup: Setup,
@@ -71,7 +79,9 @@ export class Job {
 
   /** What it rests on was the same at this time. */
   confirm(time: number): void {
-    if (this.isFast && !this.fault) this.succeededAt = time;
+    if (!this.isFast || this.fault) return;
+    this.succeededAt = time;
+    if (this.kept) this.kept = { json: this.kept.json, at: time };
   }
 
   /** What it rests on has changed. */
@@ -83,9 +93,26 @@ export class Job {
     this.basis = undefined;
   }
 
-  /** Ends a run that may be deep in one long query, where it cannot look for a pause file itself. */
-  interrupt(fault: Fault): void {
-    this.stopper?.abort(fault);
+  /** Other work has met what contradicts its reading, so it runs again at once, and from nothing. */
+  withdraw(): void {
+    [this.reading, this.kept, this.basis, this.dueAt] = [undefined, undefined, undefined, 0];
+  }
+
+  /** A child that is deep in one query can look at nothing else, so another looks, until the returned function is called. */
+  private postLookout(stopper: AbortController, round: number): () => void {
+    const { clock, pool } = this.setup;
+    const task = { collector: lookout.name, target: this.target, subject: this.subject(), round };
+    let isOver = false;
+    const look = async (): Promise<void> => {
+      const { fault } = await pool.run({ lane: 'lookout', timeoutMs: LOOKOUT_TIMEOUT_MS, task: () => task });
+      if (fault?.reason === 'paused') stopper.abort(fault);
+      else if (!isOver && fault?.reason !== 'timeout') cancel = clock.after(LOOKOUT_MS, () => void look());
+    };
+    let cancel = clock.after(LOOKOUT_MS, () => void look());
+    return () => {
+      isOver = true;
+      cancel();
+    };
   }
 
   private async run(round: number): Promise<void> {
@@ -94,26 +121,24 @@ export class Job {
     const allowed = this.setup.timeoutSeconds * (collector.heavy ? HEAVY_TIMEOUT_FACTOR : 1);
     this.basis = undefined;
     this.lastRound = round;
-    this.stopper = collector.heavy || isSuspect ? new AbortController() : undefined;
 
     let seconds = 0;
     let outcome: Outcome;
     do {
+      const stopper = collector.readsStore && new AbortController();
+      let recallLookout: (() => void) | undefined;
       outcome = await this.setup.pool.run({
         lane,
-        mayBorrow: collector.mostlyWaits,
         priority: isSuspect ? 'suspect' : undefined,
         timeoutMs: 1000 * (allowed - seconds),
-        signal: this.stopper?.signal,
-        task: () => ({
-          collector: collector.name,
-          target,
-          subject: this.subject(),
-          round,
-          memo: this.memo,
-          confirmedAt: this.succeededAt,
-        }),
+        signal: stopper?.signal,
+        task: () => {
+          recallLookout = stopper && this.postLookout(stopper, round);
+          const { memo, kept, succeededAt: confirmedAt } = this;
+          return { collector: collector.name, target, subject: this.subject(), round, memo, kept, confirmedAt };
+        },
       });
+      recallLookout?.();
       this.memo = outcome.memo ?? this.memo;
       seconds += outcome.seconds;
       if (seconds >= allowed && !outcome.reading && (outcome.fault?.reason ?? 'timeout') === 'timeout')
@@ -122,12 +147,13 @@ export class Job {
     this.record({ ...outcome, seconds });
   }
 
-  private record({ reading, fault, seconds, basis, runAgainIn }: Outcome): void {
+  private record({ reading, fault, seconds, basis, runAgainIn, kept, readAt }: Outcome): void {
     const { clock } = this.setup;
     this.running = undefined;
     this.fault = fault;
     this.seconds = seconds;
-    if (reading) this.succeededAt = clock.nowSeconds();
+    if (reading) this.succeededAt = readAt ?? clock.nowSeconds();
+    if (reading && kept !== undefined) this.kept = { json: kept, at: this.succeededAt ?? 0 };
     if (!isPassing(fault) && !isDeepStrictEqual(reading, this.reading)) this.reading = reading;
     if (basis && basis.until > clock.nowSeconds() && restsOnFiles(fault)) this.basis = { ...basis, sentTo: new Set() };
 

@@ -11,6 +11,7 @@ export const LANES = {
   // It has work every minute, and starting a child costs ten times what that work does.
   background: { size: 1, limit: 3, resident: 1 },
   heavy: { size: 1, limit: 1, resident: 0 },
+  lookout: { size: 1, limit: 3, resident: 0 },
 };
 export type Lane = keyof typeof LANES;
 
@@ -31,8 +32,7 @@ export interface Request {
   lane: Lane;
   /** `first` goes to the front. `suspect` has timed out before: it goes last, and may take half the lane at most. */
   priority?: 'first' | 'suspect';
-  /** It may run in the background lane while that has no work of its own. */
-  mayBorrow?: true;
+
   timeoutMs: number;
   /** Called on dispatch, since what a child must be told depends on which child it is. */
   task: (childId: number) => Task;
@@ -61,7 +61,7 @@ interface Child extends ReturnType<StartChild> {
 /** The queues of tasks and the children that run them, one task at a time. */
 export class Pool {
   sqliteVersion: string | undefined;
-  private readonly queues: Record<Lane, Waiting[]> = { fast: [], background: [], heavy: [] };
+  private readonly queues: Record<Lane, Waiting[]> = { fast: [], background: [], heavy: [], lookout: [] };
   private readonly children = new Set<Child>();
   private readonly exits = new Set<Promise<void>>();
   private lastId = 0;
@@ -77,7 +77,7 @@ export class Pool {
   run(request: Request): Promise<Outcome> {
     return new Promise((settle) => {
       const waiting = { ...request, id: ++this.lastId, settle };
-      const lane = request.mayBorrow && this.isFree('background') ? 'background' : request.lane;
+      const { lane } = request;
       if (request.priority === 'first') this.queues[lane].unshift(waiting);
       else this.queues[lane].push(waiting);
       request.signal?.addEventListener('abort', () => {
@@ -104,13 +104,6 @@ export class Pool {
 
   private inLane(lane: Lane): Child[] {
     return [...this.children].filter((child) => child.lane === lane);
-  }
-
-  private isFree(lane: Lane): boolean {
-    const children = this.inLane(lane);
-    const isAvailable = ({ state, waitedMs }: Child): boolean =>
-      state === 'idle' || (state !== 'starting' && !!state.mayBorrow && waitedMs < STALL_MS);
-    return children.length > 0 && children.every(isAvailable) && this.queues[lane].every(({ mayBorrow }) => mayBorrow);
   }
 
   private age({ since }: Child): number {

@@ -1,6 +1,7 @@
 import type { Fault, Notes, Sample, Target } from '../collectors/collector.js';
 import type { Profile } from '../hermes/profiles.js';
 import type { Basis, Watch } from '../system/watch.js';
+import type { Kept } from './snapshot.js';
 
 /** What the server and its sampling children say to each other. */
 
@@ -15,8 +16,9 @@ export interface CollectTask {
   /** Tasks of one sample have the same number. */
   round: number;
   /** Only children look inside it. */
-  memo: Uint8Array | undefined;
-  confirmedAt: number | undefined;
+  memo?: Uint8Array;
+  kept?: Kept;
+  confirmedAt?: number;
 }
 
 /** Say which of these jobs' readings no longer hold. A child keeps each job's watches, so they are sent only once. */
@@ -42,6 +44,9 @@ export interface Outcome {
   basis?: Basis & { drop?: boolean };
   memo?: Uint8Array;
   runAgainIn?: number;
+  kept?: string;
+  /** Where the reading is older than this run. */
+  readAt?: number;
 }
 
 export interface ToChild {

@@ -3,7 +3,7 @@ import { MINUTE } from '../system/time.js';
 import { sameItems } from '../system/values.js';
 import { periodOf, type Job, type Setup } from './job.js';
 import type { Reading } from './protocol.js';
-import type { Place, Result } from './snapshot.js';
+import type { Post, Result } from './snapshot.js';
 
 /** Last good figures outlive a missed sample by this, and by two of the collector's intervals. A pause has no limit. */
 export const HOLD_SECONDS = 10 * MINUTE;
@@ -12,10 +12,12 @@ const STILL_READING: Fault = { reason: 'busy', message: 'the sample is still und
 
 /** A collector's jobs on one place, and what else decides their result. */
 export interface Source {
-  place: Place;
+  place: Post;
   jobs: Job[];
   /** Why the place cannot be reached. */
   blockedBy?: Fault;
+  /** Its figures say that the store is sound, and another collector has met damage there. */
+  isContradicted?: boolean;
   /** From the collector's `combine`. */
   combined?: Reading & { fault?: Fault };
   /** Kept so that unchanged figures are the same array, which is then not rendered again. */
@@ -37,6 +39,7 @@ export function readingOf(job: Job, setup: Setup, now: number): Reading | undefi
 /** Undefined until every part has had an outcome. It runs for every source on every scrape, so it copies no object. */
 export function resultOf(source: Source, setup: Setup, now: number): Result | undefined {
   const { place, jobs, blockedBy, combined } = source;
+  if (source.isContradicted) return undefined;
   const readings: Reading[] = combined && !blockedBy ? [combined] : [];
   let fault = blockedBy ?? combined?.fault;
   let heldBecause: Fault | undefined;
@@ -59,5 +62,5 @@ export function resultOf(source: Source, setup: Setup, now: number): Result | un
   }
   const { collector, root, profile } = place;
   const { samples, notes } = source.merged;
-  return { collector, root, profile, samples, notes, fault, heldBecause, seconds, succeededAt };
+  return { collector, root, profile, samples, notes, fault, heldBecause, seconds, succeededAt, kept: jobs[0]?.kept };
 }

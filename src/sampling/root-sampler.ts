@@ -41,7 +41,7 @@ export class RootSampler {
 
   async sample(collectors: Collector[], round: number): Promise<void> {
     const { fleet } = this;
-    await this.check(collectors, round);
+    await this.check(collectors);
     await fleet.listing.start(round);
     this.updateFleet();
     if (fleet.blockedBy) return;
@@ -65,6 +65,7 @@ export class RootSampler {
       ...folders.flatMap((one) => (one.probe.running && !one.probe.isSuspect ? afterProbe(one) : startFolder(one))),
       ...startAll(jobsOf(fleet.sources, collectors), round),
     ]);
+    fleet.withdrawVerdicts();
   }
 
   jobs(collectors: Collector[]): Job[] {
@@ -76,6 +77,7 @@ export class RootSampler {
   sources(collectors: Collector[]): Source[] {
     const { fleet } = this;
     this.updateFleet();
+    fleet.withdrawVerdicts();
     const folders = [...fleet.folders.values()];
     const sources = [this.discoverySource];
     for (const { profile, probe, found } of fleet.blockedBy ? [] : folders) {
@@ -101,12 +103,12 @@ export class RootSampler {
   }
 
   /** A check that has begun may miss what changed just before this sample. So latecomers share the next one. */
-  private check(collectors: Collector[], round: number): Promise<void> {
+  private check(collectors: Collector[]): Promise<void> {
     if (!this.nextCheck) {
       const wanted = new Set([...this.fleet.sources.keys()].filter(({ intervalSeconds }) => intervalSeconds > 0));
       this.lastCheck = this.lastCheck.then(() => {
         this.nextCheck = undefined;
-        return this.checkNow([...wanted], round);
+        return this.checkNow([...wanted]);
       });
       this.nextCheck = { done: this.lastCheck, collectors: wanted };
     }
@@ -114,10 +116,10 @@ export class RootSampler {
     return this.nextCheck.done;
   }
 
-  private checkNow(collectors: Collector[], round: number): Promise<void> {
+  private checkNow(collectors: Collector[]): Promise<void> {
     const { fleet } = this;
     const checked = [fleet.listing, ...jobsOf(fleet.sources, collectors)];
-    const dueAnyway: Job[] = [];
+
     for (const { probe, sources } of fleet.blockedBy ? [] : fleet.folders.values()) {
       const jobs = jobsOf(sources, collectors);
       if (probe.running) {
@@ -125,16 +127,9 @@ export class RootSampler {
         for (const job of jobs) if (job.isFast) job.invalidate();
       } else {
         checked.push(probe, ...jobs);
-        if (probe.basis) dueAnyway.push(...jobs.filter((job) => job.isFast && job.reading && !job.fault && !job.basis));
       }
     }
-    const done = findChanges(this.setup, checked);
-    // The check takes only one child. Stores that are being written to can have the other meanwhile, the slowest first.
-    void startAll(
-      dueAnyway.sort((a, b) => b.seconds - a.seconds),
-      round,
-    );
-    return done;
+    return findChanges(this.setup, checked);
   }
 
   private updateFleet(): void {

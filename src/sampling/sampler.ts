@@ -17,6 +17,7 @@ export interface SamplerOptions {
   timeoutSeconds: number;
   clock: Clock;
   startChild: StartChild;
+  recall?: Setup['recall'];
   onSnapshot?: (snapshot: Snapshot) => void;
 }
 
@@ -29,8 +30,8 @@ export class Sampler {
   private rounds = 0;
 
   constructor(private readonly options: SamplerOptions) {
-    const { targets, collectors, clock, startChild, intervalSeconds, timeoutSeconds } = options;
-    const setup = { clock, pool: new Pool(clock, startChild), intervalSeconds, timeoutSeconds };
+    const { targets, collectors, clock, startChild, intervalSeconds, timeoutSeconds, recall } = options;
+    const setup = { clock, pool: new Pool(clock, startChild), intervalSeconds, timeoutSeconds, recall };
     this.collectors = collectors;
     this.setup = setup;
     this.roots = targets.map((target) => new RootSampler(setup, new Fleet(setup, target, collectors)));

@@ -1,48 +1,42 @@
 import type { Labels, Sample } from '../collectors/collector.js';
 import { IGNORED_REASONS } from '../hermes/profiles.js';
 import { spellOutControls } from '../system/text.js';
-import type { Place, Result, RootState, Snapshot } from './snapshot.js';
+import type { Post, Result, RootState, Snapshot } from './snapshot.js';
 
 /** A sample with all its labels. Its name lacks the `hermes_fleet_` prefix. */
 export type Series = Required<Sample>;
 
-/** Exactly what a scrape shows of this snapshot. */
 export function allSeries(snapshot: Snapshot): Series[] {
-  return [...seriesSections(snapshot).values()].flat(2);
+  return seriesGroups(snapshot).flat();
 }
 
-/**
- * The same, in sections that share no metric. A section is a list of groups, and a group is the same array as last
- * time if nothing in it has changed.
- */
-export function seriesSections(snapshot: Snapshot): Map<string, Series[][]> {
+/** The same in groups. A group is the same array as last time if nothing in it has changed. */
+export function seriesGroups(snapshot: Snapshot): Series[][] {
   const { build, intervals, roots, results, hostname } = snapshot;
   const fresh: Series[] = [{ name: 'exporter_build_info', value: 1, labels: build }];
-  const sections = new Map<string, Series[][]>();
-  const add = (section: string, group: Series[]): unknown =>
-    sections.get(section)?.push(group) ?? sections.set(section, [group]);
+  const groups = [fresh];
 
   for (const root of roots) {
     const group = rootGroups.get(root) ?? rootSeries(root, hostname, ownerLabels(snapshot, { root: root.name }));
     rootGroups.set(root, group);
-    add('roots', group);
+    groups.push(group);
   }
-  add('fresh', fresh);
+
   for (const [collector, value] of intervals) {
     fresh.push({ name: 'collector_interval_seconds', value, labels: { collector } });
   }
   for (const result of results) {
     const { figures, health, labels } = resultSeries(snapshot, result);
-    add('health', health);
-    add(result.collector, figures);
+    groups.push(health, figures);
     const { succeededAt: value } = result;
+    if (result.heldBecause ?? result.fault) fresh.push({ name: 'collector_held', value: 1, labels });
     if (value !== undefined) fresh.push({ name: 'collector_last_success_timestamp_seconds', value, labels });
   }
-  return sections;
+  return groups;
 }
 
 /** With one root, no series names it. */
-export function ownerLabels({ roots }: Pick<Snapshot, 'roots'>, { root, profile }: Omit<Place, 'collector'>): Labels {
+export function ownerLabels({ roots }: Pick<Snapshot, 'roots'>, { root, profile }: Omit<Post, 'collector'>): Labels {
   return { ...(root !== undefined && roots.length > 1 && { root }), ...(profile !== undefined && { profile }) };
 }
 

@@ -1,16 +1,42 @@
 import type { Fault, Notes, Sample } from '../collectors/collector.js';
 import type { IgnoredFolder, Profile } from '../hermes/profiles.js';
 
-/** A collector on a profile, on a root, or with neither, on the host. */
+/** A profile, a root, or with neither the host. JSON has null where the snapshot has undefined. */
 export interface Place {
+  root?: string | null;
+  profile?: string | null;
+}
+
+export function placeKey({ root, profile }: Place): string {
+  return `${root ?? ''}/${profile ?? ''}`;
+}
+
+/** Whether the root is not watched, or was listed and lacks this profile. */
+export function isGone({ roots, pending }: Pick<Snapshot, 'roots' | 'pending'>, { root, profile }: Place): boolean {
+  const state = roots.find(({ name }) => name === root);
+  if (!state) return Boolean(root);
+  if (!profile || !state.isListed || state.profiles.some(({ name }) => name === profile)) return false;
+  return !pending.some((one) => one.root === root && one.profile === profile);
+}
+
+/** A collector in a place. */
+export interface Post {
   collector: string;
   /** The root's name. */
   root?: string;
   profile?: string;
 }
 
+/** What a collector wants the history to hold for a later process, and when that was last true. */
+export interface Kept {
+  json: string;
+  at: number;
+}
+
+export type KeptBy = Kept & { collector: string; profile: string };
+
 /** What one collector has to say of one place. */
-export interface Result extends Place {
+export interface Result extends Post {
   /** Empty when it has failed, but for those of its parts that have not. */
   samples: Sample[];
   notes: Notes;
@@ -20,11 +46,16 @@ export interface Result extends Place {
   heldBecause?: Fault;
   seconds: number;
   succeededAt?: number;
+  kept?: Kept;
 }
 
 export interface RootState {
   name: string;
   path: string;
+  /** With links resolved. Undefined until the root has been listed. */
+  realPath?: string;
+  /** What `report` needs, beside the root, to look at it as this process does. */
+  flags?: string[];
   pauseFile: string;
   /** False while the root cannot be listed. Its profiles are then those last known. */
   isListed: boolean;
@@ -43,5 +74,5 @@ export interface Snapshot {
   roots: RootState[];
   results: Result[];
   /** What has had no first outcome yet. */
-  pending: Place[];
+  pending: Post[];
 }

@@ -8,7 +8,7 @@ export const REASONS = {
   not_sqlite: 'The store is not a SQLite database.',
   corrupt: 'SQLite found damage in the store, on two separate connections.',
   busy: 'A writer left no safe moment to read.',
-  paused: 'The pause file exists.',
+  paused: 'A pause file exists, or Hermes is maintaining the store.',
   needs_recovery:
     'A writer died and left a hot journal, or a WAL with no index. Hermes mends both when it next starts.',
   invalid: 'A file is malformed, or is not a regular file.',

@@ -1,4 +1,4 @@
-import { DAY, HOUR, MINUTE } from './time.js';
+import { DAY, dayOf, HOUR, MINUTE } from './time.js';
 
 /** Figures for people. Unknown is a dash, never 0. */
 
@@ -45,4 +45,10 @@ export function listed(items: string[], limit = Infinity): string {
   return list.format(
     items.length > limit + 1 ? [...items.slice(0, limit), `${formatCount(items.length - limit)} more`] : items,
   );
+}
+
+/** In local time, as 2026-09-18 07:00 UTC. The zone is an offset, since Intl's names take 9 MB to load. */
+export function formatDate(time: number): string {
+  const [clock = '', zone = ''] = new Date(1000 * time).toTimeString().split(' ');
+  return `${dayOf(time)} ${clock.slice(0, 5)} ${zone.replace(/^GMT(.\d\d)(\d\d)/, 'UTC$1:$2').replace('+00:00', '')}`;
 }

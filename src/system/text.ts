@@ -6,10 +6,23 @@ export function spellOutControls(text: string): string {
   return text.replace(UNSAFE, toEscape);
 }
 
+/** Undoes `spellOutControls`. */
+export function restoreControls(text: string): string {
+  return text.replace(/\\u([\da-f]{4})/g, (_, code: string) => String.fromCharCode(parseInt(code, 16)));
+}
+
 export function toEscape(unit: string): string {
   return `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`;
 }
 
 export function capitalise(text: string): string {
   return text.replace(/^./, (first) => first.toUpperCase());
+}
+
+/** Labels come with these spelled out already, but folder names, notes and saved reports do not. */
+const BREAKS_A_LINE = /[\p{Cc}\p{Cs}\p{Bidi_Control}\p{Zl}\p{Zp}]/gu;
+
+/** Text from disk can neither send a terminal escape codes nor begin a line of its own. */
+export function oneLine(text: string): string {
+  return text.replace(/[\t\n]/g, ' ').replace(BREAKS_A_LINE, toEscape);
 }

@@ -18,3 +18,9 @@ const neverSignalled = new Int32Array(new SharedArrayBuffer(4));
 export function sleepSync(milliseconds: number): void {
   Atomics.wait(neverSignalled, 0, 0, milliseconds);
 }
+
+/** The local day, as 2026-09-18. */
+export function dayOf(time: number): string {
+  const offset = MINUTE * new Date(1000 * time).getTimezoneOffset();
+  return new Date(1000 * (time - offset)).toISOString().slice(0, 10);
+}

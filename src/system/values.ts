@@ -52,3 +52,27 @@ export function sum(numbers: Iterable<number>): number {
 export function sameItems(a: readonly unknown[], b: readonly unknown[] | undefined): boolean {
   return a.length === b?.length && a.every((item, position) => item === b[position]);
 }
+
+export const MAX_NESTING = 100;
+
+/** Whether JSON text nests past the limit. Parsing takes some 600 bytes of memory for each level. */
+export function nestsTooDeep(json: string): boolean {
+  let [depth, inString] = [0, false];
+  for (let position = 0; position < json.length && depth <= MAX_NESTING; position++) {
+    const character = json[position];
+    if (character === '\\') position++;
+    else if (character === '"') inString = !inString;
+    else if (!inString && (character === '[' || character === '{')) depth++;
+    else if (!inString && (character === ']' || character === '}')) depth--;
+  }
+  return depth > MAX_NESTING;
+}
+
+export function groupBy<T>(items: readonly T[], key: (item: T) => string): Map<string, T[]> {
+  const groups = new Map<string, T[]>();
+  for (const item of items) {
+    const name = key(item);
+    if (!groups.get(name)?.push(item)) groups.set(name, [item]);
+  }
+  return groups;
+}

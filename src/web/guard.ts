@@ -1,9 +1,12 @@
 import { createHash } from 'node:crypto';
-import type { Socket } from 'node:net';
+import { isIP, type AddressInfo, type Socket } from 'node:net';
+import { hostname } from 'node:os';
 import { TLSSocket } from 'node:tls';
 import bcrypt from 'bcryptjs';
 import type { RequestHandler } from 'express';
 import QuickLRU from 'quick-lru';
+import { oneLine } from '../system/text.js';
+import { sendText } from './send.js';
 import type { WebConfig } from './web-config.js';
 
 /** Lets a request pass only with the credentials that the current web config asks for. */
@@ -44,3 +47,29 @@ function hasAcceptableCertificate(socket: Socket, policy: WebConfig['clientCerti
   if (!(socket instanceof TLSSocket) || Object.keys(socket.getPeerCertificate()).length === 0) return !policy.require;
   return socket.authorized || !policy.verify;
 }
+
+/**
+ * A web page can have its own name point at this server, and then read it. Such a request has that name as its Host.
+ * The check is on for a loopback address, and for any once names are allowed.
+ */
+export function createHostGuard(allowed: string[]): RequestHandler {
+  const plain = (name: string): string =>
+    name
+      .toLowerCase()
+      .replace(/(?<=^[^:]*|\]):\d*$/, '')
+      .replace(/^\[|\]$|\.$/g, '');
+  const own = hostname();
+  const names = new Set(['localhost', own, own.split('.')[0] ?? own, ...allowed].map(plain));
+  return (request, response, next) => {
+    const name = plain(request.headers.host ?? 'localhost');
+    const isLoopback = /^(?:(?:::ffff:)?127\.|::1$)/.test((request.socket as ServedSocket).server.address().address);
+    if (names.has(name) || isIP(name) || !(isLoopback || allowed.length > 0)) return next();
+    sendText(
+      response,
+      403,
+      `This server does not answer to the name ${oneLine(name)}. To allow it, add that name to --web.allowed-hosts`,
+    );
+  };
+}
+
+type ServedSocket = Socket & { server: { address: () => AddressInfo } };

@@ -1,4 +1,4 @@
-import type { Logger } from 'pino';
+import type { Logger } from '../cli/log.js';
 import { ifReadable } from '../system/failure.js';
 import { isSettled, signature, statIfPresent } from '../system/files.js';
 import { UsageError } from '../system/usage-error.js';
@@ -18,7 +18,7 @@ export function watchWebConfig(file: string, log: Logger): () => WebConfig {
 
   let config = read();
   if (isOpen(config))
-    log.warn({ file }, 'The web config names no users, so the server is open to whoever can reach it');
+    log.warn('The web config names no users, so the server is open to whoever can reach it', { file });
   let loggedProblem: string | undefined;
   return () => {
     if ([...watched].every(([path, state]) => state !== undefined && state === stateOf(path))) return config;
@@ -28,7 +28,7 @@ export function watchWebConfig(file: string, log: Logger): () => WebConfig {
       [config, loggedProblem] = [next, undefined];
     } catch (error) {
       const { message } = error as Error;
-      if (message !== loggedProblem) log.error({ error: message }, 'Keeping the last good web config');
+      if (message !== loggedProblem) log.error('Keeping the last good web config', { error: message });
       loggedProblem = message;
     }
     return config;

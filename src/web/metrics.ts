@@ -1,12 +1,11 @@
 import type { Request, RequestHandler } from 'express';
-import type { Logger } from 'pino';
 import { policyPublisher } from '../checks/policy-publisher.js';
-import type { Policy } from '../checks/policy.js';
+import type { Logger } from '../cli/log.js';
 import type { Collector } from '../collectors/collector.js';
-import { CONTENT_TYPE } from '../exposition/family.js';
-import { renderSections } from '../exposition/render.js';
+import { CONTENT_TYPE, renderExposition } from '../exposition/render.js';
 import type { Schedule } from '../sampling/schedule.js';
 import { sendBody, sendText } from './send.js';
+import type { Watcher } from './watcher.js';
 
 const USUAL_SCRAPE_TIMEOUT_SECONDS = 10;
 const LONGEST_SCRAPE_TIMEOUT_SECONDS = 3600;
@@ -16,12 +15,12 @@ const SCRAPE_MARGIN_SECONDS = 0.5;
 export interface MetricsOptions {
   schedule: Schedule;
   metricsPath: string;
-  policy: Policy;
+  watch: Watcher;
   log: Logger;
 }
 
-export function serveMetrics({ schedule, metricsPath, policy, log }: MetricsOptions): RequestHandler {
-  const publishPolicy = policyPublisher(policy, log);
+export function serveMetrics({ schedule, metricsPath, watch, log }: MetricsOptions): RequestHandler {
+  const publishPolicy = policyPublisher(watch.policy, log);
   // The path is the operator's text, so it is compared and never compiled as a route pattern.
   return async (request, response, next) => {
     if (request.path !== metricsPath) return next();
@@ -33,7 +32,7 @@ export function serveMetrics({ schedule, metricsPath, policy, log }: MetricsOpti
         request,
         response,
         CONTENT_TYPE,
-        await renderSections(snapshot, { isServer: true, extra: publishPolicy(snapshot) }),
+        renderExposition(snapshot, { isServer: true, extra: publishPolicy(snapshot) }),
       );
   };
 }

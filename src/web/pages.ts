@@ -1,35 +1,113 @@
-import type { RequestHandler } from 'express';
-import type { Policy } from '../checks/policy.js';
-import type { Sampler } from '../sampling/sampler.js';
-import type { Schedule } from '../sampling/schedule.js';
-import type { Site } from './page/site.js';
-import { choosePaths, PAGE_NAMES } from './paths.js';
-import { RecentSnapshot } from './recent-snapshot.js';
-import { sendBody } from './send.js';
+import type { Audit, ProfileRow } from '../audit/audit.js';
+import { narrow, placeName } from '../audit/narrow.js';
+import { code, type Phrase } from '../checks/phrase.js';
+import { isRetired, type Policy } from '../checks/policy.js';
+import { pauseFileOf } from '../collectors/pause.js';
+import { placeKey, type Snapshot } from '../sampling/snapshot.js';
+import { shellWord } from '../system/shell.js';
+import { facts, list, note, section, toPhrase, type Block, type FindingLimits } from '../view/blocks.js';
+import { fleetFacts } from '../view/facts.js';
+import { toHtml, VERDICTS, type View } from '../view/html.js';
+import { folded, html, type Content } from '../view/markup.js';
+import { collectorsTable, findings, leftOut, listsOf, profileSections, spenders } from '../view/sections.js';
+import { formatMoment } from '../view/values.js';
+import { describeUnseen } from '../view/verdict.js';
+import { fleetTable } from './fleet-table.js';
+import { notFound, type Page } from './site.js';
 
-export interface PagesOptions {
-  schedule: Schedule;
-  sampler: Sampler;
-  metricsPath: string;
+/** The status page and the profiles' pages: which of the view's parts each has, and in what order. */
+
+export interface PageView extends View {
+  snapshot: Snapshot;
   policy: Policy;
 }
 
-/** Serves the status page, the profiles' pages and the runbooks. It goes before the metrics route, to see the scrapes. */
-export function servePages({ schedule, sampler, metricsPath, policy }: PagesOptions): RequestHandler {
-  const paths = choosePaths(metricsPath);
-  const recent = new RecentSnapshot(schedule, sampler);
-  let site: Promise<Site> | undefined;
+/** So that one alert on many profiles does not push the other alerts out of sight. */
+const SHORT: FindingLimits = { entries: 3, names: 0 };
 
-  return async (request, response, next) => {
-    // A scrape with a query may have left collectors out.
-    if (request.url === metricsPath) response.once('finish', () => recent.noteScrape());
-    const name = PAGE_NAMES.find((candidate) => paths[candidate] === request.path);
-    if (!name) return next();
+export function fleetPage(view: PageView, query: URLSearchParams): Page {
+  const { audit, snapshot } = view;
+  const inBrief = fleetFacts(audit).filter(({ label }) => !['Paused', 'Ignored'].includes(label));
+  const content = [
+    html`<h1 class="for-screen-readers">Hermes fleet on ${audit.hostname}</h1>`,
+    toHtml([{ kind: 'verdict', audit }, ...findings(audit, 'open', SHORT), ...notSeen(view)], view),
+    fleetTable(view, query),
+    html`<div id="summary" class="halves">
+      ${toHtml([...section('facts', 'In brief', facts(inBrief)), ...spenders(audit)], view)}
+    </div>`,
+    closing(view),
+  ];
+  return { title: `${VERDICTS[audit.verdict].headline} · Hermes fleet on ${audit.hostname}`, content, snapshot };
+}
 
-    // A server that is only scraped never loads the pages' code.
-    site ??= import('./page/site.js').then(({ Site }) => new Site(paths, policy, () => recent.get()));
-    const query = new URLSearchParams(/\?.*/.exec(request.url)?.[0]);
-    const { status, headers, body } = await (await site).answer(name, query);
-    sendBody(request, response.status(status).set(headers), 'text/html; charset=utf-8', [body]);
-  };
+export function profilePage(fleet: PageView, query: URLSearchParams): Page {
+  const { snapshot, links, policy } = fleet;
+  const row = findProfile(fleet.audit, query);
+  if (!row) return notFound(`profile “${query.get('profile') ?? ''}”`, links, snapshot);
+  const name = placeName(fleet.audit, row);
+  const narrowed = narrow(fleet.audit, placeKey(row));
+  const isAllOwn = narrowed.findings.every(({ profile }) => profile !== null);
+  const audit = { ...narrowed, only_profile: isAllOwn ? name : `${name} and its host` };
+  const view = { ...fleet, audit };
+  const retired = note(
+    isRetired(policy, row) && 'The policy retires this profile: it is still measured, and raises nothing.',
+  );
+  const inBrief = fleetFacts(audit).filter(({ label }) => ['Schemas', 'Disk'].includes(label));
+  const content = [
+    html`<h1>${name} <small>${row.path}</small></h1>`,
+    toHtml([...retired, { kind: 'verdict', audit }, ...findings(audit, 'open'), ...notSeen(view)], view),
+    html`<div id="figures" class="cards">${toHtml(profileSections(audit, row, false), view)}</div>`,
+    toHtml(listsOf('work', audit, [row]), view),
+    html`<div id="summary" class="halves">
+      ${toHtml([...spenders(audit), ...section('facts', 'In brief', facts(inBrief))], view)}
+    </div>`,
+    closing(view),
+  ];
+  return { title: `${VERDICTS[audit.verdict].headline} · ${name} on ${audit.hostname}`, content, snapshot };
+}
+
+/** The profile that a query names. With no root, it is the first of that name. */
+export function findProfile({ profiles }: Audit, query: URLSearchParams): ProfileRow | undefined {
+  return profiles.find(({ root, profile }) => profile === query.get('profile') && root === (query.get('root') ?? root));
+}
+
+function notSeen(view: PageView): Block[] {
+  const items = [...describePauses(view), ...describeUnseen(view.audit)];
+  return section('unseen', 'Not seen', list(items), 'More may be wrong here than the findings show.');
+}
+
+function describePauses({ audit, snapshot }: PageView): Phrase[] {
+  return snapshot.roots.flatMap(({ name: root, pauseFile, pausedSince, profiles }) => {
+    const shown = profiles.filter(({ name }) =>
+      audit.profiles.some((row) => row.root === root && row.profile === name),
+    );
+    const pauses = [
+      { who: snapshot.roots.length > 1 ? `the root ${root}` : 'every profile', since: pausedSince, file: pauseFile },
+      ...shown.map((one) => ({
+        who: placeName(audit, { root, profile: one.name }),
+        since: one.pausedSince,
+        file: pauseFileOf({ pauseFile }, one),
+      })),
+    ];
+    return pauses
+      .filter(({ since }) => since !== undefined && shown.length > 0)
+      .map(({ who, since = 0, file }) => [
+        `Reading was paused for ${who} ${formatMoment(since, audit.generated_at)}, so what is shown from a store is old. When the maintenance is over, run `,
+        code(`rm ${shellWord(file)}`, true),
+        '.',
+      ]);
+  });
+}
+
+function closing(view: PageView): Content {
+  const { audit } = view;
+  const ignored = fleetFacts(audit).flatMap(({ label, text }) =>
+    label === 'Ignored' ? [['Ignored folders: ', ...toPhrase(text)]] : [],
+  );
+  return [
+    toHtml(findings(audit, 'accepted'), view),
+    toHtml(section('notices', 'Notices', list(audit.notices)), view),
+    toHtml(section('left-out', 'Not looked at', list([...leftOut(audit), ...ignored])), view),
+    folded('collectors', 'Show each collector, and the age of its figures', toHtml(collectorsTable(audit), view)),
+  ];
 }

@@ -1,12 +1,11 @@
+import { gzipSync } from 'node:zlib';
 import type { Request, Response } from 'express';
-import { gzipPieces } from '../exposition/gzip.js';
-import { collectGarbageWhenQuiet } from '../system/quiet-gc.js';
 
-export function sendBody(request: Request, response: Response, type: string, pieces: Buffer[]): void {
+export function sendBody(request: Request, response: Response, type: string, body: string): void {
   response.setHeader('Content-Type', type).setHeader('Vary', 'Accept-Encoding').setHeader('Cache-Control', 'no-store');
-  if (request.acceptsEncodings('gzip')) response.setHeader('Content-Encoding', 'gzip').end(gzipPieces(pieces));
-  else response.end(Buffer.concat(pieces));
-  collectGarbageWhenQuiet();
+  if (request.acceptsEncodings('gzip'))
+    response.setHeader('Content-Encoding', 'gzip').end(gzipSync(body, { level: 1 }));
+  else response.end(body);
 }
 
 export function sendText(response: Response, status: number, text: string): void {

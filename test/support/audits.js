@@ -1,10 +1,10 @@
 import fs from 'node:fs';
+import { makeReport } from '../../src/audit/report.js';
+import { readSaved } from '../../src/audit/saved.js';
 import { NO_POLICY } from '../../src/checks/policy.js';
 import { COLLECTORS } from '../../src/collectors/index.js';
 import { HOME_PARTS } from '../../src/hermes/disk-parts.js';
-import { readSaved } from '../../src/report/history/saved.js';
-import { makeReport } from '../../src/report/report.js';
-import { renderReport } from '../../src/view/report.js';
+import { renderReport } from '../../src/view/layouts.js';
 import { tempFolder } from './fixtures.js';
 
 /** Snapshots written by hand, so that a test can let days pass. */

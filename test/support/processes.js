@@ -1,6 +1,7 @@
 import { fork, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import fs from 'node:fs';
+import { tmpdir } from 'node:os';
 import { fileURLToPath } from 'node:url';
 import { processStat, visiblePids } from '../../src/platform/linux/proc.js';
 import { Metrics } from './exposition.js';
@@ -9,9 +10,15 @@ import { Metrics } from './exposition.js';
 
 export const MAIN = fileURLToPath(new URL('../../dist/main.js', import.meta.url));
 
-/** Keeps the developer's own Hermes and OpenClaw out of reach. */
+const STATES = fs.mkdtempSync(`${tmpdir()}/hermes-fleet-state-`);
+fs.chmodSync(STATES, 0o1777);
+process.on('exit', () => fs.rmSync(STATES, { recursive: true, force: true }));
+let processes = 0;
+
+/** Keeps the developer's own Hermes, OpenClaw, config and history out of reach. Each process gets a history of its own. */
 export function cleanEnvironment(extra = {}) {
-  return { PATH: process.env.PATH, TMPDIR: process.env.TMPDIR, HOME: '/nonexistent', ...extra };
+  const own = { HOME: '/nonexistent', XDG_STATE_HOME: `${STATES}/${++processes}`, XDG_CONFIG_HOME: '/nonexistent' };
+  return { PATH: process.env.PATH, TMPDIR: process.env.TMPDIR, ...own, ...extra };
 }
 
 export function startProcess([command, ...args], options = {}) {

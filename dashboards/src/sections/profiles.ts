@@ -2,8 +2,16 @@ import type { Area } from '../../../src/checks/check.js';
 import { UNKNOWN } from '../display.js';
 import type { PanelBuilder } from '../panels.js';
 import { having, HOST, PROFILE, REMEMBERED, series } from '../queries.js';
-import { alertCases, areaStatus, HOSTS_DOWN, PROFILE_AREAS, profileAlerts, quietCases } from '../status.js';
-import { STATUS, worst } from '../status.js';
+import {
+  alertCases,
+  areaStatus,
+  HOSTS_DOWN,
+  PROFILE_AREAS,
+  profileAlerts,
+  quietCases,
+  STATUS,
+  worst,
+} from '../status.js';
 import { heading, OWNER_COLUMNS, tablePanel, type QueryColumn } from '../tables.js';
 import { GATEWAY_STATE } from './gateway.js';
 

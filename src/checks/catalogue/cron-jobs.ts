@@ -1,18 +1,38 @@
 import { HOUR, MINUTE } from '../../system/time.js';
-import { action, age, command, current, figure, HERMES, HOME, label, labelOf, metric } from '../define.js';
-import { text, threshold, value, when, type Area, type Expression } from '../define.js';
+import {
+  action,
+  age,
+  command,
+  current,
+  exactly,
+  figure,
+  HERMES,
+  HOME,
+  label,
+  labelOf,
+  metric,
+  text,
+  threshold,
+  value,
+  when,
+  type Area,
+  type Expression,
+  type Words,
+} from '../define.js';
 
 const late = threshold('job-overdue', 'seconds', 15 * MINUTE, 'How late a job may be.');
 const longest = threshold('job-running', 'seconds', 3 * HOUR, 'How long one run may take.');
 const often = threshold('job-failures', 'count', 3, 'Fewer failed runs in a day than this only inform.');
 const share = threshold('job-failure-share', 'ratio', 0.2, "The share of a day's runs that may fail.");
 
+const manyEmpty = threshold('job-empty-runs', 'count', 3, 'A job that gives no answer this many times in a row warns.');
+
 // A job's series vanish when it is paused or removed, so the checks on jobs bridge no gap.
 const nextRun = current('cron_job_next_run_timestamp_seconds');
 const runStart = current('cron_job_run_start_timestamp_seconds');
 const broken = current('cron_job_schedule_broken');
-/** An exporter of the first release gives only this count. */
-const countedAsBroken = current('cron_jobs', { state: 'error' }).above(0).unless(broken);
+const emptyRuns = current('cron_job_empty_runs');
+const lastRun = current('cron_job_last_run_timestamp_seconds');
 const streak = current('cron_job_failure_streak');
 const missed = current('cron_job_missed_runs');
 const skipped = age(current('cron_job_skipped_run_timestamp_seconds')).above(late);
@@ -31,7 +51,17 @@ const isHostAway = metric('gateway_up').is(0).or(metric('gateway_responsive').is
 const info = current('cron_job_info');
 const id = label('job_id');
 const job = text`${id}${when(info, text` (${labelOf(info, 'name')})`)}`;
-const list = command`${HERMES} cron list`;
+/** A step whose command names the job. */
+const byId = (step: Words): Words =>
+  when(
+    current('cron_job_lacks_id'),
+    text`No command can name this job, as it has no id of its own. Give it one in ${HOME}/cron/jobs.json.`,
+    step,
+  );
+
+const listAll = command`${HERMES} cron list --all`;
+const outputs = command`ls -t ${HOME}/cron/output/${id}`;
+
 const runNow = action`${HERMES} cron run ${id}`;
 const history = command`${HERMES} cron runs ${id}`;
 const reschedule = action`${HERMES} cron edit ${id} --schedule "SCHEDULE"`;
@@ -53,7 +83,10 @@ export const cronJobs: Area = {
         },
       ],
       says: text`Job ${job} cannot load ${when(skills, labelOf(skills, 'skills'), text`${value('count')} of its skills`)}, and may report ok all the same.`,
-      next: text`Restore or enable the skill, or take it off the job with ${action`${HERMES} cron edit ${id} --remove-skill ${when(current('cron_job_missing_skills').is(1).and(skills), labelOf(skills, 'skills'), 'SKILL')}`}.`,
+      brief: text`Job ${id} cannot load ${value('count')} of its skills.`,
+      next: byId(
+        text`Restore or enable the skill, or take it off the job with ${action`${HERMES} cron edit ${id} --remove-skill ${exactly(when(current('cron_job_missing_skills').is(1).and(skills), labelOf(skills, 'skills'), 'SKILL'), 'SKILL')}`}.`,
+      ),
       runbook: [
         'The skill is missing, archived, disabled, ambiguous or for another platform, so a watchdog may be watching nothing. Some versions of Hermes block the job instead. For an archived skill, run `hermes curator restore <skill>`, and `hermes curator pin <skill>` so that it stays.',
       ],
@@ -63,17 +96,87 @@ export const cronJobs: Area = {
       summary: 'The last run of a cron job failed.',
       levels: [{ severity: 'warning', hold: '5m', when: current('cron_job_failed').is(1) }],
       says: text`The last run of job ${job} failed.${when(streak.above(1), text` Failures in a row: ${figure(streak, 'count')}.`)}`,
-      next: text`Read the error in ${command`${HERMES} cron list --all`} and put that right. ${when(current('cron_job_failed').unless(broken.or(nextRun)), 'Hermes will not try this job again, so create it anew.', text`Try it with ${runNow}.`)}`,
+      brief: text`The last run of job ${id} failed.`,
+      since: lastRun,
+      worsens: { by: streak },
+      next: [
+        text`Read the error in ${listAll}.`,
+        exactly(
+          [
+            ' ',
+            when(
+              current('cron_job_failed').unless(broken.or(nextRun)),
+              'Hermes will not try this job again, so create it anew.',
+              byId(text`Once its cause is gone, try the job with ${runNow}.`),
+            ),
+          ],
+          '',
+        ),
+      ],
       runbook: [
         'A run that its config blocked counts too. Hermes marks a one-shot job completed even when it fails; its alert lasts a day. The exporter never publishes the error.',
       ],
     },
     {
+      alert: 'HermesCronScriptFailed',
+      summary: 'The script of a cron job failed, and the job still reports ok.',
+      levels: [{ severity: 'warning', hold: '5m', when: current('cron_job_script_failed').is(1) }],
+      since: lastRun,
+      says: text`The script of job ${job} failed in its last run, so the agent had no data to work on.`,
+      brief: text`The script of job ${id} failed in its last run.`,
+      next: text`Read the error under "Script Error" in the first file of ${outputs}.`,
+      runbook: [
+        "Hermes hands a script's failure to the agent, and counts the agent's report of it as a successful run.",
+      ],
+    },
+    {
+      alert: 'HermesCronJobEmpty',
+      summary: 'A cron job reports ok, and its agent gives no answer.',
+      levels: [{ severity: 'warning', hold: '5m', when: emptyRuns.atLeast(manyEmpty) }],
+      says: text`The last ${value('count')} runs of job ${job} gave no answer.`,
+      brief: text`The last ${value('count')} runs of job ${id} gave no answer.`,
+      next: text`See what its model did in ${command`tail -n 50 ${HOME}/logs/agent.log`}. A job with nothing to say should use Hermes's silence marker.`,
+      runbook: [
+        'Hermes saves such a run as `(No response generated)`, and delivers nothing. The usual causes are a model that ends on a tool call, and one that has used up its output limit. `[SILENT]`, and a script that prints nothing, are healthy.',
+      ],
+    },
+    {
+      alert: 'HermesCronJobHalted',
+      summary: 'Hermes has stopped running a cron job that its owner did not stop.',
+      levels: [{ severity: 'warning', hold: '5m', when: current('cron_job_halted').is(1) }],
+      says: when(
+        { state: 'paused' },
+        text`The scheduler has paused job ${job} by itself.`,
+        text`Job ${job} should repeat for ever, but is marked completed and will not run again.`,
+      ),
+      brief: text`Job ${id} is ${label('state')}, though its owner did not stop it.`,
+      next: byId(text`Read why in ${listAll}, and start it again with ${action`${HERMES} cron resume ${id}`}.`),
+      runbook: [
+        "The scheduler pauses a job that it cannot run, and notes why as `paused_reason` in `cron/jobs.json`. Some releases mark a repeating job `completed` when they cannot work out its next time. The job's status can be `ok` in both cases. If you no longer need the job, remove it.",
+      ],
+    },
+    {
       alert: 'HermesCronDeliveryFailed',
       summary: 'The result of a cron job was not delivered.',
-      levels: [{ severity: 'warning', hold: '5m', when: current('cron_job_delivery_failed').is(1) }],
+      levels: [
+        { severity: 'warning', hold: '5m', when: current('cron_job_delivery_failed').is(1) },
+        {
+          severity: 'warning',
+          hold: '5m',
+          labels: { cause: 'wrong_thread' },
+          when: current('cron_job_missed_thread').is(1).unless(current('cron_job_delivery_failed').is(1)),
+          summary: 'The result of a cron job went to its chat, but not to its thread.',
+          says: text`The last result of job ${job} went to the wrong thread: the chat's main one.`,
+          brief: text`The last result of job ${id} went to the wrong thread.`,
+          next: byId(
+            text`Its own thread is gone. Name another with ${action`${HERMES} cron edit ${id} --deliver PLATFORM:CHAT:THREAD`}.`,
+          ),
+        },
+      ],
+      since: lastRun,
       says: text`The last result of job ${job} was not delivered.`,
-      next: text`Read the error in ${command`${HERMES} cron list --all`}.`,
+      brief: text`The last result of job ${id} was not delivered.`,
+      next: text`Read the error in ${listAll}.`,
       runbook: [
         'Its status may be `ok` all the same. Check that the chat still exists and that the platform is connected. The result itself is under `cron/output/`.',
       ],
@@ -81,17 +184,10 @@ export const cronJobs: Area = {
     {
       alert: 'HermesCronScheduleBroken',
       summary: 'A cron job looks enabled, and Hermes will never run it.',
-      levels: [{ severity: 'warning', hold: '5m', when: broken.is(1).or(countedAsBroken) }],
-      says: when(
-        { state: 'error' },
-        text`Jobs whose next run Hermes cannot work out: ${value('count')}.`,
-        text`Job ${job} is enabled, but Hermes can get no time from its schedule and will never run it.`,
-      ),
-      next: when(
-        { state: 'error' },
-        text`Find them in ${list}, and give each a schedule anew.`,
-        text`Give it a schedule with ${reschedule}, such as "every 4h" or "0 7 * * *".`,
-      ),
+      levels: [{ severity: 'warning', hold: '5m', when: broken.is(1) }],
+      says: text`Job ${job} is enabled, but Hermes can get no time from its schedule and will never run it.`,
+      brief: text`Job ${id} is enabled, and Hermes will never run it.`,
+      next: byId(text`Give it a schedule with ${reschedule}, such as "every 4h" or "0 7 * * *".`),
       runbook: [
         "The usual cause is an edit of `cron/jobs.json` that gives `schedule` as a bare string, where Hermes needs an object. [These cases](collectors/cron.md#broken-schedules) count. If the schedule is sound and the job's state is `error`, Hermes's Python lacks `croniter`.",
       ],
@@ -101,7 +197,8 @@ export const cronJobs: Area = {
       summary: 'A cron job will run once more and then stop, as its schedule is unusable.',
       levels: [{ severity: 'warning', hold: '5m', when: current('cron_job_schedule_ending').is(1) }],
       says: text`Job ${job} will run at its stored time and never again, as Hermes can get no other from its schedule.`,
-      next: text`Give it a schedule with ${reschedule}.`,
+      brief: text`Job ${id} will run once more, and never again.`,
+      next: byId(text`Give it a schedule with ${reschedule}.`),
       runbook: ['Hermes goes by `next_run_at` until that run, so nothing looks wrong before it or after it.'],
     },
     {
@@ -111,10 +208,12 @@ export const cronJobs: Area = {
         {
           severity: 'warning',
           hold: '5m',
-          when: lateness.unless(isEmergencyStopped).unless(isGatewayStopped).unless(isHostAway),
+          when: lateness.excusedBy(isEmergencyStopped).excusedBy(isGatewayStopped).excusedBy(isHostAway),
         },
       ],
       says: text`Job ${job} was due ${value('seconds')} ago.`,
+      brief: text`Job ${id} was due ${value('seconds')} ago.`,
+      since: nextRun,
       next: text`Run ${command`${HERMES} cron status`}; jobs fire only while a gateway runs.`,
       runbook: [
         'If a gateway runs, look in `hermes cron list` for a job that is stuck. A job whose run is in progress is not overdue.',
@@ -131,10 +230,13 @@ export const cronJobs: Area = {
           when: missed.above(0).unless(skipped).unless(age(nextRun).above(0)),
           summary: 'A cron job has missed a run, unless it was paused at the time.',
           says: text`Job ${job} has not run at ${when(missed.is(1), 'its last scheduled time', text`its last ${value('count')} scheduled times`)}. That is no fault if it was paused or rescheduled since its last run.`,
+          brief: text`Job ${id} has missed ${value('count')} of its runs, unless it was paused.`,
         },
       ],
       says: text`Job ${job} was enabled and due ${value('seconds')} ago, and Hermes skipped that run.`,
-      next: text`To make up for it, run ${runNow}.`,
+      brief: text`Job ${id} was due ${value('seconds')} ago, and Hermes skipped that run.`,
+      next: byId(text`To make up for it, run ${runNow}.`),
+      isEvent: true,
       runbook: [
         "Hermes records no missed run, and the job's status stays as it was. Look in `logs/gateway.log` for a restart at that time. The alert ends with the job's next run.",
         'Pausing and resuming a job leaves the same record. So this warns only where a running exporter [saw the job enabled](collectors/cron.md#missed-runs) as the time passed.',
@@ -145,7 +247,10 @@ export const cronJobs: Area = {
       summary: 'A run of a cron job was cut off when its process died.',
       levels: [{ severity: 'warning', hold: '5m', when: runs('unknown').above(0) }],
       says: text`Job ${job} lost ${when(runs('unknown').is(1), 'a run', text`${value('count')} runs`)} in the last day, when the scheduler died in the middle.`,
-      next: text`See when with ${history}. Check what the run had already done before you repeat it.`,
+      brief: text`Runs of job ${id} that were lost in the last day: ${value('count')}.`,
+      next: byId(text`See when with ${history}. Check what the run had already done before you repeat it.`),
+      isEvent: true,
+      worsens: {},
       runbook: [
         "Hermes neither repeats such a run nor changes the job's status. The usual cause is a gateway that was restarted or killed. The alert lasts a day.",
       ],
@@ -163,16 +268,21 @@ export const cronJobs: Area = {
         },
       ],
       says: text`Job ${job} reports ok, but ${value('count')} of its ${figure(allRuns, 'count')} runs in the last day failed.`,
-      next: text`Read the errors with ${history}.`,
+      brief: text`Job ${id} reports ok, but ${value('count')} of its runs in the last day failed.`,
+      next: byId(text`Read the errors with ${history}.`),
+      isEvent: true,
+      worsens: {},
       runbook: ["Each success erases the job's last error, so `hermes cron list` shows none of them."],
     },
     {
       alert: 'HermesCronRunStuck',
       summary: 'A run of a cron job has not ended.',
       levels: [
-        { severity: 'warning', hold: '5m', when: age(runStart).above(longest).unless(metric('gateway_up').is(0)) },
+        { severity: 'warning', hold: '5m', when: age(runStart).above(longest).excusedBy(metric('gateway_up').is(0)) },
       ],
       says: text`A run of job ${job} began ${value('seconds')} ago and has not ended. The job cannot run again until it does.`,
+      brief: text`A run of job ${id} began ${value('seconds')} ago and has not ended.`,
+      since: runStart,
       next: text`Look for its last step in ${command`tail ${HOME}/logs/agent.log`}. Restarting the gateway ends it.`,
       runbook: ['If the job is meant to take this long, raise the threshold for its profile.'],
     },

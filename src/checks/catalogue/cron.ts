@@ -1,8 +1,22 @@
 import { MINUTE } from '../../system/time.js';
-import { action, age, command, current, HERMES, HOME, labelOf, metric, peak } from '../define.js';
-import { text, threshold, value, when, type Area, type Words } from '../define.js';
+import {
+  action,
+  age,
+  command,
+  current,
+  HERMES,
+  HOME,
+  metric,
+  peak,
+  text,
+  threshold,
+  value,
+  when,
+  type Area,
+} from '../define.js';
 import { isEmergencyStopped, isGatewayStopped, lateness } from './cron-jobs.js';
 import { gatewayUp } from './gateway.js';
+import { RESTART, START } from './steps.js';
 
 const silent = threshold('ticker-silent', 'seconds', 200, 'A ticker that is silent for longer is dead.');
 const failingFor = threshold('ticker-failing', 'seconds', 15 * MINUTE, 'How long every tick may fail.');
@@ -12,15 +26,6 @@ const heartbeat = current('cron_heartbeat_timestamp_seconds');
 const listed = current('cron_jobs').sumWithout('state');
 const wereScheduled = peak(current('cron_jobs', { state: 'scheduled' }), '1d').sumWithout('state');
 const vanished = current('cron_jobs_vanished').atLeast(listed).atLeast(tooMany);
-const host = current('gateway_served_by');
-
-/** Hermes refuses to start a gateway for a profile that another's gateway serves. */
-const tellGateway = (verb: 'start' | 'restart'): Words =>
-  when(
-    host,
-    text`${verb === 'start' ? 'Start' : 'Restart'} the gateway of ${labelOf(host, 'host_profile')}, which serves this profile`,
-    text`Run ${action`${HERMES} gateway ${verb}`}`,
-  );
 
 export const cron: Area = {
   name: 'cron',
@@ -41,7 +46,8 @@ export const cron: Area = {
         },
       ],
       says: text`The gateway is up, but its cron ticker has been silent for ${value('seconds')}.`,
-      next: text`${tellGateway('restart')}.`,
+      next: text`Run ${RESTART}.`,
+      since: heartbeat,
       runbook: [
         "Confirm with `hermes cron status`, and look for the ticker's last lines in `logs/gateway.log`. A profile whose `cron.provider` names an external scheduler has no ticker, and never raises this.",
       ],
@@ -71,6 +77,7 @@ export const cron: Area = {
       alert: 'HermesEmergencyStop',
       summary: 'An emergency stop holds back all new work.',
       levels: [{ severity: 'warning', hold: '15m', when: age(current('emergency_stop_timestamp_seconds')) }],
+      since: current('emergency_stop_timestamp_seconds'),
       says: text`An ESTOP file has held back cron jobs and other new work for ${value('seconds')}${when({ profile: 'default' }, ', in every profile that heeds the root')}.`,
       next: text`Read why with ${command`cat ${HOME}/ESTOP`}, and end it with ${action`${HERMES} resume`}.`,
       runbook: [
@@ -84,11 +91,11 @@ export const cron: Area = {
         {
           severity: 'warning',
           hold: '5m',
-          when: lateness.maxWithout('job_id').and(isGatewayStopped).unless(isEmergencyStopped),
+          when: lateness.maxWithout('job_id').and(isGatewayStopped).excusedBy(isEmergencyStopped),
         },
       ],
       says: text`The gateway was stopped on purpose, so no cron job runs. The first was due ${value('seconds')} ago.`,
-      next: text`${tellGateway('start')}, or pause the jobs in ${command`${HERMES} cron list`}.`,
+      next: text`Run ${START}, or pause the jobs in ${command`${HERMES} cron list`}.`,
       runbook: ['Jobs fire only while a gateway runs. This alert stands for all the overdue jobs of the profile.'],
       explains: [{ alerts: ['HermesGatewayStopped'] }],
     },
@@ -98,8 +105,9 @@ export const cron: Area = {
       levels: [
         { severity: 'warning', hold: '5m', when: vanished.or(wereScheduled.atLeast(tooMany).and(listed.is(0))) },
       ],
+      isEvent: true,
       says: text`${value('count')} cron jobs have gone from cron/jobs.json.`,
-      next: text`Unless they were removed on purpose, restore cron/jobs.json from a backup. Hermes keeps some: ${command`ls ${HOME}/state-snapshots`}.`,
+      next: text`Unless they were removed on purpose, copy back a jobs.json that ${command`find ${HOME}/state-snapshots -name jobs.json`} lists.`,
       runbook: [
         'An update, a migration or a second writer can empty the file, and Hermes then runs nothing and reports no error. The folders under `cron/output/` show which jobs there were, and the files in them hold the prompts.',
         'If the jobs were removed on purpose, delete their output folders. The alert then ends within a day.',

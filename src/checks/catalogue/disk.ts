@@ -1,7 +1,24 @@
 import { MIB } from '../../system/files.js';
-import { DAY, HOUR } from '../../system/time.js';
-import { advice, command, earlier, figure, growthPerDay, HERMES, HOME, label, labelOf, metric } from '../define.js';
-import { overTime, RETIRED, text, threshold, value, type Area, type Expression } from '../define.js';
+import { DAY } from '../../system/time.js';
+import {
+  advice,
+  command,
+  earlier,
+  figure,
+  gainPerDay,
+  HERMES,
+  HOME,
+  label,
+  labelOf,
+  metric,
+  overTime,
+  RETIRED,
+  text,
+  threshold,
+  value,
+  type Area,
+  type Expression,
+} from '../define.js';
 import { LARGEST_PART, SHRINK_LARGEST_PART, waysToShrink } from './disk-advice.js';
 import { backupsAreLarge } from './size.js';
 
@@ -43,19 +60,22 @@ const perDisk = (condition: Expression): Expression => condition.unless(RETIRED)
 const ofDisk = (bytes: Expression): Expression => bytes.minWithout('root', 'profile');
 
 /** The seconds until the disk is full, where that is soon. */
-const fullSoonAt = (growthPerSecond: Expression): Expression =>
-  free.over(growthPerSecond.times(-1).above(0)).below(soon);
-const lastHour = free.minus(earlier(free, '1h')).over(HOUR);
-const lastDay = growthPerDay(free, '1d').over(DAY);
-const dayBefore = earlier(free, '1d').minus(earlier(free, '2d')).over(DAY);
+const fullSoonAt = (perDay: Expression): Expression => free.over(perDay.over(-DAY).above(0)).below(soon);
+
+const lastHour = gainPerDay(free, '1h');
+const lastHours = overTime(free, { function: 'deriv', window: '6h' })
+  .times(DAY)
+  .onHost(gainPerDay(free, '6h', '2h'));
+const lastDay = gainPerDay(free, '1d');
+const dayBefore = earlier(free, '1d').minus(earlier(free, '2d'));
 /** One large download also makes a steep trend, so each needs a second period to confirm it. */
-const fillsSteadily = fullSoonAt(overTime('deriv', free, '6h')).and(fullSoonAt(lastHour));
+const fillsSteadily = fullSoonAt(lastHours).and(fullSoonAt(lastHour));
 const fillsDaily = fullSoonAt(lastDay).and(fullSoonAt(dayBefore));
 
 const largestStore = store.unless(RETIRED).withLabel('device', free).topWithout('root', 'profile');
 
 const UNBOUNDED_PARTS = ['logs', 'checkpoints', 'backups', 'sessions'] as const;
-const ownWays = waysToShrink(HERMES, command`${HOME}`);
+const ownWays = waysToShrink(HERMES, HOME);
 
 export const disk: Area = {
   name: 'disk',
@@ -68,6 +88,8 @@ export const disk: Area = {
       levels: [
         { severity: 'page', hold: '5m', when: perDisk(free.below(lowBytes).and(freePercent.below(lowPercent))) },
       ],
+      brief: text`The disk has ${value('bytes')} free.`,
+      worsens: { isFalling: true },
       says: text`The disk has ${value('bytes')} free of ${figure(ofDisk(size), 'bytes')}.${LARGEST_PART}`,
       next: SHRINK_LARGEST_PART,
       runbook: [
@@ -83,19 +105,22 @@ export const disk: Area = {
         {
           severity: 'warning',
           hold: '2h',
-          when: perDisk(fillsSteadily.or(fillsDaily).inReport(fullSoonAt(lastDay)).and(freePercent.below(roomy))),
+          when: perDisk(fillsSteadily.or(fillsDaily).and(freePercent.below(roomy))),
         },
       ],
+      brief: text`At this rate, the disk will be full in ${value('seconds')}.`,
+      isEvent: true,
       says: text`At this rate, the disk's ${figure(ofDisk(free), 'bytes')} of free space will be gone in ${value('seconds')}.${LARGEST_PART}`,
       next: SHRINK_LARGEST_PART,
       runbook: [
-        'Prometheus needs the fall to show over both the last 6 hours and the last hour, or on each of the last two days, so one large download does not warn. `report --compare` takes the rate since the saved report. The largest part may not be the one that grows: graph `hermes_fleet_home_part_bytes` to see which does.',
+        'The fall must show over both the last 6 hours and the last hour, or on each of the last two days, so one large download does not warn. With samples that are further apart, the rate is that since the last one. The largest part may not be the one that grows: graph `hermes_fleet_home_part_bytes` to see which does.',
       ],
     },
     {
       alert: 'HermesNoRoomToVacuum',
       summary: 'A disk has too little room to VACUUM a store.',
       levels: [{ severity: 'warning', hold: '15m', when: perDisk(free.and(free.over(store).below(vacuumRoom))) }],
+      brief: text`The disk's ${value('bytes')} of free space may not be enough to VACUUM its largest store.`,
       says: text`The disk's ${value('bytes')} of free space may not be enough to VACUUM the ${figure(largestStore, 'bytes')} store of ${labelOf(largestStore, 'profile')}.${LARGEST_PART}`,
       next: SHRINK_LARGEST_PART,
       runbook: [
@@ -114,6 +139,7 @@ export const disk: Area = {
             .unless(metric('home_part_bytes', { part: 'backups' }).and(backupsAreLarge)),
         },
       ],
+      worsens: {},
       says: text`The ${label('part')} in the profile's folder take ${value('bytes')}.`,
       next: advice(
         UNBOUNDED_PARTS.map((part) => ({ where: `the part is \`${part}\``, when: { part }, then: ownWays[part] })),

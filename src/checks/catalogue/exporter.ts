@@ -4,17 +4,24 @@ import {
   advice,
   command,
   current,
+  detail,
+  exactly,
   figure,
   HOME,
   label,
   metric,
-  overTime,
   raw,
+  REPORT,
   ROOT,
   sinceNow,
+  text,
+  threshold,
+  value,
+  when,
+  type Area,
+  type Expression,
 } from '../define.js';
-import { detail, text, threshold, when, type Area, type Expression } from '../define.js';
-import { CAUSE, failing, HOME_MISSING, STORE_UNREADABLE } from './failures.js';
+import { CAUSE, failing, HOME_MISSING, MET_DAMAGE, STORE_UNREADABLE } from './failures.js';
 
 const longPause = threshold('pause-too-long', 'seconds', 6 * HOUR, 'A longer pause warns.');
 const grace = threshold(
@@ -31,11 +38,6 @@ const anyStore = current('store_size_bytes').or(current('messages'));
 
 const rootPaused = metric('paused');
 const pausedFor = sinceNow(metric('pause_timestamp_seconds'));
-/** An exporter of the first release does not say when its pause began. With the hold, this is 6 hours. */
-const pausedInHistory = overTime('min_over_time', rootPaused, '355m')
-  .is(1)
-  .and(overTime('last_over_time', rootPaused, '10m', '355m').is(1))
-  .unless(metric('pause_timestamp_seconds', { profile: '' }));
 
 const errorOf = (collector: string): Expression => current('collector_error', { collector });
 /** Where a root, a profile or a store cannot be read, whatever reads further in fails too. */
@@ -45,7 +47,15 @@ const followsFromAnother = metric('collector_error', { profile: { not: '' } })
   .or(metric('collector_error', { collector: 'usage' }).and(errorOf('store'), PROFILE));
 
 const sampleAge = sinceNow(current('collector_last_success_timestamp_seconds'));
-const report = command`hermes-fleet-exporter report`;
+const report = command`${REPORT}${when({ collector: 'pages' }, exactly('', ' --collector.pages'))}`;
+/** A report that takes long has old figures of its own making. What is really held up says why. */
+const isHeldUp = current('collector_held');
+
+const isOverdue = sampleAge
+  .minus(current('collector_interval_seconds').times(2))
+  .above(grace)
+  .excusedBy(current('paused').is(1))
+  .excusedBy(current('profile_paused').is(1));
 
 export const exporter: Area = {
   name: 'exporter',
@@ -101,13 +111,11 @@ export const exporter: Area = {
         {
           severity: 'warning',
           hold: '5m',
-          when: pausedFor
-            .above(longPause)
-            .and(rootPaused.is(1).or(metric('profile_paused').is(1)))
-            .or(pausedInHistory),
+          when: pausedFor.above(longPause).and(rootPaused.is(1).or(metric('profile_paused').is(1))),
         },
       ],
-      says: text`The pause file has been there for ${when(pausedFor, figure(pausedFor, 'seconds'), '6 hours')}, so ${when({ profile: '' }, 'no store is', 'this store is not')} being read.`,
+      since: metric('pause_timestamp_seconds'),
+      says: text`The pause file has been there for ${value('seconds')}, so ${when({ profile: '' }, 'no store is', 'this store is not')} being read.`,
       next: text`If the maintenance is over, run ${action`rm ${detail(({ root }) => root?.pauseFile, [ROOT, '/.exporter-pause'])}${when({ profile: { not: '' } }, ['.', label('profile')])}`}.`,
       runbook: [
         "While it is there, the figures from the store are old and no new search alert can fire. One profile's own pause file ends in `.<profile>`. `--pause-file` may have put either elsewhere.",
@@ -123,6 +131,7 @@ export const exporter: Area = {
           when: failing({ reason: { not: 'paused' } })
             .unless(metric('collector_error', STORE_UNREADABLE))
             .unless(metric('collector_error', HOME_MISSING), [...PROFILE, 'collector', 'reason'])
+            .unless(metric('collector_error', MET_DAMAGE))
             .unless(followsFromAnother),
         },
       ],
@@ -135,7 +144,7 @@ export const exporter: Area = {
             then: text`Compare the owners in ${command`ls -la ${HOME}`} with the users that Hermes and the exporter run as.`,
           },
         ],
-        text`Put right the file or cause that ${report} names. The collector then recovers by itself.`,
+        text`${report} names the file, and what is wrong with it. The collector recovers by itself once that is mended.`,
       ),
       runbook: [
         '[metrics.md](metrics.md#always) explains each `reason`, and [collectors.md](collectors.md#limits) has the limits behind `too_large`. A profile that cannot be reached at all raises this once, for `discovery`.',
@@ -152,16 +161,11 @@ export const exporter: Area = {
         {
           severity: 'warning',
           hold: '5m',
-          // A report that takes long has old figures of its own making, and lists what is really held as unseen.
-          when: sampleAge
-            .minus(current('collector_interval_seconds').times(2))
-            .above(grace)
-            .unless(current('paused').is(1))
-            .unless(current('profile_paused').is(1))
-            .inReport(),
+          when: isOverdue.onHost(isOverdue.and(isHeldUp)),
         },
       ],
       says: text`The ${label('collector')} collector last succeeded ${figure(sampleAge, 'seconds')} ago.`,
+      brief: text`The figures of the ${label('collector')} collector are ${value('seconds')} older than they should be.`,
       next: text`See what holds it up on the status page, or with ${report}.`,
       runbook: [
         "For `pages` and `integrity` that is usually a writer whose checkpoints leave [no quiet moment](collectors.md#pages-and-integrity). If every collector is stale, compare the host's clock with Prometheus's, or check the timer that runs `once`.",

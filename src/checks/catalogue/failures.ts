@@ -5,6 +5,9 @@ export const STORE_UNREADABLE = {
   collector: ['store', 'discovery'],
   reason: ['corrupt', 'not_sqlite', 'empty', 'permission'],
 };
+/** These read pages that `store` never does. */
+export const MET_DAMAGE = { collector: ['pages', 'usage'], reason: 'corrupt' };
+
 /** A mount that is stale or hung gives an error or no answer, where one that is gone gives no folder. */
 export const HOME_MISSING = { collector: 'discovery', profile: '', reason: ['missing', 'io', 'timeout'] };
 

@@ -1,27 +1,42 @@
-import { DAY } from '../../system/time.js';
-import { action, age, current, figure, HERMES, label, labelOf, metric, overTime } from '../define.js';
-import { text, threshold, value, when, type Area, type Expression } from '../define.js';
-import { bridged, gatewayLog } from './gateway.js';
+import { DAY, MINUTE } from '../../system/time.js';
+import {
+  age,
+  command,
+  current,
+  earlier,
+  figure,
+  label,
+  metric,
+  peak,
+  text,
+  threshold,
+  value,
+  type Area,
+  type Expression,
+} from '../define.js';
+import { bridged, GATEWAY, GATEWAY_LOG, RESTART } from './steps.js';
 
+const retries = threshold(
+  'platforms-retrying',
+  'seconds',
+  10 * MINUTE,
+  'A gateway pages when its state file has had every chat platform down for longer.',
+);
 const recent = threshold('reply-failed-within', 'seconds', DAY, 'For how long an undelivered reply is reported.');
 
 const chat = (state: string): Expression => bridged('gateway_chat_platforms', { state }).maxWithout('state');
 const connected = current('gateway_chat_platforms', { state: 'connected' });
-/** With the hold of 5 minutes, that makes 15. A series that is younger than the window has not been down for all of it. */
-const downFor10Minutes = overTime('max_over_time', connected, '10m')
+const deafSince = current('gateway_deaf_timestamp_seconds');
+/** Each retry renews Hermes's own date, so the series' past counts too. One that is younger than the window has none. */
+const isLongDown = peak(connected, '10m')
   .is(0)
-  .and(overTime('last_over_time', connected, '10m', '10m'))
-  .maxWithout('state');
+  .and(earlier(connected, '10m'))
+  .maxWithout('state')
+  .or(age(deafSince).above(retries));
 
 const undelivered = current('gateway_deliveries', { state: ['failed', 'abandoned'] }).sumWithout('state');
 
-/** A served profile has no gateway log of its own, and Hermes refuses to restart a gateway for it. */
-const servedBy = current('gateway_served_by');
-const mend = when(
-  servedBy,
-  text`Read the error in the gateway log of ${labelOf(servedBy, 'host_profile')}, which serves this profile. Put that right, and restart that gateway.`,
-  text`Read the error in ${gatewayLog}, put that right, and run ${action`${HERMES} gateway restart`}.`,
-);
+const mend = text`Read the error in ${command`${GATEWAY} gateway status`}. Once the token or the network is back, run ${RESTART}.`;
 
 export const gatewayPlatforms: Area = {
   name: 'platforms',
@@ -35,13 +50,14 @@ export const gatewayPlatforms: Area = {
         {
           severity: 'page',
           hold: '5m',
-          when: chat('connected').is(0).and(chat('retrying').is(0).or(downFor10Minutes)),
+          when: chat('connected').is(0).and(chat('retrying').is(0).or(isLongDown)),
         },
       ],
+      since: deafSince,
       says: 'The gateway is up, but no chat platform is connected, so nobody can reach this agent.',
       next: mend,
       runbook: [
-        'Either every chat platform is `fatal` or needs attention, or all have been down for 15 minutes. A report has no history, and sees only the first case. `api_server`, `webhook` and `msgraph_webhook` are not chat platforms.',
+        'Either every chat platform is `fatal` or needs attention, or all have been down for 15 minutes. `api_server`, `webhook` and `msgraph_webhook` are not chat platforms.',
         "`hermes gateway status` shows each platform's error. The usual causes are a revoked token, a second gateway with the same token, and a lost network.",
       ],
       explains: [{ alerts: ['HermesGatewayPlatformDown'] }],
@@ -50,6 +66,7 @@ export const gatewayPlatforms: Area = {
       alert: 'HermesGatewayPlatformDown',
       summary: 'A platform of a live gateway is not connected.',
       levels: [{ severity: 'warning', hold: '10m', when: bridged('gateway_platform_up').is(0) }],
+      since: current('gateway_platform_down_timestamp_seconds'),
       says: text`The gateway is up, but ${label('platform')} is not connected.`,
       next: mend,
       runbook: [
@@ -67,8 +84,10 @@ export const gatewayPlatforms: Area = {
           when: age(metric('gateway_delivery_failure_timestamp_seconds')).below(recent).and(undelivered.above(0)),
         },
       ],
+      isEvent: true,
+      worsens: { by: undelivered },
       says: text`A reply did not reach its chat, and was marked so ${value('seconds')} ago. Undelivered replies in the ledger: ${figure(undelivered, 'count')}.`,
-      next: text`Read the error in ${gatewayLog}, and check that the bot is still in the chat.`,
+      next: text`Read the error in ${GATEWAY_LOG}, and check that the bot is still in the chat.`,
       runbook: [
         "The agent answered, and the person saw nothing. Hermes tries a `failed` reply again, at the latest when the gateway next starts, and marks it `abandoned` after 3 attempts or a day. A multiplexer keeps the replies of all its profiles in its host's ledger.",
       ],

@@ -14,6 +14,7 @@ export const gatewayServices: Area = {
       summary: "A gateway's service restarts for ever.",
       levels: [{ severity: 'warning', hold: '10m', when: metric('gateway_service_looping').is(1) }],
       says: text`The service ${unit} keeps restarting: ${figure(current('gateway_service_restarts'), 'count')} times so far.`,
+      brief: text`The service ${unit} keeps restarting.`,
       next: advice(
         [
           { ...onLaunchd, then: text`Read why it ends in ${command`tail ${HOME}/logs/gateway.error.log`}.` },

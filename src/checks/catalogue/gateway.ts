@@ -1,16 +1,33 @@
-import type { MetricName } from '../../collectors/index.js';
 import { HEARTBEAT_STALE_SECONDS } from '../../hermes/gateway/record.js';
-import { action, age, command, current, figure, HERMES, HOME, label, metric, overTime } from '../define.js';
-import { text, threshold, value, when, type Area, type Expression, type Matchers } from '../define.js';
+import { DAY } from '../../system/time.js';
+import {
+  age,
+  command,
+  current,
+  figure,
+  HERMES,
+  HOME,
+  label,
+  metric,
+  peak,
+  raised,
+  text,
+  threshold,
+  value,
+  when,
+  type Area,
+} from '../define.js';
+import { bridged, GATEWAY_LOG, RESTART, restartDetached, START } from './steps.js';
 
+const recent = threshold(
+  'gateway-recent',
+  'seconds',
+  DAY,
+  'A gateway that was dead for longer when first seen only warns, and one stopped for longer is only a note.',
+);
 const manyStarts = threshold('gateway-starts', 'count', 5, 'More starts in an hour are a restart loop.');
 
-const isSampled = { collector: 'gateway' };
-
-/** A gateway's series also vanish when it is stopped on purpose, so only a gap in sampling is bridged. */
-export function bridged(name: MetricName, matchers: Matchers = {}): Expression {
-  return current(name, matchers).or(metric(name, matchers).unless(current('collector_success', isSampled).is(1)));
-}
+const PROFILE = ['root', 'profile'];
 
 export const gatewayUp = bridged('gateway_up').recorded(
   'profile:hermes_fleet_gateway_up:bridged',
@@ -21,19 +38,23 @@ const servedBy = bridged('gateway_served_by').recorded(
   "Profiles that another profile's gateway serves. That gateway's alerts are raised once, on its host.",
 );
 
-const up = current('gateway_up');
 const isDown = gatewayUp.is(0);
 const isStuck = bridged('gateway_responsive').is(0);
-/** One sample cannot tell a gateway that has just died, which pages, from one long dead. */
-const wasUp = overTime('max_over_time', up, '1d').is(1);
-const heartbeatAge = figure(age(current('gateway_heartbeat_timestamp_seconds')), 'seconds');
+const wasUp = peak(current('gateway_up'), '1d').is(1);
+const lastAlive = current('gateway_last_alive_timestamp_seconds');
+/** A gateway that was dead long before anyone looked is most likely one that nobody needs. */
+const wasNeeded = wasUp.or(age(lastAlive).below(recent)).or(raised('HermesGatewayDown', PROFILE, { severity: 'page' }));
+
+const stoppedAt = current('gateway_stop_timestamp_seconds');
+const isLongStopped = age(stoppedAt).atLeast(recent);
+const isStopped = bridged('gateway_stopped').is(1).unless(servedBy).excusedBy(current('gateway_idle_exit'));
+const heartbeat = current('gateway_heartbeat_timestamp_seconds');
+const heartbeatAge = figure(age(heartbeat), 'seconds');
 const served = current('gateway_served_profiles');
 const andServed = when(served, text` Other profiles that depend on it: ${figure(served, 'count')}.`);
 
-export const gatewayLog = command`tail ${HOME}/logs/gateway.log`;
-const restart = action`${HERMES} gateway restart`;
 const JOBS_WAIT = ['HermesCronJobOverdue'];
-const TICKER_STOPS = ['HermesCronTickerStale', ...JOBS_WAIT];
+const ALL_STOPS = ['HermesCronTickerStale', 'HermesGatewayDeaf', 'HermesGatewayPlatformDown', ...JOBS_WAIT];
 const ofItsProfiles = { alerts: ['HermesGatewayHostDown'], same: ['root'] };
 
 export const gateway: Area = {
@@ -47,60 +68,78 @@ export const gateway: Area = {
       levels: [
         {
           severity: 'page',
-          hold: '10m',
-          when: isDown.and(wasUp).unless(servedBy),
-          says: text`No live gateway serves this profile, and one did within the last day.${andServed}`,
+          hold: '1m',
+          when: isDown.and(wasNeeded).unless(servedBy),
         },
         {
           severity: 'warning',
           hold: '10m',
-          when: isDown.unless(wasUp).unless(servedBy),
-          summary: 'A gateway is dead, and was not seen up in the last day.',
+          when: isDown.unless(wasNeeded).unless(servedBy),
+          summary: 'A gateway is dead, and had long been so when it was first seen.',
         },
       ],
-      says: text`The gateway is dead, whatever its state file says.${andServed}`,
-      next: text`Read ${gatewayLog}, then run ${restart}.`,
+      since: lastAlive,
+      says: text`The gateway is dead, so nobody can reach this agent and no job runs.${andServed}`,
+      next: text`Read ${GATEWAY_LOG}, then run ${RESTART}.`,
       runbook: [
         'Confirm with `hermes gateway status`. A restart that never came back, and a stop after a fatal error, count as deaths. If Hermes says that it is up, the exporter probably [cannot see its process](collectors/gateway.md#in-a-container).',
         'To stop a gateway on purpose, use `hermes gateway stop`. `systemctl stop` and `docker stop` leave the same traces as a death, and page as one.',
         'A multiplexer is reported once, for the profile that launched it. Restart it there: Hermes refuses to start a gateway for a profile that it serves.',
       ],
-      explains: [{ alerts: JOBS_WAIT }, ofItsProfiles],
+      explains: [{ alerts: ['HermesGatewayUnresponsive', ...ALL_STOPS] }, ofItsProfiles],
     },
     {
       alert: 'HermesGatewayUnresponsive',
       summary: "A gateway's process is alive, but it has stopped working.",
-      levels: [{ severity: 'page', hold: '5m', when: isStuck.unless(servedBy) }],
+      levels: [{ severity: 'page', hold: '1m', when: isStuck.unless(servedBy) }],
+      since: heartbeat,
       says: text`The gateway's process is alive, but its heartbeat has been silent for ${heartbeatAge}.${andServed}`,
-      next: text`Read ${gatewayLog}, then run ${restart}.`,
+      next: text`Read ${GATEWAY_LOG}, then run ${RESTART}.`,
       runbook: [
         `The gateway's event loop rewrites \`state/gateway.heartbeat\` every 30 s, and has not for over ${HEARTBEAT_STALE_SECONDS} s. A stuck loop answers no message, although \`hermes gateway status\` and the service manager still say that it runs.`,
         'If the restart hangs too, end the pid in `gateway.pid` with `kill -9`. A full disk also stops the heartbeat.',
       ],
-      explains: [{ alerts: TICKER_STOPS }, ofItsProfiles],
+      explains: [{ alerts: ALL_STOPS }, ofItsProfiles],
     },
     {
       alert: 'HermesGatewayHostDown',
       summary: "A profile is served by another profile's gateway, which is dead or stuck.",
       levels: [{ severity: 'info', hold: '5m', when: servedBy.and(isDown.or(isStuck)) }],
       says: text`It is served by the gateway of ${label('host_profile')}, which is dead or stuck.`,
-      next: text`Restart the gateway of ${label('host_profile')}; this profile has none of its own.`,
+      next: text`This profile has no gateway of its own, so run ${restartDetached(label('host_profile'))}.`,
       runbook: ['The page is raised once, for the hosting profile. This only shows which profiles are affected.'],
-      explains: [{ alerts: TICKER_STOPS }],
+      explains: [{ alerts: ALL_STOPS }],
+    },
+    {
+      alert: 'HermesGatewayProfileUnserved',
+      summary: 'A gateway has set a profile aside, so nobody serves it.',
+      levels: [{ severity: 'page', hold: '5m', when: bridged('gateway_profile_unserved').is(1) }],
+      says: text`The gateway of ${label('host_profile')} could not take this profile on, so nobody can reach it and no job runs.`,
+      next: text`Find the cause with ${command`${HERMES} doctor`}. Once that passes, run ${restartDetached(label('host_profile'))}.`,
+      runbook: [
+        "The reason is under `parked_profiles` in the host's `gateway_state.json`. Most often the gateway could not open the profile's store. It tries again only when it starts.",
+      ],
+      explains: [{ alerts: JOBS_WAIT }],
     },
     {
       alert: 'HermesGatewayStopped',
       summary: 'A gateway was stopped cleanly, and has not been started again.',
       levels: [
+        { severity: 'warning', hold: '30m', when: isStopped.and(wasUp).unless(isLongStopped) },
         {
-          severity: 'warning',
-          hold: '30m',
-          when: wasUp.and(metric('collector_success', isSampled).is(1)).unless(up).unless(servedBy),
+          severity: 'info',
+          hold: '5m',
+          when: isStopped.and(isLongStopped).and(wasUp.or(raised('HermesGatewayStopped', PROFILE))),
+          summary: 'A gateway has been left stopped.',
+          says: text`The gateway has been stopped or parked since ${figure(stoppedAt, 'date')}.${andServed}`,
         },
       ],
-      says: text`The gateway was up within the last day, and is stopped or parked.${andServed}`,
-      next: text`Unless that was meant, run ${action`${HERMES} gateway start`}.`,
-      runbook: ['Confirm with `hermes gateway status`. The alert ends by itself after a day.'],
+      since: stoppedAt,
+      says: text`The gateway was up, and has been stopped or parked.${andServed}`,
+      next: text`Unless that was meant, run ${START}.`,
+      runbook: [
+        'Confirm with `hermes gateway status`. A gateway that was never seen up raises nothing, nor does one that a client started and that ended when idle.',
+      ],
       explains: [{ alerts: JOBS_WAIT }],
     },
     {
@@ -108,7 +147,7 @@ export const gateway: Area = {
       summary: 'A gateway cannot open its store, so transcripts are being lost.',
       levels: [{ severity: 'page', hold: '5m', when: bridged('gateway_session_store_up').is(0) }],
       says: text`The gateway runs, but cannot open its session store. Transcripts are being lost.${andServed}`,
-      next: text`Find the cause in ${gatewayLog} and ${command`${HERMES} doctor`}, put that right, and run ${restart}.`,
+      next: text`Find the cause in ${GATEWAY_LOG} and ${command`${HERMES} doctor`}. Once that passes, run ${RESTART}.`,
       runbook: [
         "Look for a full disk, a damaged `state.db`, or store files that belong to another user. A multiplexer reports on all its profiles' stores at once, so the fault may be in any of them.",
       ],
@@ -116,9 +155,16 @@ export const gateway: Area = {
     {
       alert: 'HermesGatewayRestartLoop',
       summary: 'A gateway keeps restarting.',
-      levels: [{ severity: 'warning', hold: '5m', when: metric('gateway_recent_starts').above(manyStarts) }],
+      levels: [
+        {
+          severity: 'warning',
+          hold: '5m',
+          when: metric('gateway_recent_starts').above(manyStarts).excusedBy(current('gateway_idle_exit')),
+        },
+      ],
+      worsens: {},
       says: text`The gateway was started ${value('count')} times in the last hour.`,
-      next: text`Read why it ends in ${gatewayLog} and ${command`tail ${HOME}/logs/gateway-exit-diag.log`}.`,
+      next: text`Read why it ends in ${GATEWAY_LOG} and ${command`tail ${HOME}/logs/gateway-exit-diag.log`}.`,
       runbook: [
         "It may be up at each sample, and still drop every conversation. Common causes are two service managers that replace each other's gateway, too little memory, and a session that crashes it on resume. Restarts by hand count too, and the alert ends an hour after them.",
       ],
@@ -128,7 +174,7 @@ export const gateway: Area = {
       summary: 'A gateway still runs the code from before an update.',
       levels: [{ severity: 'warning', hold: '15m', when: bridged('gateway_restart_pending').is(1) }],
       says: 'A restart is pending: the gateway runs other code than is now installed.',
-      next: text`Run ${restart}.`,
+      next: text`Run ${RESTART}.`,
       runbook: [
         'Until then it mixes the old modules that it has loaded with new ones from disk, which can fail in the middle of a turn. If the alert outlasts a restart, the gateway runs from another install: name that one with `--hermes.install-dir`.',
       ],

@@ -18,6 +18,7 @@ export const host: Area = {
       alert: 'HermesVersionDrift',
       summary: 'Hermes is far behind upstream.',
       levels: [{ severity: 'warning', hold: '15m', when: metric('commits_behind').above(farBehind) }],
+      worsens: {},
       says: text`Hermes is ${value('count')} commits behind.`,
       next: text`Run ${action`${HERMES} update --backup`} at a quiet time.`,
       runbook: ['Upstream moves fast, so this is often true and never pages. Confirm with `hermes update --check`.'],
@@ -35,9 +36,9 @@ export const host: Area = {
         },
       ],
       says: 'Nothing recent says how far Hermes is behind.',
-      next: text`Run ${command`${HERMES} version`}, or turn on --upstream.check.`,
+      next: text`Run ${command`${HERMES} update --check`}, or turn on --upstream.check.`,
       runbook: [
-        "Headless profiles write no update cache, and an installer's clone is too shallow to count from. `hermes version` checks for updates, and `hermes --version` does not. [`--upstream.check`](collectors/version.md) asks GitHub instead.",
+        "Headless profiles write no update cache, and an installer's clone is too shallow to count from. [`--upstream.check`](collectors/version.md) asks GitHub instead.",
       ],
     },
     {

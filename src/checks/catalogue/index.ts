@@ -1,6 +1,7 @@
+import { groupBy } from '../../system/values.js';
 import { expressionsOf, type Area, type Check } from '../check.js';
 import type { Threshold } from '../expression.js';
-import { partsOf, thresholdUses } from '../walk.js';
+import { lookBacksOf, thresholdUses } from '../walk.js';
 import { cronJobs } from './cron-jobs.js';
 import { cron } from './cron.js';
 import { disk } from './disk.js';
@@ -36,8 +37,10 @@ export const AREAS: Area[] = [
 
 export const CHECKS = AREAS.flatMap(({ checks }) => checks);
 
+const BY_ALERT = new Map(CHECKS.map((check) => [check.alert, check]));
+
 export function findCheck(alert: string): Check | undefined {
-  return CHECKS.find((check) => check.alert === alert);
+  return BY_ALERT.get(alert);
 }
 
 const USES = CHECKS.flatMap(expressionsOf).flatMap(thresholdUses);
@@ -48,14 +51,21 @@ export function isPerProfile(name: string): boolean {
   return USES.some(({ threshold, subject }) => threshold.name === name && subject.shape.has('profile'));
 }
 
-/** The metrics that a saved report must keep, for the checks that compare with it. */
-export const HISTORY_METRICS: string[] = [
-  ...new Set(
-    CHECKS.flatMap(expressionsOf)
-      .flatMap(partsOf)
-      .flatMap(({ node }) => (node.kind === 'selector' && ['earlier', 'peak'].includes(node.reads) ? [node.name] : [])),
-  ),
-];
+const PASTS = CHECKS.flatMap(expressionsOf).flatMap(lookBacksOf);
+
+/** What the history must keep a trail of, and how each is read. */
+export const LOOK_BACKS = new Map(
+  [...groupBy(PASTS, ({ name }) => name)].map(([name, uses]) => [name, uses.map(({ past }) => past)]),
+);
+export const RECORDS_LOOKED_BACK_AT = new Map(
+  PASTS.flatMap(({ name, recorded }) => (recorded ? [[name, recorded]] : [])),
+);
+
+/** The metrics whose fall from a peak this check reports. */
+export function lossSeriesOf({ isEvent, levels }: Check): string[] {
+  const pasts = isEvent ? levels.flatMap(({ when, severity }) => (severity === 'info' ? [] : lookBacksOf(when))) : [];
+  return pasts.filter(({ past }) => past.read === 'peak').map(({ name }) => name);
+}
 
 /** An exporter that is down publishes no policy. */
 export function canBeAccepted({ alert }: Check): boolean {

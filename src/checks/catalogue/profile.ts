@@ -1,5 +1,19 @@
-import { action, command, current, figure, HERMES, label, metric, peak } from '../define.js';
-import { text, threshold, value, when, type Area } from '../define.js';
+import {
+  action,
+  command,
+  current,
+  figure,
+  HERMES,
+  HOME,
+  label,
+  metric,
+  peak,
+  text,
+  threshold,
+  value,
+  when,
+  type Area,
+} from '../define.js';
 
 const nearlyFull = threshold('memory-percent', 'percent', 90, 'A memory file that is fuller warns.');
 const skillsLeft = threshold('skills-left', 'ratio', 0.5, 'A profile that is down to this share of its skills warns.');
@@ -24,6 +38,8 @@ export const profile: Area = {
       summary: 'A memory file is nearly full, and Hermes will refuse new facts.',
       levels: [{ severity: 'warning', hold: '15m', when: metric('memory_used_percent').above(nearlyFull) }],
       says: text`${when({ file: 'user' }, 'USER.md', 'MEMORY.md')} holds ${figure(metric('memory_characters'), 'count')} of ${figure(metric('memory_limit_characters'), 'count')} characters (${value('percent')}).`,
+      brief: text`${when({ file: 'user' }, 'USER.md', 'MEMORY.md')} is ${value('percent')} full.`,
+      worsens: { limit: 100 },
       next: text`Ask the agent to merge old entries, or raise the limit with ${action`${HERMES} config set memory.${label('file')}_char_limit NUMBER`}.`,
       runbook: [
         '`MEMORY.md` and `USER.md`, under `memories/`, each have a limit of their own. Hermes refuses a fact that does not fit, so writes fail well before 100%. Both files go into every prompt.',
@@ -37,6 +53,16 @@ export const profile: Area = {
       next: text`Run ${action`${HERMES} config migrate`}.`,
       runbook: [
         "The config lacks that release's migrations. Confirm with `hermes config check`. Migrating may ask questions.",
+      ],
+    },
+    {
+      alert: 'HermesConfigKeyRepeated',
+      summary: "A profile's config gives a key twice, which a newer Hermes refuses.",
+      levels: [{ severity: 'warning', hold: '15m', when: current('config_repeated_key_line').above(0) }],
+      says: text`config.yaml gives a key for the second time at line ${value('count')}. A newer Hermes cannot load such a file.`,
+      next: text`Keep one of the two in ${HOME}/config.yaml. An older Hermes goes by the last.`,
+      runbook: [
+        'Hermes used to read its config with PyYAML, where the last of two equal keys wins. It now uses ruamel, where that is an error.',
       ],
     },
     {
@@ -56,9 +82,11 @@ export const profile: Area = {
         { severity: 'warning', hold: '15m', when: skills.over(mostSkills.atLeast(enoughSkills)).atMost(skillsLeft) },
       ],
       says: text`The profile is down to ${figure(skills, 'count')} skills, from ${figure(mostSkills, 'count')}.`,
+      brief: text`The profile is down to ${value('ratio')} of its skills.`,
+      isEvent: true,
       next: text`See whether they were archived with ${command`${HERMES} curator list-archived`}.`,
       runbook: [
-        'Prometheus compares with the last day, and `report --compare` with the saved report. `hermes curator restore <skill>` brings one back. Check too for a linked folder that is gone.',
+        'This compares with the last day. `hermes curator restore <skill>` brings one back. Check too for a linked folder that is gone.',
       ],
     },
     {

@@ -1,6 +1,30 @@
-import { action, advice, command, earlier, figure, HERMES, label, metric, overTime, STORE } from '../define.js';
-import { text, threshold, value, when, type Area, type Check, type Expression } from '../define.js';
-import type { Matchers, Words } from '../define.js';
+import {
+  action,
+  advice,
+  command,
+  earlier,
+  exactly,
+  figure,
+  gain,
+  HERMES,
+  label,
+  lowest,
+  metric,
+  peak,
+  raised,
+  REPORT,
+  STORE,
+  text,
+  threshold,
+  value,
+  when,
+  type Area,
+  type Check,
+  type Expression,
+  type Matchers,
+  type Words,
+} from '../define.js';
+import { BACK_UP, FREE_THE_STORE, STOP, STOP_COMMAND } from './steps.js';
 
 const completeEnough = threshold(
   'index-completeness',
@@ -34,36 +58,31 @@ const stale = (index: Matchers): Expression =>
 
 const progressing = rebuilding
   .is(1)
-  .and(missing.below(overTime('max_over_time', missing, '15m')))
-  .unless(
-    overTime('min_over_time', rebuilding, '330m')
-      .is(1)
-      .and(overTime('last_over_time', rebuilding, '10m', '330m').is(1)),
-  )
+  .and(missing.below(peak(missing, '15m')))
+  .unless(lowest(rebuilding, '330m').is(1).and(earlier(rebuilding, '330m').is(1)))
   .recorded(
     'index:hermes_fleet_fts_rebuilding:progressing',
     'A rebuild that is getting somewhere. New messages are indexed even when the backfill is dead, so only a fall in missing documents counts. With the 30-minute hold, the excuse lasts 6 hours at most.',
   );
 
-const STOP = text`Stop Hermes on this profile, back the store up, and run`;
-const optimizeStorage = text`${STOP} ${action`${HERMES} sessions optimize-storage`}`;
+const PREPARE = text`${STOP}, back the store up with ${BACK_UP}, and run`;
+const optimizeStorage = text`${PREPARE} ${action`${HERMES} sessions optimize-storage`}`;
 const rebuild = (table: string): Words =>
-  text`${STOP} ${action`sqlite3 ${STORE} "INSERT INTO ${table} (${table}) VALUES ('rebuild')"`}.`;
-const freeTheStore = text`End every process that ${command`lsof ${STORE}`} lists, then run ${action`${HERMES} gateway restart`}.`;
+  text`${PREPARE} ${action`sqlite3 ${STORE} "INSERT INTO ${table} (${table}) VALUES ('rebuild')"`}.`;
 
 function remedy(index: Matchers): Words {
   const byTable = [
     { where: 'the index is `cjk`', when: { index: 'cjk' }, then: text`${optimizeStorage}.` },
     { where: 'the index is `unicode`', when: { index: 'unicode' }, then: rebuild('messages_fts') },
   ];
-  return advice(
+  const steps = advice(
     [
       // A rebuild by hand would not last, since new messages still would not reach the index.
-      { where: 'the index is also stale', when: stale(index), then: freeTheStore },
+      { where: 'the index is also stale', when: stale(index), then: FREE_THE_STORE },
       {
         where: '`hermes_fleet_fts_rebuilding` is 1',
         when: metric('fts_rebuilding', index).is(1),
-        then: text`Hermes began a rebuild and has not finished it. Unless one is still running, stop Hermes on this profile and resume it with ${action`${HERMES} sessions optimize-storage`}.`,
+        then: text`Hermes began a rebuild and has not finished it. Unless one is still running, run ${STOP_COMMAND}, and resume it with ${action`${HERMES} sessions optimize-storage`}.`,
       },
       {
         where: 'the indexes are inline, and hold their own copy of the text',
@@ -73,6 +92,10 @@ function remedy(index: Matchers): Words {
       ...(index.index ? [] : byTable),
     ],
     rebuild('messages_fts_trigram'),
+  );
+  return exactly(
+    steps,
+    text`The way to mend it depends on the store. ${command`${REPORT} --profile ${label('profile')}`} gives the steps.`,
   );
 }
 
@@ -85,6 +108,7 @@ const byDesign = {
   hold: '30m',
   labels: { cause: 'by_design' },
   says: text`Substring search sees ${value('ratio')} of the ${figure(content, 'count')} messages that have text. The index is whole: Hermes leaves cron and subagent rows out by design.`,
+  brief: text`Substring search sees ${value('ratio')} of the messages that have text, by design.`,
   next: text`A rebuild would change nothing. If word search is enough for those sessions, accept this alert in the config file; ${command`hermes-fleet-exporter explain HermesTrigramCoverageLow`} shows how.`,
 } as const;
 
@@ -99,14 +123,14 @@ const coverageLow: Check = {
       when: coverage
         .below(withHole)
         .and(incomplete(TRIGRAM))
-        .unless(progressing.and(metric('fts_rebuilding', TRIGRAM))),
+        .excusedBy(progressing.and(metric('fts_rebuilding', TRIGRAM))),
     },
     {
       ...byDesign,
       severity: 'page',
       marker: 'demote-by-design',
       summary: "Substring search sees almost none of a profile's history, by design.",
-      when: thinByDesign.and(isVeryThin).unless(progressing.and(metric('fts_rebuilding', TRIGRAM))),
+      when: thinByDesign.and(isVeryThin).excusedBy(progressing.and(metric('fts_rebuilding', TRIGRAM))),
     },
     {
       ...byDesign,
@@ -115,7 +139,8 @@ const coverageLow: Check = {
       when: thinByDesign.unless(isVeryThin),
     },
   ],
-  says: text`The trigram index ${lacks(TRIGRAM)}, which can include tool output and empty messages. Substring search sees at most ${value('ratio')} of the ${figure(content, 'count')} messages that have text.`,
+  says: text`The trigram index ${lacks(TRIGRAM)}, so substring search misses much of the history.`,
+  brief: text`Rows are missing from the trigram index, and substring search sees at most ${value('ratio')} of the history.`,
   next: remedy(TRIGRAM),
   runbook: [
     'Substring search, which also serves Chinese, Japanese and Korean text, sees only part of the history. Coverage is trigram documents over messages that have text and are not tool output. It is above 100% where the index also holds those other rows.',
@@ -134,9 +159,14 @@ const coverageLow: Check = {
   ],
 };
 
-const gained = (figures: Expression): Expression => figures.minus(earlier(figures, '6h'));
+const gained = (figures: Expression): Expression => gain(figures, '6h');
 const [documents, expected] = [metric('fts_documents'), metric('fts_expected_documents')];
 const deferrals = metric('fts_rebuild_deferrals');
+const fallsBehind = gained(expected)
+  .above(0)
+  .and(gained(documents).below(gained(expected).times(frozenShare)));
+/** An index does not thaw because no more messages come. */
+const staysBehind = raised('HermesSearchIndexFrozen', ['root', 'profile', 'index']).unless(gained(documents).above(0));
 
 export const search: Area = {
   name: 'search',
@@ -148,15 +178,17 @@ export const search: Area = {
       alert: 'HermesSearchIndexIncomplete',
       summary: 'A search index lacks rows that it is meant to hold.',
       levels: [
-        { severity: 'page', hold: '30m', when: incomplete({ index: { not: 'cjk' } }).unless(progressing) },
+        { severity: 'page', hold: '30m', when: incomplete({ index: { not: 'cjk' } }).excusedBy(progressing) },
         {
           severity: 'warning',
           hold: '30m',
           summary: 'The optional cjk index lacks rows that it is meant to hold.',
-          when: incomplete({ index: 'cjk' }).unless(progressing),
+          when: incomplete({ index: 'cjk' }).excusedBy(progressing),
         },
       ],
       says: text`The ${label('index')} index ${lacks({})}.`,
+      brief: text`The ${label('index')} index holds ${value('ratio')} of the rows that it should.`,
+      worsens: { by: missing },
       next: remedy({}),
       runbook: [
         'Coverage can be above 100% all the same, since empty messages get documents too. [Stop the profile](#stopping-a-profile-for-maintenance) before a rebuild. Only Hermes has the tokenizer for `cjk`, so SQL cannot rebuild that one.',
@@ -169,16 +201,14 @@ export const search: Area = {
         {
           severity: 'warning',
           hold: '5m',
-          when: gained(expected)
-            .above(0)
-            .and(gained(documents).below(gained(expected).times(frozenShare)))
-            .and(missing.atLeast(frozenRows)),
+          when: missing.atLeast(frozenRows).and(fallsBehind.or(staysBehind)),
         },
       ],
-      says: text`The ${label('index')} index should have gained ${value('count')} rows, and gained ${figure(gained(documents), 'count')}. It now lacks ${figure(missing, 'count')}.`,
+      says: text`New messages are not reaching the ${label('index')} index, which now lacks ${value('count')} rows.`,
+      worsens: {},
       next: remedy({}),
       runbook: [
-        'This is a hole while it is still small. Prometheus compares with 6 hours ago, and `report --compare` with the saved report. On the profile dashboard, expected documents climb and documents lie flat.',
+        'This is a hole while it is still small. It compares with 6 hours ago. On the profile dashboard, expected documents climb and documents lie flat.',
       ],
     },
     {
@@ -197,7 +227,8 @@ export const search: Area = {
         text`The ${label('index')} index ${when(metric('fts_stale').is(1), 'is marked stale', 'has lost a sync trigger')}, so new messages do not reach it.`,
         when(deferrals.above(0), text` Times that Hermes has put its rebuild off: ${figure(deferrals, 'count')}.`),
       ],
-      next: freeTheStore,
+      brief: text`New messages do not reach the ${label('index')} index.`,
+      next: FREE_THE_STORE,
       runbook: [
         'Hermes rebuilds a stale index by itself, but puts that off for as long as another process holds the store: a dashboard, a desktop app, a forgotten SQL shell. `hermes doctor` counts those, and does not list them. If the alert stays, [stop the profile](#stopping-a-profile-for-maintenance) and run `hermes sessions repair`.',
         'For `cjk` it usually means that Hermes started without `lib/libfts5_cjk.so`.',
@@ -212,7 +243,7 @@ export const search: Area = {
       summary: 'SQLite finds fault with a search index.',
       levels: [{ severity: 'warning', hold: '5m', when: metric('store_integrity_ok', { part: 'fts' }).is(0) }],
       says: 'SQLite finds fault with a search index. No message is lost.',
-      next: text`Try a search in Hermes. If it fails, stop Hermes on this profile and run ${action`${HERMES} sessions repair`}.`,
+      next: text`Try a search in Hermes. If it fails, run ${STOP_COMMAND}, and then ${action`${HERMES} sessions repair`}. Confirm with ${command`${REPORT} --collector.integrity`}.`,
       runbook: [
         'The check failed on two connections. SQLite versions disagree about this, so it never pages. `sessions repair` exits 0 even when it fails, so confirm with `hermes-fleet-exporter report --collector.integrity`.',
       ],

@@ -4,15 +4,21 @@ import {
   advice,
   command,
   earlier,
+  exactly,
   figure,
-  growthPerDay,
+  gain,
+  gainPerDay,
   HERMES,
   HOME,
   metric,
-  overTime,
+  peak,
   STORE,
+  text,
+  threshold,
+  value,
+  type Area,
 } from '../define.js';
-import { text, threshold, value, type Area } from '../define.js';
+import { STOP_COMMAND } from './steps.js';
 
 const large = threshold('store-large', 'bytes', 300 * MIB, 'A larger store warns.');
 const critical = threshold('store-critical', 'bytes', 500 * MIB, 'A large store that is also above this is critical.');
@@ -43,9 +49,12 @@ export const backupsAreLarge = metric('store_backup_bytes').above(manyBackups);
 
 const [messages, compacted] = [metric('messages'), metric('compacted_messages')];
 
-const STOP = 'With room on the disk for a second copy of the store, stop Hermes on this profile and run';
-const optimize = text`${STOP} ${action`${HERMES} sessions optimize`}.`;
-const optimizeStorage = text`${STOP} ${action`${HERMES} sessions optimize-storage`}.`;
+const PREPARE = text`With room on the disk for a second copy of the store, run ${STOP_COMMAND}, and then`;
+const growth = gainPerDay(bytes, '3d', '1d').above(fast);
+/** A few hours are enough to go by once they have used up what three days may. */
+const earlyGrowth = gainPerDay(bytes, '3d', '1h').above(fast).and(gain(bytes, '3d').over(3).above(fast));
+const optimize = text`${PREPARE} ${action`${HERMES} sessions optimize`}.`;
+const optimizeStorage = text`${PREPARE} ${action`${HERMES} sessions optimize-storage`}.`;
 const shrinkIndexes = text`${optimizeStorage} If it finds nothing to do, ${action`${HERMES} sessions optimize`} merges the indexes.`;
 const whereInline = {
   where: 'the indexes are inline, and hold two more copies of every message',
@@ -72,12 +81,16 @@ export const size: Area = {
         },
       ],
       says: text`The store is ${value('bytes')}.`,
-      next: advice(
-        [
-          whereInline,
-          { where: 'it is mostly search index', when: indexShare.above(mostlyIndex), then: shrinkIndexes },
-          { where: 'much of it is free pages', when: freeShare.above(mostlyFree), then: optimize },
-        ],
+      worsens: {},
+      next: exactly(
+        advice(
+          [
+            whereInline,
+            { where: 'it is mostly search index', when: indexShare.above(mostlyIndex), then: shrinkIndexes },
+            { where: 'much of it is free pages', when: freeShare.above(mostlyFree), then: optimize },
+          ],
+          text`See what ${command`${HERMES} sessions prune --dry-run`} would remove.`,
+        ),
         text`See what ${command`${HERMES} sessions prune --dry-run`} would remove.`,
       ),
       runbook: [
@@ -87,11 +100,14 @@ export const size: Area = {
     {
       alert: 'HermesStoreGrowingFast',
       summary: 'A store is growing fast.',
-      levels: [{ severity: 'warning', hold: '15m', when: growthPerDay(bytes, '3d').above(fast) }],
+      levels: [{ severity: 'warning', hold: '15m', when: growth.onHost(growth.or(earlyGrowth)) }],
       says: text`The store grows by ${value('bytes')} a day, and is now ${figure(bytes, 'bytes')}.`,
-      next: text`See what writes so much with ${command`${HERMES} insights`}. Slow that down, or shorten the retention under sessions in config.yaml.`,
+      brief: text`The store grows by ${value('bytes')} a day.`,
+      isEvent: true,
+      worsens: {},
+      next: text`See what writes so much with ${command`${HERMES} insights`}. Run a job that writes much less often, or keep less history with ${action`${HERMES} config set sessions.retention_days 30`}.`,
       runbook: [
-        "Prometheus takes the growth over 3 days, and `report --compare` since the saved report. A frequent cron job with long tool output is the usual cause; the profile dashboard's sessions by source and messages by role show it.",
+        "The growth is that of the last 3 days. Until the history has those, it is that of a day at least, or of an hour once the store has grown by what three days may. A frequent cron job with long tool output is the usual cause; the profile dashboard's sessions by source and messages by role show it.",
       ],
     },
     {
@@ -99,7 +115,8 @@ export const size: Area = {
       summary: 'Search indexes take much of a large store.',
       levels: [{ severity: 'warning', hold: '15m', when: indexShare.above(mostlyIndex).and(isLarge) }],
       says: text`Search indexes take ${value('ratio')} of the store's ${figure(bytes, 'bytes')}.`,
-      next: advice([whereInline], shrinkIndexes),
+      brief: text`Search indexes take ${value('ratio')} of the store.`,
+      next: exactly(advice([whereInline], shrinkIndexes), optimizeStorage),
       runbook: [
         'Where `hermes_fleet_store_info` has `fts_layout="inline"`, the indexes hold two more copies of every message. On a profile that mostly runs cron jobs, expect coverage to fall by design afterwards.',
       ],
@@ -109,6 +126,7 @@ export const size: Area = {
       summary: 'VACUUM would give back much of a large store.',
       levels: [{ severity: 'warning', hold: '15m', when: freeShare.above(mostlyFree).and(isLarge) }],
       says: text`Free pages take ${value('ratio')} of the store's ${figure(bytes, 'bytes')}.`,
+      brief: text`Free pages take ${value('ratio')} of the store.`,
       next: optimize,
       runbook: ['Hermes skips its own VACUUM while anything else holds the store.'],
     },
@@ -116,6 +134,7 @@ export const size: Area = {
       alert: 'HermesStoreBackupsLarge',
       summary: 'Copies of a store take a lot of disk.',
       levels: [{ severity: 'warning', hold: '15m', when: backupsAreLarge }],
+      worsens: {},
       says: text`Backups and quarantined copies beside the store take ${value('bytes')}.`,
       next: text`List them with ${command`du -sh ${STORE}.* ${HOME}/state-snapshots`}. Once the store is sound, move or remove the old ones.`,
       runbook: [
@@ -129,13 +148,13 @@ export const size: Area = {
         {
           severity: 'info',
           hold: '15m',
-          when: messages
-            .minus(earlier(messages, '2d'))
+          when: gainPerDay(messages, '2d')
+            .times(2)
             .above(busy)
-            .and(overTime('max_over_time', compacted, '2d').atMost(earlier(compacted, '2d')))
-            .inReport(),
+            .and(peak(compacted, '2d').atMost(earlier(compacted, '2d'))),
         },
       ],
+      isEvent: true,
       says: text`The store gained ${value('count')} messages in 48 hours, and none was compacted.`,
       next: text`If long conversations hit the context limit, check the compression settings with ${command`${HERMES} config show`}.`,
       runbook: ['That is normal for short sessions, and with `compression.in_place: false`. Compaction frees no disk.'],

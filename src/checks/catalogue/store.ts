@@ -1,7 +1,25 @@
 import { DAY } from '../../system/time.js';
-import { action, advice, age, command, current, figure, HERMES, HOME, metric, peak, STORE } from '../define.js';
-import { text, threshold, value, type Area } from '../define.js';
-import { CAUSE, failing, STORE_UNREADABLE } from './failures.js';
+import {
+  action,
+  advice,
+  age,
+  command,
+  current,
+  figure,
+  HERMES,
+  HOME,
+  metric,
+  peak,
+  raised,
+  REPORT,
+  STORE,
+  text,
+  threshold,
+  value,
+  type Area,
+} from '../define.js';
+import { CAUSE, failing, MET_DAMAGE, STORE_UNREADABLE } from './failures.js';
+import { BACK_UP, STOP } from './steps.js';
 
 const recent = threshold('quarantine-recent', 'seconds', 2 * DAY, 'For this long, a quarantined store pages.');
 const shareLeft = threshold('messages-left', 'ratio', 0.5, 'A store that is down to this share of its messages warns.');
@@ -15,19 +33,24 @@ const enough = threshold(
 const messages = metric('messages');
 const mostMessages = peak(messages, '1d');
 
-/** For an exporter that did not see the store itself, or is of the first release. */
+/** For a process that started after the store had gone, and finds no sign of it in the folder. */
 const seenBefore = peak(metric('store_size_bytes'), '1d')
-  .and(metric('profile_info'))
+  .or(raised('HermesStoreMissing', ['root', 'profile']))
+  .and(current('collector_success', { collector: 'files' }))
   .unless(current('store_size_bytes'))
   .unless(current('messages'))
   .unless(current('collector_error', { collector: 'files', reason: { not: 'missing' } }))
   .unless(current('collector_error', { collector: 'discovery', profile: '' }));
 
-/** A report that has not looked at the files, or not yet, cannot say that the store is gone. */
-const wasSought = current('collector_success', { collector: 'files' });
+const isDamaged = metric('store_integrity_ok', { part: 'data' })
+  .is(0)
+  .maxWithout('part')
+  .or(failing(MET_DAMAGE).maxWithout('collector', 'reason'));
+const quarantinedAt = metric('store_quarantine_timestamp_seconds');
 
-const copyFirst = text`Stop Hermes on this profile, and copy the store with ${action`cp -a ${STORE}* /some/backup/folder/`}.`;
-const repair = text`${copyFirst} Then run ${action`${HERMES} sessions repair`}.`;
+const copyFirst = text`${STOP}, and copy the store with ${BACK_UP}.`;
+const repair = text`${copyFirst} Then run ${action`${HERMES} sessions repair`}, and confirm with ${command`${REPORT} --collector.integrity`}.`;
+const copies = command`find ${HOME}/state-snapshots ${HOME}/backups -type f`;
 const RECOVER =
   '`hermes sessions recover --source <the copy> --allow-partial --output <file>` saves what it can to a new store. Without `--allow-partial`, one bad page can make it save nothing.';
 
@@ -54,7 +77,7 @@ export const store: Area = {
           },
           { where: 'it is `corrupt`', when: { reason: 'corrupt' }, then: repair },
         ],
-        text`${copyFirst} A WAL beside it may hold data. Then restore from a backup.`,
+        text`${copyFirst} A WAL beside it may hold data. Then put back the newest copy that ${copies} lists, or one of your own.`,
       ),
       runbook: [
         "The exporter's log has one line with the path and the cause. For `permission` it says whether Hermes is locked out too; see [who the exporter runs as](safety.md#who-it-runs-as). For `corrupt`, [HermesStoreDamaged](#hermesstoredamaged) has more.",
@@ -73,7 +96,7 @@ export const store: Area = {
     {
       alert: 'HermesStoreDamaged',
       summary: "SQLite finds damage in a store's data.",
-      levels: [{ severity: 'page', hold: '5m', when: metric('store_integrity_ok', { part: 'data' }).is(0) }],
+      levels: [{ severity: 'page', hold: '5m', labels: { part: 'data' }, when: isDamaged }],
       says: 'SQLite finds a damaged b-tree in the store. Every further write may spread it.',
       next: repair,
       runbook: [
@@ -90,9 +113,7 @@ export const store: Area = {
           severity: 'page',
           // This outlasts the 10 minutes for which a deleted profile, or a dead exporter, still seems to be there.
           hold: '15m',
-          when: metric('store_missing')
-            .is(1)
-            .or(seenBefore.inReport(seenBefore.and(wasSought))),
+          when: metric('store_missing').is(1).or(seenBefore),
         },
       ],
       says: 'state.db is gone, and this profile had one.',
@@ -106,11 +127,13 @@ export const store: Area = {
     {
       alert: 'HermesStoreQuarantined',
       summary: 'Hermes set an unreadable store aside, and began an empty one.',
-      levels: [{ severity: 'page', hold: '5m', when: age(metric('store_quarantine_timestamp_seconds')).below(recent) }],
+      levels: [{ severity: 'page', hold: '5m', when: age(quarantinedAt).below(recent) }],
+      since: quarantinedAt,
+      isEvent: true,
       says: text`Hermes set the store aside as unreadable ${value('seconds')} ago. Its history is not in the new one.`,
-      next: text`Stop Hermes on this profile, find the old store with ${command`ls -la ${STORE}.*`}, and restore from a backup.`,
+      next: text`${STOP}, and find the old store with ${command`ls -la ${STORE}.*`}. Put back the newest copy that ${copies} lists, or one of your own.`,
       runbook: [
-        `The old store is beside the new one, as \`state.db.zeroed-*.bak\`. With no backup, ${RECOVER}`,
+        `The old store is beside the new one, as \`state.db.zeroed-*.bak\` or \`state.db.notadb-*.bak\`. With no backup, ${RECOVER}`,
         'To end the page sooner, move the old store out of the folder.',
       ],
       explains: [{ alerts: ['HermesMessagesDropped', 'HermesStoreMissing', 'HermesNoStores'] }],
@@ -120,9 +143,11 @@ export const store: Area = {
       summary: 'A store has lost a large part of its messages.',
       levels: [{ severity: 'warning', hold: '5m', when: messages.over(mostMessages.above(enough)).atMost(shareLeft) }],
       says: text`The store is down to ${figure(messages, 'count')} messages, from ${figure(mostMessages, 'count')}.`,
+      brief: text`The store is down to ${value('ratio')} of its messages.`,
+      isEvent: true,
       next: text`Unless sessions were pruned on purpose, look for a copy with ${command`ls -la ${HOME}`} before anything overwrites it.`,
       runbook: [
-        'Prometheus compares with the last day, and `report --compare` with the saved report. If `hermes_fleet_maintenance_timestamp_seconds{task="prune"}` moved at that time, Hermes pruned sessions past their retention, which some of its releases do by default.',
+        'This compares with the last day. If `hermes_fleet_maintenance_timestamp_seconds{task="prune"}` moved at that time, Hermes pruned sessions past their retention, which some of its releases do by default.',
       ],
     },
   ],

@@ -1,6 +1,21 @@
 import { MIB } from '../../system/files.js';
-import { action, advice, command, detail, figure, HERMES, HOME, metric, overTime, raw, STORE } from '../define.js';
-import { text, threshold, value, when, type Area } from '../define.js';
+import {
+  advice,
+  changes,
+  command,
+  detail,
+  figure,
+  HOME,
+  metric,
+  raw,
+  STORE,
+  text,
+  threshold,
+  value,
+  when,
+  type Area,
+} from '../define.js';
+import { FREE_THE_STORE, START, STOP_COMMAND } from './steps.js';
 
 const manyFrames = threshold(
   'wal-stalled-frames',
@@ -18,12 +33,8 @@ const checkpointed = metric('store_wal_checkpointed_frames');
 const starved = frames
   .above(manyFrames)
   .and(checkpointed.below(frames))
-  .and(
-    metric('store_wal_blocking_readers')
-      .above(0)
-      .or(overTime('changes', frames, '10m').above(0)),
-  )
-  .unless(overTime('changes', metric('store_wal_generation'), '3m').above(0))
+  .and(metric('store_wal_blocking_readers').above(0).or(changes(frames, '10m').above(0)))
+  .unless(changes(metric('store_wal_generation'), '3m').above(0))
   .unless(size.is(0))
   .recorded(
     'profile:hermes_fleet_store_wal_frames:starved',
@@ -41,7 +52,7 @@ const reader = detail(
   'a reader',
 );
 const endReader = text`End or restart the reader; it is among those that ${command`lsof ${STORE}`} lists. Never delete the WAL.`;
-const closeAll = text`stop every process that ${command`lsof ${STORE}`} lists once, beginning with ${action`${HERMES} gateway stop`}; the last to close removes the WAL. Never delete it by hand.`;
+const closeAll = text`stop every process that ${command`lsof ${STORE}`} lists once, beginning with ${STOP_COMMAND}; the last to close removes the WAL. Never delete it by hand.`;
 const whileStalled = { where: 'checkpoints are stalled', when: starved, then: endReader };
 
 export const wal: Area = {
@@ -54,9 +65,10 @@ export const wal: Area = {
       summary: "A reader is starving a store's checkpoints, so its WAL can only grow.",
       levels: [{ severity: 'page', hold: '15m', when: starved }],
       says: text`${figure(frames.minus(checkpointed), 'count')} of ${value('count')} WAL frames cannot be checkpointed: ${reader} holds a read open.`,
+      brief: text`A reader holds back the checkpoints of a WAL with ${value('count')} frames.`,
       next: endReader,
       runbook: [
-        'The WAL can only grow, whatever its size is now. The reader may be Hermes itself. `hermes-fleet-exporter report` names it, but not on macOS, from a container with its own PID namespace, or when short readers overlap. Only Prometheus raises the alert there, from a WAL that keeps growing.',
+        'The WAL can only grow, whatever its size is now. The reader may be Hermes itself. `hermes-fleet-exporter report` names it, but not on macOS, from a container with its own PID namespace, or when short readers overlap. There the alert comes from a WAL that keeps growing.',
         'Once it is gone, `hermes_fleet_store_wal_frames` falls within a few writes. The file stays at up to 64 MiB.',
       ],
       explains: [
@@ -70,6 +82,7 @@ export const wal: Area = {
       summary: 'A WAL is very large, and may fill the disk.',
       levels: [{ severity: 'page', hold: '15m', when: size.above(oversized) }],
       says: text`The WAL is ${value('bytes')}.`,
+      worsens: {},
       next: advice([whileStalled], text`Check the room left with ${command`df -h ${HOME}`}. Then ${closeAll}`),
       runbook: ['A VACUUM writes the whole store through the WAL, and so does a long time with no checkpoint.'],
       explains: [{ alerts: ['HermesWalPinned'] }],
@@ -90,6 +103,7 @@ export const wal: Area = {
           'Its -shm is missing, invalid or not being read, so the state of its checkpoints is unknown.',
         ),
       )}`,
+      brief: text`The WAL is ${value('bytes')}.`,
       next: advice(
         [
           whileStalled,
@@ -99,7 +113,7 @@ export const wal: Area = {
             then: text`Nothing is at risk. To get the space back, ${closeAll}`,
           },
         ],
-        text`If no Hermes is running there, a writer died: ${action`${HERMES} gateway start`} recovers the WAL. Never delete it by hand.`,
+        text`If no Hermes is running there, a writer died: ${START} recovers the WAL. Never delete it by hand.`,
       ),
       runbook: [
         "**That size alone is no fault.** 64 MiB is Hermes's `journal_size_limit`: a WAL that once outgrew it is cut back to exactly 67,108,864 bytes, and then reused in place. After a stalled or oversized WAL is mended, this alert waits its hour anew. It repeats once a day.",
@@ -114,7 +128,7 @@ export const wal: Area = {
       summary: 'A process holds a deleted WAL, so writes may be lost and Hermes refuses to open the store.',
       levels: [{ severity: 'page', hold: '5m', when: metric('store_deleted_wal_holders').above(0) }],
       says: text`Processes that hold a deleted WAL: ${value('count')}. What they write is lost, and Hermes refuses to open the store meanwhile.`,
-      next: text`End every process that ${command`lsof ${STORE}`} lists, then run ${action`${HERMES} gateway restart`}.`,
+      next: FREE_THE_STORE,
       runbook: [
         "Confirm with `ls -l /proc/[0-9]*/fd 2>/dev/null | grep 'state.db.*deleted'`. Do not use `hermes doctor --fix` yet.",
         'Keep any `state.db.retired-wal-*` folder: it may hold the last messages. Find what deleted the file; a read-write `sqlite3` and a clean-up script are the usual causes.',

@@ -10,7 +10,10 @@ export function collectJobs({ profile, target, emit }: CronContext): void {
   for (const job of jobs) {
     const id = { job_id: job.id };
     if (target.jobNames && job.name !== undefined) emit('cron_job_info', 1, { ...id, name: job.name });
+    if (!job.hasOwnId) emit('cron_job_lacks_id', 1, id);
+    if (job.halt) emit('cron_job_halted', 1, { ...id, state: job.halt });
     if (!isEnabledOrJustCompleted(job, now)) continue;
+    if (job.missedThread) emit('cron_job_missed_thread', 1, id);
     emit('cron_job_failed', job.failed, id);
     emit('cron_job_delivery_failed', job.deliveryFailed, id);
     emit('cron_job_failure_streak', job.failureStreak, id);

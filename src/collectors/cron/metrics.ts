@@ -1,4 +1,4 @@
-import { JOB_STATES } from '../../hermes/cron/jobs.js';
+import { HALTS, JOB_STATES } from '../../hermes/cron/jobs.js';
 import { RUN_OUTCOMES } from '../../hermes/cron/ledger.js';
 import { MAX_MISSED_RUNS } from '../../hermes/cron/progress.js';
 import type { ProfileContext } from '../collector.js';
@@ -20,6 +20,25 @@ export const metrics = {
     help: "1 if the job's last result was not delivered, whatever its status.",
     labels: recent,
   },
+  cron_job_missed_thread: {
+    help: "1 if the job's last result reached its chat, but not the thread that it names. Absent otherwise.",
+    labels: recent,
+    onlyOnFault: true,
+  },
+  cron_job_halted: {
+    help: '1 if the scheduler paused the job by itself, or marked one that repeats for ever as completed. Absent otherwise.',
+    labels: { job_id: 'the id of any job', state: HALTS },
+    onlyOnFault: true,
+  },
+  cron_job_lacks_id: {
+    help: "1 if the job has no id of its own, so that its job_id is the exporter's. Absent otherwise.",
+    labels: { job_id: '`unknown`, or an id with `#2` added' },
+  },
+  cron_job_empty_runs: { help: 'The newest runs in a row in which the agent gave no answer.', labels: recent },
+  cron_job_script_failed: {
+    help: "1 if the script that feeds the job's agent failed in the newest run, whatever the job's status.",
+    labels: recent,
+  },
   cron_job_failure_streak: { help: 'Runs of the job that have failed in a row.', labels: recent },
   cron_job_last_run_timestamp_seconds: { help: "When the job's last run ended.", labels: recent },
   cron_job_next_run_timestamp_seconds: { help: 'When the job is next due. Absent if it will never run.', labels },
@@ -27,6 +46,7 @@ export const metrics = {
   cron_job_schedule_ending: {
     help: '1 if the job will run at its stored time and then never, as its schedule is unusable. Absent otherwise.',
     labels,
+    onlyOnFault: true,
   },
   cron_job_runs: {
     help: 'Runs that ended in the last 24 hours, among the 1,000 that executions.db keeps. A run is unknown if its process died.',
@@ -64,7 +84,10 @@ export const metrics = {
     help: 'When the cron ticker last ended a tick with no error. Absent under an external scheduler.',
   },
   emergency_stop: { help: "1 while an ESTOP file, in the profile's folder or the root, holds its jobs back." },
-  emergency_stop_timestamp_seconds: { help: "When the ESTOP file in the profile's own folder was written." },
-};
+  emergency_stop_timestamp_seconds: {
+    help: "When the ESTOP file in the profile's own folder was written.",
+    onlyOnFault: true,
+  },
+} as const;
 
 export type CronContext<Memo = unknown> = ProfileContext<keyof typeof metrics, Memo>;

@@ -1,8 +1,8 @@
 import { readJobs } from '../../hermes/cron/jobs.js';
 import type { OutputKind } from '../../hermes/cron/output-file.js';
-import { countLeftoverFolders, readOutputs, type Outputs } from '../../hermes/cron/outputs.js';
+import { countEmptyRuns, countLeftoverFolders, readOutputs, type Outputs } from '../../hermes/cron/outputs.js';
 import { DAY, nowSeconds } from '../../system/time.js';
-import { holdsUntil } from '../../system/watch.js';
+import { holdsUntil, unwatched } from '../../system/watch.js';
 import { isEnabledOrJustCompleted } from './jobs.js';
 import type { CronContext } from './metrics.js';
 
@@ -12,6 +12,9 @@ declare module '../collector.js' {
     newestOutputs?: Record<string, OutputKind | 'none'>;
   }
 }
+
+/** Past this many, an output that is edited is seen only when the reading is next taken. */
+const MAX_WATCHED_JOBS = 100;
 
 interface Memo {
   outputs: Map<string, Outputs>;
@@ -23,11 +26,16 @@ interface Memo {
 export function collectOutputs({ profile: { home }, emit, notes, memo, saveMemo }: CronContext<Memo>): void {
   const [jobs, now] = [readJobs(home), nowSeconds()];
   const current = jobs.filter((job) => isEnabledOrJustCompleted(job, now));
-  const outputs = new Map(current.map((job) => [job.id, readOutputs(home, job, memo?.outputs.get(job.id))]));
-  for (const [id, { lastRealAt }] of outputs)
-    emit('cron_job_last_output_timestamp_seconds', lastRealAt, { job_id: id });
-  if (outputs.size > 0)
-    notes.newestOutputs = Object.fromEntries([...outputs].map(([id, { newest }]) => [id, newest?.kind ?? 'none']));
+  const outputs = new Map<string, Outputs>();
+  for (const job of current) {
+    const read = (): Outputs => readOutputs(home, job, memo?.outputs.get(job.id));
+    const [own, id] = [outputs.size < MAX_WATCHED_JOBS ? read() : unwatched(read), { job_id: job.id }];
+    outputs.set(job.id, own);
+    emit('cron_job_last_output_timestamp_seconds', own.lastReal?.at, id);
+    emit('cron_job_empty_runs', countEmptyRuns(job, own), id);
+    if (job.hasScript && job.usesAgent) emit('cron_job_script_failed', own.files[0]?.scriptFailed, id);
+    (notes.newestOutputs ??= {})[job.id] = own.files[0]?.kind ?? 'none';
+  }
 
   const emptySince = jobs.length === 0 ? (memo?.emptySince ?? now) : undefined;
   const repeating =

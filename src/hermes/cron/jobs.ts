@@ -17,6 +17,8 @@ const MAX_JOBS_BYTES = 8 * MIB;
 const MAX_NAME_CHARACTERS = 100;
 export const JOB_STATES = ['scheduled', 'paused', 'completed', 'error'] as const;
 
+export const HALTS = ['paused', 'completed'] as const;
+
 export type Schedule =
   | { kind: 'cron'; expression: string }
   | { kind: 'interval'; seconds: number }
@@ -27,6 +29,8 @@ export type Schedule =
 /** Holds no prompt or error text, so none can leak. */
 export interface CronJob {
   id: string;
+  /** False where we made the id up, as the job has none or shares it. No command can name such a job. */
+  hasOwnId: boolean;
   /** Often the start of the prompt, so it is shown only on request. */
   name: string | undefined;
   state: (typeof JOB_STATES)[number];
@@ -35,9 +39,13 @@ export interface CronJob {
   /** Undefined for a status that we do not know. */
   failed: boolean | undefined;
   deliveryFailed: boolean;
+  /** Its result went to the chat, but not to the thread that it names. */
+  missedThread: boolean;
+  /** How Hermes stopped it, where its owner did not. */
+  halt: (typeof HALTS)[number] | undefined;
   failureStreak: number | undefined;
-  /** Hermes has put the next run off, as the job keeps failing. */
-  isBackingOff: boolean;
+  /** Hermes skips its slots until then, as it keeps failing or a quota is spent. */
+  heldUntil: number | undefined;
   createdAt: number | undefined;
   lastRunAt: number | undefined;
   nextRunAt: number | undefined;
@@ -47,23 +55,31 @@ export interface CronJob {
   claimedAt: number | undefined;
   skills: string[];
   hasWorkdir: boolean;
+  usesAgent: boolean;
+  hasScript: boolean;
   model: string | undefined;
 }
 
 const FAILED_STATUSES = ['error', 'blocked_config'];
 const SOUND_STATUSES = ['ok', 'delivery_failed', 'delivery_queued', 'cancelled'];
 
+const SCHEDULER_PAUSE =
+  /^(?:Auto-paused by scheduler:|Canonical cron unknown|Cron execution unverified|cron admission identity conflict)/;
+/** Each target that failed adds its own clause, so this must be all that the error says. */
+const ONLY_MISSED_THREADS = /^(?:(?:[^;]*;)?[^;]*delivered without thread_id(?:;|$))+$/;
+
 const readJobsFile = cachedReader(MAX_JOBS_BYTES, (text, path) => {
   const records = jobRecords(parseJson(text, path), path);
   if (records.length > MAX_JOBS) throw new Failure('too_large', `${path} has over ${MAX_JOBS} jobs`);
   const ids = new Set<string>();
   return records.map((record) => {
-    const stated = asText(record.id) ?? asText(record.job_id) ?? 'unknown';
+    const own = asText(record.id) ?? asText(record.job_id);
+    const stated = own ?? 'unknown';
     // Two jobs with one id both run, so both need series.
     let id = stated;
     for (let copy = 2; ids.has(id); copy++) id = `${stated}#${copy}`;
     ids.add(id);
-    return toJob(id, record);
+    return { ...toJob(id, record), hasOwnId: id === own };
   });
 });
 
@@ -80,7 +96,9 @@ function jobRecords(file: unknown, path: string): Mapping[] {
   return Object.entries(jobs).flatMap(([key, job]) => (isMapping(job) ? { ...job, id: asText(job.id) ?? key } : []));
 }
 
-function toJob(id: string, record: Mapping): CronJob {
+function toJob(id: string, record: Mapping): Omit<CronJob, 'hasOwnId'> {
+  const deliveryError = asText(record.last_delivery_error) ?? '';
+  const missedThread = deliveryError.length < 1000 && ONLY_MISSED_THREADS.test(deliveryError);
   const state = stateOf(record);
   const name = asText(record.name);
   const status = asText(record.last_status);
@@ -98,9 +116,11 @@ function toJob(id: string, record: Mapping): CronJob {
     isEnabled: state === 'scheduled' || state === 'error',
     schedule: toSchedule(record.schedule),
     failed: knownStatus ? FAILED_STATUSES.includes(status ?? '') : undefined,
-    deliveryFailed: status === 'delivery_failed' || isTruthy(record.last_delivery_error),
+    deliveryFailed: !missedThread && (status === 'delivery_failed' || isTruthy(record.last_delivery_error)),
+    missedThread,
+    halt: haltOf(state, record),
     failureStreak: asNumber(record.failure_streak),
-    isBackingOff: isTruthy(record.failure_backoff_skips),
+    heldUntil: asTime(isTruthy(record.failure_backoff_skips) ? record.next_run_at : record.quota_hold_until),
     createdAt: asTime(record.created_at),
     lastRunAt: asTime(record.last_run_at),
     nextRunAt: asTime(record.next_run_at),
@@ -108,6 +128,8 @@ function toJob(id: string, record: Mapping): CronJob {
     claimedAt: claims.length > 0 ? Math.max(...claims) : undefined,
     skills: usesAgent ? asTexts(record.skills ?? record.skill) : [],
     hasWorkdir: isTruthy(record.workdir),
+    usesAgent,
+    hasScript: isTruthy(record.script),
     model: usesAgent ? asText(record.model) : undefined,
   };
 }
@@ -116,6 +138,12 @@ function stateOf({ enabled = true, state, paused_at }: Mapping): CronJob['state'
   if (state === 'completed') return state;
   if (!isTruthy(enabled) || state === 'paused' || isTruthy(paused_at)) return 'paused';
   return state === 'error' ? state : 'scheduled';
+}
+
+function haltOf(state: CronJob['state'], { paused_reason: reason, schedule, repeat }: Mapping): CronJob['halt'] {
+  if (state === 'paused') return SCHEDULER_PAUSE.test(asText(reason) ?? '') ? state : undefined;
+  const repeatsForEver = ['cron', 'interval'].includes(toSchedule(schedule).kind) && !asMapping(repeat).times;
+  return state === 'completed' && repeatsForEver ? state : undefined;
 }
 
 /** Hermes reads only an object here. Its tick replaces anything else, a bare cron expression included, with `{}`. */

@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import { errorCode } from '../../system/failure.js';
+import { MIB, readBytes } from '../../system/files.js';
 
 /** What a run left: something to read, a deliberate silence, the report of a failure, or nothing. */
 export type OutputKind = 'real' | 'silent' | 'failed' | 'empty';
@@ -65,4 +66,26 @@ function judgeAnswer(text: string): OutputKind {
   const lines = answer.split('\n');
   const isMarker = (line = ''): boolean => line.length <= 64 && MARKER_LINE.test(line);
   return isMarker(lines[0]) || isMarker(lines.at(-1)) ? 'silent' : 'real';
+}
+
+/** Skills can put the script's part far into the prompt. */
+const MAX_PROMPT_BYTES = 4 * MIB;
+const LANDMARK =
+  /^(?:```|# Cron Job|## Response$|\[\.\.\. output truncated|## Script Error\n+The data-collection script failed)/gm;
+
+/**
+ * Whether the run's own script failed. Hermes puts that into the prompt, and counts the agent's report of it as a
+ * success. The answer can quote the same words, and so can an output that the prompt borrows, between fences.
+ */
+export function showsScriptError(path: string, size: number): boolean {
+  const text = readBytes(path, Math.min(size, MAX_PROMPT_BYTES)).toString().replaceAll('\r\n', '\n');
+  let [isFenced, borrowed] = [false, 0];
+  for (const { 0: landmark, index } of text.matchAll(LANDMARK)) {
+    if (landmark === '```') isFenced = !isFenced;
+    else if (landmark === '# Cron Job') borrowed += Number(index > 0);
+    else if (landmark.startsWith('[')) [isFenced, borrowed] = [borrowed > 0 || isFenced, 0];
+    else if (!isFenced && borrowed === 0) return landmark !== '## Response';
+    else if (landmark === '## Response') borrowed = Math.max(0, borrowed - 1);
+  }
+  return false;
 }

@@ -1,45 +1,54 @@
 import fs, { type Stats } from 'node:fs';
-import { isSettled, look, signature } from '../../system/files.js';
+import { isSettled, look, signature, statIfPresent } from '../../system/files.js';
 import { DAY, HOUR, MINUTE } from '../../system/time.js';
 import { MAX_JOBS, type CronJob } from './jobs.js';
-import { judgeOutputFile, type OutputKind } from './output-file.js';
-
-/** Nothing here records a watch. Hermes saves a run's output just before it updates jobs.json, which is watched. */
+import { judgeOutputFile, showsScriptError, type OutputKind } from './output-file.js';
 
 /** Hermes keeps 50 for each job, unless told otherwise. */
 const MAX_OUTPUTS_READ = 200;
 /** Long enough for a weekly job to have run. */
 const LEFTOVER_SECONDS = 8 * DAY;
 
-/** What is known of a job's folder, so that each file is judged once. */
-export interface Outputs {
-  folder: string | undefined;
-  newest: { name: string; kind: OutputKind } | undefined;
-  /** Kept after the file is gone, since Hermes prunes it as silent runs add newer ones. */
-  lastRealAt: number | undefined;
+interface Output {
+  name: string;
+  signature: string;
+  kind: OutputKind;
+  scriptFailed: boolean;
 }
 
-export function readOutputs(home: string, job: CronJob, known: Outputs | undefined): Outputs {
-  const path = `${home}/cron/output/${job.id}`;
-  const stats = /^\.\.?$|[/\\\0]|^.{200}/s.test(job.id) ? undefined : look(path);
-  if (!stats?.isDirectory()) return { folder: undefined, newest: undefined, lastRealAt: undefined };
-  if (known?.folder === signature(stats)) return known;
+/** What is known of a job's folder, so that a file is judged again only when it has changed. */
+export interface Outputs {
+  /** Newest first, as far as the first that gave something to read. */
+  files: Output[];
+  /** Kept after the file is gone, since Hermes prunes it as silent runs add newer ones. */
+  lastReal?: { name: string; at: number };
+}
 
-  const outputs: Outputs = {
-    folder: isSettled(stats) ? signature(stats) : undefined,
-    newest: undefined,
-    lastRealAt: known?.lastRealAt,
-  };
-  // The newest known file is judged again, as a second run within one second replaces it.
-  const names = outputNames(path);
-  const from = known?.newest && names.includes(known.newest.name) ? known.newest.name : '';
-  for (const name of names.filter((one) => one >= from).slice(0, MAX_OUTPUTS_READ)) {
-    const kind = judgeOutputFile(`${path}/${name}`);
-    if (kind) outputs.newest ??= { name, kind };
-    const file = kind === 'real' && look(`${path}/${name}`);
-    if (file) return { ...outputs, lastRealAt: writtenAt(name, file, job) };
+/** Only the newest file is watched. A new one needs no watch, as Hermes saves it just before it updates jobs.json. */
+export function readOutputs(home: string, job: CronJob, known: Outputs | undefined): Outputs {
+  const folder = `${home}/cron/output/${job.id}`;
+  if (/^\.\.?$|[/\\\0]|^.{200}/s.test(job.id) || !look(folder)?.isDirectory()) return { files: [] };
+  const files: Output[] = [];
+  for (const name of outputNames(folder).slice(0, MAX_OUTPUTS_READ)) {
+    const [path, isNewest] = [`${folder}/${name}`, files.length === 0];
+    const stats = (isNewest ? statIfPresent : look)(path, fs.lstatSync);
+    if (!stats?.isFile()) continue;
+    const same = known?.files.find((file) => file.name === name && file.signature === signature(stats));
+    const kind = same?.kind ?? judgeOutputFile(path);
+    if (!kind) continue;
+    const scriptFailed =
+      same?.scriptFailed ?? (isNewest && job.hasScript && job.usesAgent && showsScriptError(path, stats.size));
+    files.push({ name, signature: isSettled(stats) ? signature(stats) : '', kind, scriptFailed });
+    if (kind === 'real') return { files, lastReal: { name, at: writtenAt(name, stats, job) } };
   }
-  return outputs;
+  return { files, lastReal: files.some(({ name }) => name === known?.lastReal?.name) ? undefined : known?.lastReal };
+}
+
+/** How many of the newest runs in a row gave no answer. A script that prints nothing is meant to. */
+export function countEmptyRuns({ usesAgent }: CronJob, { files }: Outputs): number | undefined {
+  if (!usesAgent || files.length === 0) return undefined;
+  const answered = files.findIndex(({ kind }) => kind !== 'empty');
+  return answered < 0 ? files.length : answered;
 }
 
 /**

@@ -12,10 +12,11 @@ type Zone = (time: number) => number;
 /** The times at which a repeating job is due, after `since`. There are none where we cannot work them out. */
 export function* slotsOf(job: CronJob, since: number, zoneName: () => string | undefined): Generator<number> {
   const step = stepOf(job, since, zoneName);
-  const { nextRunAt = -Infinity } = job;
+  const { nextRunAt = -Infinity, heldUntil = -Infinity } = job;
   for (let slot = step(since); slot !== undefined; slot = step(slot)) {
-    // This slot was postponed, not skipped, if Hermes is backing off or its next run comes before the following slot.
-    if (slot < nextRunAt && (job.isBackingOff || nextRunAt < (step(slot) ?? Infinity) - MINUTE / 2)) slot = nextRunAt;
+    slot = Math.max(slot, heldUntil);
+    // This slot was postponed, not skipped, if the next run comes before the following slot.
+    if (slot < nextRunAt && nextRunAt < (step(slot) ?? Infinity) - MINUTE / 2) slot = nextRunAt;
     yield slot;
   }
 }

@@ -18,6 +18,8 @@ const CONNECT_SECONDS = 5 * MINUTE;
 export interface Platform {
   name: string;
   state: PlatformState;
+  /** It has been in that state since then, at least. */
+  since: number | undefined;
   /** The entry names this gateway as its writer. Older versions of Hermes name none. */
   namesWriter: boolean;
 }
@@ -42,7 +44,12 @@ export function readPlatforms(entries: unknown, gateway: Writer): Map<string, Pl
     const [profile, name] = [key.slice(0, Math.max(colon, 0)), key.slice(colon + 1)];
     const platforms = byProfile.get(profile) ?? [];
     const namesWriter = asNumber(entry.writer_pid) !== undefined;
-    platforms.push({ name: VALID_NAME.test(name) ? name : 'other', state, namesWriter });
+    platforms.push({
+      name: VALID_NAME.test(name) ? name : 'other',
+      state,
+      since: asTime(entry.retrying_since) ?? asTime(entry.updated_at),
+      namesWriter,
+    });
     byProfile.set(profile, platforms);
   }
   return byProfile;

@@ -27,6 +27,8 @@ export interface Gateway {
   /** When it last wrote its state or heartbeat. */
   lastSeenAt: number;
   serves: string[];
+  /** A client had started it, and it ended by itself for lack of work. The next client starts another. */
+  endedIdle: boolean;
   /** Present unless it is dead or stopped. */
   health?: Health;
 }
@@ -37,6 +39,8 @@ export interface Health {
   storeIsUp: boolean | undefined;
   platforms: Map<string, Platform[]>;
   code: Code;
+  /** The profiles that it should serve, and has set aside. */
+  parked: string[];
 }
 
 /** A process that was seen running is in our PID namespace, so once it is gone its last heartbeat means nothing. */
@@ -81,7 +85,15 @@ export function judgeGateway(files: GatewayFiles, seen?: Sighting): Gateway | un
   else if (files.failures.state ?? (!isGone && files.failures.heartbeat)) return undefined;
 
   const lastSeenAt = Math.max(...[stateFile ?? files.pid, files.heartbeat].map((file) => (file ? updatedAt(file) : 0)));
-  const gateway = { status, identity, startTime, startedAt, lastSeenAt, serves: asTexts(state.served_profiles) };
+  const gateway = {
+    status,
+    identity,
+    startTime,
+    startedAt,
+    lastSeenAt,
+    serves: asTexts(state.served_profiles),
+    endedIdle: status === 'stopped' && hasEndedIdle(state),
+  };
   if (status === 'dead' || status === 'stopped') return gateway;
 
   const beat = running ? heartbeat : files.heartbeat;
@@ -94,6 +106,7 @@ export function judgeGateway(files: GatewayFiles, seen?: Sighting): Gateway | un
     storeIsUp: STORE_IS_UP.get(asText(asMapping(reported.session_store).status) ?? ''),
     platforms: readPlatforms(reported.platforms, { pid, startTime, startedAt }),
     code: comparableCode(reported, running !== undefined),
+    parked: Object.keys(asMapping(reported.parked_profiles)),
   };
   return { ...gateway, health };
 }
@@ -126,6 +139,11 @@ function hasExited(lifecycle: GatewayFile | undefined, startedAt = 0): boolean {
 
 /** Hermes also writes `stopped` on its way to a restart, and after a fatal error. A container records what was asked for. */
 function wasStoppedOnPurpose(state: Mapping): boolean {
+  if (hasEndedIdle(state)) return true;
   if (state.desired_state === 'stopped' || state.desired_state === 'running') return state.desired_state === 'stopped';
   return state.gateway_state === 'stopped' && !isTruthy(state.restart_requested) && !isTruthy(state.exit_reason);
+}
+
+function hasEndedIdle({ gateway_state: state, exit_reason: reason }: Mapping): boolean {
+  return state === 'stopped' && (asText(reason) ?? '').startsWith('auto-started gateway idle');
 }

@@ -8,7 +8,7 @@ import { isStoreBackup } from '../disk-parts.js';
 
 /** A gateway's files count as signs, since a gateway opens the store as it starts. */
 const SIGN_OF_STORE = /^state\.db[.-]|^(?:state-snapshots|gateway_state\.json|gateway-starts\.log)$/;
-const QUARANTINE_NAME = /^state\.db\.zeroed-(?:(\d{4})(\d\d)(\d\d)[-_T]?(\d\d)(\d\d)(\d\d))?.*\.bak$/;
+const QUARANTINE_NAME = /^state\.db\.(?:zeroed|notadb)-(?:(\d{4})(\d\d)(\d\d)[-_T]?(\d\d)(\d\d)(\d\d))?.*\.bak$/;
 
 export function namesIn(home: string): string[] {
   return listFolder(home).map(({ name }) => name);

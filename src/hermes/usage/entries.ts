@@ -42,7 +42,7 @@ export function entryReader(connection: Connection, schema: UsageSchema): (range
 
     const entries: Entry[] = [];
     for (const row of sessions.all(range)) {
-      const session = toSession(row.slice(AFTER_SPEND));
+      const session = toSession(row.slice(AFTER_SPEND), range);
       const byModel = usageEntries(session, rowsBySession.get(session.id) ?? []);
       for (const entry of byModel) entries.push(entry);
       const amounts = excessOver(byModel, amountsIn(row));

@@ -42,7 +42,7 @@ export interface Pass {
   isUnchanged: boolean;
   /** Reads every range, whatever its digest. */
   isFull: boolean;
-  /** The store was replaced or lost rows, so new spend is dated strictly, without SLACK_SECONDS. */
+  /** The store was replaced or restored, so new spend is dated strictly, without SLACK_SECONDS. */
   wentBack: boolean;
 }
 
@@ -59,12 +59,20 @@ export interface UsageMemo {
   confirmedAt?: number;
   /** Nothing dated before this is new, as it may have been counted and then removed. */
   countedUntil: number;
+  /** The same for single sessions, which vanished just after they were used. */
+  removedAt: Map<string, number>;
   /** When to read every range again, for edits that no digest shows. Infinity until the store changes. */
   verifyAt: number;
 }
 
 export function newUsageMemo(): UsageMemo {
-  return { ranges: [toRange('', [], 0)], counters: newCounters(), countedUntil: 0, verifyAt: Infinity };
+  return {
+    ranges: [toRange('', [], 0)],
+    counters: newCounters(),
+    countedUntil: 0,
+    removedAt: new Map(),
+    verifyAt: Infinity,
+  };
 }
 
 /** 1 for any ordinary store. A larger one gets longer turns, and is verified less often. */

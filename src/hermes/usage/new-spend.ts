@@ -9,8 +9,14 @@ export interface Change {
   before: Entry | undefined;
 }
 
-/** Pairs each entry with its earlier version. `wentBack` means that one vanished or shrank, as in a prune or restore. */
-export function compareEntries(earlier: Entry[], later: Entry[]): { changes: Change[]; wentBack: boolean } {
+/**
+ * Pairs each entry with its earlier version. `gone` are those that vanished, as in a prune. `wentBack` means that one
+ * shrank or began afresh, as in a restore.
+ */
+export function compareEntries(
+  earlier: Entry[],
+  later: Entry[],
+): { changes: Change[]; gone: Entry[]; wentBack: boolean } {
   // A change of model renames a session's excess, which is still the same entry.
   const keyOf = ({ session, model, isExcess }: Entry): string => `${session}\0${isExcess ? '' : model}`;
   const unmatched = new Map(earlier.map((entry) => [keyOf(entry), entry]));
@@ -23,7 +29,8 @@ export function compareEntries(earlier: Entry[], later: Entry[]): { changes: Cha
     unmatched.delete(keyOf(entry));
     return { entry, before };
   });
-  return { changes, wentBack: unmatched.size > 0 };
+  const wentBack = unmatched.size > 0 && later.some((entry) => unmatched.has(keyOf(entry)));
+  return { changes, gone: [...unmatched.values()], wentBack };
 }
 
 /**

@@ -13,6 +13,7 @@ export interface UsageSchema {
   /** Undefined before schema 20. */
   usage: string[] | undefined;
   datesMessages: boolean;
+  hasAdmissions: boolean;
 }
 
 export function readUsageSchema(connection: Connection): UsageSchema {
@@ -28,6 +29,7 @@ export function readUsageSchema(connection: Connection): UsageSchema {
     fields: recordsSpend ? FIELDS.filter((field) => sessions.includes(COLUMNS[field])) : [],
     sessions,
     usage: usage.includes('session_id') ? usage : undefined,
+    hasAdmissions: columnsOf.all('session_admissions').includes('target_session_id'),
     datesMessages: messages.includes('session_id') && messages.includes('timestamp'),
   };
 }

@@ -1,5 +1,6 @@
 import type { Connection } from '../../sqlite/connect.js';
 import { SESSION_SOURCES } from '../store/overview.js';
+import type { IdRange } from './ranges.js';
 import { finite } from './rows.js';
 import { columnOrNull, type UsageSchema } from './schema.js';
 
@@ -21,6 +22,10 @@ export interface Session {
 
 const KNOWN_SOURCES = new Set<unknown>(SESSION_SOURCES);
 const RUN_ID = /^cron_(.{1,200})_\d{8}_\d{6}$/s;
+/** The newest Hermes names a run by a hash, and notes its job where it admits the turn. */
+const ADMITTED_RUNS = `SELECT target_session_id, request_id FROM session_admissions
+  WHERE principal_id = 'cron-owner' AND target_session_id >= :first AND target_session_id < :end`;
+const RUN_REQUEST = /^cron:(.{1,200}):[^:]*$/s;
 /** Ends a loop of parents too. */
 const MAX_ANCESTORS = 200;
 
@@ -31,7 +36,18 @@ export function sessionColumns({ sessions }: UsageSchema): string {
 }
 
 /** Makes a session of the values of `sessionColumns`, looking up its ancestors where it has any. */
-export function sessionParser(connection: Connection, schema: UsageSchema): (values: unknown[]) => Session {
+export function sessionParser(
+  connection: Connection,
+  schema: UsageSchema,
+): (values: unknown[], range: IdRange) => Session {
+  const admitted = schema.hasAdmissions
+    ? connection.prepare<[IdRange], [string, unknown]>(ADMITTED_RUNS).raw()
+    : undefined;
+  const requests = new WeakMap<IdRange, Map<string, unknown>>();
+  function admittedJob(id: string, range: IdRange): string | undefined {
+    if (!requests.has(range)) requests.set(range, new Map(admitted?.all(range)));
+    return RUN_REQUEST.exec(String(requests.get(range)?.get(id)))?.[1];
+  }
   const lookUp = connection
     .prepare<[string], unknown[]>(`SELECT ${sessionColumns(schema)} FROM sessions WHERE id = ?`)
     .raw();
@@ -40,14 +56,14 @@ export function sessionParser(connection: Connection, schema: UsageSchema): (val
   function runOf(id: string, depth: number): Run | undefined {
     if (!runs.has(id) && depth < MAX_ANCESTORS) {
       const values = lookUp.get(id);
-      runs.set(id, values && parse(values, depth + 1).run);
+      runs.set(id, values && parse(values, { first: id, end: `${id}\x01` }, depth + 1).run);
     }
     return runs.get(id);
   }
 
-  function parse([key, source, start, parent, profile]: unknown[], depth = 0): Session {
+  function parse([key, source, start, parent, profile]: unknown[], range: IdRange, depth = 0): Session {
     const [id, startedAt] = [String(key), finite(start)];
-    const job = source === 'cron' ? RUN_ID.exec(id)?.[1] : undefined;
+    const job = source === 'cron' ? (RUN_ID.exec(id)?.[1] ?? admittedJob(id, range)) : undefined;
     const inherited = !job && typeof parent === 'string' ? runOf(parent, depth) : undefined;
     const run = job ? { job, profile: typeof profile === 'string' ? profile : undefined, startedAt } : inherited;
     return { id, source: KNOWN_SOURCES.has(source) ? String(source) : 'other', startedAt, run };

@@ -1,8 +1,8 @@
 import { refuseIfSchemaChanged, type Connection } from '../../sqlite/connect.js';
 import { nowSeconds } from '../../system/time.js';
-import { count, noteUse } from './counters.js';
+import { count, noteUse, usedAt } from './counters.js';
 import { entryReader, type Entry } from './entries.js';
-import { entriesOf, toRange, type UsageMemo, type Limits, type Pass } from './memo.js';
+import { entriesOf, toRange, type Limits, type Pass, type UsageMemo } from './memo.js';
 import { compareEntries, newSpend, SLACK_SECONDS } from './new-spend.js';
 import { AFTER_ALL_IDS, rangeQueries } from './ranges.js';
 import type { UsageSchema } from './schema.js';
@@ -56,16 +56,19 @@ export function applyStep(memo: UsageMemo, pass: Pass, { position, reading }: St
   const now = nowSeconds();
   const earlier = entriesOf(range);
   const isPastSplit = ({ session }: Entry): boolean => splitAt !== undefined && session >= splitAt;
-  const { changes, wentBack } = compareEntries(
+  const { changes, gone, wentBack } = compareEntries(
     earlier.filter((entry) => !isPastSplit(entry)),
     entries,
   );
+  pass.wentBack ||= wentBack;
   // With no entries to compare, there is no telling what was counted already.
-  pass.wentBack ||= wentBack || (range.size > 0 && !range.packed);
-  const { countedUntil, confirmedAt = Infinity } = memo;
-  const since = Math.max(countedUntil, confirmedAt - (pass.wentBack ? 0 : SLACK_SECONDS));
+  const isStrict = pass.wentBack || (range.size > 0 && !range.packed);
+  const { countedUntil, removedAt, confirmedAt = Infinity } = memo;
+  const since = Math.max(countedUntil, confirmedAt - (isStrict ? 0 : SLACK_SECONDS));
+  for (const [session, at] of removedAt) if (at < confirmedAt - SLACK_SECONDS) removedAt.delete(session);
+  for (const entry of gone) if (usedAt(entry) > since) removedAt.set(entry.session, now);
   for (const change of changes) {
-    const spent = newSpend(change, since, now);
+    const spent = newSpend(change, Math.max(since, removedAt.get(change.entry.session) ?? 0), now);
     if (spent) count(memo.counters, change.entry, spent);
   }
   noteUse(memo.counters, entries);

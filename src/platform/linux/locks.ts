@@ -6,11 +6,13 @@ import { descriptorsOf, readProc } from './proc.js';
 
 /** The kernel gives its first PID namespace this fixed number. */
 const HOST_PID_NAMESPACE = 'pid:[4026531836]';
-const LOCK_LINE = /^\d+: (?:POSIX|OFDLCK) +\w+ +(READ|WRITE) +(-?\d+) ([\da-f]+):([\da-f]+):(\d+) (\d+) (\d+|EOF)$/gm;
+const LOCK_LINE =
+  /^\d+: (POSIX|OFDLCK|FLOCK) +\w+ +(READ|WRITE) +(-?\d+) ([\da-f]+):([\da-f]+):(\d+) (\d+) (\d+|EOF)$/gm;
 
 /** Held locks only: the line of a waiting process has an arrow, and does not match. */
-export function parseLocks(text: string): FileLock[] {
-  return [...text.matchAll(LOCK_LINE)].map(([, kind, pid, major = '', minor = '', inode, first, last]) => ({
+export function parseLocks(text: string, types = ['POSIX', 'OFDLCK']): FileLock[] {
+  const lines = [...text.matchAll(LOCK_LINE)].filter(([, type = '']) => types.includes(type));
+  return lines.map(([, , kind, pid, major = '', minor = '', inode, first, last]) => ({
     write: kind === 'WRITE',
     pid: Number(pid),
     device: deviceNumber(parseInt(major, 16), parseInt(minor, 16)),
@@ -29,6 +31,15 @@ function deviceNumber(major: number, minor: number): number {
 export function readLocks(): FileLock[] | undefined {
   const text = readProc('locks');
   return text === undefined ? undefined : parseLocks(text);
+}
+
+/** The locks on whole files, which SQLite does not use. */
+export function readFlocks(): FileLock[] {
+  return parseLocks(readProc('locks') ?? '', ['FLOCK']);
+}
+
+export function isFlocked(file: Stats, flocks: FileLock[]): boolean {
+  return flocks.some((lock) => isLockOn(file, lock) !== false);
 }
 
 /** The locks of processes outside our PID namespace are hidden. */

@@ -1,5 +1,6 @@
 import fs, { type Stats } from 'node:fs';
 import QuickLRU from 'quick-lru';
+import { findMaintenance } from '../../hermes/store/maintenance.js';
 import { processMark } from '../../platform/processes.js';
 import { readWalIndexHeader } from '../../sqlite/inspect.js';
 import { identity, look } from '../../system/files.js';
@@ -13,7 +14,10 @@ type Look = () => Stats | undefined;
 
 const watchesByJob = new QuickLRU<number, Holds[]>({ maxSize: 50_000 });
 const lstatOf = oncePerCheck((path) => look(path, fs.lstatSync));
-const headerOf = oncePerCheck((path) => readWalIndexHeader(path).toString('latin1'));
+/** To read a header is to hold the file for a moment. During maintenance it counts as changed, and the collector decides. */
+const headerOf = oncePerCheck((path) =>
+  findMaintenance(path.replace(/-shm$/, '')) ? undefined : readWalIndexHeader(path).toString('latin1'),
+);
 let checks = 0;
 
 /** Finds the jobs whose readings rest on something that has changed. */

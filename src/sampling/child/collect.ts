@@ -2,6 +2,7 @@ import { deserialize, serialize } from 'node:v8';
 import { partsOf, type Collector, type Context } from '../../collectors/collector.js';
 import { discovery } from '../../collectors/discovery.js';
 import { COLLECTORS } from '../../collectors/index.js';
+import { lookout } from '../../collectors/pause.js';
 import { emitInto } from '../../collectors/samples.js';
 import { toFailure, toFailureIn } from '../../system/failure.js';
 import { MINUTE, monotonicMs, nowSeconds } from '../../system/time.js';
@@ -11,7 +12,7 @@ import type { CollectTask, Outcome, Reading, Subject } from '../protocol.js';
 /** Every reading is taken again this often, in case something that it rests on escaped the watches. */
 const LONGEST_REST_SECONDS = 10 * MINUTE;
 
-const BY_NAME = new Map<string, Collector>([discovery, ...COLLECTORS].map((one) => [one.name, one]));
+const BY_NAME = new Map<string, Collector>([discovery, lookout, ...COLLECTORS].map((one) => [one.name, one]));
 let shared = { round: -1, reads: new Map<unknown, { value: unknown; basis: Basis }>() };
 
 /** Runs one collector on one subject. Whatever happens becomes an outcome. */
@@ -34,6 +35,9 @@ export async function collect(task: CollectTask): Promise<Outcome> {
       memo: task.memo && (deserialize(task.memo) as unknown),
       confirmedAt: task.confirmedAt,
       saveMemo: (saved) => (memo = saved),
+      kept: task.kept,
+      keep: (value) => (outcome.kept = JSON.stringify(value)),
+      dateBack: (time) => (outcome.readAt = time),
       share: (fact) => (reading.fact = fact),
       shared: readOnce,
       runAgainIn: (seconds) => (outcome.runAgainIn = seconds),

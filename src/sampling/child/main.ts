@@ -1,5 +1,4 @@
 import { loadSqlite } from '../../sqlite/connect.js';
-import { collectGarbageWhenQuiet } from '../../system/quiet-gc.js';
 import type { FromChild, ToChild } from '../protocol.js';
 import { check } from './check.js';
 import { collect } from './collect.js';
@@ -11,7 +10,6 @@ process.on('SIGINT', () => undefined);
 
 function send(message: FromChild): void {
   process.send?.(message);
-  if ('outcome' in message) collectGarbageWhenQuiet();
 }
 
 process.on('message', ({ id, task }: ToChild) => {

@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
 import { CHECKS } from '../../../src/checks/catalogue/index.js';
 import { parsePolicy } from '../../../src/checks/policy-file.js';
-import { Site } from '../../../src/web/page/site.js';
-import { choosePaths } from '../../../src/web/paths.js';
+import { choosePaths } from '../../../src/view/links.js';
+import { Site } from '../../../src/web/site.js';
 
 const NOW = 1_800_000_000;
 const sample = (name, value, labels = {}) => ({ name, value, labels });

@@ -1,8 +1,7 @@
 import fs from 'node:fs';
 import { expect, test } from 'vitest';
-import { isOfOtherFleet } from '../../../src/report/history/align.js';
-import { MAX_REPORT_BYTES, readSaved } from '../../../src/report/history/saved.js';
 import { FORMAT_VERSION } from '../../../src/audit/audit.js';
+import { isOfOtherFleet, MAX_REPORT_BYTES, readSaved } from '../../../src/audit/saved.js';
 import { tempFolder } from '../../support/fixtures.js';
 
 const fixture = (version) => fs.readFileSync(`test/integration/report/saved/version-${version}.json`, 'utf8');

@@ -1,0 +1,67 @@
+import { CHECKS } from '../../src/checks/catalogue/index.js';
+import type { Check } from '../../src/checks/check.js';
+import { INHIBITIONS, type Inhibition } from '../../src/checks/explanations.js';
+import type { Matchers } from '../../src/checks/expression.js';
+import { printMatchers } from './promql.js';
+
+function list(key: string, items: string[]): string {
+  const line = `${key}: [${items.join(', ')}]`;
+  return line.length <= 116 ? line : `${key}:${items.map((item) => `\n      - ${item}`).join('')}`;
+}
+
+function alertMatchers(checks: Check[]): string[] {
+  const isMost = checks.length > CHECKS.length / 2;
+  const names = (isMost ? CHECKS.filter((check) => !checks.includes(check)) : checks).map(({ alert }) => alert);
+  const wanted = names.length === 1 ? names.join() : names;
+  const matchers: Matchers = { alertname: isMost ? { not: wanted } : wanted };
+  return [...(isMost ? ['alertname=~"Hermes.+"'] : []), ...printMatchers(matchers)];
+}
+
+function inhibitRule({ source, when, targets, labels, same }: Inhibition): string {
+  return `  - ${list('source_matchers', [...alertMatchers([source]), ...printMatchers(when)])}
+    ${list('target_matchers', [...alertMatchers(targets), ...printMatchers(labels)])}
+    ${list('equal', ['instance', ...same])}`;
+}
+
+export function alertmanagerFile(): string {
+  const slowRoutes = CHECKS.filter(({ repeat }) => repeat).map(
+    ({ alert, repeat = '' }) => `    - matchers: [severity="page", alertname="${alert}"]
+      receiver: pager
+      repeat_interval: ${repeat}
+`,
+  );
+  return `# Pages go to the pager, warnings to a quiet receiver, and info nowhere.
+# Made by "npm run generate" from src/checks/catalogue. In your copy, point the two webhooks at your own.
+# docs/alerting.md shows PagerDuty and Slack.
+route:
+  receiver: quiet
+  group_by: [alertname, instance, root, profile]
+  # Long enough for the alert that inhibits another to arrive first.
+  group_wait: 1m
+  group_interval: 5m
+  repeat_interval: 24h
+  routes:
+${slowRoutes.join('')}    - matchers: [severity="page"]
+      receiver: pager
+      repeat_interval: 4h
+    - matchers: [severity="info"]
+      receiver: nowhere
+
+receivers:
+  - name: pager
+    webhook_configs:
+      - url: http://127.0.0.1:5001/page
+  - name: quiet
+    webhook_configs:
+      - url: http://127.0.0.1:5001/warning
+  - name: nowhere
+
+# One cause, one page. The rules compare \`instance\` and \`root\`, so one host or root never silences another.
+inhibit_rules:
+  # With no target at all, the alert has no instance.
+  - source_matchers: [alertname="HermesExporterDown", instance=""]
+    target_matchers: [alertname=~"Hermes.+", alertname!="HermesExporterDown"]
+
+${INHIBITIONS.map(inhibitRule).join('\n\n')}
+`;
+}

@@ -1,0 +1,68 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { commandLines, contextOf } from '../../platform/commands.js';
+import { isFlocked, readFlocks } from '../../platform/linux/locks.js';
+import { ifReadable } from '../../system/failure.js';
+import { inodeKey, look } from '../../system/files.js';
+import { monotonicMs } from '../../system/time.js';
+import { defaultRoot } from '../home.js';
+
+/** Hermes refuses to maintain a store that another process holds. These are the signs that it is about to look. */
+
+const PROGRAM = /^hermes(?:\.py)?$|^hermes_cli\.main$|(?:^|\/)hermes_cli\/main\.py$/;
+const INTERPRETER = /^(?:python|pypy|node|(?:ba|da|z)?sh$)/i;
+const MAINTENANCE = /^(?:doctor|sessions (?:optimize|optimize-storage|prune|repair))(?= |$)/;
+const LOCK_SUFFIXES = ['.repair.lock', '.auto-maintenance.lock'];
+
+/** A command starts half a second or more before it looks. A lock may give only milliseconds. */
+const runningCommands = reusedFor(100, () =>
+  commandLines('hermes').flatMap(({ pid, words }) => {
+    const name = maintenanceCommand(words);
+    return name ? { pid, name } : [];
+  }),
+);
+const heldFlocks = reusedFor(10, readFlocks);
+
+/** Says what maintenance is under way on this store, if any. With no root, a command for any root counts. */
+export function findMaintenance(store: string, root?: string): string | undefined {
+  const command = runningCommands().find(({ pid }) => root === undefined || mayActOn(pid, root));
+  if (command) return `Hermes is running "${command.name}" as pid ${command.pid}`;
+  const lock = LOCK_SUFFIXES.map((suffix) => store + suffix).find((file) => {
+    const stats = ifReadable(() => look(file));
+    return stats && isFlocked(stats, heldFlocks());
+  });
+  return lock && `Hermes holds ${lock}`;
+}
+
+export function maintenanceCommand(words: string[]): string | undefined {
+  const isProgram = (word: string): boolean => PROGRAM.test(word) || PROGRAM.test(path.basename(word));
+  const position = words.findIndex(isProgram);
+  const [runner = '', ...options] = words.slice(0, position);
+  const isRun = position === 0 || (INTERPRETER.test(path.basename(runner)) && options.every((one) => one[0] === '-'));
+  if (position < 0 || !isRun) return undefined;
+  const own = words.slice(position + 1);
+  const names = own.filter((word, at) => word[0] !== '-' && !['-p', '--profile'].includes(own[at - 1] ?? ''));
+  // A word with a space in it is a prompt.
+  return MAINTENANCE.exec(names.map((word) => word.replaceAll(' ', '_')).join(' '))?.[0];
+}
+
+/** True unless the process is known to work on another root. */
+function mayActOn(pid: number, root: string): boolean {
+  const { user, environment, folder, view } = contextOf(pid);
+  const ours = ifReadable(() => fs.statSync(root));
+  if (!environment) return user === undefined || user === 0 || user === ours?.uid;
+  const named = environment.HERMES_HOME?.trim();
+  const absolute = named && !named.startsWith('~') ? path.resolve(folder ?? '/', named) : named;
+  const theirRoot = defaultRoot({ ...environment, HERMES_HOME: absolute }, environment.HOME ?? '/');
+  // A process in a container knows the root by another path.
+  const theirs = ifReadable(() => ({ stats: look(view + theirRoot) }));
+  return !ours || !theirs || (theirs.stats !== undefined && inodeKey(theirs.stats) === inodeKey(ours));
+}
+
+function reusedFor<T>(milliseconds: number, read: () => T): () => T {
+  let last: { value: T; at: number } | undefined;
+  return () => {
+    if (!last || monotonicMs() - last.at > milliseconds) last = { value: read(), at: monotonicMs() };
+    return last.value;
+  };
+}

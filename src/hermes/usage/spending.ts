@@ -1,0 +1,85 @@
+import { crc32 } from 'node:zlib';
+import { DAY, HOUR, MINUTE } from '../../system/time.js';
+import { sum } from '../../system/values.js';
+import { tokensOf } from './amounts.js';
+import { usedAt } from './counters.js';
+import { entriesOf, type Range } from './memo.js';
+import { SLACK_SECONDS } from './new-spend.js';
+
+/**
+ * When the money was spent. Hermes keeps only running totals, each with the times of its first and latest call. So what
+ * a total has gained since we last looked was spent between that look and its latest call.
+ */
+
+const KEPT_SECONDS = 32 * DAY;
+/** A chat that is not among these when it goes on has one gain of unknown size. */
+const MAX_TOTALS = 1000;
+
+/** An amount that was spent at some time between two moments. With `from` 0, any part of it may be older. */
+export type Span = [from: number, to: number, cost: number, tokens: number, cronTokens: number];
+type Total = [usedAt: number, cost: number, tokens: number, isRun: number];
+
+/** Plain JSON, as the history holds it. Totals go by a checksum of their session and model. */
+export interface Spending {
+  totals: Record<number, Total | undefined>;
+  spans: Span[];
+}
+
+/** `known` was true at `knownAt`. With none, every total is a span from its first call to its latest. */
+export function updateSpending(ranges: Range[], now: number, known?: Spending, knownAt = 0): Spending {
+  const since = Math.min(knownAt, now) - SLACK_SECONDS;
+  const { totals, spans }: Spending = known ?? { totals: {}, spans: [] };
+  for (const entry of ranges.filter((range) => range.usedAt > since).flatMap(entriesOf)) {
+    const { session, model, isExcess, source, startedAt, firstSeen = startedAt, amounts } = entry;
+    const [to, tokens] = [usedAt(entry), tokensOf(amounts)];
+    if (to <= since || to > now + SLACK_SECONDS) continue;
+    const key = crc32(`${session}\0${isExcess ? '' : model}`);
+    const before = totals[key];
+    const [lastUsedAt = 0, lastCost = 0, lastTokens = 0] = before ?? [];
+    totals[key] = [to, amounts.cost, tokens, Number(source === 'cron')];
+    const [cost, gained] = [Math.max(0, amounts.cost - lastCost), Math.max(0, tokens - lastTokens)];
+    const from = before ? Math.max(since, lastUsedAt) : firstSeen > since ? firstSeen : 0;
+    if (cost + gained > 0) spans.push([Math.min(from, to), to, cost, gained, source === 'cron' ? gained : 0]);
+  }
+  return { totals: recentTotals(totals, now), spans: mergeSpans(spans, now) };
+}
+
+/** A job's run does not go on the next day, and there may be thousands. */
+function recentTotals(totals: Spending['totals'], now: number): Spending['totals'] {
+  const recent = (Object.entries(totals) as [string, Total][])
+    .filter(([, [at, , , isRun]]) => !isRun || at > now - DAY)
+    .sort(([, [a]], [, [b]]) => b - a);
+  return Object.fromEntries(
+    recent.filter(([, [at]], position) => position < MAX_TOTALS || at > now - 2 * SLACK_SECONDS),
+  );
+}
+
+/** Spans that begin in one period and end in one become a single span. Periods grow with age. */
+function mergeSpans(spans: Span[], now: number): Span[] {
+  const period = (time: number): string => {
+    const age = now - time;
+    const length = age < HOUR ? MINUTE : age < 2 * DAY ? 15 * MINUTE : HOUR;
+    return `${length}:${Math.floor(time / length)}`;
+  };
+  const merged = new Map<string, Span>();
+  for (const span of spans.filter(([, to]) => to > now - KEPT_SECONDS)) {
+    const key = `${span[0] > now - KEPT_SECONDS ? period(span[0]) : ''} ${period(span[1])}`;
+    const [a, b] = [merged.get(key), span];
+    merged.set(key, a ? [Math.min(a[0], b[0]), Math.max(a[1], b[1]), a[2] + b[2], a[3] + b[3], a[4] + b[4]] : b);
+  }
+  return [...merged.values()];
+}
+
+/** The bounds of what was spent after a moment. */
+export function costSince({ spans }: Spending, start: number): { least: number; most: number } {
+  const total = (edge: 0 | 1): number => sum(spans.map((span) => (span[edge] >= start ? span[2] : 0)));
+  return { least: total(0), most: total(1) };
+}
+
+/** Tokens an hour since a moment, with each span's spread evenly over it. */
+export function tokenRatesSince({ spans }: Spending, start: number, now: number): { all: number; cron: number } {
+  const share = ([from, to]: Span): number =>
+    from >= start ? 1 : from > 0 && to > start ? (to - start) / (to - from) : 0;
+  const rate = (column: 3 | 4): number => (sum(spans.map((span) => span[column] * share(span))) * HOUR) / (now - start);
+  return { all: rate(3), cron: rate(4) };
+}

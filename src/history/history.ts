@@ -1,0 +1,116 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import Database from 'better-sqlite3';
+import { errorCode } from '../system/failure.js';
+import { identity, look } from '../system/files.js';
+import { Book, DamagedBody, HISTORY_VERSION, TABLES } from './book.js';
+
+/** "HFEX", so that another program's database is never taken for a history. */
+const APPLICATION_ID = 0x48464558;
+
+/** A file that is sound, and not ours to change. */
+class NotOurs extends Error {}
+
+/**
+ * The exporter's own SQLite file. It is opened for each transaction, so several processes can share it. Trouble with it
+ * stops nothing: the work is then done on a copy in memory, and `notice` says why.
+ */
+export class History {
+  notice: string | undefined;
+  /** Of the last transaction. `busy` means that another process held the file, which is no fault of the file. */
+  state: 'stored' | 'busy' | 'unstored' = 'unstored';
+  private spare: Database.Database | undefined;
+  private movedAside: string | undefined;
+
+  /** With no file, it lasts as long as the process. */
+  constructor(
+    readonly file: string | undefined,
+    private readonly patienceMs = 5000,
+  ) {}
+
+  /** `use` may run twice, and so must change nothing but the book. */
+  transact<T>(use: (book: Book) => T): T {
+    if (this.file !== undefined) {
+      try {
+        const result = this.onFile(this.file, use);
+        this.spare?.close();
+        [this.spare, this.state] = [undefined, 'stored'];
+        this.notice =
+          this.movedAside && `The history was damaged, and has begun anew. The old file is ${this.movedAside}.`;
+        return result;
+      } catch (error) {
+        const cause = error instanceof NotOurs ? error.message : errorCode(error);
+        if (!cause || cause.startsWith('ERR_')) throw error;
+        this.state = cause.startsWith('SQLITE_BUSY') ? 'busy' : 'unstored';
+        this.notice = `The history ${this.file} cannot be written (${cause}), so what is seen now will be forgotten. --history.file names another.`;
+      }
+    }
+    try {
+      return inTransaction((this.spare ??= this.copy()), use);
+    } catch (error) {
+      if (!isDamage(error) && !(error instanceof NotOurs)) throw error;
+      return inTransaction((this.spare = new Database(':memory:')), use);
+    }
+  }
+
+  private onFile<T>(file: string, use: (book: Book) => T, isAnew = false): T {
+    fs.mkdirSync(path.dirname(file), { recursive: true, mode: 0o700 });
+    if (!look(file)) fs.writeFileSync(file, '', { flag: 'a', mode: 0o600 });
+    const opened = identity(look(file));
+    const connection = new Database(file, { timeout: this.patienceMs });
+    try {
+      return inTransaction(connection, use);
+    } catch (error) {
+      if (isAnew || !isDamage(error)) throw error;
+    } finally {
+      connection.close();
+    }
+    // Another process may have met the same damage first.
+    if (identity(look(file)) === opened) {
+      const aside = `${file}.damaged-${Date.now()}`;
+      fs.renameSync(file, aside);
+      this.movedAside = aside;
+    }
+    return this.onFile(file, use, true);
+  }
+
+  /** As much of the file as can be read. */
+  private copy(): Database.Database {
+    let source: Database.Database | undefined;
+    try {
+      source = new Database(this.file, { readonly: true, fileMustExist: true, timeout: this.patienceMs });
+      return new Database(isOurs(source) ? source.serialize() : ':memory:');
+    } catch {
+      return new Database(':memory:');
+    } finally {
+      source?.close();
+    }
+  }
+}
+
+function inTransaction<T>(connection: Database.Database, use: (book: Book) => T): T {
+  return connection
+    .transaction(() => {
+      if (!isOurs(connection))
+        connection.exec(
+          `${TABLES} PRAGMA application_id = ${APPLICATION_ID}; PRAGMA user_version = ${HISTORY_VERSION}`,
+        );
+      return use(new Book(connection));
+    })
+    .immediate();
+}
+
+/** False for a database with nothing in it. */
+function isOurs(connection: Database.Database): boolean {
+  const number = (name: string): number => connection.pragma(name, { simple: true }) as number;
+  if (number('application_id') !== APPLICATION_ID) {
+    if (number('schema_version') > 0) throw new NotOurs("it is another program's database");
+    return false;
+  }
+  if (number('user_version') > HISTORY_VERSION) throw new NotOurs('it is from a newer release');
+  return true;
+}
+
+function isDamage(error: unknown): boolean {
+  return error instanceof DamagedBody || /^SQLITE_(?:CORRUPT|NOTADB)/.test(errorCode(error) ?? '');
+}

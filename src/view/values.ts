@@ -1,0 +1,42 @@
+import type { NumberUnit, Unit, Value } from '../audit/figure.js';
+import { formatAge, formatBytes, formatCount, formatRatio, UNKNOWN } from '../system/format.js';
+
+/** Figures, changes and lists in words. */
+
+const compact = new Intl.NumberFormat('en-US', { notation: 'compact', maximumSignificantDigits: 3 });
+const dollars = new Intl.NumberFormat('en-US', { style: 'currency', currency: 'USD' });
+
+const FORMATS: Record<Exclude<NumberUnit, 'time'>, (value: number) => string> = {
+  bytes: formatBytes,
+  count: (value) => formatCount(Math.round(value)),
+  tokens: (value) => compact.format(value),
+  usd: (value) => (value > 0 && value < 0.005 ? '<$0.01' : dollars.format(value)),
+  ratio: formatRatio,
+  percent: (value) => formatRatio(value / 100),
+  seconds: formatAge,
+};
+
+export function formatValue(value: Value | null | undefined, unit: Unit, now: number): string {
+  if (value === null || value === undefined) return UNKNOWN;
+  if (typeof value === 'string' || unit === 'text') return String(value);
+  return unit === 'time' ? formatMoment(value, now) : FORMATS[unit](value);
+}
+
+/** Undefined where it is too small to show, and for a time, whose change says nothing. */
+export function formatChange(change: number, unit: Unit): string | undefined {
+  if (unit === 'text' || unit === 'time' || unit === 'seconds') return undefined;
+  const size = Math.abs(change);
+  const points = { ratio: 100 * size, percent: size }[unit as string];
+  const text = points === undefined ? FORMATS[unit](size) : `${points.toFixed(1)} pt`;
+  return /[1-9]/.test(text) && !text.startsWith('<') ? `${change < 0 ? '-' : '+'}${text}` : undefined;
+}
+
+/** Tokens with no price are not free, so their cost is never "$0.00", and a cost that lacks some has a plus. */
+export function formatCost(cost: number, unpricedTokens: number): string {
+  if (unpricedTokens === 0) return FORMATS.usd(cost);
+  return cost === 0 ? 'unpriced' : `${FORMATS.usd(cost)}+`;
+}
+
+export function formatMoment(time: number, now: number): string {
+  return time > now + 1 ? `in ${formatAge(time - now)}` : `${formatAge(now - time)} ago`;
+}

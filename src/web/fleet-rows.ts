@@ -1,0 +1,93 @@
+import type { Audit, ProfileRow } from '../audit/audit.js';
+import { FIGURES, type FigureKey } from '../audit/figures.js';
+import { placeName } from '../audit/narrow.js';
+import { lastSeen } from '../audit/rows.js';
+import { rank, verdictOf, type Finding, type Unseen, type Verdict } from '../checks/finding.js';
+import { placeKey } from '../sampling/snapshot.js';
+import { groupBy } from '../system/values.js';
+import { findingsOf } from '../view/cells.js';
+import { foldFindings } from '../view/findings.js';
+import { alertInWords } from '../view/html.js';
+
+/** The rows of the fleet's table: how each stands, which match a search, and their order. */
+
+export interface FleetRow {
+  figures: ProfileRow;
+  name: string;
+  verdict: Verdict;
+  /** Worst first, less those that follow from another of its own. */
+  findings: Finding[];
+  unseen: Unseen[];
+}
+
+export type SortKey = 'status' | 'name' | FigureKey;
+
+export interface Order {
+  key: SortKey;
+  isDescending: boolean;
+}
+
+const WORST_FIRST: Verdict[] = ['page', 'warning', 'unknown', 'info', 'ok'];
+const COMPLETENESS: FigureKey[] = ['trigram_completeness_ratio', 'word_completeness_ratio'];
+const names = new Intl.Collator('en', { numeric: true });
+
+export function fleetRows(audit: Audit): FleetRow[] {
+  const unseenAt = groupBy(audit.unseen, placeKey);
+  return audit.profiles.map((figures) => {
+    const own = findingsOf(audit, figures);
+    const ofRoot = unseenAt.get(placeKey({ root: figures.root }))?.filter(({ collector }) => collector === 'discovery');
+    const unseen = [...(unseenAt.get(placeKey(figures)) ?? []), ...(ofRoot ?? [])];
+    const findings = foldFindings(audit, own).map(({ finding }) => finding);
+    return { figures, name: placeName(audit, figures), verdict: verdictOf(own, unseen), findings, unseen };
+  });
+}
+
+const valueOf = (row: ProfileRow, key: FigureKey): string | number | undefined => lastSeen(row, key, 0)?.value;
+
+/** The column for completeness shows whichever index is the less complete. */
+export function shownKey(row: ProfileRow, key: FigureKey): FigureKey {
+  if (!COMPLETENESS.includes(key)) return key;
+  const share = (index: FigureKey): number => Number(valueOf(row, index) ?? Infinity);
+  return COMPLETENESS.reduce((least, other) => (share(other) < share(least) ? other : least));
+}
+
+/** Every word must be found in the row's name, model or alerts. */
+export function search(rows: FleetRow[], typed: string): FleetRow[] {
+  const words = typed.toLowerCase().split(/\s+/);
+  return rows.filter(({ name, figures, findings }) => {
+    const alerts = findings.flatMap(({ alert, severity }) => [alert, alertInWords(alert), severity]);
+    const text = [name, figures.model, ...alerts].join(' ').toLowerCase();
+    return words.every((word) => text.includes(word));
+  });
+}
+
+/** Texts start from A, and figures from the largest, but for those where little is bad. */
+export function usualOrder(key: SortKey): Order {
+  const isAscending = key === 'status' || key === 'name' || FIGURES[key].unit === 'text' || key.startsWith('trigram_');
+  return { key, isDescending: !isAscending };
+}
+
+export function sort(rows: FleetRow[], { key, isDescending }: Order): FleetRow[] {
+  const direction = isDescending ? -1 : 1;
+  const compare = (a: FleetRow, b: FleetRow): number => {
+    if (key === 'status') return direction * worstFirst(a, b);
+    const [first, second] = [a, b].map(({ name, figures }) =>
+      key === 'name' ? name : valueOf(figures, shownKey(figures, key)),
+    );
+    // What is unknown comes last either way.
+    if (first === undefined || second === undefined) return Number(first === undefined) - Number(second === undefined);
+    return direction * (typeof first === 'number' ? first - Number(second) : names.compare(first, String(second)));
+  };
+  return rows.toSorted((a, b) => compare(a, b) || names.compare(a.name, b.name));
+}
+
+function worstFirst(a: FleetRow, b: FleetRow): number {
+  const [first, second] = [a.findings[0], b.findings[0]];
+  const pages = ({ findings }: FleetRow): number => findings.filter(({ severity }) => severity === 'page').length;
+  return (
+    WORST_FIRST.indexOf(a.verdict) - WORST_FIRST.indexOf(b.verdict) ||
+    pages(b) - pages(a) ||
+    (first && second ? rank(first) - rank(second) : 0) ||
+    b.findings.length - a.findings.length
+  );
+}
