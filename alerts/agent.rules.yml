@@ -30,6 +30,24 @@ groups:
           max by (instance, root, profile) (last_over_time(hermes_fleet_threshold{threshold="gateway-starts"}[10m]))
           or 5 * group by (instance, root, profile) (last_over_time(hermes_fleet_gateway_recent_starts[10m]))
 
+      # gateway-deaths, 3 by default. A gateway that dies this often in a day warns.
+      - record: gateway:hermes_fleet_threshold:gateway_deaths
+        expr: |
+          max by (instance, root, profile) (last_over_time(hermes_fleet_threshold{threshold="gateway-deaths"}[10m]))
+          or 3 * group by (instance, root, profile) (last_over_time(hermes_fleet_gateway_hard_deaths[10m]))
+
+      # gateway-memory, 50.0% by default. A gateway that holds more of its host's memory warns.
+      - record: gateway:hermes_fleet_threshold:gateway_memory
+        expr: |
+          max by (instance, root, profile) (last_over_time(hermes_fleet_threshold{threshold="gateway-memory"}[10m]))
+          or 0.5 * group by (instance, root, profile) (hermes_fleet_gateway_memory_bytes)
+
+      # gateway-descriptors, 80.0% by default. A gateway that has used more of its descriptors warns.
+      - record: gateway:hermes_fleet_threshold:gateway_descriptors
+        expr: |
+          max by (instance, root, profile) (last_over_time(hermes_fleet_threshold{threshold="gateway-descriptors"}[10m]))
+          or 0.8 * group by (instance, root, profile) (hermes_fleet_gateway_descriptors)
+
       # gateway_up also vanishes when a gateway is stopped on purpose, so only a gap in sampling is bridged.
       - record: profile:hermes_fleet_gateway_up:bridged
         expr: |
@@ -397,6 +415,74 @@ groups:
             {{ $root }}{{ $folder }}/logs/gateway-exit-diag.log`.
           runbook_url: docs/runbooks.md#hermesgatewayrestartloop
 
+      - alert: HermesGatewayKeepsDying
+        expr: |
+          last_over_time(hermes_fleet_gateway_hard_deaths[10m])
+            >= on (instance, root, profile) group_left () gateway:hermes_fleet_threshold:gateway_deaths
+          unless on (instance, root, profile) last_over_time(hermes_fleet_accepted{alert=~"HermesGatewayKeepsDying|"}[10m])
+        for: 5m
+        labels:
+          severity: warning
+        annotations:
+          summary: A gateway dies several times a day.
+          description: >-
+            {{ $folder := print "/profiles/" $labels.profile | reReplaceAll "/profiles/(default)?$" "" -}}
+            {{ $root := "<root>" -}}
+            {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
+            {{- with printf `last_over_time(hermes_fleet_root_info{instance=%q, root=%q}[10m])` $labels.instance $labels.root | query }}
+            {{- $root = first . | label "path" | reReplaceAll `[ !"#$&'()*;<>?[\\\]^{|}~]` `\$0` | reReplaceAll "\x60" "\"$$(printf '\\140')\"" }}
+            ({{ first . | label "hostname" }}:{{ first . | label "path" }}){{ end }}:
+            The gateway has died without a clean exit {{ $value | printf "%.0f" }} times in the last day.
+            Next: Look for suspected_oom in `tail {{ $root }}{{ $folder }}/logs/gateway-exit-diag.log`, and for a kill
+            in `journalctl -k -g oom`.
+          runbook_url: docs/runbooks.md#hermesgatewaykeepsdying
+
+      - alert: HermesGatewayMemoryHigh
+        expr: |
+          hermes_fleet_gateway_memory_bytes / hermes_fleet_gateway_host_memory_bytes
+            > on (instance, root, profile) group_left () gateway:hermes_fleet_threshold:gateway_memory
+          unless on (instance, root, profile) last_over_time(hermes_fleet_accepted{alert=~"HermesGatewayMemoryHigh|"}[10m])
+        for: 15m
+        labels:
+          severity: warning
+        annotations:
+          summary: A gateway holds much of its host's memory.
+          description: >-
+            {{ $its := printf "instance=%q, root=%q, profile=%q" $labels.instance $labels.root $labels.profile -}}
+            {{ $root := "<root>" -}}
+            {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
+            {{- with printf `last_over_time(hermes_fleet_root_info{instance=%q, root=%q}[10m])` $labels.instance $labels.root | query }}
+            {{- $root = first . | label "path" | reReplaceAll `[ !"#$&'()*;<>?[\\\]^{|}~]` `\$0` | reReplaceAll "\x60" "\"$$(printf '\\140')\"" }}
+            ({{ first . | label "hostname" }}:{{ first . | label "path" }}){{ end }}:
+            The gateway holds {{ $value | humanizePercentage }} of its host's memory.
+            Next: Before the kernel kills it, run `HERMES_HOME={{ $root }} nohup hermes -p
+            {{ with printf `hermes_fleet_gateway_served_by{%s}` $its | query }}{{ first . | label "host_profile" }}{{ else }}{{ $labels.profile }}{{ end }}
+            gateway restart >/dev/null 2>&1 &` at a quiet time.
+          runbook_url: docs/runbooks.md#hermesgatewaymemoryhigh
+
+      - alert: HermesGatewayDescriptorsHigh
+        expr: |
+          hermes_fleet_gateway_descriptors / hermes_fleet_gateway_descriptor_limit
+            > on (instance, root, profile) group_left () gateway:hermes_fleet_threshold:gateway_descriptors
+          unless on (instance, root, profile) last_over_time(hermes_fleet_accepted{alert=~"HermesGatewayDescriptorsHigh|"}[10m])
+        for: 5m
+        labels:
+          severity: warning
+        annotations:
+          summary: A gateway is running out of file descriptors.
+          description: >-
+            {{ $its := printf "instance=%q, root=%q, profile=%q" $labels.instance $labels.root $labels.profile -}}
+            {{ $root := "<root>" -}}
+            {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
+            {{- with printf `last_over_time(hermes_fleet_root_info{instance=%q, root=%q}[10m])` $labels.instance $labels.root | query }}
+            {{- $root = first . | label "path" | reReplaceAll `[ !"#$&'()*;<>?[\\\]^{|}~]` `\$0` | reReplaceAll "\x60" "\"$$(printf '\\140')\"" }}
+            ({{ first . | label "hostname" }}:{{ first . | label "path" }}){{ end }}:
+            The gateway has used {{ $value | humanizePercentage }} of its file descriptors.
+            Next: Run `HERMES_HOME={{ $root }} nohup hermes -p
+            {{ with printf `hermes_fleet_gateway_served_by{%s}` $its | query }}{{ first . | label "host_profile" }}{{ else }}{{ $labels.profile }}{{ end }}
+            gateway restart >/dev/null 2>&1 &`.
+          runbook_url: docs/runbooks.md#hermesgatewaydescriptorshigh
+
       - alert: HermesGatewayRestartPending
         expr: |
           (
@@ -458,6 +544,20 @@ groups:
           max by (instance, root, profile) (last_over_time(hermes_fleet_threshold{threshold="platforms-retrying"}[10m]))
           or 600 * group by (instance, root, profile) (hermes_fleet_gateway_deaf_timestamp_seconds)
 
+      # refusing-pages, 40 min by default. One that does so for longer pages.
+      - record: platforms:hermes_fleet_threshold:refusing_pages
+        expr: |
+          max by (instance, root, profile) (last_over_time(hermes_fleet_threshold{threshold="refusing-pages"}[10m]))
+          or 2400 * group by (instance, root, profile) (hermes_fleet_gateway_drain_timestamp_seconds)
+          or 2400 * group by (instance, root, profile) (hermes_fleet_adapter_missing_timestamp_seconds)
+
+      # refusing-warns, 15 min by default. A gateway that drains, or lacks an adapter, for longer warns.
+      - record: platforms:hermes_fleet_threshold:refusing_warns
+        expr: |
+          max by (instance, root, profile) (last_over_time(hermes_fleet_threshold{threshold="refusing-warns"}[10m]))
+          or 900 * group by (instance, root, profile) (hermes_fleet_gateway_drain_timestamp_seconds)
+          or 900 * group by (instance, root, profile) (hermes_fleet_adapter_missing_timestamp_seconds)
+
       # reply-failed-within, 24 h by default. For how long an undelivered reply is reported.
       - record: platforms:hermes_fleet_threshold:reply_failed_within
         expr: |
@@ -471,6 +571,20 @@ groups:
             (
               last_over_time(hermes_fleet_collector_error{collector="gateway"}[10m])
               unless on (instance, root, profile, collector) last_over_time(hermes_fleet_collector_success{collector="gateway"}[10m]) == 1
+            )
+            or (
+              last_over_time(hermes_fleet_profile_info[10m])
+              and on (instance, root) hermes_fleet_collector_error{collector="discovery", profile=""}
+            )
+          )
+
+      # Profiles that the answers collector cannot read now. Their pages are held, with the value -1.
+      - record: platforms:hermes_fleet_unseen:answers
+        expr: |
+          max without (collector, reason) (
+            (
+              last_over_time(hermes_fleet_collector_error{collector="answers"}[10m])
+              unless on (instance, root, profile, collector) last_over_time(hermes_fleet_collector_success{collector="answers"}[10m]) == 1
             )
             or (
               last_over_time(hermes_fleet_profile_info[10m])
@@ -541,6 +655,154 @@ groups:
             {{ with printf `hermes_fleet_gateway_served_by{%s}` $its | query }}{{ first . | label "host_profile" }}{{ else }}{{ $labels.profile }}{{ end }}
             gateway restart >/dev/null 2>&1 &`.
           runbook_url: docs/runbooks.md#hermesgatewaydeaf
+
+      - alert: HermesGatewayDraining
+        expr: |
+          (
+            (
+              hermes_fleet_collector_last_success_timestamp_seconds{collector="gateway"}
+                - ignoring (collector) group_right () hermes_fleet_gateway_drain_timestamp_seconds
+              or time() - hermes_fleet_gateway_drain_timestamp_seconds
+            ) > on (instance, root, profile) group_left () platforms:hermes_fleet_threshold:refusing_pages
+            or (
+              group without (alertname, alertstate, severity) (
+                ALERTS{alertname="HermesGatewayDraining", alertstate="firing", severity="page"}
+              ) * -1
+              and platforms:hermes_fleet_unseen:gateway
+              unless hermes_fleet_gateway_drain_timestamp_seconds
+            )
+          )
+          unless on (instance, root, profile) last_over_time(hermes_fleet_accepted{alert=~"HermesGatewayDraining|", severity=~"page|"}[10m])
+        for: 1m
+        labels:
+          severity: page
+        annotations:
+          summary: A gateway is draining, and turns every new message away.
+          description: >-
+            {{ $its := printf "instance=%q, root=%q, profile=%q" $labels.instance $labels.root $labels.profile -}}
+            {{ $folder := print "/profiles/" $labels.profile | reReplaceAll "/profiles/(default)?$" "" -}}
+            {{ $root := "<root>" -}}
+            {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
+            {{- with printf `last_over_time(hermes_fleet_root_info{instance=%q, root=%q}[10m])` $labels.instance $labels.root | query }}
+            {{- $root = first . | label "path" | reReplaceAll `[ !"#$&'()*;<>?[\\\]^{|}~]` `\$0` | reReplaceAll "\x60" "\"$$(printf '\\140')\"" }}
+            ({{ first . | label "hostname" }}:{{ first . | label "path" }}){{ end }}:
+            {{ if eq $value -1.0 }}A gateway is draining, and turns every new message away. The exporter cannot see it
+            now.{{ else }}The gateway has been draining for {{ $value | humanizeDuration }}, and turns every new message
+            away.{{ end }}
+            Next: Unless that is meant, run `rm -f {{ $root }}{{ $folder }}/.drain_request.json`. If it goes on
+            draining, run `HERMES_HOME={{ $root }} nohup hermes -p
+            {{ with printf `hermes_fleet_gateway_served_by{%s}` $its | query }}{{ first . | label "host_profile" }}{{ else }}{{ $labels.profile }}{{ end }}
+            gateway restart >/dev/null 2>&1 &`.
+          runbook_url: docs/runbooks.md#hermesgatewaydraining
+
+      - alert: HermesGatewayDraining
+        expr: |
+          (
+            hermes_fleet_collector_last_success_timestamp_seconds{collector="gateway"}
+              - ignoring (collector) group_right () hermes_fleet_gateway_drain_timestamp_seconds
+            or time() - hermes_fleet_gateway_drain_timestamp_seconds
+          ) > on (instance, root, profile) group_left () platforms:hermes_fleet_threshold:refusing_warns
+            <= on (instance, root, profile) group_left () platforms:hermes_fleet_threshold:refusing_pages
+          unless on (instance, root, profile) last_over_time(hermes_fleet_accepted{alert=~"HermesGatewayDraining|", severity=~"warning|"}[10m])
+        for: 1m
+        labels:
+          severity: warning
+        annotations:
+          summary: A gateway is draining, and turns every new message away.
+          description: >-
+            {{ $its := printf "instance=%q, root=%q, profile=%q" $labels.instance $labels.root $labels.profile -}}
+            {{ $folder := print "/profiles/" $labels.profile | reReplaceAll "/profiles/(default)?$" "" -}}
+            {{ $root := "<root>" -}}
+            {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
+            {{- with printf `last_over_time(hermes_fleet_root_info{instance=%q, root=%q}[10m])` $labels.instance $labels.root | query }}
+            {{- $root = first . | label "path" | reReplaceAll `[ !"#$&'()*;<>?[\\\]^{|}~]` `\$0` | reReplaceAll "\x60" "\"$$(printf '\\140')\"" }}
+            ({{ first . | label "hostname" }}:{{ first . | label "path" }}){{ end }}:
+            The gateway has been draining for {{ $value | humanizeDuration }}, and turns every new message away.
+            Next: Unless that is meant, run `rm -f {{ $root }}{{ $folder }}/.drain_request.json`. If it goes on
+            draining, run `HERMES_HOME={{ $root }} nohup hermes -p
+            {{ with printf `hermes_fleet_gateway_served_by{%s}` $its | query }}{{ first . | label "host_profile" }}{{ else }}{{ $labels.profile }}{{ end }}
+            gateway restart >/dev/null 2>&1 &`.
+          runbook_url: docs/runbooks.md#hermesgatewaydraining
+
+      - alert: HermesGatewayAdapterMissing
+        expr: |
+          (
+            (
+              (
+                hermes_fleet_collector_last_success_timestamp_seconds{collector="answers"}
+                  - ignoring (collector, platform) group_right () hermes_fleet_adapter_missing_timestamp_seconds
+                or time() - hermes_fleet_adapter_missing_timestamp_seconds
+              )
+              and on (instance, root, profile) hermes_fleet_gateway_up == 1
+              unless hermes_fleet_gateway_platform_up == 1
+            ) > on (instance, root, profile) group_left () platforms:hermes_fleet_threshold:refusing_pages
+            or (
+              group without (alertname, alertstate, severity) (
+                ALERTS{alertname="HermesGatewayAdapterMissing", alertstate="firing", severity="page"}
+              ) * -1
+              and on (instance, root, profile) platforms:hermes_fleet_unseen:answers
+              unless hermes_fleet_adapter_missing_timestamp_seconds
+            )
+          )
+          unless on (instance, root, profile) last_over_time(hermes_fleet_accepted{alert=~"HermesGatewayAdapterMissing|", severity=~"page|", platform=""}[10m])
+          unless on (instance, root, profile, platform) last_over_time(hermes_fleet_accepted{alert="HermesGatewayAdapterMissing", severity=~"page|"}[10m])
+        for: 1m
+        labels:
+          severity: page
+        annotations:
+          summary: A gateway has no adapter for a platform that is enabled.
+          description: >-
+            {{ $its := printf "instance=%q, root=%q, profile=%q" $labels.instance $labels.root $labels.profile -}}
+            {{ $folder := print "/profiles/" $labels.profile | reReplaceAll "/profiles/(default)?$" "" -}}
+            {{ $root := "<root>" -}}
+            {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
+            {{- with printf `last_over_time(hermes_fleet_root_info{instance=%q, root=%q}[10m])` $labels.instance $labels.root | query }}
+            {{- $root = first . | label "path" | reReplaceAll `[ !"#$&'()*;<>?[\\\]^{|}~]` `\$0` | reReplaceAll "\x60" "\"$$(printf '\\140')\"" }}
+            ({{ first . | label "hostname" }}:{{ first . | label "path" }}){{ end }}:
+            {{ if eq $value -1.0 }}A gateway has no adapter for a platform that is enabled. The exporter cannot see it
+            now.{{ else }}The gateway started with no adapter for {{ $labels.platform }}, so nobody can reach the agent
+            there.{{ end }}
+            Next: See what it lacks with `grep -i adapter {{ $root }}{{ $folder }}/logs/errors.log` and
+            `HERMES_HOME={{ $root }} hermes -p {{ $labels.profile }} doctor`. Once that is installed, run
+            `HERMES_HOME={{ $root }} nohup hermes -p
+            {{ with printf `hermes_fleet_gateway_served_by{%s}` $its | query }}{{ first . | label "host_profile" }}{{ else }}{{ $labels.profile }}{{ end }}
+            gateway restart >/dev/null 2>&1 &`.
+          runbook_url: docs/runbooks.md#hermesgatewayadaptermissing
+
+      - alert: HermesGatewayAdapterMissing
+        expr: |
+          (
+            (
+              hermes_fleet_collector_last_success_timestamp_seconds{collector="answers"}
+                - ignoring (collector, platform) group_right () hermes_fleet_adapter_missing_timestamp_seconds
+              or time() - hermes_fleet_adapter_missing_timestamp_seconds
+            )
+            and on (instance, root, profile) hermes_fleet_gateway_up == 1
+            unless hermes_fleet_gateway_platform_up == 1
+          ) > on (instance, root, profile) group_left () platforms:hermes_fleet_threshold:refusing_warns
+            <= on (instance, root, profile) group_left () platforms:hermes_fleet_threshold:refusing_pages
+          unless on (instance, root, profile) last_over_time(hermes_fleet_accepted{alert=~"HermesGatewayAdapterMissing|", severity=~"warning|", platform=""}[10m])
+          unless on (instance, root, profile, platform) last_over_time(hermes_fleet_accepted{alert="HermesGatewayAdapterMissing", severity=~"warning|"}[10m])
+        for: 1m
+        labels:
+          severity: warning
+        annotations:
+          summary: A gateway has no adapter for a platform that is enabled.
+          description: >-
+            {{ $its := printf "instance=%q, root=%q, profile=%q" $labels.instance $labels.root $labels.profile -}}
+            {{ $folder := print "/profiles/" $labels.profile | reReplaceAll "/profiles/(default)?$" "" -}}
+            {{ $root := "<root>" -}}
+            {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
+            {{- with printf `last_over_time(hermes_fleet_root_info{instance=%q, root=%q}[10m])` $labels.instance $labels.root | query }}
+            {{- $root = first . | label "path" | reReplaceAll `[ !"#$&'()*;<>?[\\\]^{|}~]` `\$0` | reReplaceAll "\x60" "\"$$(printf '\\140')\"" }}
+            ({{ first . | label "hostname" }}:{{ first . | label "path" }}){{ end }}:
+            The gateway started with no adapter for {{ $labels.platform }}, so nobody can reach the agent there.
+            Next: See what it lacks with `grep -i adapter {{ $root }}{{ $folder }}/logs/errors.log` and
+            `HERMES_HOME={{ $root }} hermes -p {{ $labels.profile }} doctor`. Once that is installed, run
+            `HERMES_HOME={{ $root }} nohup hermes -p
+            {{ with printf `hermes_fleet_gateway_served_by{%s}` $its | query }}{{ first . | label "host_profile" }}{{ else }}{{ $labels.profile }}{{ end }}
+            gateway restart >/dev/null 2>&1 &`.
+          runbook_url: docs/runbooks.md#hermesgatewayadaptermissing
 
       - alert: HermesGatewayPlatformDown
         expr: |
@@ -663,6 +925,548 @@ groups:
             {{ $labels.unit | reReplaceAll `[ !"#$&'()*;<>?[\\\]^{|}~]` `\$0` | reReplaceAll "\x60" "\"$$(printf '\\140')\"" }}`,
             and delete its file from ~/.config/systemd/user.{{ end }}
           runbook_url: docs/runbooks.md#hermesserviceorphaned
+
+  - name: hermes-answers
+    rules:
+      # Lets a dashboard tell that all is well from that no rules are loaded.
+      - record: area:hermes_fleet_rules:loaded
+        expr: |
+          vector(1)
+        labels:
+          area: answers
+
+      # unanswered-messages, 3 by default. This many messages in a row with no answer page.
+      - record: answers:hermes_fleet_threshold:unanswered_messages
+        expr: |
+          max by (instance, root, profile) (last_over_time(hermes_fleet_threshold{threshold="unanswered-messages"}[10m]))
+          or 3 * group by (instance, root, profile) (hermes_fleet_unanswered_messages)
+
+      # given-up-messages, 2 by default. So do this many on which Hermes gave up.
+      - record: answers:hermes_fleet_threshold:given_up_messages
+        expr: |
+          max by (instance, root, profile) (last_over_time(hermes_fleet_threshold{threshold="given-up-messages"}[10m]))
+          or 2 * group by (instance, root, profile) (hermes_fleet_given_up_messages)
+
+      # model-wait, 30 min by default. A turn that waits longer for the model warns.
+      - record: answers:hermes_fleet_threshold:model_wait
+        expr: |
+          max by (instance, root, profile) (last_over_time(hermes_fleet_threshold{threshold="model-wait"}[10m]))
+          or 1800 * group by (instance, root, profile) (hermes_fleet_turn_waiting_timestamp_seconds{waits_for="model"})
+
+      # tool-wait, 65 min by default. A turn that stands still for longer in a tool warns.
+      - record: answers:hermes_fleet_threshold:tool_wait
+        expr: |
+          max by (instance, root, profile) (last_over_time(hermes_fleet_threshold{threshold="tool-wait"}[10m]))
+          or 3900 * group by (instance, root, profile) (hermes_fleet_turn_waiting_timestamp_seconds{waits_for="tool"})
+
+      # unanswered-recent, 7 d by default. Once nobody has written for longer, they are only a note.
+      - record: answers:hermes_fleet_threshold:unanswered_recent
+        expr: |
+          max by (instance, root, profile) (last_over_time(hermes_fleet_threshold{threshold="unanswered-recent"}[10m]))
+          or 604800 * group by (instance, root, profile) (hermes_fleet_last_unanswered_timestamp_seconds)
+
+      # fallback-calls, 5 by default. A fallback that takes this many calls in a row warns.
+      - record: answers:hermes_fleet_threshold:fallback_calls
+        expr: |
+          max by (instance, root, profile) (last_over_time(hermes_fleet_threshold{threshold="fallback-calls"}[10m]))
+          or 5 * group by (instance, root, profile) (hermes_fleet_fallback_calls)
+
+      # fallback-spell, 60 min by default. It does so only if they are spread over more than this.
+      - record: answers:hermes_fleet_threshold:fallback_spell
+        expr: |
+          max by (instance, root, profile) (last_over_time(hermes_fleet_threshold{threshold="fallback-spell"}[10m]))
+          or 3600 * group by (instance, root, profile) (hermes_fleet_fallback_last_timestamp_seconds)
+
+      # mcp-parked, 30 min by default. An MCP server that is gone for longer warns.
+      - record: answers:hermes_fleet_threshold:mcp_parked
+        expr: |
+          max by (instance, root, profile) (last_over_time(hermes_fleet_threshold{threshold="mcp-parked"}[10m]))
+          or 1800 * group by (instance, root, profile) (hermes_fleet_mcp_parked_timestamp_seconds)
+
+      # delegation-pending, 60 min by default. A result that waits longer for delivery warns.
+      - record: answers:hermes_fleet_threshold:delegation_pending
+        expr: |
+          max by (instance, root, profile) (last_over_time(hermes_fleet_threshold{threshold="delegation-pending"}[10m]))
+          or 3600 * group by (instance, root, profile) (hermes_fleet_delegation_pending_timestamp_seconds)
+
+      # delegation-dropped, 24 h by default. A result that was dropped warns for this long.
+      - record: answers:hermes_fleet_threshold:delegation_dropped
+        expr: |
+          max by (instance, root, profile) (last_over_time(hermes_fleet_threshold{threshold="delegation-dropped"}[10m]))
+          or 86400 * group by (instance, root, profile) (hermes_fleet_delegation_dropped_timestamp_seconds)
+
+      # card-refused, 2 h by default. A kanban card that is refused a worker for longer warns.
+      - record: answers:hermes_fleet_threshold:card_refused
+        expr: |
+          max by (instance, root, profile) (last_over_time(hermes_fleet_threshold{threshold="card-refused"}[10m]))
+          or 7200 * group by (instance, root) (hermes_fleet_kanban_refused_timestamp_seconds)
+
+      # card-runs, 8 by default. A card with this many fruitless runs in a day warns.
+      - record: answers:hermes_fleet_threshold:card_runs
+        expr: |
+          max by (instance, root, profile) (last_over_time(hermes_fleet_threshold{threshold="card-runs"}[10m]))
+          or 8 * group by (instance, root) (last_over_time(hermes_fleet_kanban_fruitless_runs[10m]))
+
+      # Profiles that the answers collector cannot read now. Their pages are held, with the value -1.
+      - record: answers:hermes_fleet_unseen:answers
+        expr: |
+          max without (collector, reason) (
+            (
+              last_over_time(hermes_fleet_collector_error{collector="answers"}[10m])
+              unless on (instance, root, profile, collector) last_over_time(hermes_fleet_collector_success{collector="answers"}[10m]) == 1
+            )
+            or (
+              last_over_time(hermes_fleet_profile_info[10m])
+              and on (instance, root) hermes_fleet_collector_error{collector="discovery", profile=""}
+            )
+          )
+
+      - alert: HermesMessagesUnanswered
+        expr: |
+          (
+            (
+              (
+                hermes_fleet_unanswered_messages
+                  >= on (instance, root, profile) group_left () answers:hermes_fleet_threshold:unanswered_messages
+                or (
+                  hermes_fleet_unanswered_messages
+                  and on (instance, root, profile) hermes_fleet_given_up_messages
+                    >= on (instance, root, profile) group_left () answers:hermes_fleet_threshold:given_up_messages
+                )
+              )
+              unless on (instance, root, profile) (
+                hermes_fleet_open_turns > 0
+                unless on (instance, root, profile) (
+                  (
+                    hermes_fleet_collector_last_success_timestamp_seconds{collector="answers"}
+                      - ignoring (collector, waits_for) group_right () hermes_fleet_turn_waiting_timestamp_seconds{waits_for="model"}
+                    or time() - hermes_fleet_turn_waiting_timestamp_seconds{waits_for="model"}
+                  ) > on (instance, root, profile) group_left () answers:hermes_fleet_threshold:model_wait
+                  or (
+                    hermes_fleet_collector_last_success_timestamp_seconds{collector="answers"}
+                      - ignoring (collector, waits_for) group_right () hermes_fleet_turn_waiting_timestamp_seconds{waits_for="tool"}
+                    or time() - hermes_fleet_turn_waiting_timestamp_seconds{waits_for="tool"}
+                  ) > on (instance, root, profile) group_left () answers:hermes_fleet_threshold:tool_wait
+                )
+                unless group without (alertname, alertstate, severity) (last_over_time(ALERTS{alertname="HermesMessagesUnanswered", severity="page"}[10m]))
+              )
+              unless on (instance, root, profile) (
+                (
+                  hermes_fleet_collector_last_success_timestamp_seconds{collector="answers"}
+                    - ignoring (collector) group_right () hermes_fleet_last_unanswered_timestamp_seconds
+                  or time() - hermes_fleet_last_unanswered_timestamp_seconds
+                ) > on (instance, root, profile) group_left () answers:hermes_fleet_threshold:unanswered_recent
+                or hermes_fleet_gateway_stopped == 1
+              )
+            )
+            or (
+              group without (alertname, alertstate, severity) (
+                ALERTS{alertname="HermesMessagesUnanswered", alertstate="firing", severity="page"}
+              ) * -1
+              and on (instance, root, profile) answers:hermes_fleet_unseen:answers
+              unless hermes_fleet_unanswered_messages
+            )
+          )
+          unless on (instance, root, profile) last_over_time(hermes_fleet_accepted{alert=~"HermesMessagesUnanswered|", severity=~"page|", failure=""}[10m])
+          unless on (instance, root, profile, failure) last_over_time(hermes_fleet_accepted{alert="HermesMessagesUnanswered", severity=~"page|"}[10m])
+        for: 1m
+        labels:
+          severity: page
+        annotations:
+          summary: People's messages are going unanswered.
+          description: >-
+            {{ $its := printf "instance=%q, root=%q, profile=%q" $labels.instance $labels.root $labels.profile -}}
+            {{ $folder := print "/profiles/" $labels.profile | reReplaceAll "/profiles/(default)?$" "" -}}
+            {{ $root := "<root>" -}}
+            {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
+            {{- with printf `last_over_time(hermes_fleet_root_info{instance=%q, root=%q}[10m])` $labels.instance $labels.root | query }}
+            {{- $root = first . | label "path" | reReplaceAll `[ !"#$&'()*;<>?[\\\]^{|}~]` `\$0` | reReplaceAll "\x60" "\"$$(printf '\\140')\"" }}
+            ({{ first . | label "hostname" }}:{{ first . | label "path" }}){{ end }}:
+            {{ if eq $value -1.0 }}People's messages are going unanswered. The exporter cannot see it
+            now.{{ else }}Messages in a row with no answer: {{ $value | printf "%.0f" }}.
+            {{ if eq $labels.failure "auth" }}The provider refuses its key or login.
+            {{- else if eq $labels.failure "billing" }}The provider wants to be paid.
+            {{- else if eq $labels.failure "rate_limit" }}A rate limit or a quota is spent.
+            {{- else if eq $labels.failure "server_error" }}The provider is failing.
+            {{- else if eq $labels.failure "timeout" }}The provider cannot be reached in time.
+            {{- else if eq $labels.failure "context_overflow" }}The conversation is too long for the model.
+            {{- else if eq $labels.failure "empty_response" }}The model returns nothing.
+            {{- else if eq $labels.failure "lock" }}The gateway holds a lock that a turn never gave back.
+            {{- else }}Hermes left no sign of why.{{ end }}{{ end }}
+            Next: {{ if eq $labels.failure "auth" }}Give it a new one with `HERMES_HOME={{ $root }} hermes -p
+            {{ $labels.profile }} model`, then run `HERMES_HOME={{ $root }} nohup hermes -p
+            {{ with printf `hermes_fleet_gateway_served_by{%s}` $its | query }}{{ first . | label "host_profile" }}{{ else }}{{ $labels.profile }}{{ end }}
+            gateway restart >/dev/null 2>&1 &`.
+            {{- else if eq $labels.failure "billing" }}Add credit with the provider, or choose another with
+            `HERMES_HOME={{ $root }} hermes -p {{ $labels.profile }} model`.
+            {{- else if eq $labels.failure "rate_limit" }}Read when it ends in `tail -n 30
+            {{ $root }}{{ $folder }}/logs/errors.log`, or add another provider with `HERMES_HOME={{ $root }} hermes -p
+            {{ $labels.profile }} fallback add`.
+            {{- else if eq $labels.failure "server_error" }}Look at the provider's status page, or add another with
+            `HERMES_HOME={{ $root }} hermes -p {{ $labels.profile }} fallback add`.
+            {{- else if eq $labels.failure "timeout" }}Check the network and the address in `tail -n 30
+            {{ $root }}{{ $folder }}/logs/errors.log`, or add another provider with `HERMES_HOME={{ $root }} hermes -p
+            {{ $labels.profile }} fallback add`.
+            {{- else if eq $labels.failure "context_overflow" }}Send /compress or /new in that chat.
+            {{- else if eq $labels.failure "empty_response" }}Send /new in that chat, or choose another model with
+            `HERMES_HOME={{ $root }} hermes -p {{ $labels.profile }} model`.
+            {{- else if eq $labels.failure "lock" }}Run `HERMES_HOME={{ $root }} nohup hermes -p
+            {{ with printf `hermes_fleet_gateway_served_by{%s}` $its | query }}{{ first . | label "host_profile" }}{{ else }}{{ $labels.profile }}{{ end }}
+            gateway restart >/dev/null 2>&1 &`.
+            {{- else }}Read `tail -n 30 {{ $root }}{{ $folder }}/logs/errors.log`, and send the agent a message. If it
+            stays silent, run `HERMES_HOME={{ $root }} nohup hermes -p
+            {{ with printf `hermes_fleet_gateway_served_by{%s}` $its | query }}{{ first . | label "host_profile" }}{{ else }}{{ $labels.profile }}{{ end }}
+            gateway restart >/dev/null 2>&1 &`.{{ end }}
+          runbook_url: docs/runbooks.md#hermesmessagesunanswered
+
+      - alert: HermesMessagesUnanswered
+        expr: |
+          hermes_fleet_unanswered_messages{failure=~"auth|billing"} > 0
+          unless (
+            hermes_fleet_unanswered_messages
+              >= on (instance, root, profile) group_left () answers:hermes_fleet_threshold:unanswered_messages
+            or (
+              hermes_fleet_unanswered_messages
+              and on (instance, root, profile) hermes_fleet_given_up_messages
+                >= on (instance, root, profile) group_left () answers:hermes_fleet_threshold:given_up_messages
+            )
+          )
+          unless on (instance, root, profile) (
+            (
+              hermes_fleet_collector_last_success_timestamp_seconds{collector="answers"}
+                - ignoring (collector) group_right () hermes_fleet_last_unanswered_timestamp_seconds
+              or time() - hermes_fleet_last_unanswered_timestamp_seconds
+            ) > on (instance, root, profile) group_left () answers:hermes_fleet_threshold:unanswered_recent
+            or hermes_fleet_gateway_stopped == 1
+          )
+          unless on (instance, root, profile) last_over_time(hermes_fleet_accepted{alert=~"HermesMessagesUnanswered|", severity=~"warning|", failure=""}[10m])
+          unless on (instance, root, profile, failure) last_over_time(hermes_fleet_accepted{alert="HermesMessagesUnanswered", severity=~"warning|"}[10m])
+        for: 5m
+        labels:
+          severity: warning
+        annotations:
+          summary: A message failed for a cause that will not mend itself.
+          description: >-
+            {{ $its := printf "instance=%q, root=%q, profile=%q" $labels.instance $labels.root $labels.profile -}}
+            {{ $folder := print "/profiles/" $labels.profile | reReplaceAll "/profiles/(default)?$" "" -}}
+            {{ $root := "<root>" -}}
+            {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
+            {{- with printf `last_over_time(hermes_fleet_root_info{instance=%q, root=%q}[10m])` $labels.instance $labels.root | query }}
+            {{- $root = first . | label "path" | reReplaceAll `[ !"#$&'()*;<>?[\\\]^{|}~]` `\$0` | reReplaceAll "\x60" "\"$$(printf '\\140')\"" }}
+            ({{ first . | label "hostname" }}:{{ first . | label "path" }}){{ end }}:
+            Messages in a row with no answer: {{ $value | printf "%.0f" }}. {{ if eq $labels.failure "auth" }}The
+            provider refuses its key or login.
+            {{- else if eq $labels.failure "billing" }}The provider wants to be paid.
+            {{- else if eq $labels.failure "rate_limit" }}A rate limit or a quota is spent.
+            {{- else if eq $labels.failure "server_error" }}The provider is failing.
+            {{- else if eq $labels.failure "timeout" }}The provider cannot be reached in time.
+            {{- else if eq $labels.failure "context_overflow" }}The conversation is too long for the model.
+            {{- else if eq $labels.failure "empty_response" }}The model returns nothing.
+            {{- else if eq $labels.failure "lock" }}The gateway holds a lock that a turn never gave back.
+            {{- else }}Hermes left no sign of why.{{ end }}
+            Next: {{ if eq $labels.failure "auth" }}Give it a new one with `HERMES_HOME={{ $root }} hermes -p
+            {{ $labels.profile }} model`, then run `HERMES_HOME={{ $root }} nohup hermes -p
+            {{ with printf `hermes_fleet_gateway_served_by{%s}` $its | query }}{{ first . | label "host_profile" }}{{ else }}{{ $labels.profile }}{{ end }}
+            gateway restart >/dev/null 2>&1 &`.
+            {{- else if eq $labels.failure "billing" }}Add credit with the provider, or choose another with
+            `HERMES_HOME={{ $root }} hermes -p {{ $labels.profile }} model`.
+            {{- else if eq $labels.failure "rate_limit" }}Read when it ends in `tail -n 30
+            {{ $root }}{{ $folder }}/logs/errors.log`, or add another provider with `HERMES_HOME={{ $root }} hermes -p
+            {{ $labels.profile }} fallback add`.
+            {{- else if eq $labels.failure "server_error" }}Look at the provider's status page, or add another with
+            `HERMES_HOME={{ $root }} hermes -p {{ $labels.profile }} fallback add`.
+            {{- else if eq $labels.failure "timeout" }}Check the network and the address in `tail -n 30
+            {{ $root }}{{ $folder }}/logs/errors.log`, or add another provider with `HERMES_HOME={{ $root }} hermes -p
+            {{ $labels.profile }} fallback add`.
+            {{- else if eq $labels.failure "context_overflow" }}Send /compress or /new in that chat.
+            {{- else if eq $labels.failure "empty_response" }}Send /new in that chat, or choose another model with
+            `HERMES_HOME={{ $root }} hermes -p {{ $labels.profile }} model`.
+            {{- else if eq $labels.failure "lock" }}Run `HERMES_HOME={{ $root }} nohup hermes -p
+            {{ with printf `hermes_fleet_gateway_served_by{%s}` $its | query }}{{ first . | label "host_profile" }}{{ else }}{{ $labels.profile }}{{ end }}
+            gateway restart >/dev/null 2>&1 &`.
+            {{- else }}Read `tail -n 30 {{ $root }}{{ $folder }}/logs/errors.log`, and send the agent a message. If it
+            stays silent, run `HERMES_HOME={{ $root }} nohup hermes -p
+            {{ with printf `hermes_fleet_gateway_served_by{%s}` $its | query }}{{ first . | label "host_profile" }}{{ else }}{{ $labels.profile }}{{ end }}
+            gateway restart >/dev/null 2>&1 &`.{{ end }}
+          runbook_url: docs/runbooks.md#hermesmessagesunanswered
+
+      - alert: HermesMessagesUnanswered
+        expr: |
+          (
+            hermes_fleet_unanswered_messages
+              >= on (instance, root, profile) group_left () answers:hermes_fleet_threshold:unanswered_messages
+            or (
+              hermes_fleet_unanswered_messages
+              and on (instance, root, profile) hermes_fleet_given_up_messages
+                >= on (instance, root, profile) group_left () answers:hermes_fleet_threshold:given_up_messages
+            )
+            or hermes_fleet_unanswered_messages{failure=~"auth|billing"} > 0
+          )
+          and on (instance, root, profile) (
+            (
+              hermes_fleet_collector_last_success_timestamp_seconds{collector="answers"}
+                - ignoring (collector) group_right () hermes_fleet_last_unanswered_timestamp_seconds
+              or time() - hermes_fleet_last_unanswered_timestamp_seconds
+            ) > on (instance, root, profile) group_left () answers:hermes_fleet_threshold:unanswered_recent
+            or hermes_fleet_gateway_stopped == 1
+          )
+          unless on (instance, root, profile) last_over_time(hermes_fleet_accepted{alert=~"HermesMessagesUnanswered|", severity=~"info|", failure=""}[10m])
+          unless on (instance, root, profile, failure) last_over_time(hermes_fleet_accepted{alert="HermesMessagesUnanswered", severity=~"info|"}[10m])
+        for: 5m
+        labels:
+          severity: info
+        annotations:
+          summary: The last messages went unanswered, and nobody has written since, or the gateway is stopped.
+          description: >-
+            {{ $its := printf "instance=%q, root=%q, profile=%q" $labels.instance $labels.root $labels.profile -}}
+            {{ $folder := print "/profiles/" $labels.profile | reReplaceAll "/profiles/(default)?$" "" -}}
+            {{ $root := "<root>" -}}
+            {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
+            {{- with printf `last_over_time(hermes_fleet_root_info{instance=%q, root=%q}[10m])` $labels.instance $labels.root | query }}
+            {{- $root = first . | label "path" | reReplaceAll `[ !"#$&'()*;<>?[\\\]^{|}~]` `\$0` | reReplaceAll "\x60" "\"$$(printf '\\140')\"" }}
+            ({{ first . | label "hostname" }}:{{ first . | label "path" }}){{ end }}:
+            Messages in a row with no answer: {{ $value | printf "%.0f" }}. {{ if eq $labels.failure "auth" }}The
+            provider refuses its key or login.
+            {{- else if eq $labels.failure "billing" }}The provider wants to be paid.
+            {{- else if eq $labels.failure "rate_limit" }}A rate limit or a quota is spent.
+            {{- else if eq $labels.failure "server_error" }}The provider is failing.
+            {{- else if eq $labels.failure "timeout" }}The provider cannot be reached in time.
+            {{- else if eq $labels.failure "context_overflow" }}The conversation is too long for the model.
+            {{- else if eq $labels.failure "empty_response" }}The model returns nothing.
+            {{- else if eq $labels.failure "lock" }}The gateway holds a lock that a turn never gave back.
+            {{- else }}Hermes left no sign of why.{{ end }}
+            Next: {{ if eq $labels.failure "auth" }}Give it a new one with `HERMES_HOME={{ $root }} hermes -p
+            {{ $labels.profile }} model`, then run `HERMES_HOME={{ $root }} nohup hermes -p
+            {{ with printf `hermes_fleet_gateway_served_by{%s}` $its | query }}{{ first . | label "host_profile" }}{{ else }}{{ $labels.profile }}{{ end }}
+            gateway restart >/dev/null 2>&1 &`.
+            {{- else if eq $labels.failure "billing" }}Add credit with the provider, or choose another with
+            `HERMES_HOME={{ $root }} hermes -p {{ $labels.profile }} model`.
+            {{- else if eq $labels.failure "rate_limit" }}Read when it ends in `tail -n 30
+            {{ $root }}{{ $folder }}/logs/errors.log`, or add another provider with `HERMES_HOME={{ $root }} hermes -p
+            {{ $labels.profile }} fallback add`.
+            {{- else if eq $labels.failure "server_error" }}Look at the provider's status page, or add another with
+            `HERMES_HOME={{ $root }} hermes -p {{ $labels.profile }} fallback add`.
+            {{- else if eq $labels.failure "timeout" }}Check the network and the address in `tail -n 30
+            {{ $root }}{{ $folder }}/logs/errors.log`, or add another provider with `HERMES_HOME={{ $root }} hermes -p
+            {{ $labels.profile }} fallback add`.
+            {{- else if eq $labels.failure "context_overflow" }}Send /compress or /new in that chat.
+            {{- else if eq $labels.failure "empty_response" }}Send /new in that chat, or choose another model with
+            `HERMES_HOME={{ $root }} hermes -p {{ $labels.profile }} model`.
+            {{- else if eq $labels.failure "lock" }}Run `HERMES_HOME={{ $root }} nohup hermes -p
+            {{ with printf `hermes_fleet_gateway_served_by{%s}` $its | query }}{{ first . | label "host_profile" }}{{ else }}{{ $labels.profile }}{{ end }}
+            gateway restart >/dev/null 2>&1 &`.
+            {{- else }}Read `tail -n 30 {{ $root }}{{ $folder }}/logs/errors.log`, and send the agent a message. If it
+            stays silent, run `HERMES_HOME={{ $root }} nohup hermes -p
+            {{ with printf `hermes_fleet_gateway_served_by{%s}` $its | query }}{{ first . | label "host_profile" }}{{ else }}{{ $labels.profile }}{{ end }}
+            gateway restart >/dev/null 2>&1 &`.{{ end }}
+          runbook_url: docs/runbooks.md#hermesmessagesunanswered
+
+      - alert: HermesTurnStuck
+        expr: |
+          (
+            (
+              hermes_fleet_collector_last_success_timestamp_seconds{collector="answers"}
+                - ignoring (collector, waits_for) group_right () hermes_fleet_turn_waiting_timestamp_seconds{waits_for="model"}
+              or time() - hermes_fleet_turn_waiting_timestamp_seconds{waits_for="model"}
+            ) > on (instance, root, profile) group_left () answers:hermes_fleet_threshold:model_wait
+            or (
+              hermes_fleet_collector_last_success_timestamp_seconds{collector="answers"}
+                - ignoring (collector, waits_for) group_right () hermes_fleet_turn_waiting_timestamp_seconds{waits_for="tool"}
+              or time() - hermes_fleet_turn_waiting_timestamp_seconds{waits_for="tool"}
+            ) > on (instance, root, profile) group_left () answers:hermes_fleet_threshold:tool_wait
+          )
+          and on (instance, root, profile) hermes_fleet_gateway_up == 1
+          unless on (instance, root, profile) last_over_time(hermes_fleet_accepted{alert=~"HermesTurnStuck|", waits_for=""}[10m])
+          unless on (instance, root, profile, waits_for) last_over_time(hermes_fleet_accepted{alert="HermesTurnStuck"}[10m])
+        for: 5m
+        labels:
+          severity: warning
+        annotations:
+          summary: A turn has not moved for a long time.
+          description: >-
+            {{ $its := printf "instance=%q, root=%q, profile=%q" $labels.instance $labels.root $labels.profile -}}
+            {{ $root := "<root>" -}}
+            {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
+            {{- with printf `last_over_time(hermes_fleet_root_info{instance=%q, root=%q}[10m])` $labels.instance $labels.root | query }}
+            {{- $root = first . | label "path" | reReplaceAll `[ !"#$&'()*;<>?[\\\]^{|}~]` `\$0` | reReplaceAll "\x60" "\"$$(printf '\\140')\"" }}
+            ({{ first . | label "hostname" }}:{{ first . | label "path" }}){{ end }}:
+            A turn has waited {{ $value | humanizeDuration }} for {{ if eq $labels.waits_for "model" }}the
+            model{{ else }}a tool{{ end }}, and its chat gets no answer meanwhile.
+            Next: Send /stop in that chat. If that does nothing, run `HERMES_HOME={{ $root }} nohup hermes -p
+            {{ with printf `hermes_fleet_gateway_served_by{%s}` $its | query }}{{ first . | label "host_profile" }}{{ else }}{{ $labels.profile }}{{ end }}
+            gateway restart >/dev/null 2>&1 &`.
+          runbook_url: docs/runbooks.md#hermesturnstuck
+
+      - alert: HermesTurnsBlocked
+        expr: |
+          hermes_fleet_blocked_messages > 0
+          unless on (instance, root, profile) last_over_time(hermes_fleet_accepted{alert=~"HermesTurnsBlocked|"}[10m])
+        for: 5m
+        labels:
+          severity: warning
+        annotations:
+          summary: Messages are queued behind a turn that crashed.
+          description: >-
+            {{ $root := "<root>" -}}
+            {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
+            {{- with printf `last_over_time(hermes_fleet_root_info{instance=%q, root=%q}[10m])` $labels.instance $labels.root | query }}
+            {{- $root = first . | label "path" | reReplaceAll `[ !"#$&'()*;<>?[\\\]^{|}~]` `\$0` | reReplaceAll "\x60" "\"$$(printf '\\140')\"" }}
+            ({{ first . | label "hostname" }}:{{ first . | label "path" }}){{ end }}:
+            Messages that wait behind a turn which a crash left unfinished: {{ $value | printf "%.0f" }}.
+            Next: Find the chat in `HERMES_HOME={{ $root }} hermes -p {{ $labels.profile }} sessions list`, and send
+            /new there.
+          runbook_url: docs/runbooks.md#hermesturnsblocked
+
+      - alert: HermesFallbackInUse
+        expr: |
+          hermes_fleet_fallback_calls
+            >= on (instance, root, profile) group_left () answers:hermes_fleet_threshold:fallback_calls
+          and hermes_fleet_fallback_last_timestamp_seconds - hermes_fleet_fallback_first_timestamp_seconds
+            > on (instance, root, profile) group_left () answers:hermes_fleet_threshold:fallback_spell
+          unless on (instance, root, profile) last_over_time(hermes_fleet_accepted{alert=~"HermesFallbackInUse|"}[10m])
+        for: 5m
+        labels:
+          severity: warning
+        annotations:
+          summary: A fallback provider has been answering in place of the primary.
+          description: >-
+            {{ $folder := print "/profiles/" $labels.profile | reReplaceAll "/profiles/(default)?$" "" -}}
+            {{ $root := "<root>" -}}
+            {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
+            {{- with printf `last_over_time(hermes_fleet_root_info{instance=%q, root=%q}[10m])` $labels.instance $labels.root | query }}
+            {{- $root = first . | label "path" | reReplaceAll `[ !"#$&'()*;<>?[\\\]^{|}~]` `\$0` | reReplaceAll "\x60" "\"$$(printf '\\140')\"" }}
+            ({{ first . | label "hostname" }}:{{ first . | label "path" }}){{ end }}:
+            The fallback has taken the last {{ $value | printf "%.0f" }} calls in place of the primary model.
+            Next: Read why the primary fails in `tail -n 30 {{ $root }}{{ $folder }}/logs/errors.log`. To renew its
+            login or change it, run `HERMES_HOME={{ $root }} hermes -p {{ $labels.profile }} model`.
+          runbook_url: docs/runbooks.md#hermesfallbackinuse
+
+      - alert: HermesMcpServerGone
+        expr: |
+          (
+            hermes_fleet_collector_last_success_timestamp_seconds{collector="answers"}
+              - ignoring (collector) group_right () hermes_fleet_mcp_parked_timestamp_seconds
+            or time() - hermes_fleet_mcp_parked_timestamp_seconds
+          ) > on (instance, root, profile) group_left () answers:hermes_fleet_threshold:mcp_parked
+          unless on (instance, root, profile) last_over_time(hermes_fleet_accepted{alert=~"HermesMcpServerGone|"}[10m])
+        for: 5m
+        labels:
+          severity: warning
+        annotations:
+          summary: An MCP server has been gone for long, and its tools with it.
+          description: >-
+            {{ $folder := print "/profiles/" $labels.profile | reReplaceAll "/profiles/(default)?$" "" -}}
+            {{ $root := "<root>" -}}
+            {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
+            {{- with printf `last_over_time(hermes_fleet_root_info{instance=%q, root=%q}[10m])` $labels.instance $labels.root | query }}
+            {{- $root = first . | label "path" | reReplaceAll `[ !"#$&'()*;<>?[\\\]^{|}~]` `\$0` | reReplaceAll "\x60" "\"$$(printf '\\140')\"" }}
+            ({{ first . | label "hostname" }}:{{ first . | label "path" }}){{ end }}:
+            An MCP server was parked {{ $value | humanizeDuration }} ago and has not come back, so the agent lacks its
+            tools.
+            Next: See which with `grep 'MCP server' {{ $root }}{{ $folder }}/logs/errors.log`, and try it with
+            `HERMES_HOME={{ $root }} hermes -p {{ $labels.profile }} mcp test NAME`.
+          runbook_url: docs/runbooks.md#hermesmcpservergone
+
+      - alert: HermesDelegationUndelivered
+        expr: |
+          (
+            hermes_fleet_collector_last_success_timestamp_seconds{collector="answers"}
+              - ignoring (collector) group_right () hermes_fleet_delegation_pending_timestamp_seconds
+            or time() - hermes_fleet_delegation_pending_timestamp_seconds
+          ) > on (instance, root, profile) group_left () answers:hermes_fleet_threshold:delegation_pending
+          unless on (instance, root, profile) last_over_time(hermes_fleet_accepted{alert=~"HermesDelegationUndelivered|", cause=""}[10m])
+        for: 5m
+        labels:
+          severity: warning
+        annotations:
+          summary: A delegation's result has not reached its chat.
+          description: >-
+            {{ $folder := print "/profiles/" $labels.profile | reReplaceAll "/profiles/(default)?$" "" -}}
+            {{ $root := "<root>" -}}
+            {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
+            {{- with printf `last_over_time(hermes_fleet_root_info{instance=%q, root=%q}[10m])` $labels.instance $labels.root | query }}
+            {{- $root = first . | label "path" | reReplaceAll `[ !"#$&'()*;<>?[\\\]^{|}~]` `\$0` | reReplaceAll "\x60" "\"$$(printf '\\140')\"" }}
+            ({{ first . | label "hostname" }}:{{ first . | label "path" }}){{ end }}:
+            The result of a delegation has waited {{ $value | humanizeDuration }} to be delivered.
+            Next: Read why in `tail -n 30 {{ $root }}{{ $folder }}/logs/errors.log`, and ask the agent for the result in
+            that chat.
+          runbook_url: docs/runbooks.md#hermesdelegationundelivered
+
+      - alert: HermesDelegationUndelivered
+        expr: |
+          (
+            hermes_fleet_collector_last_success_timestamp_seconds{collector="answers"}
+              - ignoring (collector) group_right () hermes_fleet_delegation_dropped_timestamp_seconds
+            or time() - hermes_fleet_delegation_dropped_timestamp_seconds
+          ) < on (instance, root, profile) group_left () answers:hermes_fleet_threshold:delegation_dropped
+          unless (
+            hermes_fleet_collector_last_success_timestamp_seconds{collector="answers"}
+              - ignoring (collector) group_right () hermes_fleet_delegation_pending_timestamp_seconds
+            or time() - hermes_fleet_delegation_pending_timestamp_seconds
+          ) > on (instance, root, profile) group_left () answers:hermes_fleet_threshold:delegation_pending
+          unless on (instance, root, profile) last_over_time(hermes_fleet_accepted{alert=~"HermesDelegationUndelivered|", cause=~"dropped|"}[10m])
+        for: 5m
+        labels:
+          severity: warning
+          cause: dropped
+        annotations:
+          summary: Hermes gave up delivering a delegation's result.
+          description: >-
+            {{ $folder := print "/profiles/" $labels.profile | reReplaceAll "/profiles/(default)?$" "" -}}
+            {{ $root := "<root>" -}}
+            {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
+            {{- with printf `last_over_time(hermes_fleet_root_info{instance=%q, root=%q}[10m])` $labels.instance $labels.root | query }}
+            {{- $root = first . | label "path" | reReplaceAll `[ !"#$&'()*;<>?[\\\]^{|}~]` `\$0` | reReplaceAll "\x60" "\"$$(printf '\\140')\"" }}
+            ({{ first . | label "hostname" }}:{{ first . | label "path" }}){{ end }}:
+            Hermes gave up delivering the result of a delegation {{ $value | humanizeDuration }} ago.
+            Next: Read why in `tail -n 30 {{ $root }}{{ $folder }}/logs/errors.log`, and ask the agent for the result in
+            that chat.
+          runbook_url: docs/runbooks.md#hermesdelegationundelivered
+
+      - alert: HermesKanbanCardRefused
+        expr: |
+          (
+            hermes_fleet_collector_last_success_timestamp_seconds{collector="kanban", profile=""}
+              - ignoring (collector) group_right () hermes_fleet_kanban_refused_timestamp_seconds
+            or time() - hermes_fleet_kanban_refused_timestamp_seconds
+          ) > on (instance, root, profile) group_left () answers:hermes_fleet_threshold:card_refused
+          unless on (instance, root, profile) last_over_time(hermes_fleet_accepted{alert=~"HermesKanbanCardRefused|"}[10m])
+        for: 5m
+        labels:
+          severity: warning
+        annotations:
+          summary: A kanban card is ready, and is refused a worker.
+          description: >-
+            {{ $root := "<root>" -}}
+            {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
+            {{- with printf `last_over_time(hermes_fleet_root_info{instance=%q, root=%q}[10m])` $labels.instance $labels.root | query }}
+            {{- $root = first . | label "path" | reReplaceAll `[ !"#$&'()*;<>?[\\\]^{|}~]` `\$0` | reReplaceAll "\x60" "\"$$(printf '\\140')\"" }}
+            ({{ first . | label "hostname" }}:{{ first . | label "path" }}){{ end }}:
+            A ready card has been refused a worker for {{ $value | humanizeDuration }}.
+            Next: Find it in `HERMES_HOME={{ $root }} hermes kanban list --status ready`, and read its events with
+            `HERMES_HOME={{ $root }} hermes kanban show CARD`.
+          runbook_url: docs/runbooks.md#hermeskanbancardrefused
+
+      - alert: HermesKanbanCardLooping
+        expr: |
+          last_over_time(hermes_fleet_kanban_fruitless_runs[10m])
+            >= on (instance, root, profile) group_left () answers:hermes_fleet_threshold:card_runs
+          unless on (instance, root, profile) last_over_time(hermes_fleet_accepted{alert=~"HermesKanbanCardLooping|"}[10m])
+        for: 5m
+        labels:
+          severity: warning
+        annotations:
+          summary: A kanban card is run over and over.
+          description: >-
+            {{ $root := "<root>" -}}
+            {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
+            {{- with printf `last_over_time(hermes_fleet_root_info{instance=%q, root=%q}[10m])` $labels.instance $labels.root | query }}
+            {{- $root = first . | label "path" | reReplaceAll `[ !"#$&'()*;<>?[\\\]^{|}~]` `\$0` | reReplaceAll "\x60" "\"$$(printf '\\140')\"" }}
+            ({{ first . | label "hostname" }}:{{ first . | label "path" }}){{ end }}:
+            One card has been run {{ $value | printf "%.0f" }} times in the last day without completing.
+            Next: Find it in `HERMES_HOME={{ $root }} hermes kanban list`, and stop it with `HERMES_HOME={{ $root }}
+            hermes kanban block CARD`.
+          runbook_url: docs/runbooks.md#hermeskanbancardlooping
 
   - name: hermes-cron
     rules:
@@ -939,9 +1743,15 @@ groups:
 
       - alert: HermesCronJobFailed
         expr: |
-          hermes_fleet_cron_job_failed == 1
-          unless on (instance, root, profile) last_over_time(hermes_fleet_accepted{alert=~"HermesCronJobFailed|", job_id=""}[10m])
-          unless on (instance, root, profile, job_id) last_over_time(hermes_fleet_accepted{alert="HermesCronJobFailed"}[10m])
+          (
+            (hermes_fleet_cron_job_failed == 1)
+              + ignoring (failure) group_left (failure) topk without (failure) (1, hermes_fleet_cron_job_failure_info) * 0
+            or on (instance, root, profile, job_id) hermes_fleet_cron_job_failed == 1
+          )
+          unless on (instance, root, profile) last_over_time(hermes_fleet_accepted{alert=~"HermesCronJobFailed|", job_id="", failure=""}[10m])
+          unless on (instance, root, profile, job_id) last_over_time(hermes_fleet_accepted{alert="HermesCronJobFailed", failure=""}[10m])
+          unless on (instance, root, profile, failure) last_over_time(hermes_fleet_accepted{alert="HermesCronJobFailed", job_id=""}[10m])
+          unless on (instance, root, profile, job_id, failure) last_over_time(hermes_fleet_accepted{alert="HermesCronJobFailed"}[10m])
         for: 5m
         labels:
           severity: warning
@@ -1374,6 +2184,12 @@ groups:
           or 15 * group by (instance, root, profile) (increase(hermes_fleet_cost_usd_total[1d]))
           or 15 * group by (instance, root, profile) (last_over_time(hermes_fleet_session_cost_usd{window="1d"}[10m]))
 
+      # monthly-cost, off by default. A calendar month that costs more, or is on course to, warns. At the top level
+      # it is the whole fleet's.
+      - record: spend:hermes_fleet_threshold:monthly_cost
+        expr: |
+          max by (instance, root, profile) (last_over_time(hermes_fleet_threshold{threshold="monthly-cost"}[10m]))
+
       # runaway-tokens, 2,500,000 by default. No more tokens an hour than this is never a runaway.
       - record: spend:hermes_fleet_threshold:runaway_tokens
         expr: |
@@ -1459,6 +2275,57 @@ groups:
             Next: See where it went with `HERMES_HOME={{ $root }} hermes -p {{ $labels.profile }} insights --days 1`. If
             that much is meant, raise daily-cost for this profile.
           runbook_url: docs/runbooks.md#hermesdailycosthigh
+
+      - alert: HermesMonthlyCostHigh
+        expr: |
+          (
+            sum without (window, bound) (last_over_time(hermes_fleet_spent_usd{window="month", bound="least"}[10m]))
+            or sum without (root, profile) (sum without (window, bound) (last_over_time(hermes_fleet_spent_usd{window="month", bound="least"}[10m])))
+          ) > on (instance, root, profile) group_left () spend:hermes_fleet_threshold:monthly_cost
+          unless on (instance, root, profile) last_over_time(hermes_fleet_accepted{alert=~"HermesMonthlyCostHigh|", level=~"critical|"}[10m])
+        for: 5m
+        labels:
+          severity: warning
+          level: critical
+        annotations:
+          summary: The month's cost is over its budget.
+          description: >-
+            {{ $root := "<root>" -}}
+            {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
+            {{- with printf `last_over_time(hermes_fleet_root_info{instance=%q, root=%q}[10m])` $labels.instance $labels.root | query }}
+            {{- $root = first . | label "path" | reReplaceAll `[ !"#$&'()*;<>?[\\\]^{|}~]` `\$0` | reReplaceAll "\x60" "\"$$(printf '\\140')\"" }}
+            ({{ first . | label "hostname" }}:{{ first . | label "path" }}){{ end }}:
+            {{ if eq $labels.profile "" }}The fleet{{ else }}It{{ end }} has spent ${{ $value | printf "%.2f" }} this
+            month.
+            Next: See who spends it with `hermes-fleet-exporter report --hermes.home {{ $root }}`.
+          runbook_url: docs/runbooks.md#hermesmonthlycosthigh
+
+      - alert: HermesMonthlyCostHigh
+        expr: |
+          (
+            last_over_time(hermes_fleet_month_forecast_usd[10m])
+            or sum without (root, profile) (last_over_time(hermes_fleet_month_forecast_usd[10m]))
+          ) > on (instance, root, profile) group_left () spend:hermes_fleet_threshold:monthly_cost
+          unless (
+            sum without (window, bound) (last_over_time(hermes_fleet_spent_usd{window="month", bound="least"}[10m]))
+            or sum without (root, profile) (sum without (window, bound) (last_over_time(hermes_fleet_spent_usd{window="month", bound="least"}[10m])))
+          ) > on (instance, root, profile) group_left () spend:hermes_fleet_threshold:monthly_cost
+          unless on (instance, root, profile) last_over_time(hermes_fleet_accepted{alert=~"HermesMonthlyCostHigh|", level=""}[10m])
+        for: 1h
+        labels:
+          severity: warning
+        annotations:
+          summary: The month's cost is on course to pass its budget.
+          description: >-
+            {{ $root := "<root>" -}}
+            {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
+            {{- with printf `last_over_time(hermes_fleet_root_info{instance=%q, root=%q}[10m])` $labels.instance $labels.root | query }}
+            {{- $root = first . | label "path" | reReplaceAll `[ !"#$&'()*;<>?[\\\]^{|}~]` `\$0` | reReplaceAll "\x60" "\"$$(printf '\\140')\"" }}
+            ({{ first . | label "hostname" }}:{{ first . | label "path" }}){{ end }}:
+            {{ if eq $labels.profile "" }}The fleet{{ else }}It{{ end }} is on course to spend
+            ${{ $value | printf "%.2f" }} this month.
+            Next: See who spends it with `hermes-fleet-exporter report --hermes.home {{ $root }}`.
+          runbook_url: docs/runbooks.md#hermesmonthlycosthigh
 
       - alert: HermesTokenRunaway
         expr: |

@@ -1,17 +1,23 @@
 # Pages go to the pager, warnings to a quiet receiver, and info nowhere.
-# Made by "npm run generate" from src/checks/catalogue. In your copy, point the two webhooks at your own.
-# docs/alerting.md shows PagerDuty and Slack.
+# Made by "npm run generate" from src/checks/catalogue. In your copy, point the webhooks at your own.
+# docs/alerting.md shows Telegram, PagerDuty and Slack.
 route:
   receiver: quiet
-  group_by: [alertname, instance, root, profile]
+  # One cause on several profiles is one message.
+  group_by: [alertname, instance, root]
   # Long enough for the alert that inhibits another to arrive first.
-  group_wait: 1m
+  group_wait: 45s
   group_interval: 5m
   repeat_interval: 24h
   routes:
     - matchers: [severity="page", alertname="HermesWalPinned"]
       receiver: pager
       repeat_interval: 24h
+    - matchers: [alertname="MonitoringHeartbeat"]
+      receiver: heartbeat
+      group_wait: 0s
+      group_interval: 1m
+      repeat_interval: 1m
     - matchers: [severity="page"]
       receiver: pager
       repeat_interval: 4h
@@ -25,6 +31,11 @@ receivers:
   - name: quiet
     webhook_configs:
       - url: http://127.0.0.1:5001/warning
+  # Point this at a service that tells you when the calls stop.
+  - name: heartbeat
+    webhook_configs:
+      - url: http://127.0.0.1:5001/heartbeat
+        send_resolved: false
   - name: nowhere
 
 # One cause, one page. The rules compare `instance` and `root`, so one host or root never silences another.
@@ -93,7 +104,7 @@ inhibit_rules:
 
   - source_matchers: [alertname="HermesGatewayDown"]
     target_matchers:
-      - alertname=~"HermesGatewayUnresponsive|HermesCronTickerStale|HermesGatewayDeaf|HermesGatewayPlatformDown|HermesCronJobOverdue"
+      - alertname=~"HermesGatewayUnresponsive|HermesCronTickerStale|HermesGatewayDeaf|HermesGatewayPlatformDown|HermesGatewayDraining|HermesGatewayAdapterMissing|HermesMessagesUnanswered|HermesTurnStuck|HermesMcpServerGone|HermesCronJobOverdue"
     equal: [instance, root, profile]
 
   - source_matchers: [alertname="HermesGatewayDown"]
@@ -102,7 +113,7 @@ inhibit_rules:
 
   - source_matchers: [alertname="HermesGatewayUnresponsive"]
     target_matchers:
-      - alertname=~"HermesCronTickerStale|HermesGatewayDeaf|HermesGatewayPlatformDown|HermesCronJobOverdue"
+      - alertname=~"HermesCronTickerStale|HermesGatewayDeaf|HermesGatewayPlatformDown|HermesGatewayDraining|HermesGatewayAdapterMissing|HermesMessagesUnanswered|HermesTurnStuck|HermesMcpServerGone|HermesCronJobOverdue"
     equal: [instance, root, profile]
 
   - source_matchers: [alertname="HermesGatewayUnresponsive"]
@@ -111,7 +122,7 @@ inhibit_rules:
 
   - source_matchers: [alertname="HermesGatewayHostDown"]
     target_matchers:
-      - alertname=~"HermesCronTickerStale|HermesGatewayDeaf|HermesGatewayPlatformDown|HermesCronJobOverdue"
+      - alertname=~"HermesCronTickerStale|HermesGatewayDeaf|HermesGatewayPlatformDown|HermesGatewayDraining|HermesGatewayAdapterMissing|HermesMessagesUnanswered|HermesTurnStuck|HermesMcpServerGone|HermesCronJobOverdue"
     equal: [instance, root, profile]
 
   - source_matchers: [alertname="HermesGatewayProfileUnserved"]
@@ -122,13 +133,25 @@ inhibit_rules:
     target_matchers: [alertname="HermesCronJobOverdue"]
     equal: [instance, root, profile]
 
+  - source_matchers: [alertname="HermesGatewayRestartLoop"]
+    target_matchers: [alertname="HermesGatewayKeepsDying"]
+    equal: [instance, root, profile]
+
   - source_matchers: [alertname="HermesGatewayDeaf"]
     target_matchers: [alertname="HermesGatewayPlatformDown"]
     equal: [instance, root, profile]
 
+  - source_matchers: [alertname="HermesGatewayAdapterMissing"]
+    target_matchers: [alertname="HermesGatewayPlatformDown"]
+    equal: [instance, root, profile, platform]
+
   - source_matchers: [alertname="HermesGatewayServiceLooping"]
     target_matchers: [alertname="HermesGatewayRestartLoop"]
     equal: [instance, root, profile]
+
+  - source_matchers: [alertname="HermesMessagesUnanswered"]
+    target_matchers: [alertname="HermesCronJobFailed"]
+    equal: [instance, root, profile, failure]
 
   - source_matchers: [alertname="HermesCronTickerStale"]
     target_matchers: [alertname="HermesCronJobOverdue"]

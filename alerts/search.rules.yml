@@ -172,8 +172,10 @@ groups:
             {{ if eq $value -1.0 }}Substring search sees almost none of a profile's history, by design. The exporter
             cannot see it now.{{ else }}Substring search sees {{ $value | humanizePercentage }} of the messages that
             have text, by design.{{ end }}
-            Next: A rebuild would change nothing. If word search is enough for those sessions, accept this alert in the
-            config file; `hermes-fleet-exporter explain HermesTrigramCoverageLow` shows how.
+            Next: A rebuild would change nothing. If word search is enough for those sessions, run
+            `hermes-fleet-exporter accept HermesTrigramCoverageLow --profile
+            {{ if eq $labels.root "" }}{{ else }}{{ $labels.root | reReplaceAll `[ !"#$&'()*;<>?[\\\]^{|}~]` `\$0` | reReplaceAll "\x60" "\"$$(printf '\\140')\"" }}/{{ end }}{{ $labels.profile }}
+            --label cause=by_design`.
           runbook_url: docs/runbooks.md#hermestrigramcoveragelow
 
       - alert: HermesTrigramCoverageLow
@@ -200,8 +202,10 @@ groups:
             {{- with printf `last_over_time(hermes_fleet_root_info{instance=%q, root=%q}[10m])` $labels.instance $labels.root | query }}
             ({{ first . | label "hostname" }}:{{ first . | label "path" }}){{ end }}:
             Substring search sees {{ $value | humanizePercentage }} of the messages that have text, by design.
-            Next: A rebuild would change nothing. If word search is enough for those sessions, accept this alert in the
-            config file; `hermes-fleet-exporter explain HermesTrigramCoverageLow` shows how.
+            Next: A rebuild would change nothing. If word search is enough for those sessions, run
+            `hermes-fleet-exporter accept HermesTrigramCoverageLow --profile
+            {{ if eq $labels.root "" }}{{ else }}{{ $labels.root | reReplaceAll `[ !"#$&'()*;<>?[\\\]^{|}~]` `\$0` | reReplaceAll "\x60" "\"$$(printf '\\140')\"" }}/{{ end }}{{ $labels.profile }}
+            --label cause=by_design`.
           runbook_url: docs/runbooks.md#hermestrigramcoveragelow
 
       - alert: HermesSearchIndexIncomplete

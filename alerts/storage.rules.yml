@@ -432,7 +432,10 @@ groups:
             Next: {{ if printf `profile:hermes_fleet_store_wal_frames:starved{%s}` $its | query }}End or restart the
             reader; it is among those that `lsof {{ $root }}{{ $folder }}/state.db` lists. Never delete the WAL.
             {{- else if printf `last_over_time(hermes_fleet_store_wal_frames{%s}[10m])` $its | query }}Nothing is at
-            risk. To get the space back, stop every process that `lsof {{ $root }}{{ $folder }}/state.db` lists once,
+            risk. To be told only of a stalled or oversized WAL, run `hermes-fleet-exporter accept HermesWalPinned
+            --profile
+            {{ if eq $labels.root "" }}{{ else }}{{ $labels.root | reReplaceAll `[ !"#$&'()*;<>?[\\\]^{|}~]` `\$0` | reReplaceAll "\x60" "\"$$(printf '\\140')\"" }}/{{ end }}{{ $labels.profile }}`.
+            To get the space back, stop every process that `lsof {{ $root }}{{ $folder }}/state.db` lists once,
             beginning with `HERMES_HOME={{ $root }} hermes -p
             {{ with printf `hermes_fleet_gateway_served_by{%s}` $its | query }}{{ first . | label "host_profile" }}{{ else }}{{ $labels.profile }}{{ end }}
             gateway stop`; the last to close removes the WAL. Never delete it by hand.

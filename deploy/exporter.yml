@@ -39,8 +39,16 @@ openclaw:
   # OpenClaw's folder. By default OPENCLAW_STATE_DIR, then ~/.openclaw and its older names.
   #dir: ~/.openclaw
 
+notify:
+  # A shell command that gets each message on its standard input.
+  #command: hermes send --to telegram
+  # Gets a POST of JSON for each message: its text, and the findings as data.
+  #url: https://example.org/hook
+  # Gets a GET after each round that sampled, judged and told all that was due.
+  #heartbeat-url: https://example.org/ping
+
 upstream:
-  # Ask GitHub for commits behind, every 6 hours. Nothing else uses the network.
+  # Ask GitHub for commits behind, every 6 hours.
   check: false
   # The base URL of the GitHub API.
   url: https://api.github.com
@@ -85,6 +93,14 @@ collector:
   #gateway: true
   # Tokens and estimated cost, by window, model, source and cron job, from state.db. On by default.
   #usage: true
+  # Whether people's messages get answers, from the latest rows of each chat and the new lines of logs/errors.log.
+  # On by default.
+  #answers: true
+  # Messages added on each of the last 30 days, by their own timestamps, for the report and the history. On by
+  # default.
+  #days: true
+  # Cards on the root's kanban boards that get nowhere. With no board there are no series. On by default.
+  #kanban: true
   # The state of each gateway's systemd unit or launchd job, and units whose profile is gone. On by default.
   #services: true
   # Processes that hold a deleted WAL, which makes Hermes refuse to open the store. On by default.

@@ -3,6 +3,7 @@ import { policyMetrics } from '../src/checks/policy-series.js';
 import { always } from '../src/collectors/always.js';
 import type { Collector, MetricDefinition } from '../src/collectors/collector.js';
 import { COLLECTORS } from '../src/collectors/index.js';
+import { notifyMetrics } from '../src/notify/notifier.js';
 import { REASONS } from '../src/system/failure.js';
 import { formatAge } from '../src/system/format.js';
 
@@ -66,6 +67,12 @@ ${Object.entries(REASONS)
 The rules and the dashboards read the [policy](policy.md) from these. With no policy there are none.
 
 ${metricsTable(policyMetrics)}
+
+## The notifier
+
+A server that [tells](notify.md) publishes this.
+
+${metricsTable(notifyMetrics)}
 
 ${COLLECTORS.map(section).join('\n\n')}
 `;

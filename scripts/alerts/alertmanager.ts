@@ -23,6 +23,13 @@ function inhibitRule({ source, when, targets, labels, same }: Inhibition): strin
     ${list('equal', ['instance', ...same])}`;
 }
 
+const HEARTBEAT_ROUTE = `    - matchers: [alertname="MonitoringHeartbeat"]
+      receiver: heartbeat
+      group_wait: 0s
+      group_interval: 1m
+      repeat_interval: 1m
+`;
+
 export function alertmanagerFile(): string {
   const slowRoutes = CHECKS.filter(({ repeat }) => repeat).map(
     ({ alert, repeat = '' }) => `    - matchers: [severity="page", alertname="${alert}"]
@@ -31,17 +38,18 @@ export function alertmanagerFile(): string {
 `,
   );
   return `# Pages go to the pager, warnings to a quiet receiver, and info nowhere.
-# Made by "npm run generate" from src/checks/catalogue. In your copy, point the two webhooks at your own.
-# docs/alerting.md shows PagerDuty and Slack.
+# Made by "npm run generate" from src/checks/catalogue. In your copy, point the webhooks at your own.
+# docs/alerting.md shows Telegram, PagerDuty and Slack.
 route:
   receiver: quiet
-  group_by: [alertname, instance, root, profile]
+  # One cause on several profiles is one message.
+  group_by: [alertname, instance, root]
   # Long enough for the alert that inhibits another to arrive first.
-  group_wait: 1m
+  group_wait: 45s
   group_interval: 5m
   repeat_interval: 24h
   routes:
-${slowRoutes.join('')}    - matchers: [severity="page"]
+${slowRoutes.join('')}${HEARTBEAT_ROUTE}    - matchers: [severity="page"]
       receiver: pager
       repeat_interval: 4h
     - matchers: [severity="info"]
@@ -54,6 +62,11 @@ receivers:
   - name: quiet
     webhook_configs:
       - url: http://127.0.0.1:5001/warning
+  # Point this at a service that tells you when the calls stop.
+  - name: heartbeat
+    webhook_configs:
+      - url: http://127.0.0.1:5001/heartbeat
+        send_resolved: false
   - name: nowhere
 
 # One cause, one page. The rules compare \`instance\` and \`root\`, so one host or root never silences another.

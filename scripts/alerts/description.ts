@@ -23,6 +23,7 @@ export function describe(area: Area, check: Check, level: Level, canBeHeld: bool
   const places = {
     hermes: hermesCommand('{{ $root }}', shape.has('profile') ? '{{ $labels.profile }}' : undefined),
     report: `${NAME} report --hermes.home {{ $root }}`,
+    configFlag: '',
     root: '{{ $root }}',
     home: '{{ $root }}{{ $folder }}',
   };

@@ -1,6 +1,6 @@
 import { HOME_PARTS, type HomePart } from '../hermes/disk-parts.js';
 import { capitalise } from '../system/text.js';
-import { figuresOf, labelOf, series, share, type Figure } from './figure.js';
+import { figuresOf, labelOf, series, share, type Figure, type Source } from './figure.js';
 import type { Readings } from './readings.js';
 
 const [memory, skills, config] = [figuresOf('memory'), figuresOf('skills'), figuresOf('config')];
@@ -40,6 +40,7 @@ export const CONFIG = {
 
 function gatewayState(readings: Readings): string | undefined {
   if (readings.value('gateway_stopped') === 1) return 'stopped';
+  if (readings.value('gateway_profile_unserved') === 1) return 'down';
   const isUp = readings.value('gateway_up');
   if (isUp === undefined) return undefined;
   if (!isUp) return 'down';
@@ -68,6 +69,12 @@ export const WORK = {
     'time',
     series('gateway_heartbeat_timestamp_seconds'),
   ),
+  gateway_memory_bytes: gateway(['Its memory', 'Memory'], 'bytes', series('gateway_memory_bytes'), {
+    alerts: ['HermesGatewayMemoryHigh'],
+  }),
+  gateway_descriptors: gateway(['Its open files', 'Files'], 'count', series('gateway_descriptors'), {
+    alerts: ['HermesGatewayDescriptorsHigh'],
+  }),
   scheduled_jobs: cron(['Jobs scheduled', 'Jobs'], 'count', series('cron_jobs', { state: 'scheduled' }), { hasTotal }),
   paused_jobs: cron(['Jobs paused', 'Paused'], 'count', series('cron_jobs', { state: 'paused' }), { hasTotal }),
   failed_jobs: cron(
@@ -81,6 +88,66 @@ export const WORK = {
   }),
 };
 
+const answers = figuresOf('answers');
+const turns = (outcome: string) => answers(capitalise(outcome), 'count', series('turns', { outcome }), { hasTotal });
+
+/** Such as "auth 3, timeout 1". */
+function failureClasses(readings: Readings): string | undefined {
+  const classes = readings.all('provider_failures').map(({ labels, value }) => `${labels.failure ?? ''} ${value}`);
+  return readings.value('turns') === undefined ? undefined : classes.join(', ') || 'none';
+}
+
+export const ANSWERS = {
+  last_answer_at: answers('Last answer', 'time', series('last_answer_timestamp_seconds'), {
+    alerts: ['HermesMessagesUnanswered'],
+  }),
+  answered_turns: turns('answered'),
+  failed_turns: turns('failed'),
+  unanswered_turns: turns('unanswered'),
+  interrupted_turns: turns('interrupted'),
+  answer_median_seconds: answers(
+    ['Time to an answer, median', 'Median'],
+    'seconds',
+    series('answer_seconds', { percentile: '50' }),
+  ),
+  answer_p95_seconds: answers(
+    ['Its 95th percentile', '95th'],
+    'seconds',
+    series('answer_seconds', { percentile: '95' }),
+  ),
+  provider_failures: answers(['Provider failures', 'Failures'], 'text', { read: failureClasses }),
+  fallback_ratio: answers(['Calls on a fallback', 'Fallback'], 'ratio', series('fallback_ratio'), {
+    alerts: ['HermesFallbackInUse'],
+  }),
+};
+
+/** Bounds that are closer than a cent, or than this share, are one figure. */
+const NEAR = 0.01;
+
+/** What was spent in a window, which is unknown while its bounds are apart, and the bounds. */
+function spent<Name extends string>(name: Name, window: string, label: [string, string], alerts: string[] = []) {
+  const [least, most] = ['least', 'most'].map((bound) => series('spent_usd', { window, bound })) as [
+    Source<number>,
+    Source<number>,
+  ];
+  function read(readings: Readings): number | undefined {
+    const [low, high = Infinity] = [least.read(readings), most.read(readings)];
+    return low !== undefined && high - low <= NEAR * Math.max(1, low) ? low : undefined;
+  }
+  const keys = [`spent_${name}_least_usd`, `spent_${name}_most_usd`] as const;
+  return {
+    [`spent_${name}_usd`]: usage(label, 'usd', { read }, { hasTotal, alerts, bounds: keys }),
+    [keys[0]]: usage(`${label[0]}, at least`, 'usd', least, { hasTotal, isHidden: true }),
+    [keys[1]]: usage(`${label[0]}, at most`, 'usd', most, { hasTotal, isHidden: true }),
+  } as Record<`spent_${Name}_${'' | 'least_' | 'most_'}usd`, Figure<number>>;
+}
+
+export const SPENT = {
+  ...spent('day', '1d', ['In the last 24 hours', 'Spent 24h'], ['HermesDailyCostHigh']),
+  ...spent('week', '7d', ['In the last 7 days', 'Spent 7d']),
+  ...spent('month', 'month', ['This month', 'This month'], ['HermesMonthlyCostHigh']),
+};
+
 const week = { window: '7d' };
 const tokens = (kind: string) => series('session_tokens', { ...week, kind });
 
@@ -90,10 +157,7 @@ function inputTokens(readings: Readings): number | undefined {
 }
 
 export const SPEND = {
-  week_cost_usd: usage(['Cost', 'Cost 7d'], 'usd', series('session_cost_usd', week), {
-    hasTotal,
-    alerts: ['HermesDailyCostHigh'],
-  }),
+  week_cost_usd: usage(['Cost', 'Cost 7d'], 'usd', series('session_cost_usd', week), { hasTotal }),
   week_tokens: usage(['Tokens', 'Tokens 7d'], 'tokens', series('session_tokens', week), { hasTotal }),
   week_unpriced_tokens: usage(['Tokens with no price', 'Unpriced'], 'tokens', series('session_unpriced_tokens', week), {
     hasTotal,
@@ -121,5 +185,6 @@ const parts = HOME_PARTS.map((part) => [
 
 export const DISK = {
   home_bytes: disk(['Whole folder', 'Folder'], 'bytes', { read: homeBytes }, { hasTotal }),
+  disk_free_bytes: disk(['Free on its disk', 'Disk free'], 'bytes', series('filesystem_free_bytes')),
   ...(Object.fromEntries(parts) as Record<`home_${HomePart}_bytes`, Figure<number>>),
 };

@@ -39,6 +39,8 @@ export interface Comparison {
   /** When the earlier report was made. Null on the first run. */
   compared_with: number | null;
   resolved: Finding[];
+  /** Under `--since`: findings that came in between and have gone without being seen to be false. */
+  expired?: Finding[];
   profiles_added: ProfileName[];
   profiles_removed: ProfileName[];
 }
@@ -99,11 +101,26 @@ export type ProfileRow = ProfileName &
     paused_since: number | null;
     /** The key of its disk in `disks`. */
     device: string | null;
+    /** Null for a profile that no gateway is meant to serve, or that could not be looked at. */
+    answering: boolean | null;
+    /** From the history, where it reaches back far enough. */
+    trend: Trend;
     jobs: Job[];
     platforms: { platform: string; up: boolean }[];
     /** The week's largest of each kind, largest first. */
     spenders: Spender[];
   };
+
+export interface Trend {
+  /** The change of a few figures since the history's point of about a day, and a week, ago. */
+  day?: TrendChange;
+  week?: TrendChange;
+  /** Where the growth is steady: when the store reaches its next threshold, and when its disk is full. */
+  size_limit?: { bytes: number; at: number };
+  disk_full_at?: number;
+}
+
+export type TrendChange = { at: number } & Partial<Record<FigureKey, number>>;
 
 export interface Job {
   job_id: string;
@@ -127,7 +144,7 @@ export interface Job {
 }
 
 export interface Spender {
-  kind: 'model' | 'source' | 'job';
+  kind: 'model' | 'source' | 'job' | 'task';
   name: string;
   cost_usd: number;
   tokens: number;
@@ -154,4 +171,6 @@ export interface CollectorState {
   state: 'ok' | 'held' | 'failed';
   reason: string | null;
   last_success_at: number | null;
+  /** When its oldest figures were read. */
+  figures_at: number | null;
 }

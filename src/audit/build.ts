@@ -1,4 +1,5 @@
-import type { Judgement } from '../checks/finding.js';
+import { findCheck } from '../checks/catalogue/index.js';
+import type { Finding, Judgement } from '../checks/finding.js';
 import { judge } from '../checks/judge.js';
 import type { Policy } from '../checks/policy.js';
 import { COLLECTORS } from '../collectors/index.js';
@@ -70,11 +71,12 @@ function buildAudit(snapshot: Snapshot, judgement: Judgement, known: KnownAt): A
   const { verdict, findings, accepted, unseen, notices } = judgement;
   const readingsOf = indexReadings(snapshot);
   const profiles = snapshot.roots.flatMap((root) => profileRows(root, readingsOf, known));
+  markAnswering(profiles, judgement, readingsOf);
   const roots = snapshot.roots.map((root) => rootRow(root, readingsOf({ root: root.name }), profiles, known));
   const hasNone = (row: ProfileRow, key: FigureKey): boolean => {
     const { collector } = FIGURES[key];
     // Every profile has a folder, so a size that is absent is one whose walk was cut short.
-    return collector !== 'disk' && readingsOf(row).hasAnswered(collector);
+    return collector !== 'disk' && !FIGURES[key].bounds && readingsOf(row).hasAnswered(collector);
   };
   return {
     format_version: FORMAT_VERSION,
@@ -99,6 +101,20 @@ function buildAudit(snapshot: Snapshot, judgement: Judgement, known: KnownAt): A
   };
 }
 
+function markAnswering(profiles: ProfileRow[], { findings, accepted }: Judgement, readingsOf: ReadingsOf): void {
+  const silences = ({ alert, severity }: Finding): boolean =>
+    severity !== 'info' && [severity, 'warning'].includes(findCheck(alert)?.silences ?? '');
+  const silenced = [...findings, ...accepted].filter(silences);
+  const isSilent = (place: Place, ...alerts: string[]): boolean =>
+    silenced.some((one) => placeKey(one) === placeKey(place) && (alerts.length === 0 || alerts.includes(one.alert)));
+  for (const row of profiles) {
+    const { root, gateway, gateway_host: host } = row;
+    const isUp = gateway?.startsWith('up') && !(host && isSilent({ root, profile: host }, 'HermesGatewayDraining'));
+    if (isSilent(row) || (gateway && gateway !== 'stopped' && !isUp)) row.answering = false;
+    else if (isUp && readingsOf(row).hasAnswered('answers')) row.answering = true;
+  }
+}
+
 function profileRows(
   { name: root, profiles, pausedSince }: RootState,
   readingsOf: ReadingsOf,
@@ -113,6 +129,8 @@ function profileRows(
       paused_since: pausedSince ?? ownPause ?? null,
       device: readings.all('filesystem_free_bytes')[0]?.labels.device ?? null,
       ...readFigures(FIGURES, readings, known.get(placeKey({ root, profile }))),
+      answering: null,
+      trend: {},
       jobs: listJobs(readings),
       platforms: listPlatforms(readings),
       spenders: listSpenders(readings),
@@ -168,7 +186,15 @@ function describeOpenClaw(host: Readings): Audit['openclaw'] {
   return { state, version, update_available: flagOf(host.value('openclaw_update_available')) };
 }
 
-function collectorState({ collector, root, profile, fault, heldBecause, succeededAt }: Result): CollectorState {
+function collectorState({
+  collector,
+  root,
+  profile,
+  fault,
+  heldBecause,
+  succeededAt,
+  oldestAt,
+}: Result): CollectorState {
   return {
     collector,
     root: root ?? null,
@@ -176,5 +202,6 @@ function collectorState({ collector, root, profile, fault, heldBecause, succeede
     state: fault ? 'failed' : heldBecause ? 'held' : 'ok',
     reason: (fault ?? heldBecause)?.reason ?? null,
     last_success_at: succeededAt ?? null,
+    figures_at: oldestAt ?? succeededAt ?? null,
   };
 }

@@ -48,7 +48,7 @@ export function assessSince(earlier: Earlier | null, snapshot: Snapshot, policy:
     ...history.findings.filter((one) => !inReport(one)).map((one): Remembered => ({ ...one, isUntold: true })),
   ];
   const assessment = assess(snapshot, policy, { trails: [...trails.values()], findings, rows: saved.rows });
-  const resolved = assessment.judgement.resolved.filter(({ isUntold }) => !isUntold);
+  const { resolved } = assessment.judgement;
   return { ...assessment, audit: withComparison(assessment.audit, earlier, resolved, snapshot) };
 }
 

@@ -21,10 +21,14 @@ export interface Figure<Read extends Value = Value> {
   /** A finding of one of these alerts, with these labels where it has them, colours it. */
   alerts?: string[];
   alertLabels?: Labels;
+  /** The keys of the two figures that bound it where it is unknown. */
+  bounds?: readonly [string, string];
+  /** It is in the JSON, and people see it only as such a bound. */
+  isHidden?: true;
 }
 
 export type Source<Read extends Value> = Pick<Figure<Read>, 'read' | 'series'>;
-type Extras = Pick<Figure, 'hasTotal' | 'alerts' | 'alertLabels'>;
+type Extras = Pick<Figure, 'hasTotal' | 'alerts' | 'alertLabels' | 'bounds' | 'isHidden'>;
 
 export function series(name: MetricName, labels: Labels = {}): Source<number> {
   return { series: { name, labels }, read: (readings) => readings.value(name, labels) };

@@ -1,4 +1,5 @@
-import { CONFIG, DISK, MEMORY, SPEND, WORK } from './agent-figures.js';
+import { capitalise } from '../system/text.js';
+import { ANSWERS, CONFIG, DISK, MEMORY, SPEND, SPENT, WORK } from './agent-figures.js';
 import { figuresOf, labelOf, series, type Figure } from './figure.js';
 import { MAINTENANCE, MESSAGES, SEARCH, SESSIONS, STORE } from './store-figures.js';
 
@@ -11,7 +12,9 @@ export const FIGURES = {
   ...MAINTENANCE,
   ...MEMORY,
   ...CONFIG,
+  ...ANSWERS,
   ...WORK,
+  ...SPENT,
   ...SPEND,
   ...DISK,
 };
@@ -40,17 +43,29 @@ export const SECTIONS: Section[] = [
     name: 'search',
     title: 'Search',
     keys: keysOf(SEARCH),
-    note: 'Coverage is trigram documents over messages with text, and can pass 100% or be low by design. Complete is the share of the rows meant for an index that are in it: under 100%, the index is broken.',
+    note: 'Coverage is the share of messages with text that substring search sees, which can be low by design. Complete is the share of the rows meant for an index that are in it: under 100%, the index is broken.',
   },
   { name: 'maintenance', title: 'Maintenance', keys: keysOf(MAINTENANCE) },
   { name: 'memory', title: 'Memory and skills', keys: keysOf(MEMORY) },
   { name: 'config', title: 'Config', keys: keysOf(CONFIG) },
+  {
+    name: 'answers',
+    title: 'Answers',
+    keys: keysOf(ANSWERS),
+    note: "These count people's messages in chats, over the last 24 hours. Hermes gave up on one that failed, and left no reason for one that is unanswered.",
+  },
   { name: 'work', title: 'Gateway and cron', keys: keysOf(WORK) },
   {
+    name: 'spent',
+    title: 'Spend',
+    keys: keysOf(SPENT).filter((key) => !SPENT[key].isHidden),
+    note: `${ESTIMATE} Two figures are the least and the most that it can be, where the history does not reach back far enough.`,
+  },
+  {
     name: 'spend',
-    title: `Spend of ${WEEK}`,
+    title: capitalise(WEEK),
     keys: keysOf(SPEND),
-    note: `${ESTIMATE} A plus after a cost marks one that leaves out unpriced tokens.`,
+    note: 'A plus after a cost marks one that leaves out unpriced tokens.',
   },
   { name: 'disk', title: 'Disk', keys: keysOf(DISK) },
 ];
@@ -66,7 +81,7 @@ export const FIRST_SCREEN: FigureKey[] = [
   'memory_percent',
   'user_percent',
 ];
-export const WIDE_SCREEN: FigureKey[] = ['week_cost_usd', 'week_tokens', 'gateway', 'scheduled_jobs'];
+export const WIDE_SCREEN: FigureKey[] = ['spent_day_usd', 'spent_week_usd', 'gateway', 'scheduled_jobs'];
 
 /** The changes that a comparison leads with, as in "+28.5 MB, +2,941 messages, +0 indexed". */
 export const HEADLINE_CHANGES: FigureKey[] = [

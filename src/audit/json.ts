@@ -10,15 +10,15 @@ const RATE_SERIES = [...LOOK_BACKS].flatMap(([name, uses]) =>
 );
 
 export function findingAsJson(finding: Finding, extra?: Partial<Finding>): object {
-  const { next, ...rest } = {
-    ...finding,
-    status: undefined,
-    size: undefined,
-    size_when_new: undefined,
-    isUntold: undefined,
+  const { alert, severity, critical, root, profile, labels, summary, next, since, value, threshold } = finding;
+  const { explained_by, as_of, accepted, baseline } = finding;
+  return {
+    ...{ alert, severity, critical, root, profile, labels, summary, since, value, threshold },
+    ...{ explained_by, as_of, accepted, baseline },
     ...extra,
+    next_step: plainText(next),
+    commands: commandsOf(next),
   };
-  return { ...rest, next_step: plainText(next), commands: commandsOf(next) };
 }
 
 /** The audit as `report --json` prints it. With `isSaved`, it also has what only a later comparison can use. */
@@ -29,8 +29,8 @@ export function renderJson(audit: Audit, past: Past, isSaved = false): string {
       status: isCompared ? one.status : undefined,
       size_when_new: isSaved ? one.size_when_new : undefined,
     });
-  const [findings, accepted, resolved] = [audit.findings, audit.accepted, audit.resolved].map((list) =>
-    list?.map(asJson),
+  const [findings, accepted, resolved, expired] = [audit.findings, audit.accepted, audit.resolved, audit.expired].map(
+    (list) => list?.map(asJson),
   );
   const shown = new Set(audit.profiles.map(placeKey));
   const findShown = finderIn([...audit.findings, ...audit.accepted]);
@@ -49,5 +49,5 @@ export function renderJson(audit: Audit, past: Past, isSaved = false): string {
       .map((row) => ({ ...row, findings: [] })),
     findings: past.findings.filter((one) => !findShown(one)).map(asJson),
   };
-  return `${JSON.stringify({ ...audit, findings, accepted, resolved, for_next_report }, null, 2)}\n`;
+  return `${JSON.stringify({ ...audit, findings, accepted, resolved, expired, for_next_report }, null, 2)}\n`;
 }

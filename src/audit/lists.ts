@@ -43,6 +43,7 @@ export function listSpenders({ notes: { spenders, jobSpenders } }: Readings): Sp
     ['model', spenders?.models],
     ['source', spenders?.sources],
     ['job', jobSpenders],
+    ['task', spenders?.tasks],
   ] as const;
   return kinds.flatMap(([kind, list = []]) =>
     list.map(({ name, cost, tokens, unpricedTokens }) => ({

@@ -48,6 +48,7 @@ export function narrow<T extends Audit>(audit: T, name: string): T {
     openclaw: null,
     collectors: audit.collectors.filter(concerns),
     resolved: audit.resolved?.filter(concerns),
+    expired: audit.expired?.filter(concerns),
     profiles_added: only(audit.profiles_added),
     profiles_removed: only(audit.profiles_removed),
   };

@@ -19,6 +19,10 @@ export class Readings {
     }
   }
 
+  get takenAt(): number {
+    return this.snapshot.takenAt;
+  }
+
   get notes(): Notes {
     return Object.assign({}, ...this.results.map(({ notes }) => notes)) as Notes;
   }
@@ -40,7 +44,8 @@ export class Readings {
 
   /** When the collector's figures were read, if they are being held from long ago. */
   heldSince(collector: string): number | undefined {
-    return this.results.find((one) => one.collector === collector && isOld(one, this.snapshot))?.succeededAt;
+    const held = this.results.find((one) => one.collector === collector && isOld(one, this.snapshot));
+    return held?.oldestAt ?? held?.succeededAt;
   }
 
   hasAnswered(collector: string): boolean {
@@ -50,7 +55,7 @@ export class Readings {
   /** Whether a figure that this collector omits is really gone. A missing store may come back, so it counts as unseen. */
   hasLooked(collector: string): boolean {
     if (!this.hasAnswered(collector)) return false;
-    if (![...STORE_COLLECTORS, 'usage'].includes(collector)) return true;
+    if (![...STORE_COLLECTORS, 'usage', 'answers', 'days'].includes(collector)) return true;
     return (this.value('store_size_bytes') ?? this.value('messages')) !== undefined;
   }
 }

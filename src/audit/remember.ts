@@ -2,11 +2,12 @@ import { finderIn, type Finding } from '../checks/finding.js';
 import type { Policy } from '../checks/policy.js';
 import type { Book } from '../history/book.js';
 import type { History } from '../history/history.js';
-import type { KeptBy, Place, RootState, Snapshot } from '../sampling/snapshot.js';
+import { placeKey, type KeptBy, type Place, type RootState, type Snapshot } from '../sampling/snapshot.js';
 import { MINUTE } from '../system/time.js';
-import { NO_PAST, type Past } from './audit.js';
+import { NO_PAST, type Audit, type Past, type ProfileRow } from './audit.js';
 import { assess, type Assessment } from './build.js';
 import type { Value } from './figure.js';
+import { readEarliers, trendOf, type Earliers } from './trends.js';
 
 /** What an audit reads from the history, and adds to it. A root's name can change, so nothing is stored under it. */
 
@@ -32,7 +33,7 @@ export interface Recollection extends Assessment {
 }
 
 /** Judges a snapshot by the history, and adds it. */
-export function assessInBook(book: Book, snapshot: Snapshot, policy: Policy): Recollection {
+function assessInBook(book: Book, snapshot: Snapshot, policy: Policy): Recollection {
   const [owners, at] = [ownersOf(book, snapshot.roots), snapshot.takenAt];
   const parts = [...owners].map(([root, owner]) => ({ root, past: book.note<Past>(owner, 'past')?.value ?? NO_PAST }));
   const before: Past = {
@@ -76,27 +77,54 @@ export function underRoot<T extends Finding>(root: string | null, finding: T): T
   return { ...finding, root, baseline: finding.baseline?.map((one) => ({ ...one, root })) };
 }
 
-/** `more` may read or write the same book. */
-export function assessInHistory<T extends object>(
-  history: History,
-  snapshot: Snapshot,
-  policy: Policy,
-  more: (book: Book, assessment: Recollection) => T,
-): Recollection & T {
-  const result = history.transact((book) => {
-    const assessment = assessInBook(book, snapshot, policy);
-    return { ...assessment, ...more(book, assessment) };
-  });
-  if (history.notice) result.audit.notices.push(history.notice);
-  return result;
-}
+/** Points of a day ago and more change slowly, and a server judges many times an hour. */
+const EARLIERS_SECONDS = 15 * MINUTE;
 
-/** What collectors have kept for this root. */
-export function recallKept(history: History, root: RootState): KeptBy[] {
-  const notes = history.transact((book) =>
-    book.notes<Omit<KeptBy, 'at'>>(book.owner(root.path, root.realPath), 'kept '),
-  );
-  return notes.map(({ at, value }) => ({ ...value, at }));
+/** Keeps the audits of one process in its history. */
+export class Keeper {
+  private earliers = { at: 0, byPlace: new Map<string, Earliers>() };
+
+  /** `invent` gives a profile that has no past one, as the demo does. */
+  constructor(
+    readonly history: History,
+    private readonly invent?: (book: Book, owner: number, row: ProfileRow, audit: Audit) => void,
+  ) {}
+
+  assess(snapshot: Snapshot, policy: Policy): Recollection {
+    const now = snapshot.takenAt;
+    if (Math.abs(now - this.earliers.at) > EARLIERS_SECONDS || this.invent)
+      this.earliers = { at: now, byPlace: new Map() };
+    const result = this.history.transact((book) => {
+      const [assessment, owners] = [assessInBook(book, snapshot, policy), ownersOf(book, snapshot.roots)];
+      for (const row of assessment.audit.profiles) {
+        const owner = owners.get(row.root) ?? 0;
+        this.invent?.(book, owner, row, assessment.audit);
+        const earliers = this.earliersOf(row) ?? readEarliers(book, owner, row.profile, now);
+        this.earliers.byPlace.set(placeKey(row), earliers);
+        row.trend = trendOf(row, earliers, policy, now);
+      }
+      return assessment;
+    });
+    if (this.history.notice) result.audit.notices.push(this.history.notice);
+    return result;
+  }
+
+  /** As of the last assessment. */
+  earliersOf(place: Place): Earliers | undefined {
+    return this.earliers.byPlace.get(placeKey(place));
+  }
+
+  /** What collectors have kept for this root. */
+  recall(root: RootState): KeptBy[] {
+    const notes = this.history.transact((book) =>
+      book.notes<Omit<KeptBy, 'at'>>(book.owner(root.path, root.realPath), 'kept '),
+    );
+    return notes.map(({ at, value }) => ({ ...value, at }));
+  }
+
+  read<T>({ roots }: Snapshot, use: (book: Book, owners: Owners) => T): T {
+    return this.history.transact((book) => use(book, ownersOf(book, roots)));
+  }
 }
 
 /** Newest first. */

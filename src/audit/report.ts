@@ -1,13 +1,13 @@
 import type { Policy } from '../checks/policy.js';
-import type { History } from '../history/history.js';
 import type { Snapshot } from '../sampling/snapshot.js';
 import { listed } from '../system/format.js';
 import { UsageError } from '../system/usage-error.js';
 import { assess, type Assessment } from './build.js';
 import { assessSince, withOthersAsBefore } from './compare.js';
 import { concernsProfile, narrow, placeName } from './narrow.js';
-import { assessInHistory } from './remember.js';
+import type { Keeper } from './remember.js';
 import { toEarlier, type Saved } from './saved.js';
+import { sinceTime } from './trends.js';
 
 export interface ReportRequest {
   /** The report to compare with, or null if there is none yet. */
@@ -15,6 +15,8 @@ export interface ReportRequest {
   /** The report that a save will replace. */
   replaced?: Saved;
   profile?: string;
+  /** A time to compare with, by the history. */
+  since?: number;
 }
 
 export type Report = Pick<Assessment, 'audit' | 'past'>;
@@ -23,13 +25,16 @@ export type Report = Pick<Assessment, 'audit' | 'past'>;
 export function makeReport(
   snapshot: Snapshot,
   policy: Policy,
-  history: History,
-  { compared, replaced, profile }: ReportRequest,
+  keeper: Keeper,
+  { compared, replaced, profile, since }: ReportRequest,
 ): { shown: Report; toSave: Report } {
-  const plain = assessInHistory(history, snapshot, policy, () => ({}));
+  const plain = keeper.assess(snapshot, policy);
+  if (since !== undefined)
+    plain.audit = keeper.read(snapshot, (book) => sinceTime(plain.audit, snapshot, book, plain.past, since));
   const earlier = compared && toEarlier(compared, snapshot);
   const whole = earlier === undefined ? plain : assessSince(earlier, snapshot, policy, plain.before);
-  if (whole !== plain && history.notice) whole.audit.notices.push(history.notice);
+  if (whole !== plain && keeper.history.notice) whole.audit.notices.push(keeper.history.notice);
+  for (const [position, row] of whole.audit.profiles.entries()) row.trend = plain.audit.profiles[position]?.trend ?? {};
   const shown = profile === undefined ? whole : pickProfile(whole, profile);
   if (replaced && earlier === undefined)
     return { shown, toSave: assess(snapshot, policy, toEarlier(replaced, snapshot).past) };

@@ -25,10 +25,11 @@ function historySeconds(readings: Readings): number | undefined {
   return oldest === undefined || newest === undefined ? undefined : newest - oldest;
 }
 
-/** A store that is an hour old has not had 24 times its messages in a day. */
-function historyDays(readings: Readings): number | undefined {
-  const seconds = historySeconds(readings);
-  return seconds === undefined ? undefined : Math.max(1, seconds / DAY);
+/** Over the last week, or the store's life if that is shorter. One that is an hour old has not had 24 times its messages in a day. */
+function messagesPerDay(readings: Readings): number | undefined {
+  const [added, seconds] = [readings.value('week_messages'), readings.value('week_seconds')];
+  const age = readings.takenAt - (readings.value('oldest_message_timestamp_seconds') ?? 0);
+  return added === undefined || seconds === undefined ? undefined : added / Math.max(1, Math.min(seconds, age) / DAY);
 }
 
 function indexBytes(readings: Readings): number | undefined {
@@ -74,9 +75,10 @@ export const MESSAGES = {
     'ratio',
     share(series('role_messages', { role: 'tool' }), series('messages')),
   ),
+  compacted_messages: store(['Compacted rows', 'Rows'], 'count', series('compacted_messages'), { hasTotal }),
   compacted_ratio: store('Compacted', 'ratio', series('compacted_ratio')),
   history_seconds: store(['History span', 'Span'], 'seconds', { read: historySeconds }),
-  messages_per_day: store(['Messages a day', 'A day'], 'count', share(series('messages'), { read: historyDays })),
+  messages_per_day: figuresOf('days')(['Messages a day, of late', 'A day'], 'count', { read: messagesPerDay }),
   newest_message_at: store(['Newest message', 'Newest'], 'time', series('newest_message_timestamp_seconds')),
 };
 

@@ -17,4 +17,4 @@ export {
   when,
   type Words,
 } from './words.js';
-export { HERMES, HOME, REPORT, ROOT, STORE } from './words.js';
+export { CONFIG_FLAG, HERMES, HOME, REPORT, ROOT, STORE } from './words.js';

@@ -16,6 +16,8 @@ export interface Threshold {
   unit: Unit;
   default: number | undefined;
   help: string;
+  /** Its top-level value is for all profiles together, and none has it for its own. */
+  isOfFleet?: true;
 }
 
 /** A label must have this value, one of these, or none of these. An absent label is ''. */

@@ -24,6 +24,9 @@ export interface Finding {
   next: Phrase;
   /** When it began: as Hermes's files date it, or else when it was first seen. */
   since: number;
+  /** When a sample first saw it, and when another finding last explained it. */
+  first_seen?: number;
+  explained_at?: number;
   /** The figure that the check goes by, and the threshold that it is past, where there is one. */
   value: number | null;
   threshold: number | null;
@@ -61,7 +64,7 @@ export interface Memory {
 export const NO_MEMORY: Memory = { trails: [], findings: [] };
 
 /** A finding that gets worse, or fails for another reason, is still the same finding. */
-const NOT_IDENTIFYING = ['root', 'profile', 'severity', 'level', 'cause', 'reason'];
+const NOT_IDENTIFYING = ['root', 'profile', 'severity', 'level', 'cause', 'reason', 'failure'];
 
 type Named = Pick<Finding, 'alert' | 'root' | 'profile' | 'labels'>;
 

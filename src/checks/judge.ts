@@ -41,7 +41,12 @@ export function judge(snapshot: Snapshot, policy: Policy, memory: Memory = NO_ME
   const readings = new Map<Finding, number>();
   for (const one of raise(CHECKS, evaluator, snapshot)) {
     const finding = toFinding(one, evaluator, snapshot);
-    finding.since = Math.min(finding.since, findBefore(finding)?.since ?? now);
+    const { since = now, first_seen = now, explained_at } = findBefore(finding) ?? {};
+    Object.assign(finding, {
+      since: Math.min(finding.since, since),
+      first_seen: Math.min(first_seen, now),
+      explained_at,
+    });
     readings.set(finding, readAt(snapshot, one, one.level.when));
   }
   const current = [...readings.keys()];
@@ -55,7 +60,10 @@ export function judge(snapshot: Snapshot, policy: Policy, memory: Memory = NO_ME
     ...whose('carried').map((one) => ({ ...one, since: Math.min(one.since, now) })),
   ];
   applyPolicy(standing, policy, snapshot);
-  for (const finding of standing) markIfNew(finding, findBefore(finding));
+  for (const finding of standing) {
+    markIfNew(finding, findBefore(finding));
+    if (finding.explained_by) finding.explained_at = now;
+  }
   const [findings, accepted] = [false, true].map((isAccepted) =>
     standing.filter((one) => Boolean(one.accepted) === isAccepted).sort(worstFirst),
   ) as [Finding[], Finding[]];
@@ -71,9 +79,7 @@ export function judge(snapshot: Snapshot, policy: Policy, memory: Memory = NO_ME
     memory: {
       trails: extendTrails(trails, observeRecords(snapshot, evaluator), now, LOOK_BACKS),
       findings: [
-        ...standing.map((one) =>
-          withoutJobName({ ...one, as_of: one.as_of ?? readings.get(one) ?? now, isUntold: undefined }),
-        ),
+        ...standing.map((one) => withoutJobName({ ...one, as_of: one.as_of ?? readings.get(one) ?? now })),
         ...whose('away'),
       ],
     },
@@ -157,8 +163,8 @@ function fatesOf(absent: Remembered[], current: Finding[], court: Court): Map<Re
   function fateOf(finding: Remembered): Fate {
     const check = findCheck(finding.alert);
     const level = check && levelOf(check, finding);
+    if (!level || finding.isUntold) return 'expired';
     if (isGone(snapshot, finding)) return 'away';
-    if (!level) return 'expired';
     const lingers = snapshot.takenAt - finding.as_of < CARRIED_SECONDS ? 'carried' : 'expired';
     const sight = sightOf(snapshot, finding, level.when);
     if (sight === 'blind') return 'carried';

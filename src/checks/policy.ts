@@ -44,7 +44,10 @@ function entriesFor({ profiles }: Policy, { root, profile }: Subject): ProfilePo
 }
 
 export function thresholdFor(policy: Policy, name: string, subject: Subject = {}): number | undefined {
-  const set = [...entriesFor(policy, subject), policy].find(({ thresholds }) => thresholds.has(name));
+  const inherits = subject.profile === undefined || !THRESHOLDS.get(name)?.isOfFleet;
+  const set = [...entriesFor(policy, subject), ...(inherits ? [policy] : [])].find(({ thresholds }) =>
+    thresholds.has(name),
+  );
   return set ? set.thresholds.get(name) : THRESHOLDS.get(name)?.default;
 }
 

@@ -112,6 +112,7 @@ function nextSteps(check: Check): string[] {
     const blank = (name: string): string => (inCommand ? `<${name}>` : `\`<${name}>\``);
     if (part.kind === 'place' && part.name === 'hermes')
       return hermesCommand('<root>', isPerProfile ? '<profile>' : undefined);
+    if (part.kind === 'place' && part.name === 'configFlag') return '';
     if (part.kind === 'place' && part.name === 'report') return `${NAME} report --hermes.home <root>`;
     if (part.kind === 'label' && part.otherwise)
       return part.name === 'host_profile' ? blank('gateway') : plain(part.otherwise, inCommand);

@@ -47,6 +47,10 @@ export function sentence(words: Words, raised: Raised, evaluator: Evaluator, sna
       }
       case 'place':
         if (part.name === 'hermes') return hermesCommand(escape(root?.path), profile);
+        if (part.name === 'configFlag') {
+          const position = root?.flags?.indexOf('--config.file') ?? -1;
+          return position < 0 ? '' : ` --config.file ${escape(root?.flags?.[position + 1])}`;
+        }
         if (part.name === 'report') return root ? reportCommand(root) : '';
         return escape(
           (part.name === 'home' && root?.profiles.find(({ name }) => name === profile)?.home) || root?.path,
@@ -58,7 +62,15 @@ export function sentence(words: Words, raised: Raised, evaluator: Evaluator, sna
       case 'detail': {
         const results = resultsOn(snapshot, raised);
         const notes = Object.assign({}, ...results.map((result) => result.notes)) as Notes;
-        const found = part.find({ labels, notes, results, root });
+        const found = part.find({
+          labels,
+          notes,
+          results,
+          root,
+          now: snapshot.takenAt,
+          value: raised.value,
+          thresholdOf: (one) => evaluator.scene.thresholdOf(one, labels),
+        });
         return found === undefined ? fill(part.otherwise, inCommand) : escape(found);
       }
       case 'exactly':

@@ -27,10 +27,13 @@ export function resultsOn(snapshot: Snapshot, subject: Subject): Result[] {
   return names.flatMap((name) => index.get(name) ?? []).filter((result) => bearsOn(result, subject));
 }
 
-export function isOld({ collector, heldBecause, succeededAt = 0 }: Result, snapshot: Snapshot): boolean {
+export function isOld(
+  { collector, heldBecause, succeededAt = 0, oldestAt = succeededAt }: Result,
+  snapshot: Snapshot,
+): boolean {
   if (!heldBecause) return false;
   const interval = snapshot.intervals.find(([name]) => name === collector)?.[1] ?? 0;
-  return heldBecause.reason === 'paused' || snapshot.takenAt - succeededAt > interval + FRESH_SECONDS;
+  return heldBecause.reason === 'paused' || snapshot.takenAt - oldestAt > interval + FRESH_SECONDS;
 }
 
 export function findUnseen(snapshot: Snapshot, policy: Policy): Unseen[] {

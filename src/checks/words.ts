@@ -11,7 +11,7 @@ export type Part =
   | { kind: 'value'; unit: Unit }
   | { kind: 'figure'; of: Expression; unit: Unit }
   | { kind: 'label'; name: string; of?: Expression; otherwise?: Words }
-  | { kind: 'place'; name: 'hermes' | 'report' | 'root' | 'home' }
+  | { kind: 'place'; name: 'hermes' | 'report' | 'configFlag' | 'root' | 'home' }
   | { kind: 'command'; words: Words; changes: boolean }
   | { kind: 'choice'; cases: Case[]; otherwise: Words }
   | { kind: 'exactly'; words: Words; inRule: Words }
@@ -32,6 +32,9 @@ export interface Known {
   /** Of its profile, its root and the host. */
   results: Result[];
   root: RootState | undefined;
+  now: number;
+  value: number;
+  thresholdOf: (threshold: Threshold) => number | undefined;
 }
 
 export function text(strings: TemplateStringsArray, ...parts: Words[]): Words {
@@ -65,6 +68,8 @@ export const labelOf = (of: Expression, name: string, otherwise?: Words): Words 
 export const HERMES: Words = { kind: 'place', name: 'hermes' };
 /** This program's `report`, with the flags that found the alert. */
 export const REPORT: Words = { kind: 'place', name: 'report' };
+/** What a command of this program's needs to find the config file in use. */
+export const CONFIG_FLAG: Words = { kind: 'place', name: 'configFlag' };
 export const ROOT: Words = { kind: 'place', name: 'root' };
 /** The profile's folder. */
 export const HOME: Words = { kind: 'place', name: 'home' };

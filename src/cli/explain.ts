@@ -17,11 +17,11 @@ export async function explain(settings: Settings, typed: string | undefined): Pr
   const [only, ...others] = chooseTargets(settings, { demoRoot: undefined, ignorePause: false, command: 'report' });
   const aim: Aim = { root: only && others.length === 0 ? { ...only, path: only.root } : undefined };
   const { columns } = process.stdout as Partial<typeof process.stdout>;
-  const markdown = typed === undefined ? overview(policy) : page(find(typed), policy);
+  const markdown = typed === undefined ? overview(policy) : page(checkNamed(typed), policy);
   await print(`${forTerminal(markdown, Math.min(columns || 80, 120), aim)}\n`);
 }
 
-function find(typed: string): Check {
+export function checkNamed(typed: string): Check {
   const wanted = typed.trim().toLowerCase();
   const names = CHECKS.map(({ alert }) => alert);
   const check = CHECKS.find(({ alert }) => [wanted, `hermes${wanted}`].includes(alert.toLowerCase()));

@@ -1,10 +1,16 @@
+import fs from 'node:fs';
 import path from 'node:path';
 import { z } from 'zod';
 import { parsePolicy, POLICY_KEYS } from '../checks/policy-file.js';
+import type { Policy } from '../checks/policy.js';
+import { ifReadable } from '../system/failure.js';
+import { isSettled, look, signature } from '../system/files.js';
 import { readOperatorYaml } from '../system/operator-file.js';
 import { unknownName } from '../system/unknown-name.js';
 import { UsageError } from '../system/usage-error.js';
 import { isMapping, type Mapping } from '../system/values.js';
+import { defaultConfigFile } from '../system/xdg.js';
+import type { Logger } from './log.js';
 import { resolveRoot } from './roots.js';
 import { ALL_SETTINGS, SETTINGS, VARIABLE_PREFIX, variableName, type Setting, type Settings } from './settings.js';
 
@@ -18,7 +24,7 @@ const schema = z.object(
 );
 
 /** A flag beats a variable, which beats the config file. */
-export function loadSettings(flags: Mapping, env: NodeJS.ProcessEnv): Settings {
+export function loadSettings(flags: Mapping, env: NodeJS.ProcessEnv, mayBeNew = false): Settings {
   const typed = new Map([
     ...layer((name) => env[variableName(name)]?.trim() || undefined, variableName),
     ...layer(
@@ -26,8 +32,11 @@ export function loadSettings(flags: Mapping, env: NodeJS.ProcessEnv): Settings {
       (name) => `--${name}`,
     ),
   ]);
-  const file = SETTINGS['config.file'].schema.safeParse(typed.get('config.file')?.value).data;
-  const config = file ? readOperatorYaml(file) : {};
+  const named = SETTINGS['config.file'].schema.safeParse(typed.get('config.file')?.value).data;
+  // The demo leaves the usual file alone, so that it tells nobody.
+  const file =
+    named ?? (SETTINGS.demo.schema.safeParse(typed.get('demo')?.value).data ? undefined : defaultConfigFile());
+  const config = file && ((named && !mayBeNew) || fs.existsSync(file)) ? readOperatorYaml(file) : {};
   const merged = new Map([
     ...layer((name) => ALL_SETTINGS[name]?.default, String),
     ...(file ? fileLayer(config, file) : []),
@@ -38,6 +47,7 @@ export function loadSettings(flags: Mapping, env: NodeJS.ProcessEnv): Settings {
   if (parsed.success) return { ...parsed.data, policy: parsePolicy(config, file ?? '') } as Settings;
   const problems = parsed.error.issues.map(({ path: [name], message }) => {
     const given = merged.get(String(name));
+    if (ALL_SETTINGS[String(name)]?.isSecret) return `${given?.origin ?? ''}: ${message}`;
     return `${given?.origin ?? ''} is ${JSON.stringify(Array.isArray(given?.value) && given.value.length === 1 ? given.value[0] : given?.value)}: ${message}`;
   });
   throw new UsageError(problems.join('; '));
@@ -89,4 +99,26 @@ function resolvePaths(value: unknown, setting: Setting, folder: string): unknown
   if (typeof value !== 'string' || !/^[^~]/.test(value)) return value;
   if (setting.value === '[NAME=]DIR') return resolveRoot(value, folder);
   return setting.value === 'DIR' || setting.value === 'FILE' ? path.resolve(folder, value) : value;
+}
+
+/** Gives the policy as the config file has it now, or the last good one. */
+export function watchPolicy(settings: Settings, log: Logger): () => Policy {
+  const file = settings['config.file'] ?? (settings.demo ? undefined : defaultConfigFile());
+  let [policy, known, problem]: [Policy, string?, string?] = [settings.policy];
+  return () => {
+    const stats = file === undefined ? undefined : ifReadable(() => look(file));
+    if (file === undefined || signature(stats) === known) return policy;
+    known = !stats || isSettled(stats) ? signature(stats) : undefined;
+    try {
+      [policy, problem] = [
+        parsePolicy(stats || settings['config.file'] ? readOperatorYaml(file) : {}, file),
+        undefined,
+      ];
+    } catch (error) {
+      const { message } = error as Error;
+      if (message !== problem) log.error('Keeping the last good policy', { error: message });
+      problem = message;
+    }
+    return policy;
+  };
 }

@@ -1,27 +1,26 @@
 import fs from 'node:fs';
-import { homedir } from 'node:os';
 import path from 'node:path';
+import { Keeper } from '../audit/remember.js';
+import { inventHistory } from '../demo/past.js';
 import { isInside } from '../hermes/home.js';
 import { History } from '../history/history.js';
 import { ifReadable } from '../system/failure.js';
 import { UsageError } from '../system/usage-error.js';
-import { NAME } from '../version.js';
+import { defaultHistoryFile } from '../system/xdg.js';
 import type { Settings } from './settings.js';
 import { chooseRoots, type CommandName } from './target.js';
 
 /** A server must not keep a scrape waiting while a report writes. */
 const SERVER_PATIENCE_MS = 500;
 
-/** The exporter's own folder under an XDG variable, which counts only if it is an absolute path. */
-export function ownFolder(variable: string, usual: string): string {
-  const named = process.env[variable] ?? '';
-  return path.join(path.isAbsolute(named) ? named : path.join(homedir(), usual), NAME);
+export function openHistory(settings: Settings, command: CommandName): Keeper {
+  return new Keeper(historyOf(settings, command), settings.demo ? inventHistory : undefined);
 }
 
-export function openHistory(settings: Settings, command: CommandName): History {
+function historyOf(settings: Settings, command: CommandName): History {
   if (settings.demo || !settings.history) return new History(undefined);
   const named = settings['history.file'];
-  const file = named ?? path.join(ownFolder('XDG_STATE_HOME', '.local/state'), 'history.db');
+  const file = named ?? defaultHistoryFile();
   const roots = chooseRoots(settings).map((root) => root.path);
   // A root that is a link is known by its target. Only the link itself is read, since a mount behind it may hang.
   const targetOf = (root: string): string =>

@@ -3,6 +3,7 @@ import path from 'node:path';
 import { processMark } from '../platform/processes.js';
 import { errorCode, ifReadable } from '../system/failure.js';
 import { UsageError } from '../system/usage-error.js';
+import type { Terminal } from '../view/text.js';
 
 /** Writes all of the text to standard output, or fails. A reader that stops early, such as `head`, is no fault, and gives false. */
 export async function print(text: string): Promise<boolean> {
@@ -44,4 +45,12 @@ function removeLeftDrafts(file: string): void {
     const pid = Number(name.startsWith(prefix) && /^(\d+)\.tmp$/.exec(name.slice(prefix.length))?.[1]);
     if (pid === process.pid || (pid > 0 && !processMark(pid))) ifReadable(() => fs.unlinkSync(path.join(folder, name)));
   }
+}
+
+const WIDEST = 120;
+
+export function terminal(): Terminal {
+  const { isTTY, columns } = process.stdout as Partial<typeof process.stdout>;
+  const color = isTTY === true && !process.env.NO_COLOR && process.env.TERM !== 'dumb';
+  return { columns: Math.min(columns || 80, WIDEST), color };
 }

@@ -1,11 +1,15 @@
 import { Command, CommanderError, Option } from 'commander';
 import { SEVERITIES } from '../checks/finding.js';
+import { listed } from '../system/format.js';
 import { UsageError } from '../system/usage-error.js';
 import { NAME, VERSION } from '../version.js';
+import type { AcceptOptions } from './config-file.js';
+import type { HistoryOptions } from './history.js';
 import { loadSettings, unknownVariables } from './load-settings.js';
 import { createLog } from './log.js';
 import type { ReportOptions } from './report.js';
 import { ALL_SETTINGS } from './settings.js';
+import type { SetupOptions } from './setup.js';
 import type { Invocation } from './with-sampler.js';
 
 class Interrupted extends Error {}
@@ -49,20 +53,22 @@ function createProgram(): Command {
     );
   const readFlags = addSettingFlags(program);
 
-  function invocation(): Invocation {
-    const settings = loadSettings(readFlags(), process.env);
+  function invocation(writesConfig = false): Invocation {
+    const settings = loadSettings(readFlags(), process.env, writesConfig);
+    const stopper = new AbortController();
     const log = createLog(settings);
     for (const variable of unknownVariables(process.env)) log.warn('Ignoring an unknown variable', { variable });
     const interrupted = new Promise<never>((_resolve, reject) => {
       for (const signal of ['SIGINT', 'SIGTERM'])
         process.on(signal, () => {
           reject(new Interrupted());
+          stopper.abort();
           // Output that nobody reads would keep the process alive for ever.
           setTimeout(() => process.exit(), LAST_WORDS_MS).unref();
         });
     });
     interrupted.catch(() => undefined);
-    return { settings, log, interrupted };
+    return { settings, log, interrupted, signal: stopper.signal };
   }
 
   // Each command loads only what it needs, so that `once` does not pay for a web server.
@@ -73,7 +79,7 @@ function createProgram(): Command {
     .action(async (_options, { args: [stray] }: Command) => {
       if (stray !== undefined)
         throw new UsageError(
-          `unknown command ${JSON.stringify(stray)}; the commands are serve, once, report and explain`,
+          `unknown command ${JSON.stringify(stray)}; the commands are ${listed(program.commands.map((one) => one.name()))}`,
         );
       const given = invocation();
       const { serve } = await import('./serve.js');
@@ -92,6 +98,8 @@ function createProgram(): Command {
     .description('Print the fleet table, and what needs attention.')
     .addOption(new Option('--format <FORMAT>', 'How to print it. Default: text').choices(['text', 'markdown', 'json']))
     .option('--json', 'The same as --format json.')
+    .option('--brief', 'With --json: only the verdict, the findings and what was not seen.')
+    .option('--since <WHEN>', 'Show what has changed since then, by the history: 7d, 36h or 2027-03-01.')
     .option('--profile <NAME>', 'Print everything about one profile. With several roots, ROOT/NAME picks one.')
     .option('--compare <FILE>', 'Show what has changed since this saved report.')
     .option('--save <FILE>', 'Also write the JSON to this file. It may be the one that --compare reads.')
@@ -104,6 +112,40 @@ function createProgram(): Command {
       ).choices(SEVERITIES),
     )
     .action(async (options: ReportOptions) => (await import('./report.js')).report(invocation(), options));
+  program
+    .command('history')
+    .description('Print a row for each profile and day.')
+    .addOption(new Option('--format <FORMAT>', 'How to print it. Default: text').choices(['text', 'csv', 'json']))
+    .option('--profile <NAME>', 'Only this profile.')
+    .action(async (options: HistoryOptions) => (await import('./history.js')).history(invocation(), options));
+  program
+    .command('notify')
+    .description('Take one sample, tell what is due, and exit: for cron.')
+    .option('--test', 'Only send a test message.')
+    .action(async (options: { test?: true }) => (await import('./notify.js')).notify(invocation(), options));
+  program
+    .command('setup')
+    .description('Save the flags given, send a test message, and install and start a service for this user.')
+    .option('--dry-run', 'Only say what would be done.')
+    .option('--remove', 'Stop and remove the service.')
+    .action(async (options: SetupOptions) =>
+      (await import('./setup.js')).setup(invocation(true), readFlags(), options),
+    );
+  program
+    .command('accept')
+    .argument('<ALERT>', "An alert's name.")
+    .description('Note in the config file that a finding is known and meant, so that nobody is told of it.')
+    .option('--profile <NAME>', 'Only for this profile.')
+    .option(
+      '--label <NAME=VALUE>',
+      'Only with this label, such as job_id=a1b2c3. It can be repeated.',
+      (one, all: string[] = []) => [...all, one],
+    )
+    .option('--until <DAY>', 'The last day on which it holds, such as 2027-03-01.')
+    .option('--reason <TEXT>', 'Your note, which the report shows.')
+    .action(async (alert: string, options: AcceptOptions) =>
+      (await import('./config-file.js')).accept(invocation(true).settings, alert, options),
+    );
   program
     .command('explain')
     .argument('[ALERT]', "An alert's name. Without one, every check and threshold is listed.")

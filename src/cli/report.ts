@@ -4,21 +4,26 @@ import type { Audit } from '../audit/audit.js';
 import { renderJson } from '../audit/json.js';
 import { makeReport } from '../audit/report.js';
 import { isOfOtherFleet, readSaved, type Saved } from '../audit/saved.js';
+import { parseDay } from '../checks/day.js';
 import { SEVERITIES, type Severity } from '../checks/finding.js';
 import { STORE_COLLECTORS } from '../checks/metrics.js';
+import { UNITS } from '../checks/units.js';
 import type { Sampler } from '../sampling/sampler.js';
 import type { Snapshot } from '../sampling/snapshot.js';
 import { errorCode } from '../system/failure.js';
 import { listed } from '../system/format.js';
+import { nowSeconds } from '../system/time.js';
 import { UsageError } from '../system/usage-error.js';
 import { renderReport, type Style } from '../view/layouts.js';
 import { openHistory } from './open-history.js';
-import { print, replaceFile } from './output.js';
+import { print, replaceFile, terminal } from './output.js';
 import { chooseTargets } from './target.js';
 import { sampleOnce, withSampler, type Invocation } from './with-sampler.js';
 
 export interface ReportOptions {
   json?: true;
+  brief?: true;
+  since?: string;
   format?: Style['format'];
   profile?: string;
   compare?: string;
@@ -30,11 +35,24 @@ export interface ReportOptions {
 
 const EXIT_CODES = { findings: 2, unseen: 3 };
 const PROGRESS_MS = 1000;
-const WIDEST = 120;
 
 export async function report(invocation: Invocation, options: ReportOptions): Promise<void> {
-  const { json, format = json ? 'json' : 'text', profile, compare, save, quiet, ignorePause, failOn } = options;
+  const {
+    json,
+    brief,
+    format = json || brief ? 'json' : 'text',
+    profile,
+    compare,
+    save,
+    quiet,
+    ignorePause,
+    failOn,
+  } = options;
   if (json && format !== 'json') throw new UsageError(`--json and --format ${format} cannot both be given`);
+  if (brief && format !== 'json') throw new UsageError(`--brief is JSON, and cannot be given with --format ${format}`);
+  if (options.since !== undefined && compare !== undefined)
+    throw new UsageError('--since and --compare cannot both be given');
+  const since = options.since === undefined ? undefined : parseSince(options.since);
   if (compare === '' || save === '') throw new UsageError('--compare and --save each need the name of a file');
   // The report lists each failing collector itself.
   if (invocation.settings['log.level'] === 'info') invocation.log.level = 'error';
@@ -43,10 +61,15 @@ export async function report(invocation: Invocation, options: ReportOptions): Pr
   const isReplacing = save !== undefined && checkWritable(save) && save !== compare;
   const replaced = isReplacing ? readOwn(save, invocation) : undefined;
   const sample = process.stderr.isTTY && !quiet ? sampleWithProgress : sampleOnce;
-  const history = openHistory(invocation.settings, 'report');
-  const snapshot = await withSampler(invocation, { command: 'report', history, ignorePause }, sample);
-  const { shown, toSave } = makeReport(snapshot, invocation.settings.policy, history, { compared, replaced, profile });
-  const wasRead = await print(renderReport(shown, { format, quiet, terminal: terminal() }));
+  const keeper = openHistory(invocation.settings, 'report');
+  const snapshot = await withSampler(invocation, { command: 'report', keeper, ignorePause }, sample);
+  const { shown, toSave } = makeReport(snapshot, invocation.settings.policy, keeper, {
+    compared,
+    replaced,
+    profile,
+    since,
+  });
+  const wasRead = await print(renderReport(shown, { format, quiet, brief, terminal: terminal() }));
   if (save !== undefined) {
     // If nobody read this report, the next one must show the same changes.
     if (quiet && !wasRead) throw new UsageError(`nothing read the output, so ${save} was left as it is`);
@@ -84,10 +107,14 @@ function checkWritable(file: string): boolean {
   return Boolean(stats?.size);
 }
 
-function terminal(): Style['terminal'] {
-  const { isTTY, columns } = process.stdout as Partial<typeof process.stdout>;
-  const color = isTTY === true && !process.env.NO_COLOR && process.env.TERM !== 'dumb';
-  return { columns: Math.min(columns || 80, WIDEST), color };
+function parseSince(typed: string): number {
+  const [seconds, day] = [UNITS.seconds.parse(typed.trim()), parseDay(typed.trim())];
+  const time = day ? Date.parse(`${day.day}T00:00`) / 1000 : nowSeconds() - (seconds ?? NaN);
+  if (!(time < nowSeconds()))
+    throw new UsageError(
+      `--since is ${JSON.stringify(typed)}: expected a time that is past, such as 7d, 36h or 2027-03-01`,
+    );
+  return time;
 }
 
 function exitCode({ findings, unseen }: Audit, failOn: Severity): number {

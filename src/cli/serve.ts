@@ -7,6 +7,8 @@ import { RecentSnapshot } from '../web/recent-snapshot.js';
 import { listen } from '../web/server.js';
 import { Watcher } from '../web/watcher.js';
 import { OPEN_WEB_CONFIG } from '../web/web-config.js';
+import { watchPolicy } from './load-settings.js';
+import { createNotifier } from './notify.js';
 import { openHistory } from './open-history.js';
 import { withSampler, type Invocation } from './with-sampler.js';
 
@@ -19,25 +21,36 @@ export async function serve(invocation: Invocation): Promise<void> {
   } = settings;
   const currentConfig = webConfigFile === undefined ? () => OPEN_WEB_CONFIG : watchWebConfig(webConfigFile, log);
 
-  const history = openHistory(settings, 'serve');
-  await withSampler(invocation, { command: 'serve', history }, async (sampler, homes) => {
-    const schedule = new Schedule(sampler, intervalSeconds);
-    const watch = new Watcher(new RecentSnapshot(schedule, sampler), history, () => settings.policy, log);
-    try {
-      const [guard, hostGuard] = [createGuard(currentConfig), createHostGuard(settings['web.allowed-hosts'])];
-      // Loaded only now, while the children take the first sample.
-      const { createApp } = await import('../web/app.js');
-      const app = createApp({ schedule, watch, metricsPath, guard, hostGuard, log });
-      const { url, close } = await listen(settings['web.listen-address'], currentConfig, app);
-      const collectors = sampler.collectors.map(({ name }) => name).join();
-      const page = url + choosePaths(metricsPath).fleet;
-      log.info(`Started ${NAME}`, { version: VERSION, home: homes.join(), collectors, url, page });
-      if (settings.demo) console.log(`Demo fleet at ${page} with its metrics at ${url}${metricsPath}`);
-      watch.start();
-      await interrupted.finally(close);
-    } finally {
-      watch.stop();
-      schedule.stop();
-    }
-  });
+  const keeper = openHistory(settings, 'serve');
+  const notifier = createNotifier(settings, keeper.history, false, invocation.signal);
+  await withSampler(
+    invocation,
+    { command: 'serve', keeper, allowsMissing: notifier !== undefined },
+    async (sampler, homes) => {
+      const schedule = new Schedule(sampler, intervalSeconds);
+      const watch = new Watcher(
+        new RecentSnapshot(schedule, sampler),
+        keeper,
+        watchPolicy(settings, log),
+        log,
+        notifier,
+      );
+      try {
+        const [guard, hostGuard] = [createGuard(currentConfig), createHostGuard(settings['web.allowed-hosts'])];
+        // Loaded only now, while the children take the first sample.
+        const { createApp } = await import('../web/app.js');
+        const app = createApp({ schedule, watch, metricsPath, guard, hostGuard, log });
+        const { url, close } = await listen(settings['web.listen-address'], currentConfig, app);
+        const collectors = sampler.collectors.map(({ name }) => name).join();
+        const page = url + choosePaths(metricsPath).fleet;
+        log.info(`Started ${NAME}`, { version: VERSION, home: homes.join(), collectors, url, page });
+        if (settings.demo) console.log(`Demo fleet at ${page} with its metrics at ${url}${metricsPath}`);
+        watch.start();
+        await interrupted.finally(close);
+      } finally {
+        watch.stop();
+        schedule.stop();
+      }
+    },
+  );
 }

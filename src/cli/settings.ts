@@ -12,12 +12,15 @@ import { findClash, parseRoot } from './roots.js';
 /** Every setting, once. Its flag, its variable, its config key and its line of the docs all derive from here. */
 export interface Setting<T = unknown> {
   /** The name of its value in `--help`. A switch has none. */
-  value?: '[NAME=]DIR' | 'DIR' | 'FILE' | 'DURATION' | 'ADDRESS' | 'PATH' | 'LEVEL' | 'FORMAT' | 'LIST' | 'URL';
+  value?:
+    '[NAME=]DIR' | 'DIR' | 'FILE' | 'DURATION' | 'ADDRESS' | 'PATH' | 'LEVEL' | 'FORMAT' | 'LIST' | 'URL' | 'COMMAND';
   help: string;
   /** As an operator would type it. */
   default?: string;
   /** For the annotated config file, where there is no default to show. */
   example?: string;
+  /** Its value is never printed. */
+  isSecret?: true;
   schema: z.ZodType<T>;
 }
 
@@ -30,6 +33,8 @@ const oneOf = <const T extends string[]>(...values: T): z.ZodType<T[number]> =>
 const seconds = text
   .regex(/^(?:0|(?:\d+(?:\.\d+)? ?(?:ms|s|m|h|d) ?)+)$/, 'expected a duration with a unit, such as 30s, 5m or 1h30m')
   .transform((typed) => parseDuration(typed, 's') ?? 0);
+
+const url = z.url({ protocol: /^https?$/, error: 'expected an http or https URL' });
 
 const ADDRESS = /^(?:\[(?<ipv6>[\w:.%]+)\]|(?<name>[\w.-]+))?:(?<port>\d{1,5})$/;
 const address = text
@@ -110,15 +115,36 @@ export const SETTINGS = {
     example: '~/.openclaw',
     schema: filePath,
   },
+  'notify.command': {
+    value: 'COMMAND',
+    help: 'A shell command that gets each message on its standard input.',
+    example: 'hermes send --to telegram',
+    isSecret: true,
+    schema: text.optional(),
+  },
+  'notify.url': {
+    value: 'URL',
+    help: 'Gets a POST of JSON for each message: its text, and the findings as data.',
+    example: 'https://example.org/hook',
+    isSecret: true,
+    schema: url.optional(),
+  },
+  'notify.heartbeat-url': {
+    value: 'URL',
+    help: 'Gets a GET after each round that sampled, judged and told all that was due.',
+    example: 'https://example.org/ping',
+    isSecret: true,
+    schema: url.optional(),
+  },
   'upstream.check': {
-    help: 'Ask GitHub for commits behind, every 6 hours. Nothing else uses the network.',
+    help: 'Ask GitHub for commits behind, every 6 hours. ',
     schema: onOff.default(false),
   },
   'upstream.url': {
     value: 'URL',
     help: 'The base URL of the GitHub API.',
     default: 'https://api.github.com',
-    schema: z.url({ protocol: /^https?$/, error: 'expected an http or https URL' }),
+    schema: url,
   },
   'upstream.token-file': {
     value: 'FILE',
@@ -159,7 +185,7 @@ export const SETTINGS = {
   'log.format': { value: 'FORMAT', help: 'logfmt or json.', default: 'logfmt', schema: oneOf('logfmt', 'json') },
   'config.file': {
     value: 'FILE',
-    help: 'A YAML file of these settings, and of the policy: thresholds, profiles and accept.',
+    help: 'A YAML file of these settings, and of the policy: thresholds, profiles and accept. By default hermes-fleet-exporter/config.yml under XDG_CONFIG_HOME, or else ~/.config, if that exists.',
     schema: filePath,
   },
 } satisfies Record<string, Setting>;

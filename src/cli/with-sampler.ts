@@ -1,7 +1,6 @@
-import { recallKept } from '../audit/remember.js';
+import type { Keeper } from '../audit/remember.js';
 import { integrity } from '../collectors/integrity.js';
 import { launchDemo } from '../demo/launch.js';
-import type { History } from '../history/history.js';
 import { logChanges } from '../sampling/change-log.js';
 import { systemClock } from '../sampling/clock.js';
 import { forkChild } from '../sampling/fork.js';
@@ -18,12 +17,22 @@ export interface Invocation {
   log: Logger;
   /** Rejects on SIGINT or SIGTERM. */
   interrupted: Promise<never>;
+  /** Aborts then too. */
+  signal: AbortSignal;
+}
+
+interface SamplerUse {
+  command: CommandName;
+  keeper?: Keeper;
+  ignorePause?: boolean;
+  /** A notifier must live to tell that the only home is gone. */
+  allowsMissing?: boolean;
 }
 
 /** Starts the sampler, and the demo if asked for. However `use` ends, no child and no demo folder is left. */
 export async function withSampler<T>(
   { settings, log, interrupted }: Invocation,
-  { command, history, ignorePause = false }: { command: CommandName; history?: History; ignorePause?: boolean },
+  { command, keeper, ignorePause = false, allowsMissing }: SamplerUse,
   use: (sampler: Sampler, homes: string[]) => Promise<T>,
 ): Promise<T> {
   const oneShot = command !== 'serve';
@@ -32,7 +41,7 @@ export async function withSampler<T>(
   const sampler = new Sampler({
     targets,
     collectors: chooseCollectors(settings, command),
-    recall: history && ((root) => recallKept(history, root)),
+    recall: keeper && ((root) => keeper.recall(root)),
     intervalSeconds: oneShot ? 0 : settings['sample.interval'],
     timeoutSeconds: settings['sample.timeout'],
     clock: systemClock,
@@ -42,7 +51,7 @@ export async function withSampler<T>(
   });
   try {
     await Promise.race([demo?.ready, interrupted]);
-    await Promise.race([refuseBadRoots(sampler), interrupted]);
+    await Promise.race([refuseBadRoots(sampler, allowsMissing), interrupted]);
     const homes = targets.map(({ root }) => root);
     return await Promise.race([use(sampler, homes), interrupted]);
   } finally {
@@ -52,10 +61,10 @@ export async function withSampler<T>(
 }
 
 /** One missing root among several is a finding. With none to look at, the operator has most likely mistyped. */
-async function refuseBadRoots(sampler: Sampler): Promise<void> {
+async function refuseBadRoots(sampler: Sampler, allowsMissing = false): Promise<void> {
   const roots = await sampler.start();
   const messages = [...new Set(roots.map(({ fault }) => fault?.message))].join('; ');
-  if (roots.every(({ fault }) => fault?.reason === 'missing'))
+  if (!allowsMissing && roots.every(({ fault }) => fault?.reason === 'missing'))
     throw new UsageError(`${messages}; name another with --hermes.home, or try --demo`);
   if (roots.every(({ fault }) => fault?.reason === 'crashed')) throw new UsageError(messages);
   for (const root of roots) {

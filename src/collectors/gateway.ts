@@ -16,9 +16,11 @@ import {
   type Gateway,
   type Sighting,
 } from '../hermes/gateway/record.js';
-import { countRecentStarts } from '../hermes/gateway/starts.js';
+import { countHardDeaths, countRecentStarts } from '../hermes/gateway/starts.js';
+import type { Kept } from '../sampling/snapshot.js';
 import { toFailureIn } from '../system/failure.js';
 import { statIfPresent } from '../system/files.js';
+import { MINUTE } from '../system/time.js';
 import { defineCollector, type CombineContext, type Context, type Fault, type ProfileContext } from './collector.js';
 import type { VersionFact } from './version.js';
 
@@ -58,6 +60,15 @@ const metrics = {
   gateway_session_store_up: { help: '0 while the live gateway cannot open its store, and so saves no transcripts.' },
   gateway_restart_pending: { help: '1 if the live gateway runs other code than is now installed.' },
   gateway_recent_starts: { help: 'Starts of a gateway from this profile in the last hour. Hermes records at most 40.' },
+  gateway_hard_deaths: { help: 'Starts in the last 24 hours that followed a death with no clean exit.' },
+  gateway_drain_timestamp_seconds: {
+    help: 'Since when the live gateway has refused new turns. Absent while it takes them.',
+    onlyOnFault: true,
+  },
+  gateway_memory_bytes: { help: "The live gateway's resident memory, without its children." },
+  gateway_host_memory_bytes: { help: "The memory of the gateway's host, which is not a container's limit." },
+  gateway_descriptors: { help: 'Files that the live gateway has open. Absent where its process cannot be seen.' },
+  gateway_descriptor_limit: { help: 'How many it may have open.' },
   gateway_platform_up: {
     help: '1 if connected; 0 if retrying, disconnected or fatal. Absent if paused or disabled, or no gateway answers.',
     labels: { platform: `Hermes's name for it; past ${MAX_PLATFORMS} in a profile, \`other\`` },
@@ -74,6 +85,7 @@ type Emit = Context<Metric>['emit'];
 /** What a profile's own files say. */
 interface Fact {
   gateway: Gateway | undefined;
+  drainingSince: number | undefined;
   /** When its owner parked it. */
   parkedAt: number | undefined;
   fault: Fault | undefined;
@@ -97,13 +109,23 @@ export const gateway = defineCollector({
   collect: {
     record: shareOwnGateway,
     starts: ({ profile, emit }) => emit('gateway_recent_starts', countRecentStarts(profile.home)),
+    deaths: ({ profile, emit }) => emit('gateway_hard_deaths', countHardDeaths(profile.home)),
   },
   combine: emitGateways,
 });
 
-function shareOwnGateway({ profile: { home }, memo, saveMemo, share }: ProfileContext<Metric, Memo, Fact>): void {
+function shareOwnGateway({
+  profile: { home },
+  memo,
+  saveMemo,
+  share,
+  kept,
+  keep,
+}: ProfileContext<Metric, Memo, Fact>): void {
   const files = readGatewayFiles(home);
   const found = judgeGateway(files, memo?.seen);
+  const drainingSince = dateDrain(found, kept);
+  if (found) keep({ drainingSince, identity: found.identity });
   const serves = (files.failures.state ? memo?.serves : found?.serves) ?? [];
   if (found ?? memo) saveMemo({ seen: updateSighting(memo?.seen, found), serves });
 
@@ -111,10 +133,22 @@ function shareOwnGateway({ profile: { home }, memo, saveMemo, share }: ProfileCo
   const parked = statIfPresent(`${home}/gateway.parked`, fs.lstatSync);
   share({
     gateway: found,
+    drainingSince,
     parkedAt: parked && parked.mtimeMs / 1000,
     fault: failure && { reason: failure.reason, message: failure.message },
     lastServed: files.failures.state ? serves : [],
   });
+}
+
+/** A draining gateway keeps renewing its own date. A marker dates the drain, unless the gateway was seen running since. */
+function dateDrain(found: Gateway | undefined, kept: Kept | undefined): number | undefined {
+  const drain = found?.health?.drain;
+  if (!drain) return undefined;
+  const before = JSON.parse(kept?.json ?? '{}') as { drainingSince?: number; identity?: string };
+  if (before.drainingSince !== undefined && before.identity === found.identity) return before.drainingSince;
+  const { requestedAt = 0, stampedAt } = drain;
+  // Hermes takes a moment to notice the marker.
+  return requestedAt > Math.max(0, (kept?.at ?? 0) - MINUTE) ? Math.min(requestedAt, stampedAt) : stampedAt;
 }
 
 function emitGateways({ profiles, input, emit, fail }: CombineContext<Metric, Fact>): void {
@@ -156,6 +190,7 @@ function emitGateways({ profiles, input, emit, fail }: CombineContext<Metric, Fa
       own('gateway_profile_unserved', 1, { host_profile });
     } else if (hosted) {
       emitGateway(own, profile.name, hosted, installed);
+      if (isOwn) own('gateway_drain_timestamp_seconds', fact.drainingSince);
     }
   }
 }
@@ -175,6 +210,10 @@ function emitGateway(emit: Emit, name: string, { host, gateway }: Hosted, instal
     emit('gateway_heartbeat_timestamp_seconds', health.heartbeatAt);
     emit('gateway_process_visible', status === 'running');
     emit('gateway_session_store_up', health.storeIsUp);
+    emit('gateway_memory_bytes', health.memory.bytes);
+    emit('gateway_host_memory_bytes', health.memory.hostBytes);
+    emit('gateway_descriptors', health.descriptors?.open);
+    emit('gateway_descriptor_limit', health.descriptors?.limit);
     const isSame = isSameCode(health.code, installed);
     if (isSame !== undefined) emit('gateway_restart_pending', !isSame);
   }

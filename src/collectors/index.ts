@@ -1,12 +1,15 @@
 import type { always } from './always.js';
+import { answers } from './answers.js';
 import type { Collector } from './collector.js';
 import { config } from './config.js';
 import { cron } from './cron/index.js';
+import { days } from './days.js';
 import { disk } from './disk.js';
 import { files } from './files.js';
 import { gateway } from './gateway.js';
 import { holders } from './holders.js';
 import { integrity } from './integrity.js';
+import { kanban } from './kanban.js';
 import { memory } from './memory.js';
 import { openclaw } from './openclaw.js';
 import { pages } from './pages.js';
@@ -26,6 +29,9 @@ const LIST = [
   cron,
   gateway,
   usage,
+  answers,
+  days,
+  kanban,
   services,
   holders,
   skills,

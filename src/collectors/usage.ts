@@ -2,14 +2,17 @@ import { MAX_JOBS, readJobs } from '../hermes/cron/jobs.js';
 import { storePath } from '../hermes/profiles.js';
 import { SESSION_SOURCES } from '../hermes/store/overview.js';
 import { noAmounts, TOKEN_KINDS, type Amounts, type Field } from '../hermes/usage/amounts.js';
+import { MAX_NAMED_PAIRS } from '../hermes/usage/counters.js';
+import { TASKS } from '../hermes/usage/entries.js';
 import { spendByJob, type JobFacts } from '../hermes/usage/jobs.js';
 import { newUsageMemo, type UsageMemo } from '../hermes/usage/memo.js';
+import { SLACK_SECONDS } from '../hermes/usage/new-spend.js';
 import { sampleUsage, type Usage } from '../hermes/usage/sample.js';
-import { spendersBy, type Spender } from '../hermes/usage/spenders.js';
-import { costSince, tokenRatesSince, updateSpending, type Spending } from '../hermes/usage/spending.js';
+import { OTHER, spendersBy, type Spender } from '../hermes/usage/spenders.js';
+import { costBetween, tokenRatesSince, updateSpending, type Spending } from '../hermes/usage/spending.js';
 import { SHARE_WINDOWS, WINDOW_NAMES } from '../hermes/usage/summary.js';
 import { ifReadable } from '../system/failure.js';
-import { DAY, MINUTE, nowSeconds } from '../system/time.js';
+import { DAY, HOUR, MINUTE, nowSeconds, startOfDay, startOfMonth } from '../system/time.js';
 import { holdsUntil } from '../system/watch.js';
 import { defineCollector, type CombineContext, type Labels, type ProfileContext } from './collector.js';
 import { refuseIfPaused } from './pause.js';
@@ -17,16 +20,19 @@ import { refuseIfPaused } from './pause.js';
 declare module './collector.js' {
   interface Notes {
     /** The largest among the sessions that started in the last 7 days. */
-    spenders?: { models: Spender[]; sources: Spender[] };
+    spenders?: { models: Spender[]; sources: Spender[]; tasks?: Spender[] };
     jobSpenders?: Spender[];
   }
 }
 
 const SPENDERS_NOTED = 5;
+/** A run that is meant to be daily, or weekly, may have been this much earlier the last time. */
+const EARLY_SECONDS = 30 * MINUTE;
 const RATE_SECONDS = 30 * MINUTE;
 
 const byWindow = { window: WINDOW_NAMES };
 const byModel = { model: "The model's name, or `other`.", source: SESSION_SOURCES };
+const byTask = { task: ['main', ...TASKS, OTHER] };
 const byJob = { job_id: "The job's id." };
 const metrics = {
   session_tokens: {
@@ -58,9 +64,14 @@ const metrics = {
   },
   api_calls_total: { help: 'Model calls made while this exporter ran.', labels: byModel, type: 'counter' },
   spent_usd: {
-    help: 'Estimated cost of the calls made within the window, in sessions of any age. The two bounds meet once the history covers the window.',
+    help: 'Estimated cost of the calls made within the window, in sessions of any age. The two bounds meet once the history covers the window. `most` is absent where no call had a price.',
     labels: { window: ['1d', '7d', 'month'], bound: ['least', 'most'] },
   },
+  month_forecast_usd: {
+    help: "What the calendar month will cost at its rate so far, at least. Absent in the month's first week.",
+  },
+  session_task_tokens: { help: "Tokens of the last 7 days' sessions by task, for each that occurs.", labels: byTask },
+  session_task_cost_usd: { help: 'Their estimated cost.', labels: byTask },
   tokens_per_hour: {
     help: 'The rate of the last half hour, which unlike a counter needs no running exporter.',
     labels: { spender: ['all', 'cron'] },
@@ -118,7 +129,7 @@ export const usage = defineCollector({
   },
 });
 
-function emitUsage({ emit, notes }: Context, { fields, totals, shares }: Usage, { counters }: UsageMemo): void {
+function emitUsage({ emit, notes }: Context, { fields, totals, shares, tasks }: Usage, { counters }: UsageMemo): void {
   function emitAmounts(names: typeof GAUGES | typeof COUNTERS, amounts: Amounts, labels: Labels): void {
     const known = (field: Field): boolean => fields.includes(field);
     for (const kind of TOKEN_KINDS.filter(known)) emit(names.tokens, amounts[kind], { ...labels, kind });
@@ -138,20 +149,43 @@ function emitUsage({ emit, notes }: Context, { fields, totals, shares }: Usage, 
       emit('session_top_spender_info', 1, { window, model: top.model, source: top.source, job_id: top.job ?? '' });
   }
   const largest = (name: 'model' | 'source'): Spender[] => spendersBy(name, shares['7d']).slice(0, SPENDERS_NOTED);
-  notes.spenders = { models: largest('model'), sources: largest('source') };
+  for (const { name: task, tokens, cost } of tasks) {
+    emit('session_task_tokens', tokens, { task });
+    if (fields.includes('cost')) emit('session_task_cost_usd', dollars(cost), { task });
+  }
+  // All the models, since the fleet's largest may be no one profile's.
+  const models = spendersBy('model', shares['7d']).slice(0, MAX_NAMED_PAIRS);
+  notes.spenders = {
+    models,
+    sources: largest('source'),
+    tasks: tasks.length > 1 ? tasks.slice(0, SPENDERS_NOTED) : [],
+  };
 }
 
 function emitSpending({ emit, kept, keep }: Context, { fields }: Usage, { ranges }: UsageMemo): void {
   const now = nowSeconds();
   const spending = updateSpending(ranges, now, kept && (JSON.parse(kept.json) as Spending), kept?.at);
   keep(spending);
-  const today = new Date(1000 * now);
-  const month = new Date(today.getFullYear(), today.getMonth()).getTime() / 1000;
+  const month = startOfMonth(now);
   for (const [window, start] of fields.includes('cost')
     ? Object.entries({ '1d': now - DAY, '7d': now - 7 * DAY, month })
-    : [])
-    for (const [bound, cost] of Object.entries(costSince(spending, start)))
-      emit('spent_usd', dollars(cost), { window, bound });
+    : []) {
+    const [least, most] = costBetween(
+      spending.spans,
+      start,
+      Infinity,
+      window === 'month' ? 2 * SLACK_SECONDS : EARLY_SECONDS,
+    );
+    emit('spent_usd', dollars(least), { window, bound: 'least' });
+    // Calls that had no price were not free.
+    const isUnpriced = most === 0 && spending.spans.some(([, to]) => to >= start);
+    if (!isUnpriced) emit('spent_usd', dollars(most), { window, bound: 'most' });
+    // By the hour, so that it does not change with each sample.
+    const elapsed = HOUR * Math.ceil((now - month) / HOUR);
+    if (window === 'month' && elapsed > 7 * DAY)
+      emit('month_forecast_usd', dollars((least * (startOfMonth(now, 1) - month)) / elapsed));
+  }
+  holdsUntil(startOfDay(now, 1));
   const rates = tokenRatesSince(spending, now - RATE_SECONDS, now);
   for (const [spender, rate] of Object.entries(rates)) emit('tokens_per_hour', Math.round(rate), { spender });
   // The windows move on by themselves. Every reading is taken again often enough for the longer ones.

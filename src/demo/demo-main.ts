@@ -1,8 +1,9 @@
 import fs from 'node:fs';
 import { nowSeconds } from '../system/time.js';
 import { CENSUS } from './census.js';
-import { buildCensusHome, cronJob, profileHome, skillText, writeFiles } from './home.js';
+import { addChats } from './chats.js';
 import { addGateways } from './gateways.js';
+import { buildCensusHome, cronJob, profileHome, skillText, writeFiles } from './home.js';
 import { addJobs } from './jobs.js';
 import { addSpend } from './spend.js';
 import { addTroubles } from './troubles.js';
@@ -34,6 +35,7 @@ for (const [position, name] of Object.keys(CENSUS).entries()) {
 }
 
 addSpend(root);
+addChats(root);
 const troubled = addTroubles(root);
 addGateways(root);
 addJobs(root);

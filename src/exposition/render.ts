@@ -10,8 +10,8 @@ export const CONTENT_TYPE = 'text/plain; version=0.0.4; charset=utf-8';
 export interface RenderOptions {
   /** A single sample has no counters, and as a textfile it must not clash with node_exporter's process series. */
   isServer: boolean;
-  /** Series from outside the snapshot. */
-  extra?: Series[];
+  /** Groups of series from outside the snapshot. */
+  extra?: Series[][];
 }
 
 /** Each group's lines by metric. Most groups are the same from one scrape to the next. */
@@ -20,7 +20,7 @@ const rendered = new WeakMap<Series[], Map<string, string>>();
 /** The snapshot in Prometheus's text format. */
 export function renderExposition(snapshot: Snapshot, { isServer, extra = [] }: RenderOptions): string {
   const lines = new Map<string, string>();
-  for (const group of [...seriesGroups(snapshot), extra]) {
+  for (const group of [...seriesGroups(snapshot), ...extra]) {
     for (const [name, text] of linesOf(group)) lines.set(name, (lines.get(name) ?? '') + text);
   }
   let text = '';

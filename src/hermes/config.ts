@@ -43,11 +43,24 @@ export function mainModel(config: Mapping): ModelChoice {
   return { model: asText(nested.model) ?? asText(nested.default), provider: provider ?? asText(config.provider) };
 }
 
+export function fallbackModels(config: Mapping): ModelChoice[] {
+  return [...asList(config.fallback_providers), ...asList(config.fallback_model)]
+    .map(asMapping)
+    .map(({ model, provider }) => ({ model: asText(model), provider: asText(provider) }))
+    .filter(({ provider }) => provider);
+}
+
+/** The entries of a section, such as `mcp_servers`, that are on and off. Undefined where there is no such section. */
+export function switchesOf(config: Mapping, section: string): Map<string, boolean> | undefined {
+  const entries = config[section];
+  return isMapping(entries)
+    ? new Map(Object.entries(entries).map(([name, entry]) => [name, asMapping(entry).enabled !== false]))
+    : undefined;
+}
+
 /** Every place where the config selects a model, one entry for each use. */
 export function modelUses(config: Mapping): string[] {
-  const fallbacks = [...asList(config.fallback_providers), ...asList(config.fallback_model)]
-    .map(asMapping)
-    .filter((fallback) => asText(fallback.provider));
+  const fallbacks = fallbackModels(config);
   const sections = [config.cron, config.delegation, ...Object.values(asMapping(config.auxiliary)), ...fallbacks];
   return [mainModel(config).model, ...sections.map((section) => asText(asMapping(section).model))].filter(
     (model) => model !== undefined,

@@ -1,5 +1,7 @@
 import { errorCode } from '../system/failure.js';
+import { asNumber } from '../system/values.js';
 import { restsOn } from '../system/watch.js';
+import { descriptorsOf, readProc } from './linux/proc.js';
 import * as linux from './linux/processes.js';
 import * as macos from './macos/processes.js';
 import { isMacos } from './os.js';
@@ -57,4 +59,17 @@ function pidExists(pid: number): boolean {
   } catch (error) {
     return errorCode(error) === 'EPERM';
   }
+}
+
+export interface Descriptors {
+  open: number;
+  limit: number | undefined;
+}
+
+/** Undefined on macOS, and for another user's process. */
+export function countDescriptors(pid: number): Descriptors | undefined {
+  const open = isMacos() ? 0 : descriptorsOf(pid).length;
+  return open > 0
+    ? { open, limit: asNumber(/^Max open files +(\d+)/m.exec(readProc(`${pid}/limits`) ?? '')?.[1]) }
+    : undefined;
 }

@@ -44,6 +44,7 @@ export function resultOf(source: Source, setup: Setup, now: number): Result | un
   let fault = blockedBy ?? combined?.fault;
   let heldBecause: Fault | undefined;
   let succeededAt: number | undefined;
+  let oldestAt: number | undefined;
   let seconds = 0;
   for (const job of jobs) {
     seconds += job.seconds;
@@ -52,6 +53,7 @@ export function resultOf(source: Source, setup: Setup, now: number): Result | un
     if (!job.reading && !job.fault) return undefined;
     const reading = readingOf(job, setup, now);
     if (reading) readings.push(reading);
+    if (reading) oldestAt = Math.min(oldestAt ?? Infinity, job.succeededAt ?? now);
     if (reading) heldBecause ??= whyNotFresh(job, setup);
     else fault ??= job.fault ?? STILL_READING;
   }
@@ -62,5 +64,17 @@ export function resultOf(source: Source, setup: Setup, now: number): Result | un
   }
   const { collector, root, profile } = place;
   const { samples, notes } = source.merged;
-  return { collector, root, profile, samples, notes, fault, heldBecause, seconds, succeededAt, kept: jobs[0]?.kept };
+  return {
+    collector,
+    root,
+    profile,
+    samples,
+    notes,
+    fault,
+    heldBecause,
+    seconds,
+    succeededAt,
+    oldestAt,
+    kept: jobs[0]?.kept,
+  };
 }

@@ -46,6 +46,8 @@ export interface Result extends Post {
   heldBecause?: Fault;
   seconds: number;
   succeededAt?: number;
+  /** That of the part whose figures are the oldest. */
+  oldestAt?: number;
   kept?: Kept;
 }
 

@@ -19,15 +19,17 @@ export function readOperatorFile(path: string): string {
 }
 
 /** Every value stays text, so that a folder named 007 or a user named `no` is what was typed. */
+export const OPERATOR_YAML: Yaml.DocumentOptions & Yaml.SchemaOptions = {
+  schema: 'failsafe',
+  customTags: ['null'],
+  merge: true,
+  logLevel: 'error',
+};
+
 export function readOperatorYaml(path: string): Mapping {
   // Loaded only now, as most commands are given no file.
   const { parseDocument } = createRequire(import.meta.url)('yaml') as typeof Yaml;
-  const document = parseDocument(readOperatorFile(path), {
-    schema: 'failsafe',
-    customTags: ['null'],
-    merge: true,
-    logLevel: 'error',
-  });
+  const document = parseDocument(readOperatorFile(path), OPERATOR_YAML);
   const [error] = document.errors;
   if (error) throw new UsageError(`${path} is not valid YAML: ${error.code} at line ${error.linePos?.[0].line ?? 1}`);
   let value: unknown;

@@ -24,3 +24,19 @@ export function dayOf(time: number): string {
   const offset = MINUTE * new Date(1000 * time).getTimezoneOffset();
   return new Date(1000 * (time - offset)).toISOString().slice(0, 10);
 }
+
+/** Local midnight of the day of this time, or of one this many days later. */
+export function startOfDay(time: number, later = 0): number {
+  const date = new Date(1000 * time);
+  return new Date(date.getFullYear(), date.getMonth(), date.getDate() + later).getTime() / 1000;
+}
+
+export function startOfMonth(time: number, later = 0): number {
+  const date = new Date(1000 * time);
+  return new Date(date.getFullYear(), date.getMonth() + later).getTime() / 1000;
+}
+
+/** Of figures by their day, those of two years. */
+export function newestDays<T>(days: Record<string, T>): Record<string, T> {
+  return Object.fromEntries(Object.entries(days).sort().slice(-731));
+}

@@ -22,7 +22,7 @@ export type Block =
 
 export interface FindingsBlock {
   kind: 'findings';
-  role: 'open' | 'resolved' | 'accepted';
+  role: 'open' | 'resolved' | 'expired' | 'accepted';
   entries: Entry[];
   /** For a writer that has no way to fold the rest away. */
   limits: FindingLimits;

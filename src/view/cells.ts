@@ -5,7 +5,7 @@ import { lastSeen } from '../audit/rows.js';
 import type { Finding, Severity, Verdict } from '../checks/finding.js';
 import { placeKey, type Place } from '../sampling/snapshot.js';
 import { groupBy, sum } from '../system/values.js';
-import { formatChange, formatCost, formatValue } from './values.js';
+import { formatBounds, formatChange, formatCost, formatValue } from './values.js';
 
 export type Tone = 'bad' | 'warn' | 'good' | 'plain';
 
@@ -46,24 +46,33 @@ export function findingsOf({ findings }: Audit, place: Place): Finding[] {
 }
 
 export function figureCell(audit: Audit, row: ProfileRow, key: FigureKey): Cell {
-  const { unit, alerts = [], alertLabels = {} }: Figure = FIGURES[key];
+  const { unit, alerts = [], alertLabels = {}, bounds }: Figure = FIGURES[key];
   const now = audit.generated_at;
-  const seen = lastSeen(row, key, now);
-  const value = seen?.value;
+  const [least, most] = bounds?.map((bound) => lastSeen(row, bound as FigureKey, now)) ?? [];
+  const seen = least ?? lastSeen(row, key, now);
+  // The index also holds rows with no text, so over 100% only means that search sees everything.
+  const value = key === 'trigram_coverage_ratio' && seen ? Math.min(1, Number(seen.value)) : seen?.value;
+  const isCapped = value !== seen?.value;
   const worst = findingsOf(audit, row).find(
     ({ alert, labels }) =>
       alerts.includes(alert) && Object.entries(alertLabels).every(([name, own]) => (labels[name] ?? own) === own),
   );
   const whole = { ratio: 1, percent: 100 }[unit as string];
-  const unpriced = Number(lastSeen(row, 'week_unpriced_tokens', now)?.value ?? 0);
+  const isUnpriced = bounds && (!most || (key !== 'spent_day_usd' && Boolean(row.week_unpriced_tokens)));
+  const unpriced = bounds ? Number(isUnpriced) : Number(lastSeen(row, 'week_unpriced_tokens', now)?.value ?? 0);
   const [change, was] = [row.change?.[key], row.was?.[key]];
   return {
-    text: unit === 'usd' && typeof value === 'number' ? formatCost(value, unpriced) : formatValue(value, unit, now),
+    text:
+      typeof value !== 'number' || unit !== 'usd'
+        ? formatValue(value, unit, now)
+        : most && Number(most.value) > value
+          ? formatBounds(value, most.value)
+          : formatCost(value, unpriced),
     tone: worst && findingTone(worst),
     severity: worst?.severity,
     fill: whole && typeof value === 'number' ? Math.min(1, value / whole) : undefined,
-    asOf: row[key] === null ? seen?.at : undefined,
-    change: typeof change === 'number' ? formatChange(change, unit) : was && `was ${was.value}`,
+    asOf: seen && seen.at !== now ? seen.at : undefined,
+    change: isCapped ? undefined : typeof change === 'number' ? formatChange(change, unit) : was && `was ${was.value}`,
   };
 }
 
@@ -75,7 +84,10 @@ export function totalChange({ profiles }: Audit, key: FigureKey): number | undef
 
 export function totalCell(audit: Audit, key: FigureKey): Cell {
   const { totals, generated_at: now } = audit;
-  const [total, change, { unit }] = [totals[key], totalChange(audit, key), FIGURES[key]];
+  const [total, change, { unit, bounds }] = [totals[key], totalChange(audit, key), FIGURES[key]];
+  const [least, most] = bounds?.map((bound) => totals[bound as FigureKey]) ?? [];
+  if (total === null && typeof least === 'number')
+    return { text: typeof most === 'number' ? formatBounds(least, most) : formatCost(least, 1) };
   if (total === undefined) return { text: '' };
   if (total === null) return { text: formatValue(total, unit, now) };
   return {

@@ -6,11 +6,12 @@ import { HOME_PARTS } from '../hermes/disk-parts.js';
 import type { IgnoredReason } from '../hermes/profiles.js';
 import { counted, formatBytes, formatCount, formatRatio, listed } from '../system/format.js';
 import { capitalise } from '../system/text.js';
+import { dayOf, MINUTE } from '../system/time.js';
 import { groupBy, sum } from '../system/values.js';
 import type { Sentence } from './blocks.js';
 import { figureCell, totalCell, type Tone } from './cells.js';
-import { largestSpenders } from './tables.js';
-import { formatCost, formatMoment, formatValue } from './values.js';
+import { largestSpenders, ownerOf } from './tables.js';
+import { formatBounds, formatCost, formatMoment, formatValue } from './values.js';
 
 /** What the sentences about the fleet share. */
 
@@ -48,40 +49,65 @@ export function atLeast(audit: Audit, key: FigureKey): { value: number; prefix: 
 
 const SPENDERS_SHOWN = 14;
 
-export const spend: Describe = (audit) => {
-  const [cost, tokens, unpriced] = [
-    atLeast(audit, 'week_cost_usd'),
-    atLeast(audit, 'week_tokens'),
-    atLeast(audit, 'week_unpriced_tokens').value,
-  ];
-  if (tokens.value + cost.value === 0) return audit.totals.week_tokens === 0 ? `Nothing, by ${WEEK}.` : undefined;
-  const count = (value: number | null): string => formatValue(value, 'tokens', 0);
-  const amount =
-    cost.value === 0 && unpriced > 0
-      ? `${count(tokens.value)} tokens, ${unpriced < tokens.value ? `${count(unpriced)} of them ` : ''}unpriced,`
-      : `${formatCost(cost.value, 0)} and ${count(tokens.value)} tokens${unpriced > 0 ? ` (${count(unpriced)} unpriced)` : ''}`;
-  return `${tokens.prefix}${amount} by ${WEEK}. ${ESTIMATE}`;
+const spend: Describe = (audit) => {
+  const total = (key: FigureKey): number => atLeast(audit, key).value;
+  const unpriced = total('week_unpriced_tokens');
+  const count = (value: number): string => formatValue(value, 'tokens', 0);
+  if (audit.profiles.every((row) => row.spent_week_least_usd === null))
+    return total('week_tokens') > 0 ? `${count(total('week_tokens'))} tokens by ${WEEK}.` : undefined;
+  const windows = { day: 'in the last 24 hours', week: 'in 7 days', month: 'this month' };
+  const amounts = (['day', 'week', 'month'] as const).map((name) => {
+    const [least, most] = [total(`spent_${name}_least_usd`), total(`spent_${name}_most_usd`)];
+    const isWhole = audit.totals[`spent_${name}_most_usd`] !== null;
+    return `${isWhole ? formatBounds(least, most, true) : least > 0 ? `at least ${formatCost(least, 0)}` : 'an unknown amount'} ${windows[name]}`;
+  });
+  return sentences(
+    capitalise(amounts.join('; ')),
+    unpriced > 0 && `${count(unpriced)} tokens of the week's sessions had no price`,
+    ESTIMATE.slice(0, -1),
+  );
+};
+
+const outlook: Describe = (audit, limit) => {
+  const stores = audit.profiles
+    .flatMap((row) => (row.trend.size_limit ? { ...row.trend.size_limit, row } : []))
+    .sort((a, b) => a.at - b.at)
+    .map(({ row, bytes, at }) => `${placeName(audit, row)} reaches ${formatBytes(bytes)} on ${dayOf(at)}`);
+  const fullAt = Math.min(...audit.profiles.map(({ trend }) => trend.disk_full_at ?? Infinity));
+  const all = [...(fullAt < Infinity ? [`the disk is full on ${dayOf(fullAt)}`] : []), ...stores];
+  return all.length > 0 ? `At the steady rate of late, ${listed(all, limit)}.` : undefined;
 };
 
 const topSpenders: Describe = (audit) => {
   const { profiles } = audit;
-  const byProfile = largest(audit, 'week_cost_usd', 'week_tokens').map((row, position) => {
-    const [cost, tokens] = [figureCell(audit, row, 'week_cost_usd'), figureCell(audit, row, 'week_tokens')];
-    return `${placeName(audit, row)} ${cost.text} (${tokens.text}${position === 0 ? ' tokens' : ''})`;
-  });
+  const byProfile = largest(audit, 'spent_week_least_usd', 'spent_week_most_usd', 'week_unpriced_tokens').map(
+    (row) => `${placeName(audit, row)} ${figureCell(audit, row, 'spent_week_usd').text}`,
+  );
   const tops = (['model', 'job'] as const).flatMap((kind) =>
     largestSpenders(profiles, kind, 1).map(
-      ({ title, row, cost_usd, unpriced_tokens }) =>
-        `Top ${kind}: ${title}${profiles.length > 1 ? ` in ${placeName(audit, row)}` : ''}, ${formatCost(cost_usd, unpriced_tokens)}`,
+      (top) =>
+        `Top ${kind} of new sessions: ${top.title}${profiles.length > 1 ? ` in ${ownerOf(audit, top)}` : ''}, ${formatCost(top.cost_usd, top.unpriced_tokens)}`,
     ),
   );
-  return sentences(profiles.length > 1 && listed(byProfile, SPENDERS_SHOWN), ...tops);
+  return sentences(
+    profiles.length > 1 && byProfile.length > 0 && `In 7 days, ${listed(byProfile, SPENDERS_SHOWN)}`,
+    ...tops,
+  );
 };
 
-export const disk: Describe = (audit, limit) => {
+/** A server walks the folders only now and then. Undefined where it has just done so. */
+export function diskAge({ collectors, generated_at: now }: Audit): string | undefined {
+  const at = Math.min(
+    ...collectors.flatMap((one) => (one.collector === 'disk' && one.state !== 'failed' ? (one.figures_at ?? []) : [])),
+  );
+  return now - at > 2 * MINUTE ? formatMoment(at, now) : undefined;
+}
+
+const disk: Describe = (audit, limit) => {
   const parts = HOME_PARTS.map((part) => ({ part, bytes: atLeast(audit, `home_${part}_bytes`).value }))
     .filter(({ bytes }) => bytes > 0)
     .sort((a, b) => b.bytes - a.bytes);
+  const age = diskAge(audit) ? `, as of ${diskAge(audit) ?? ''}` : '';
   const whole = audit.totals.home_bytes
     ? totalCell(audit, 'home_bytes').text
     : `At least ${formatBytes(sum(parts.map(({ bytes }) => bytes)))}`;
@@ -97,7 +123,7 @@ export const disk: Describe = (audit, limit) => {
     return `${formatBytes(free_bytes)} of ${formatBytes(size_bytes)} free${holders}`;
   });
   const most = parts.slice(0, NAMES_SHOWN).map(({ part, bytes }) => `${part} ${formatBytes(bytes)}`);
-  return sentences(parts.length > 0 && `${whole}. Largest parts: ${most.join(', ')}`, listed(free, limit));
+  return sentences(parts.length > 0 && `${whole}${age}. Largest parts: ${most.join(', ')}`, listed(free, limit));
 };
 
 /** The fleet in a line or two for each subject. A subject with nothing to say is left out. */
@@ -213,6 +239,7 @@ const SUBJECTS = {
   Spend: spend,
   Spenders: topSpenders,
   Disk: disk,
+  Outlook: outlook,
   OpenClaw: openclaw,
   Ignored: ignored,
 } satisfies Record<string, Describe>;

@@ -102,6 +102,7 @@ export function digest({ role, entries, limits, marksNew }: FindingsBlock): Dige
     ({
       open: `${place}${isNew && marksNew ? ' (new)' : ''}: ${text}`,
       resolved: `${place}, which was: ${finding.summary}`,
+      expired: `${place}, from ${formatDate(finding.since)}: ${finding.summary}`,
       accepted: `${place}: ${text} ${describeAcceptance(finding)}`,
     })[role];
   return groupEntries(entries).map(({ entries: own, ...group }) => {
@@ -109,7 +110,12 @@ export function digest({ role, entries, limits, marksNew }: FindingsBlock): Dige
     const rest = own.slice(shown.length);
     const places = [...new Set(rest.map(({ place }) => place))];
     const more = rest.length > 0 ? [`And ${formatCount(rest.length)} more, in ${listed(places, limits.names)}.`] : [];
-    const look = { open: {}, resolved: { label: 'resolved', tone: 'good' }, accepted: { tone: 'plain' } } as const;
+    const look = {
+      open: {},
+      resolved: { label: 'resolved', tone: 'good' },
+      expired: { tone: 'plain' },
+      accepted: { tone: 'plain' },
+    } as const;
     return {
       ...group,
       ...look[role],

@@ -9,7 +9,7 @@ import { describeAcceptance, describeAge, groupEntries, type Entry } from './fin
 import type { Links } from './links.js';
 import { folded, html, idOf, withCommands, type Content, type Markup } from './markup.js';
 import type { Table } from './tables.js';
-import { describeInstall, verdictWords } from './verdict.js';
+import { answeringLine, describeInstall, verdictWords } from './verdict.js';
 
 /** Writes blocks as HTML. */
 
@@ -123,7 +123,9 @@ export function verdictBanner(view: View): Markup {
   const { verdict } = view.audit;
   const counts = capitalise(verdictWords(view.audit));
   return html`<div id="verdict" class="${verdict}">
-    <p role="status"><strong>${VERDICTS[verdict].headline}</strong> <span>${counts}</span></p>
+    <p role="status">
+      <strong>${VERDICTS[verdict].headline}</strong> <span>${answeringLine(view.audit)} ${counts}</span>
+    </p>
     ${whenAndWhere(view)}
   </div>`;
 }

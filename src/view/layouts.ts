@@ -1,5 +1,5 @@
 import type { Audit, ProfileRow } from '../audit/audit.js';
-import { FIRST_SCREEN, WIDE_SCREEN } from '../audit/figures.js';
+import { FIGURES, FIRST_SCREEN, WIDE_SCREEN, type FigureKey } from '../audit/figures.js';
 import { renderJson } from '../audit/json.js';
 import type { Report } from '../audit/report.js';
 import { rank } from '../checks/finding.js';
@@ -8,6 +8,7 @@ import { placeKey } from '../sampling/snapshot.js';
 import { counted, formatCount } from '../system/format.js';
 import { NAME } from '../version.js';
 import { facts, list, note, paragraph, section, table, type Block, type FindingLimits } from './blocks.js';
+import { renderBrief } from './brief.js';
 import { findingsOf } from './cells.js';
 import { forChat } from './chat.js';
 import { fleetFacts, type FactLabel } from './facts.js';
@@ -21,6 +22,7 @@ import {
   oldFiguresNote,
   profileSections,
   sinceLastTime,
+  trends,
   WHOLE,
 } from './sections.js';
 import { changedProfiles, changesTable, figuresTable, type Table } from './tables.js';
@@ -39,6 +41,7 @@ function findingSections(audit: Audit, limits: FindingLimits): Block[] {
   return [
     ...section('findings', 'Findings', findings(audit, 'open', limits)),
     ...section('resolved', 'Resolved', findings(audit, 'resolved', limits)),
+    ...section('expired', 'Came and went', findings(audit, 'expired', limits)),
     ...section('accepted', 'Accepted', findings(audit, 'accepted', limits)),
     ...section('notices', 'Notices', list(audit.notices)),
     ...section('unseen', 'Not looked at', list([...describeUnseen(audit, limits.names), ...leftOut(audit)])),
@@ -64,7 +67,12 @@ function withRest(own: Table, count: number): Table {
 /** The terminal's default. */
 export function overview(audit: Audit): Block[] {
   const [rows, changed] = [rowsOnScreen(audit), changedProfiles(audit)];
-  const keys = [...FIRST_SCREEN, ...WIDE_SCREEN.filter((key) => rows.some((row) => row[key]))];
+  const keys = [
+    ...FIRST_SCREEN,
+    ...WIDE_SCREEN.filter((key) =>
+      rows.some((row) => [key, ...(FIGURES[key].bounds ?? [])].some((one) => row[one as FigureKey])),
+    ),
+  ];
   const fleet = figuresTable(audit, keys, rows);
   const columns = fleet.columns.map((column, position) => ({ ...column, isOptional: position > FIRST_SCREEN.length }));
   // Changes have a table of their own.
@@ -84,6 +92,7 @@ export function overview(audit: Audit): Block[] {
     ...(audit.profiles.length > 1
       ? table('Changes', withRest(changesTable(audit, changed.slice(0, CHANGES_ON_SCREEN)), changed.length))
       : []),
+    ...(audit.compared_with ? [] : trends(audit, rows)),
     ...facts(fleetFacts(audit)),
     ...findingSections(audit, BRIEF),
     ...note(['For every figure, add ', code('--profile NAME'), ' or ', code('--format markdown'), '.', ...explain]),
@@ -95,13 +104,14 @@ export function everything(audit: Audit): Block[] {
   const isOne = audit.only_profile !== undefined || audit.profiles.length === 1;
   // The sections below say the rest in full.
   const inBrief: FactLabel[] = isOne
-    ? ['Paused', 'Schemas', 'Disk', 'OpenClaw', 'Ignored']
-    : ['Paused', 'Integrity', 'Schemas', 'Gateways', 'Jobs', 'Disk', 'OpenClaw', 'Ignored'];
+    ? ['Paused', 'Schemas', 'Disk', 'Outlook', 'OpenClaw', 'Ignored']
+    : ['Paused', 'Integrity', 'Schemas', 'Gateways', 'Jobs', 'Disk', 'Outlook', 'OpenClaw', 'Ignored'];
   return [
     opening(audit),
     ...paragraph([...sinceLastTime(audit), ...addedAndRemoved(audit)]),
     ...facts(fleetFacts(audit, Infinity).filter(({ label }) => inBrief.includes(label))),
     ...findingSections(audit, WHOLE),
+    ...section('trends', 'Trends', trends(audit)),
     ...(isOne ? audit.profiles.flatMap((row) => profileSections(audit, row)) : fleetSections(audit)),
   ];
 }
@@ -139,17 +149,18 @@ export function news(audit: Audit): Block[] {
 export interface Style {
   format: 'text' | 'markdown' | 'json';
   quiet?: boolean;
+  brief?: boolean;
   terminal?: Terminal;
 }
 
 /** Empty if it is to be quiet and there is nothing to tell. */
 export function renderReport(
   { audit, past }: Report,
-  { format, quiet, terminal = { columns: 80, color: false } }: Style,
+  { format, quiet, brief, terminal = { columns: 80, color: false } }: Style,
 ): string {
   const blocks = quiet ? news(audit) : undefined;
   if (blocks?.length === 0) return '';
-  if (format === 'json') return renderJson(audit, past);
+  if (format === 'json') return brief ? renderBrief(audit) : renderJson(audit, past);
   // What is printed only when there is news is most often handed to a chat.
   const guard = quiet ? forChat : undefined;
   if (format === 'markdown') return renderMarkdown(blocks ?? everything(audit), guard);

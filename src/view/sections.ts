@@ -7,8 +7,9 @@ import { capitalise } from '../system/text.js';
 import { groupBy } from '../system/values.js';
 import { note, section, table, type Block, type FindingLimits, type FindingsBlock } from './blocks.js';
 import { figureCell, totalChange } from './cells.js';
+import { diskAge } from './facts.js';
 import { foldFindings, type Entry } from './findings.js';
-import { figuresTable, JOBS_NOTE, jobsTable, knownKeys, platformsTable, spendersTable } from './tables.js';
+import { figuresTable, JOBS_NOTE, jobsTable, knownKeys, platformsTable, spendersTable, trendTable } from './tables.js';
 import { formatChange, formatMoment, formatValue } from './values.js';
 import { switchedOff } from './verdict.js';
 
@@ -55,7 +56,12 @@ export function addedAndRemoved(audit: Audit): string[] {
 }
 
 export function findings(audit: Audit, role: FindingsBlock['role'], limits = WHOLE, only?: Entry[]): Block[] {
-  const all = { open: audit.findings, resolved: audit.resolved ?? [], accepted: audit.accepted }[role];
+  const all = {
+    open: audit.findings,
+    resolved: audit.resolved ?? [],
+    expired: audit.expired ?? [],
+    accepted: audit.accepted,
+  }[role];
   const entries = only ?? foldFindings(audit, all);
   const marksNew = !only && typeof audit.compared_with === 'number';
   return entries.length > 0 ? [{ kind: 'findings', role, entries, limits, marksNew }] : [];
@@ -70,12 +76,12 @@ export function leftOut(audit: Audit): Phrase[] {
 export function collectorsTable(audit: Audit): Block[] {
   const pending = audit.unseen
     .filter(({ reason }) => reason === 'pending')
-    .map((one) => ({ ...one, last_success_at: null }));
+    .map((one) => ({ ...one, figures_at: null }));
   const rows = [...groupBy([...audit.collectors, ...pending], ({ collector }) => collector)].map(([name, states]) => {
     const troubled = states.flatMap((state) =>
       state.reason === null ? [] : `${placeName(audit, state)} (${state.reason})`,
     );
-    const times = states.flatMap(({ last_success_at }) => last_success_at ?? []);
+    const times = states.flatMap(({ figures_at }) => figures_at ?? []);
     const oldest = formatValue(times.length > 0 ? Math.min(...times) : null, 'time', audit.generated_at);
     return [name, `${states.length - troubled.length} of ${states.length}`, oldest, listed(troubled, 5)].map(
       (text) => ({ text }),
@@ -86,6 +92,10 @@ export function collectorsTable(audit: Audit): Block[] {
     isText: position % 3 === 0,
   }));
   return table('Collectors', { columns, rows });
+}
+
+export function trends(audit: Audit, rows = audit.profiles): Block[] {
+  return (['day', 'week'] as const).flatMap((span) => table(`The last ${span}`, trendTable(audit, span, rows)));
 }
 
 export function spenders(audit: Audit, rows = audit.profiles): Block[] {
@@ -118,7 +128,12 @@ export function profileSections(audit: Audit, row: ProfileRow, withLists = true)
     const shown = keys.filter((key) => isUsual(key) || knownKeys([row], [key]).length > 0);
     const figures = shown.map((key) => ({ label: FIGURES[key].label, cell: figureCell(audit, row, key) }));
     const prefix = audit.profiles.length > 1 ? `${placeName(audit, row)}: ` : '';
-    const blocks: Block[] = [{ kind: 'figures', figures }, ...oldFiguresNote(audit, [row], keys), ...note(remark)];
+    const age = name === 'disk' && diskAge(audit);
+    const blocks: Block[] = [
+      { kind: 'figures', figures },
+      ...oldFiguresNote(audit, [row], keys),
+      ...note(age ? `Counted ${age}.` : remark),
+    ];
     return [
       ...section(`figures-${name}`, `${prefix}${title}`, blocks),
       ...(withLists ? listsOf(name, audit, [row]) : []),

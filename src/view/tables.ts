@@ -2,8 +2,11 @@ import type { Audit, Job, ProfileRow, Spender } from '../audit/audit.js';
 import { FIGURES, HEADLINE_CHANGES, type FigureKey } from '../audit/figures.js';
 import { placeName } from '../audit/narrow.js';
 import { lastSeen } from '../audit/rows.js';
+import { TREND_KEYS } from '../audit/trends.js';
 import { MAX_MISSED_RUNS } from '../hermes/cron/progress.js';
+import { placeKey } from '../sampling/snapshot.js';
 import { UNKNOWN } from '../system/format.js';
+import { groupBy, sum } from '../system/values.js';
 import { figureCell, totalCell, totalChange, type Cell } from './cells.js';
 import { formatChange, formatCost, formatValue } from './values.js';
 
@@ -26,7 +29,7 @@ const PROFILE: Column = { heading: 'Profile', isText: true };
 
 /** Those of these figures that some profile has. */
 export function knownKeys(rows: ProfileRow[], keys: FigureKey[]): FigureKey[] {
-  return keys.filter((key) => rows.some((row) => lastSeen(row, key, 0)));
+  return keys.filter((key) => rows.some((row) => lastSeen(row, (FIGURES[key].bounds?.[0] ?? key) as FigureKey, 0)));
 }
 
 export function figuresTable(audit: Audit, keys: FigureKey[], rows = audit.profiles): Table {
@@ -124,22 +127,45 @@ export interface OwnedSpender extends Spender {
   row: ProfileRow;
   /** With a job's name, where that is known. */
   title: string;
+  /** Other profiles that share it. */
+  others: number;
 }
 
-/** Spenders are not merged across profiles: each profile gives only its largest, so a sum could be too small. */
+/** A model or a task is added up over the profiles, and `row` is the one where it spent most. */
 export function largestSpenders(rows: ProfileRow[], kind: Spender['kind'], count: number): OwnedSpender[] {
-  return rows
+  const byCost = (a: Spender, b: Spender): number => b.cost_usd - a.cost_usd || b.tokens - a.tokens;
+  const all = rows
     .flatMap((row) =>
       row.spenders.map((one) => ({ ...one, row, title: kind === 'job' ? jobName(row, one.name) : one.name })),
     )
     .filter((one) => one.kind === kind && (one.tokens > 0 || one.cost_usd > 0))
-    .sort((a, b) => b.cost_usd - a.cost_usd || b.tokens - a.tokens)
+    .sort(byCost);
+  return [
+    ...groupBy(all, ({ name, row }) =>
+      kind === 'model' || kind === 'task' ? name : `${placeKey(row)} ${name}`,
+    ).values(),
+  ]
+    .flatMap((own) => {
+      const total = (key: 'cost_usd' | 'tokens' | 'unpriced_tokens'): number => sum(own.map((one) => one[key]));
+      return own.slice(0, 1).map((one) => ({
+        ...one,
+        others: own.length - 1,
+        cost_usd: total('cost_usd'),
+        tokens: total('tokens'),
+        unpriced_tokens: total('unpriced_tokens'),
+      }));
+    })
+    .sort(byCost)
     .slice(0, count);
+}
+
+export function ownerOf(audit: Audit, { row, others }: OwnedSpender): string {
+  return `${placeName(audit, row)}${others > 0 ? ` and ${others} more` : ''}`;
 }
 
 export function spendersTable(audit: Audit, rows = audit.profiles): Table {
   const owner = rows.length > 1 ? [PROFILE] : [];
-  const spenders = (['model', 'source', 'job'] as const).flatMap((kind) => largestSpenders(rows, kind, 5));
+  const spenders = (['model', 'source', 'job', 'task'] as const).flatMap((kind) => largestSpenders(rows, kind, 5));
   return {
     columns: [
       { heading: 'Spender', isText: true },
@@ -148,17 +174,33 @@ export function spendersTable(audit: Audit, rows = audit.profiles): Table {
       { heading: 'Cost' },
       { heading: 'Tokens' },
     ],
-    rows: spenders.map(({ title, kind, row, cost_usd, tokens, unpriced_tokens }) =>
-      [
-        title,
-        kind,
-        ...owner.map(() => placeName(audit, row)),
-        formatCost(cost_usd, unpriced_tokens),
-        formatValue(tokens, 'tokens', 0),
-      ].map((text, position) => ({
-        text,
-        leadsTo: rows.length > 1 && position % 2 === 0 && position < 3 ? row : undefined,
-      })),
-    ),
+    rows: spenders.map((spender) => [
+      { text: spender.title },
+      { text: spender.kind },
+      ...owner.map(() => ({ text: ownerOf(audit, spender), leadsTo: spender.row })),
+      { text: formatCost(spender.cost_usd, spender.unpriced_tokens) },
+      { text: formatValue(spender.tokens, 'tokens', 0) },
+    ]),
+  };
+}
+
+/** Each profile's change over a day or a week, where the history has it. */
+export function trendTable(audit: Audit, span: 'day' | 'week', rows = audit.profiles): Table {
+  const spent = `spent_${span}_usd` as const;
+  const cells = (row: ProfileRow): Cell[] => [
+    { text: placeName(audit, row), leadsTo: row },
+    ...TREND_KEYS.map((key) => {
+      const change = row.trend[span]?.[key];
+      return { text: change === undefined ? UNKNOWN : (formatChange(change, FIGURES[key].unit) ?? '0') };
+    }),
+    { ...figureCell(audit, row, spent), change: undefined },
+  ];
+  return {
+    columns: [
+      { heading: `Last ${span}`, isText: true },
+      ...TREND_KEYS.map((key) => ({ heading: FIGURES[key].heading })),
+      { heading: 'Spent' },
+    ],
+    rows: rows.filter(({ trend }) => trend[span]).map(cells),
   };
 }

@@ -40,3 +40,12 @@ export function formatCost(cost: number, unpricedTokens: number): string {
 export function formatMoment(time: number, now: number): string {
   return time > now + 1 ? `in ${formatAge(time - now)}` : `${formatAge(now - time)} ago`;
 }
+
+/** "$3.00", or where the two are apart "$3.00 to $403.00". */
+export function formatBounds(least: Value | null | undefined, most: Value | null | undefined, inWords = false): string {
+  if (typeof least !== 'number' || typeof most !== 'number') return UNKNOWN;
+  const [low, high] = [least, most].map(FORMATS.usd) as [string, string];
+  if (most - least <= 0.01 * Math.max(1, least)) return least > 0 ? low : high;
+  if (least === 0) return `at most ${high}`;
+  return inWords ? `at least ${low}, at most ${high}` : `${low} to ${high}`;
+}

@@ -20,12 +20,30 @@ export function verdictLine(audit: Audit): string {
   return `${audit.verdict.toUpperCase()}: ${verdictWords(audit)}`;
 }
 
-/** Where and when, and each root's install. */
+/** Such as "14 of 15 agents answering; not ada." A profile that no gateway is meant to serve is no such agent. */
+export function answeringLine(audit: Audit): string | undefined {
+  const agents = audit.profiles.filter(
+    ({ answering, gateway }) => answering !== null || (gateway && gateway !== 'stopped'),
+  );
+  const those = (state: boolean | null): string[] =>
+    agents.filter(({ answering }) => answering === state).map((row) => placeName(audit, row));
+  const [silent, unknown] = [those(false), those(null)];
+  const rest = `${silent.length > 0 ? `; not ${listed(silent, 3)}` : ''}${unknown.length > 0 ? `; ${formatCount(unknown.length)} unknown` : ''}`;
+  return agents.length > 0
+    ? `${formatCount(those(true).length)} of ${counted(agents.length, 'agent')} answering${rest}.`
+    : undefined;
+}
+
+/** Who answers, where and when, and each root's install. */
 export function sourceLines(audit: Audit): string[] {
   const roots = audit.roots.map(
     (root) => `${audit.roots.length > 1 ? `${root.root} at ` : ''}${root.path}: ${describeInstall(audit, root)}`,
   );
-  return [`Hermes fleet on ${audit.hostname}, ${formatDate(audit.generated_at)}`, ...roots];
+  return [
+    ...[answeringLine(audit) ?? []].flat(),
+    `Hermes fleet on ${audit.hostname}, ${formatDate(audit.generated_at)}`,
+    ...roots,
+  ];
 }
 
 export function verdictWords(audit: Audit): string {

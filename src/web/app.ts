@@ -4,6 +4,8 @@ import { serveMetrics, type MetricsOptions } from './metrics.js';
 import { sendBody, sendText } from './send.js';
 import type { Site } from './site.js';
 
+const REPORT_PATH = '/report.json';
+
 export interface AppOptions extends MetricsOptions {
   hostGuard: RequestHandler;
   guard: RequestHandler;
@@ -38,11 +40,20 @@ function servePages({ watch, metricsPath }: AppOptions): RequestHandler {
   return async (request, response, next) => {
     // A scrape with a query may have left collectors out.
     if (request.url === metricsPath) response.once('finish', () => watch.recent.noteScrape());
+    const query = new URLSearchParams(/\?.*/.exec(request.url)?.[0]);
+    if (request.path === REPORT_PATH && metricsPath !== REPORT_PATH) {
+      const { renderReport } = await import('../view/layouts.js');
+      return sendBody(
+        request,
+        response,
+        'application/json',
+        renderReport(await watch.latest(), { format: 'json', brief: query.has('brief') }),
+      );
+    }
     const name = PAGE_NAMES.find((candidate) => paths[candidate] === request.path);
     if (!name) return next();
     // A server that is only scraped never loads the pages' code.
     site ??= import('./site.js').then((loaded) => new loaded.Site(paths, watch));
-    const query = new URLSearchParams(/\?.*/.exec(request.url)?.[0]);
     const { status, headers, body } = await (await site).answer(name, query);
     sendBody(request, response.status(status).set(headers), 'text/html; charset=utf-8', body);
   };

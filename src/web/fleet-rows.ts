@@ -17,7 +17,10 @@ export interface FleetRow {
   verdict: Verdict;
   /** Worst first, less those that follow from another of its own. */
   findings: Finding[];
+  accepted: Finding[];
   unseen: Unseen[];
+  /** Of all its findings. */
+  words: string;
 }
 
 export type SortKey = 'status' | 'name' | FigureKey;
@@ -32,17 +35,33 @@ const COMPLETENESS: FigureKey[] = ['trigram_completeness_ratio', 'word_completen
 const names = new Intl.Collator('en', { numeric: true });
 
 export function fleetRows(audit: Audit): FleetRow[] {
-  const unseenAt = groupBy(audit.unseen, placeKey);
+  const [unseenAt, acceptedAt] = [groupBy(audit.unseen, placeKey), groupBy(audit.accepted, placeKey)];
   return audit.profiles.map((figures) => {
     const own = findingsOf(audit, figures);
     const ofRoot = unseenAt.get(placeKey({ root: figures.root }))?.filter(({ collector }) => collector === 'discovery');
     const unseen = [...(unseenAt.get(placeKey(figures)) ?? []), ...(ofRoot ?? [])];
     const findings = foldFindings(audit, own).map(({ finding }) => finding);
-    return { figures, name: placeName(audit, figures), verdict: verdictOf(own, unseen), findings, unseen };
+    const accepted = acceptedAt.get(placeKey(figures)) ?? [];
+    const words = [...own, ...accepted]
+      .map(
+        ({ alert, severity, summary, accepted: mark }) =>
+          `${alert} ${alertInWords(alert)} ${mark ? 'accepted' : severity} ${summary}`,
+      )
+      .join(' ');
+    return {
+      figures,
+      name: placeName(audit, figures),
+      verdict: verdictOf(own, unseen),
+      findings,
+      accepted,
+      unseen,
+      words,
+    };
   });
 }
 
-const valueOf = (row: ProfileRow, key: FigureKey): string | number | undefined => lastSeen(row, key, 0)?.value;
+const valueOf = (row: ProfileRow, key: FigureKey): string | number | undefined =>
+  lastSeen(row, (FIGURES[key].bounds?.[0] ?? key) as FigureKey, 0)?.value;
 
 /** The column for completeness shows whichever index is the less complete. */
 export function shownKey(row: ProfileRow, key: FigureKey): FigureKey {
@@ -51,12 +70,11 @@ export function shownKey(row: ProfileRow, key: FigureKey): FigureKey {
   return COMPLETENESS.reduce((least, other) => (share(other) < share(least) ? other : least));
 }
 
-/** Every word must be found in the row's name, model or alerts. */
+/** Every word must be found in the row's name, model or findings. */
 export function search(rows: FleetRow[], typed: string): FleetRow[] {
   const words = typed.toLowerCase().split(/\s+/);
-  return rows.filter(({ name, figures, findings }) => {
-    const alerts = findings.flatMap(({ alert, severity }) => [alert, alertInWords(alert), severity]);
-    const text = [name, figures.model, ...alerts].join(' ').toLowerCase();
+  return rows.filter(({ name, figures, words: ofFindings }) => {
+    const text = [name, figures.model, ofFindings].join(' ').toLowerCase();
     return words.every((word) => text.includes(word));
   });
 }

@@ -1,9 +1,12 @@
 import type { Audit } from '../audit/audit.js';
-import { ESTIMATE, FIGURES, SECTIONS, WEEK, type FigureKey } from '../audit/figures.js';
+import { FIGURES, SECTIONS, type FigureKey } from '../audit/figures.js';
+import { DAYS_FITTED } from '../audit/trends.js';
+import type { Finding } from '../checks/finding.js';
 import { isRetired } from '../checks/policy.js';
-import { counted } from '../system/format.js';
+import { counted, listed } from '../system/format.js';
 import { note } from '../view/blocks.js';
 import { figureCell, totalCell } from '../view/cells.js';
+import { diskAge } from '../view/facts.js';
 import { alertInWords, badge, cellClass, cellContent, scrollBox, toHtml } from '../view/html.js';
 import { folded, html, idOf, type Content, type Markup } from '../view/markup.js';
 import { oldFiguresNote } from '../view/sections.js';
@@ -19,12 +22,13 @@ import {
   type SortKey,
 } from './fleet-rows.js';
 import type { PageView } from './pages.js';
+import { sizeSparkline } from './past.js';
 
 const GROUPS: [title: string, keys: FigureKey[]][] = [
   ['Store', ['size_bytes', 'wal_bytes', 'messages', 'compacted_ratio']],
   ['Search', ['trigram_coverage_ratio', 'trigram_completeness_ratio']],
   ['Memory used', ['memory_percent', 'user_percent']],
-  ["Week's sessions", ['week_cost_usd', 'week_tokens']],
+  ['Spent', ['spent_day_usd', 'spent_week_usd']],
   ['Disk', ['home_bytes']],
   ['', ['gateway', 'model']],
 ];
@@ -32,9 +36,18 @@ const GROUPS: [title: string, keys: FigureKey[]][] = [
 const LEGEND = [
   SECTIONS.find(({ name }) => name === 'search')?.note,
   'That column has the trigram index or the word index, whichever is the less complete.',
-  `Cost and tokens are of ${WEEK}. ${ESTIMATE} A plus means that some tokens have no price.`,
+  SECTIONS.find(({ name }) => name === 'spent')?.note,
+  'A plus after a cost means that some tokens have no price.',
+  `The line beside a size is that of the last ${DAYS_FITTED} days.`,
   'A dash is a figure that is unknown or does not apply.',
 ];
+
+/** Shorter, under their group's title. */
+const HEADINGS: Partial<Record<FigureKey, string>> = {
+  home_bytes: 'Used',
+  spent_day_usd: '24 h',
+  spent_week_usd: '7 days',
+};
 
 interface Choice extends Order {
   typed: string;
@@ -60,7 +73,7 @@ export function fleetTable(view: PageView, query: URLSearchParams): Content {
       </tr>
       <tr>
         ${heading(view, choice, 'name', 'Profile')}${heading(view, choice, 'status', 'Worst finding')}
-        ${keys.map((key) => heading(view, choice, key, key === 'home_bytes' ? 'Used' : FIGURES[key].heading))}
+        ${keys.map((key) => heading(view, choice, key, HEADINGS[key] ?? FIGURES[key].heading))}
       </tr>
     </thead>
     <tbody>
@@ -84,6 +97,7 @@ export function fleetTable(view: PageView, query: URLSearchParams): Content {
       ),
       view,
     )}
+    ${toHtml(note(keys.includes('home_bytes') && diskAge(audit) && `Disk use was counted ${diskAge(audit) ?? ''}.`), view)}
     ${folded('legend', 'What the columns mean', toHtml(LEGEND.flatMap(note), view))}
   </section>`;
 }
@@ -128,9 +142,9 @@ function groupHeading({ title, keys }: { title: string; keys: FigureKey[] }): Co
 function heading({ links }: PageView, choice: Choice, key: SortKey, title: string): Markup {
   const isChosen = key === choice.key;
   const next = isChosen ? { key, isDescending: !choice.isDescending } : usualOrder(key);
-  const sorted = isChosen && html`aria-sort="${choice.isDescending ? 'descending' : 'ascending'}"`;
+  const sorted = isChosen && html`id="sorted" aria-sort="${choice.isDescending ? 'descending' : 'ascending'}"`;
   const link = links.to('fleet', { q: choice.typed, sort: key, order: orderWord(next) });
-  return html`<th scope="col" class="${columnClass(key)}" ${sorted}><a href="${link}#profiles">${title}</a></th>`;
+  return html`<th scope="col" class="${columnClass(key)}" ${sorted}><a href="${link}#sorted">${title}</a></th>`;
 }
 
 function tableRow(view: PageView, row: FleetRow, keys: FigureKey[]): Markup {
@@ -142,7 +156,7 @@ function tableRow(view: PageView, row: FleetRow, keys: FigureKey[]): Markup {
       ...(key === 'compacted_ratio' && { fill: undefined }),
     };
     return html`<td class="${columnClass(key)} ${cellClass(cell)}">
-      ${shown !== key && html`<small>word</small> `}${cellContent(cell, view)}
+      ${key === 'size_bytes' && sizeSparkline(view, row.figures)}${shown !== key && html`<small>word</small> `}${cellContent(cell, view)}
     </td>`;
   });
   return html`<tr id="${idOf('row', row.name)}">
@@ -152,10 +166,18 @@ function tableRow(view: PageView, row: FleetRow, keys: FigureKey[]): Markup {
   </tr>`;
 }
 
-function status({ audit, links, policy }: PageView, { figures, verdict, findings, unseen }: FleetRow): Content {
+function status(
+  { audit, links, policy }: PageView,
+  { figures, verdict, findings, accepted, unseen }: FleetRow,
+): Content {
   if (isRetired(policy, figures)) return html`<small>Retired</small>`;
   const looksForStores = !audit.off.some(({ collector }) => collector === 'files');
   if (verdict === 'ok' && looksForStores && figures.size_bytes === null) return html`<small>No store yet</small>`;
+  if (verdict === 'ok' && accepted.length > 0)
+    return html`<span class="badge accepted">Accepted</span>
+      <a href="${links.steps(accepted[0] as Finding)}"
+        >${listed([...new Set(accepted.map(({ alert }) => alertInWords(alert)))], 1)}</a
+      >`;
   const [worst] = findings;
   const why = [...new Set(unseen.map(({ reason }) => reason.replace('_', ' ')))].join(', ');
   if (!worst || verdict === 'unknown') return [badge(verdict), ' ', why];

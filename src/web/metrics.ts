@@ -32,7 +32,7 @@ export function serveMetrics({ schedule, metricsPath, watch, log }: MetricsOptio
         request,
         response,
         CONTENT_TYPE,
-        renderExposition(snapshot, { isServer: true, extra: publishPolicy(snapshot) }),
+        renderExposition(snapshot, { isServer: true, extra: [publishPolicy(snapshot), watch.notifier?.series ?? []] }),
       );
   };
 }

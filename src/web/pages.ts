@@ -1,5 +1,6 @@
 import type { Audit, ProfileRow } from '../audit/audit.js';
 import { narrow, placeName } from '../audit/narrow.js';
+import type { Keeper } from '../audit/remember.js';
 import { code, type Phrase } from '../checks/phrase.js';
 import { isRetired, type Policy } from '../checks/policy.js';
 import { pauseFileOf } from '../collectors/pause.js';
@@ -13,6 +14,7 @@ import { collectorsTable, findings, leftOut, listsOf, profileSections, spenders 
 import { formatMoment } from '../view/values.js';
 import { describeUnseen } from '../view/verdict.js';
 import { fleetTable } from './fleet-table.js';
+import { charts, timeline } from './past.js';
 import { notFound, type Page } from './site.js';
 
 /** The status page and the profiles' pages: which of the view's parts each has, and in what order. */
@@ -20,6 +22,7 @@ import { notFound, type Page } from './site.js';
 export interface PageView extends View {
   snapshot: Snapshot;
   policy: Policy;
+  keeper: Keeper;
 }
 
 /** So that one alert on many profiles does not push the other alerts out of sight. */
@@ -35,6 +38,7 @@ export function fleetPage(view: PageView, query: URLSearchParams): Page {
     html`<div id="summary" class="halves">
       ${toHtml([...section('facts', 'In brief', facts(inBrief)), ...spenders(audit)], view)}
     </div>`,
+    timeline(view),
     closing(view),
   ];
   return { title: `${VERDICTS[audit.verdict].headline} · Hermes fleet on ${audit.hostname}`, content, snapshot };
@@ -52,15 +56,17 @@ export function profilePage(fleet: PageView, query: URLSearchParams): Page {
   const retired = note(
     isRetired(policy, row) && 'The policy retires this profile: it is still measured, and raises nothing.',
   );
-  const inBrief = fleetFacts(audit).filter(({ label }) => ['Schemas', 'Disk'].includes(label));
+  const inBrief = fleetFacts(audit).filter(({ label }) => ['Schemas', 'Disk', 'Outlook'].includes(label));
   const content = [
     html`<h1>${name} <small>${row.path}</small></h1>`,
     toHtml([...retired, { kind: 'verdict', audit }, ...findings(audit, 'open'), ...notSeen(view)], view),
+    charts(view, row, query),
     html`<div id="figures" class="cards">${toHtml(profileSections(audit, row, false), view)}</div>`,
     toHtml(listsOf('work', audit, [row]), view),
     html`<div id="summary" class="halves">
       ${toHtml([...spenders(audit), ...section('facts', 'In brief', facts(inBrief))], view)}
     </div>`,
+    timeline(view, row),
     closing(view),
   ];
   return { title: `${VERDICTS[audit.verdict].headline} · ${name} on ${audit.hostname}`, content, snapshot };

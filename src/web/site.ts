@@ -95,7 +95,7 @@ export class Site {
 
   constructor(
     paths: Paths,
-    private readonly watch: Pick<Watcher, 'policy' | 'latest'>,
+    private readonly watch: Pick<Watcher, 'policy' | 'latest' | 'keeper'>,
   ) {
     this.links = new Links(paths);
   }
@@ -108,7 +108,7 @@ export class Site {
     if (audit !== this.shown) this.answers.clear();
     this.shown = audit;
     const key = `${name}?${query.toString()}`;
-    const view = { audit, snapshot, links, policy: watch.policy(), readAt: listedAt(snapshot) };
+    const view = { audit, snapshot, links, policy: watch.policy(), keeper: watch.keeper, readAt: listedAt(snapshot) };
     const answer = this.answers.get(key) ?? this.render(PAGES[name](view, query));
     this.answers.set(key, answer);
     return answer;

@@ -1,9 +1,12 @@
 import fs from 'node:fs';
+import { renderJson } from '../../src/audit/json.js';
+import { Keeper } from '../../src/audit/remember.js';
 import { makeReport } from '../../src/audit/report.js';
 import { readSaved } from '../../src/audit/saved.js';
 import { NO_POLICY } from '../../src/checks/policy.js';
 import { COLLECTORS } from '../../src/collectors/index.js';
 import { HOME_PARTS } from '../../src/hermes/disk-parts.js';
+import { History } from '../../src/history/history.js';
 import { renderReport } from '../../src/view/layouts.js';
 import { tempFolder } from './fixtures.js';
 
@@ -85,8 +88,23 @@ export function snapshotOf(profiles, { day = 0, off = [], on = [], unlisted = []
   return { takenAt, hostname, build: { version: '0', node: '0', sqlite: '0' }, intervals, roots, results, pending: [] };
 }
 
+/** The report of a first sample. It is also what `renderReport` takes. */
 export function auditOf(profiles, { policy = NO_POLICY, profile, ...options } = {}) {
-  return makeReport(snapshotOf(profiles, options), policy, { profile }).shown;
+  return asReport(makeReport(snapshotOf(profiles, options), policy, newKeeper(), { profile }).shown);
+}
+
+export const newKeeper = (file) => new Keeper(new History(file));
+
+const asReport = ({ audit, past }) => ({ ...audit, audit, past });
+
+/** Each call is a plain `report`, all on one history. `day` is when. */
+export function reports() {
+  const keeper = newKeeper();
+  return (profiles, { policy = NO_POLICY, ...options } = {}) => {
+    const { judgement, ...report } = keeper.assess(snapshotOf(profiles, options), policy);
+    const names = (list) => list.map(({ severity, alert }) => `${severity} ${alert}`);
+    return { ...asReport(report), raised: names(report.audit.findings), resolved: names(judgement.resolved) };
+  };
 }
 
 export function accepting(...accept) {
@@ -94,16 +112,21 @@ export function accepting(...accept) {
 }
 
 /** Each call is the next day's `report --compare F --save F`, through a real file. */
-export function dailyCheck() {
-  const file = `${tempFolder()}/audit.json`;
-  let day = 0;
+export function dailyCheck({ everyDays = 1, withHistory = true } = {}) {
+  const [file, keeper] = [`${tempFolder()}/audit.json`, newKeeper()];
+  let day = -everyDays;
   return (profiles, { policy = NO_POLICY, profile, skip = 0, compare = true, ...options } = {}) => {
     day += skip;
     const saved = readSaved(file);
     const request = compare ? { compared: saved ?? null, profile } : { replaced: saved, profile };
-    const { shown, toSave } = makeReport(snapshotOf(profiles, { day: day++, ...options }), policy, request);
-    fs.writeFileSync(file, renderReport(toSave, { format: 'json' }));
-    return Object.assign(shown, { told: newsIn(shown), quiet: renderReport(shown, { format: 'text', quiet: true }) });
+    const snapshot = snapshotOf(profiles, { day: (day += everyDays), ...options });
+    const { shown, toSave } = makeReport(snapshot, policy, withHistory ? keeper : newKeeper(), request);
+    fs.writeFileSync(file, renderJson(toSave.audit, toSave.past, true));
+    return {
+      ...asReport(shown),
+      told: newsIn(shown.audit),
+      quiet: renderReport(shown, { format: 'text', quiet: true }),
+    };
   };
 }
 

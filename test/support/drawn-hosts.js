@@ -1,10 +1,10 @@
 import { narrowingLabels } from '../../src/checks/acceptance.js';
-import { canBeAccepted, HISTORY_METRICS, isPerProfile } from '../../src/checks/catalogue/index.js';
+import { canBeAccepted, isPerProfile } from '../../src/checks/catalogue/index.js';
 import { expressionsOf, shapeOf, thresholdsOf } from '../../src/checks/check.js';
 import { INHIBITIONS } from '../../src/checks/explanations.js';
 import { metricFacts } from '../../src/checks/metrics.js';
 import { leadsOf, partsOf } from '../../src/checks/walk.js';
-import { allSeries } from '../../src/sampling/series.js';
+import { DEFINITIONS } from '../../src/exposition/definitions.js';
 import { failure, NOW, snapshotOf } from './snapshots.js';
 
 /** Seeded hosts for one check: its metrics on and beside each of its limits, with gaps, failures and a policy. */
@@ -84,7 +84,7 @@ export function drawHost(check, { chance, pick }) {
   /** `own` is the profile's value for any open label, such as its disk. */
   function drawFigures(own) {
     const names = [...new Set(selectors.map(({ name }) => name))];
-    const present = names.filter((name) => metricFacts(name).collector && chance(0.8));
+    const present = names.filter((name) => metricFacts(name).collector && DEFINITIONS.has(name) && chance(0.8));
     return [...selectors, ...selectors]
       .filter(({ name }) => present.includes(name))
       .map((selector) => [selector.name, drawValue(selector.name), drawLabels(selector, own)]);
@@ -110,8 +110,7 @@ export function drawHost(check, { chance, pick }) {
   for (const paused of snapshot.roots.flatMap((root) => [root, ...root.profiles]))
     if (chance(0.1)) paused.pausedSince = drawValue('pause_timestamp_seconds');
 
-  const before = allSeries(snapshotOf(drawRoots())).filter(({ name }) => HISTORY_METRICS.includes(name));
-  return { snapshot, policy, earlier: { takenAt: 0, series: before } };
+  return { snapshot, policy, earlier: snapshotOf(drawRoots()) };
 }
 
 /** An acceptance that may or may not cover this finding. */

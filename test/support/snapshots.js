@@ -1,4 +1,6 @@
+import { judge } from '../../src/checks/judge.js';
 import { metricFacts } from '../../src/checks/metrics.js';
+import { NO_POLICY } from '../../src/checks/policy.js';
 
 /** Snapshots made by hand, for judging without a home on disk. */
 
@@ -55,3 +57,8 @@ export const failure = (collector, root, profile, reason) => ({
   samples: [],
   fault: { reason, message: `it is ${reason}` },
 });
+
+/** The judge's memory of one earlier snapshot. */
+export function memoryOf(snapshot, takenAt) {
+  return { trails: judge({ ...snapshot, takenAt }, NO_POLICY).memory.trails, findings: [] };
+}

@@ -1,7 +1,8 @@
 import { expect, test } from 'vitest';
-import { plainText } from '../../src/checks/phrase.js';
 import { judge } from '../../src/checks/judge.js';
+import { plainText } from '../../src/checks/phrase.js';
 import { NO_POLICY } from '../../src/checks/policy.js';
+import { memoryOf } from '../support/snapshots.js';
 
 const [GIB, DAY, NOW] = [2 ** 30, 86_400, 1_800_000_000];
 const device = '7';
@@ -26,10 +27,8 @@ function findings({ free, size = 100, store = 0.1, parts = {}, copies = 0, befor
     roots: [{ name: 'h', path: '/h', isListed: true, profiles, ignored: [] }],
     results: [{ collector: 'disk', root: 'h', profile: 'ada', samples, notes: {}, seconds: 0, succeededAt: NOW }],
   };
-  const earlier = before && {
-    takenAt: NOW - 2 * DAY,
-    series: [sample('filesystem_free_bytes', before, { profile: 'ada', device })],
-  };
+  const results = [{ ...snapshot.results[0], samples: [sample('filesystem_free_bytes', before, { device })] }];
+  const earlier = before && memoryOf({ ...snapshot, results }, NOW - 2 * DAY);
   return judge(snapshot, NO_POLICY, earlier).findings.filter(({ alert }) => alert !== 'HermesStoreLarge');
 }
 

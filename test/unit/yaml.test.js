@@ -13,9 +13,9 @@ test.each([
   ['a quoted string that goes on at the margin', "a:\n  b: 'One.\n\nTwo.'", { a: { b: 'One.\nTwo.' } }],
   ['a list whose items are at the margin', 'a:\n  b: [\nx,\ny\n]\nc: 1', { a: { b: ['x', 'y'] }, c: 1 }],
   ['pasted JSON', 'a:\n  b: {\n"x":1\n}', { a: { b: { x: 1 } } }],
-  ['a list that lacks a comma', 'a:\n  b: [\n  x\n  y,\n  z\n  ]', { a: { b: ['x y', 'z'] } }],
+
   ['a comment with no space before it', 'a: "x"# one\nb: [y]# two', { a: 'x', b: ['y'] }],
-  ['a block that starts below its key', 'a:\n  b:\n  |\n    x\nc: 1', { a: { b: 'x\n' }, c: 1 }],
+
   ['colons inside brackets', 'a: [https://example.com, m:7b]', { a: ['https://example.com', 'm:7b'] }],
   ["Unicode's line breaks", 'a: 1\u2028b: 2\x85c: 3', { a: 1, b: 2, c: 3 }],
   [
@@ -34,6 +34,8 @@ test.each([
 });
 
 test.each([
+  ['a list that lacks a comma', 'a:\n  b: [\n  SECRET\n  y,\n  z\n  ]', ' at line 4'],
+  ['a block that starts below its key', 'a:\n  b:\n  |\n    SECRET\nc: 1', ' at line 3'],
   ['a tab', 'a:\n\tSECRET: 1', ' at line 2'],
   ['a colon in unquoted text', 'a: 1\nb: SECRET: x', ' at line 2'],
   ['two quoted items with no comma', 'a: ["x"\n"SECRET"]', ' at line 2'],

@@ -11,6 +11,7 @@ import {
   label,
   labelOf,
   metric,
+  sinceNow,
   text,
   threshold,
   value,
@@ -31,9 +32,13 @@ const manyEmpty = threshold('job-empty-runs', 'count', 3, 'A job that gives no a
 const nextRun = current('cron_job_next_run_timestamp_seconds');
 const runStart = current('cron_job_run_start_timestamp_seconds');
 const broken = current('cron_job_schedule_broken');
+const failed = current('cron_job_failed').is(1);
+const period = current('cron_job_period_seconds');
+const streak = current('cron_job_failure_streak');
+/** The streak counts runs, and four can be a month. */
+const failingSince = current('cron_job_last_run_timestamp_seconds').minus(period.times(streak.minus(1)));
 const emptyRuns = current('cron_job_empty_runs');
 const lastRun = current('cron_job_last_run_timestamp_seconds');
-const streak = current('cron_job_failure_streak');
 const missed = current('cron_job_missed_runs');
 const skipped = age(current('cron_job_skipped_run_timestamp_seconds')).above(late);
 const allRuns = current('cron_job_runs').sumWithout('status');
@@ -94,8 +99,24 @@ export const cronJobs: Area = {
     {
       alert: 'HermesCronJobFailed',
       summary: 'The last run of a cron job failed.',
-      levels: [{ severity: 'warning', hold: '5m', when: current('cron_job_failed').is(1) }],
-      says: text`The last run of job ${job} failed.${when(streak.above(1), text` Failures in a row: ${figure(streak, 'count')}.`)}`,
+      levels: [
+        {
+          severity: 'warning',
+          hold: '5m',
+          when: failed.withLabel('failure', current('cron_job_failure_info')).or(failed, ['root', 'profile', 'job_id']),
+        },
+      ],
+      says: [
+        when(
+          streak.above(1),
+          text`The last ${figure(streak, 'count')} runs of job ${job} failed.`,
+          text`The last run of job ${job} failed.`,
+        ),
+        when(
+          period,
+          text` It runs every ${figure(period, 'seconds')}${when(streak.above(1), text`, and so has failed for about ${figure(sinceNow(failingSince), 'seconds')}`)}.`,
+        ),
+      ],
       brief: text`The last run of job ${id} failed.`,
       since: lastRun,
       worsens: { by: streak },

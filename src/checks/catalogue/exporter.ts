@@ -57,6 +57,12 @@ const isOverdue = sampleAge
   .excusedBy(current('paused').is(1))
   .excusedBy(current('profile_paused').is(1));
 
+const isFailing = failing({ reason: { not: 'paused' } })
+  .unless(metric('collector_error', STORE_UNREADABLE))
+  .unless(metric('collector_error', HOME_MISSING), [...PROFILE, 'collector', 'reason'])
+  .unless(metric('collector_error', MET_DAMAGE))
+  .unless(followsFromAnother);
+
 export const exporter: Area = {
   name: 'exporter',
   title: 'The exporter',
@@ -128,11 +134,10 @@ export const exporter: Area = {
         {
           severity: 'warning',
           hold: '15m',
-          when: failing({ reason: { not: 'paused' } })
-            .unless(metric('collector_error', STORE_UNREADABLE))
-            .unless(metric('collector_error', HOME_MISSING), [...PROFILE, 'collector', 'reason'])
-            .unless(metric('collector_error', MET_DAMAGE))
-            .unless(followsFromAnother),
+          // A store in use may have no quiet moment in one report. That is listed as not seen, and is no fault.
+          when: isFailing.onHost(
+            isFailing.excusedBy(metric('collector_error', { collector: 'integrity', reason: 'busy' })),
+          ),
         },
       ],
       says: text`The ${label('collector')} collector fails${detail(({ labels }) => ` (${labels.reason ?? ''})`)}: ${CAUSE}. Its figures, and the checks on them, are absent.`,

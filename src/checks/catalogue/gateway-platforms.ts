@@ -1,10 +1,13 @@
 import { DAY, MINUTE } from '../../system/time.js';
 import {
+  action,
   age,
   command,
   current,
   earlier,
   figure,
+  HERMES,
+  HOME,
   label,
   metric,
   peak,
@@ -13,6 +16,7 @@ import {
   value,
   type Area,
   type Expression,
+  type Level,
 } from '../define.js';
 import { bridged, GATEWAY, GATEWAY_LOG, RESTART } from './steps.js';
 
@@ -38,6 +42,21 @@ const undelivered = current('gateway_deliveries', { state: ['failed', 'abandoned
 
 const mend = text`Read the error in ${command`${GATEWAY} gateway status`}. Once the token or the network is back, run ${RESTART}.`;
 
+const refusing = threshold(
+  'refusing-warns',
+  'seconds',
+  15 * MINUTE,
+  'A gateway that drains, or lacks an adapter, for longer warns.',
+);
+const longRefusing = threshold('refusing-pages', 'seconds', 40 * MINUTE, 'One that does so for longer pages.');
+const drainingSince = current('gateway_drain_timestamp_seconds');
+const missingSince = current('adapter_missing_timestamp_seconds');
+
+const warnsThenPages = (seconds: Expression): Level[] => [
+  { severity: 'page', hold: '1m', when: seconds.above(longRefusing) },
+  { severity: 'warning', hold: '1m', when: seconds.above(refusing).atMost(longRefusing) },
+];
+
 export const gatewayPlatforms: Area = {
   name: 'platforms',
   title: 'Chat platforms',
@@ -46,6 +65,7 @@ export const gatewayPlatforms: Area = {
     {
       alert: 'HermesGatewayDeaf',
       summary: 'A gateway is up, but none of its chat platforms is connected.',
+      silences: 'page',
       levels: [
         {
           severity: 'page',
@@ -59,6 +79,33 @@ export const gatewayPlatforms: Area = {
       runbook: [
         'Either every chat platform is `fatal` or needs attention, or all have been down for 15 minutes. `api_server`, `webhook` and `msgraph_webhook` are not chat platforms.',
         "`hermes gateway status` shows each platform's error. The usual causes are a revoked token, a second gateway with the same token, and a lost network.",
+      ],
+      explains: [{ alerts: ['HermesGatewayPlatformDown'] }],
+    },
+    {
+      alert: 'HermesGatewayDraining',
+      summary: 'A gateway is draining, and turns every new message away.',
+      silences: 'warning',
+      levels: warnsThenPages(age(drainingSince)),
+      since: drainingSince,
+      says: text`The gateway has been draining for ${value('seconds')}, and turns every new message away.`,
+      next: text`Unless that is meant, run ${action`rm -f ${HOME}/.drain_request.json`}. If it goes on draining, run ${RESTART}.`,
+      runbook: [
+        'Its platforms stay connected and its heartbeat fresh. The cause is a drain request that nobody took back, or a restart that waits for a turn which never ends.',
+      ],
+    },
+    {
+      alert: 'HermesGatewayAdapterMissing',
+      summary: 'A gateway has no adapter for a platform that is enabled.',
+      silences: 'page',
+      levels: warnsThenPages(
+        age(missingSince).and(current('gateway_up').is(1)).unless(current('gateway_platform_up').is(1)),
+      ),
+      since: missingSince,
+      says: text`The gateway started with no adapter for ${label('platform')}, so nobody can reach the agent there.`,
+      next: text`See what it lacks with ${command`grep -i adapter ${HOME}/logs/errors.log`} and ${command`${HERMES} doctor`}. Once that is installed, run ${RESTART}.`,
+      runbook: [
+        "The gateway says that it runs, and lists no such platform. The usual cause is an update that removed the platform's Python package. If you no longer use the platform, remove it with `hermes gateway setup`.",
       ],
       explains: [{ alerts: ['HermesGatewayPlatformDown'] }],
     },

@@ -25,6 +25,16 @@ const recent = threshold(
   DAY,
   'A gateway that was dead for longer when first seen only warns, and one stopped for longer is only a note.',
 );
+const manyDeaths = threshold('gateway-deaths', 'count', 3, 'A gateway that dies this often in a day warns.');
+const muchMemory = threshold('gateway-memory', 'ratio', 0.5, "A gateway that holds more of its host's memory warns.");
+const manyDescriptors = threshold(
+  'gateway-descriptors',
+  'ratio',
+  0.8,
+  'A gateway that has used more of its descriptors warns.',
+);
+const memory = current('gateway_memory_bytes');
+const [descriptors, descriptorLimit] = [current('gateway_descriptors'), current('gateway_descriptor_limit')];
 const manyStarts = threshold('gateway-starts', 'count', 5, 'More starts in an hour are a restart loop.');
 
 const PROFILE = ['root', 'profile'];
@@ -54,7 +64,17 @@ const served = current('gateway_served_profiles');
 const andServed = when(served, text` Other profiles that depend on it: ${figure(served, 'count')}.`);
 
 const JOBS_WAIT = ['HermesCronJobOverdue'];
-const ALL_STOPS = ['HermesCronTickerStale', 'HermesGatewayDeaf', 'HermesGatewayPlatformDown', ...JOBS_WAIT];
+const ALL_STOPS = [
+  'HermesCronTickerStale',
+  'HermesGatewayDeaf',
+  'HermesGatewayPlatformDown',
+  'HermesGatewayDraining',
+  'HermesGatewayAdapterMissing',
+  'HermesMessagesUnanswered',
+  'HermesTurnStuck',
+  'HermesMcpServerGone',
+  ...JOBS_WAIT,
+];
 const ofItsProfiles = { alerts: ['HermesGatewayHostDown'], same: ['root'] };
 
 export const gateway: Area = {
@@ -65,6 +85,7 @@ export const gateway: Area = {
     {
       alert: 'HermesGatewayDown',
       summary: 'A gateway has died.',
+      silences: 'warning',
       levels: [
         {
           severity: 'page',
@@ -91,6 +112,7 @@ export const gateway: Area = {
     {
       alert: 'HermesGatewayUnresponsive',
       summary: "A gateway's process is alive, but it has stopped working.",
+      silences: 'page',
       levels: [{ severity: 'page', hold: '1m', when: isStuck.unless(servedBy) }],
       since: heartbeat,
       says: text`The gateway's process is alive, but its heartbeat has been silent for ${heartbeatAge}.${andServed}`,
@@ -113,6 +135,7 @@ export const gateway: Area = {
     {
       alert: 'HermesGatewayProfileUnserved',
       summary: 'A gateway has set a profile aside, so nobody serves it.',
+      silences: 'page',
       levels: [{ severity: 'page', hold: '5m', when: bridged('gateway_profile_unserved').is(1) }],
       says: text`The gateway of ${label('host_profile')} could not take this profile on, so nobody can reach it and no job runs.`,
       next: text`Find the cause with ${command`${HERMES} doctor`}. Once that passes, run ${restartDetached(label('host_profile'))}.`,
@@ -168,6 +191,44 @@ export const gateway: Area = {
       runbook: [
         "It may be up at each sample, and still drop every conversation. Common causes are two service managers that replace each other's gateway, too little memory, and a session that crashes it on resume. Restarts by hand count too, and the alert ends an hour after them.",
       ],
+      explains: [{ alerts: ['HermesGatewayKeepsDying'] }],
+    },
+    {
+      alert: 'HermesGatewayKeepsDying',
+      summary: 'A gateway dies several times a day.',
+      levels: [{ severity: 'warning', hold: '5m', when: metric('gateway_hard_deaths').atLeast(manyDeaths) }],
+      isEvent: true,
+      worsens: {},
+      says: text`The gateway has died without a clean exit ${value('count')} times in the last day.`,
+      next: text`Look for suspected_oom in ${command`tail ${HOME}/logs/gateway-exit-diag.log`}, and for a kill in ${command`journalctl -k -g oom`}.`,
+      runbook: [
+        "Its service starts it again each time, so it looks up, and each death drops the turns under way. The usual cause is the kernel's or a container's limit on memory. Restarts by hand do not count.",
+      ],
+    },
+    {
+      alert: 'HermesGatewayMemoryHigh',
+      summary: "A gateway holds much of its host's memory.",
+      levels: [
+        { severity: 'warning', hold: '15m', when: memory.over(current('gateway_host_memory_bytes')).above(muchMemory) },
+      ],
+      says: text`The gateway holds ${figure(memory, 'bytes')}, which is ${value('ratio')} of its host's memory.`,
+      brief: text`The gateway holds ${value('ratio')} of its host's memory.`,
+      next: text`Before the kernel kills it, run ${RESTART} at a quiet time.`,
+      runbook: [
+        "That is most likely a leak. The figure is from the gateway's heartbeat, on Linux only. It leaves out child processes, and knows nothing of a container's limit.",
+      ],
+    },
+    {
+      alert: 'HermesGatewayDescriptorsHigh',
+      summary: 'A gateway is running out of file descriptors.',
+      levels: [{ severity: 'warning', hold: '5m', when: descriptors.over(descriptorLimit).above(manyDescriptors) }],
+      worsens: { limit: 1 },
+      says: text`The gateway has ${figure(descriptors, 'count')} files open, of the ${figure(descriptorLimit, 'count')} that it may.`,
+      brief: text`The gateway has used ${value('ratio')} of its file descriptors.`,
+      next: text`Run ${RESTART}.`,
+      runbook: [
+        'At the limit it can open no connection and no store. `lsof -p` with the pid in `gateway.pid` shows what leaks.',
+      ],
     },
     {
       alert: 'HermesGatewayRestartPending',
@@ -185,7 +246,9 @@ export const gateway: Area = {
       levels: [{ severity: 'info', hold: '5m', when: current('gateway_process_visible').is(0) }],
       says: text`The gateway counts as up by a heartbeat ${heartbeatAge} old. Its process is in a container, or has only just died.`,
       next: `Nothing, if it is in a container. A dead gateway shows as down ${HEARTBEAT_STALE_SECONDS} s after its last heartbeat.`,
-      runbook: ['Pids mean nothing across containers. To hide this, [accept](policy.md) the alert.'],
+      runbook: [
+        'Pids mean nothing across containers. To hide this, run `hermes-fleet-exporter accept HermesGatewayUnverified`.',
+      ],
     },
   ],
 };

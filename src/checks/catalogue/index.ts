@@ -2,6 +2,7 @@ import { groupBy } from '../../system/values.js';
 import { expressionsOf, type Area, type Check } from '../check.js';
 import type { Threshold } from '../expression.js';
 import { lookBacksOf, thresholdUses } from '../walk.js';
+import { answering } from './answers.js';
 import { cronJobs } from './cron-jobs.js';
 import { cron } from './cron.js';
 import { disk } from './disk.js';
@@ -27,6 +28,7 @@ export const AREAS: Area[] = [
   gateway,
   gatewayPlatforms,
   gatewayServices,
+  answering,
   cron,
   cronJobs,
   spend,

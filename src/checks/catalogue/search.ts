@@ -24,7 +24,7 @@ import {
   type Matchers,
   type Words,
 } from '../define.js';
-import { BACK_UP, FREE_THE_STORE, STOP, STOP_COMMAND } from './steps.js';
+import { acceptStep, BACK_UP, FREE_THE_STORE, STOP, STOP_COMMAND } from './steps.js';
 
 const completeEnough = threshold(
   'index-completeness',
@@ -109,7 +109,7 @@ const byDesign = {
   labels: { cause: 'by_design' },
   says: text`Substring search sees ${value('ratio')} of the ${figure(content, 'count')} messages that have text. The index is whole: Hermes leaves cron and subagent rows out by design.`,
   brief: text`Substring search sees ${value('ratio')} of the messages that have text, by design.`,
-  next: text`A rebuild would change nothing. If word search is enough for those sessions, accept this alert in the config file; ${command`hermes-fleet-exporter explain HermesTrigramCoverageLow`} shows how.`,
+  next: text`A rebuild would change nothing. If word search is enough for those sessions, run ${acceptStep('HermesTrigramCoverageLow', ' --label cause=by_design')}.`,
 } as const;
 
 const coverageLow: Check = {
@@ -145,8 +145,7 @@ const coverageLow: Check = {
   runbook: [
     'Substring search, which also serves Chinese, Japanese and Korean text, sees only part of the history. Coverage is trigram documents over messages that have text and are not tool output. It is above 100% where the index also holds those other rows.',
     "**`missing_rows`**: the index is broken. Hermes's `doctor` and SQLite's `integrity_check` both miss this, and `sessions optimize-storage` mends only an inline index, on which the SQL rebuild succeeds and changes nothing. [Stop the profile](#stopping-a-profile-for-maintenance) first. A rebuild does not page while its missing rows are falling, for 6 hours at most, and the alert resolves once they are really gone.",
-    '**`by_design`**: the index is whole. Since schema 29 Hermes leaves cron sessions out of it, and since 30 subagent sessions too. Word search still covers them. If that is enough for a profile, say so in the config file:',
-    '```yaml\naccept:\n  - { alert: HermesTrigramCoverageLow, profile: default, cause: by_design }\n```',
+    '**`by_design`**: the index is whole. Since schema 29 Hermes leaves cron sessions out of it, and since 30 subagent sessions too. Word search still covers them. If that is enough for a profile, accept the alert as above.',
     'Or demote the page to a warning for every host, and reload Prometheus:',
     "```sh\nsed -i '/demote-by-design/s/page/warning/' alerts/search.rules.yml\n```",
   ],

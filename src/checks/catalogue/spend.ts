@@ -1,14 +1,17 @@
+import { dayOf, startOfMonth } from '../../system/time.js';
 import {
   action,
   busiest,
   command,
   current,
+  detail,
   figure,
   HERMES,
   labelOf,
   metric,
   overTime,
   raised,
+  REPORT,
   text,
   threshold,
   value,
@@ -71,6 +74,24 @@ const runsAway = (now: Expression, least: Threshold, before: Expression): Expres
   now.above(least).and(now.over(before).above(factor));
 const allRunsAway = runsAway(rate, floor, usual);
 
+const budget: Threshold = {
+  ...threshold(
+    'monthly-cost',
+    'usd',
+    undefined,
+    "A calendar month that costs more, or is on course to, warns. At the top level it is the whole fleet's.",
+  ),
+  isOfFleet: true,
+};
+const withFleet = (each: Expression): Expression => each.or(each.sumWithout('root', 'profile'));
+const ofTheMonth = withFleet(metric('spent_usd', { window: 'month', bound: 'least' }).sumWithout('window', 'bound'));
+const isOverBudget = ofTheMonth.above(budget);
+const who = when({ profile: '' }, 'The fleet', 'It');
+const dayOfOverrun = detail(({ now, value: forecast, thresholdOf }) => {
+  const [start, end] = [startOfMonth(now), startOfMonth(now, 1)];
+  return dayOf(start + ((end - start) * (thresholdOf(budget) ?? 0)) / forecast);
+});
+
 export const spend: Area = {
   name: 'spend',
   title: 'Spend',
@@ -88,6 +109,29 @@ export const spend: Area = {
       runbook: [
         "The figure is Hermes's estimate and not the bill, and models that Hermes has no price for add nothing to it. It goes by when the money was spent. `hermes insights` goes by when a session began, and so misses a chat that has gone on for weeks.",
         'For a job, run it less often or on a cheaper model with `hermes cron edit`, or stop it with `hermes cron pause`. For a long chat, `/new` or `/compress` shortens what each call sends. Under a multiplexed gateway, the hosting profile is charged for the jobs of all the profiles that it serves.',
+      ],
+    },
+    {
+      alert: 'HermesMonthlyCostHigh',
+      summary: "The month's cost is over its budget.",
+      levels: [
+        { severity: 'warning', hold: '5m', labels: { level: 'critical' }, when: isOverBudget },
+        {
+          severity: 'warning',
+          hold: '1h',
+          when: withFleet(metric('month_forecast_usd')).above(budget).unless(isOverBudget),
+          summary: "The month's cost is on course to pass its budget.",
+          says: text`${who} has spent ${figure(ofTheMonth, 'usd')} this month. At that rate it passes its budget of ${budget} on ${dayOfOverrun}, and ends at ${value('usd')}.`,
+          brief: text`${who} is on course to spend ${value('usd')} this month.`,
+        },
+      ],
+      isEvent: true,
+      worsens: {},
+      says: text`${who} has spent ${value('usd')} this month, and its budget is ${budget}.`,
+      brief: text`${who} has spent ${value('usd')} this month.`,
+      next: text`See who spends it with ${command`${REPORT}`}.`,
+      runbook: [
+        "This is off until the [policy](policy.md) sets `monthly-cost`, for a profile or for the fleet. The month is the host's, and the cost is Hermes's estimate. There is no forecast in a month's first week.",
       ],
     },
     {

@@ -1,7 +1,9 @@
 import type { MetricName } from '../../collectors/index.js';
+import { NAME } from '../../version.js';
 import {
   action,
   command,
+  CONFIG_FLAG,
   current,
   exactly,
   HERMES,
@@ -47,3 +49,8 @@ export const STOP = text`Stop Hermes with ${STOP_COMMAND}`;
 export const BACK_UP = action`cp -a ${STORE}* "$(mktemp -d ~/hermes-backup.XXXXXX)"`;
 export const FREE_THE_STORE = text`End every process that ${command`lsof ${STORE}`} lists, then run ${RESTART}.`;
 export const GATEWAY_LOG = command`tail ${HOME}/logs/gateway.log`;
+
+/** The command that accepts an alert for this profile alone. */
+export function acceptStep(alert: string, more: Words = ''): Words {
+  return action`${NAME} accept ${alert} --profile ${when({ root: '' }, '', [label('root'), '/'])}${label('profile')}${more}${CONFIG_FLAG}`;
+}

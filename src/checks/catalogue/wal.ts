@@ -15,7 +15,7 @@ import {
   when,
   type Area,
 } from '../define.js';
-import { FREE_THE_STORE, START, STOP_COMMAND } from './steps.js';
+import { acceptStep, FREE_THE_STORE, START, STOP_COMMAND } from './steps.js';
 
 const manyFrames = threshold(
   'wal-stalled-frames',
@@ -110,16 +110,14 @@ export const wal: Area = {
           {
             where: 'checkpoints are running',
             when: frames,
-            then: text`Nothing is at risk. To get the space back, ${closeAll}`,
+            then: text`Nothing is at risk. To be told only of a stalled or oversized WAL, run ${acceptStep('HermesWalPinned')}. To get the space back, ${closeAll}`,
           },
         ],
         text`If no Hermes is running there, a writer died: ${START} recovers the WAL. Never delete it by hand.`,
       ),
       runbook: [
         "**That size alone is no fault.** 64 MiB is Hermes's `journal_size_limit`: a WAL that once outgrew it is cut back to exactly 67,108,864 bytes, and then reused in place. After a stalled or oversized WAL is mended, this alert waits its hour anew. It repeats once a day.",
-        'To be paged only for a stalled or oversized WAL, accept it in the config file:',
-        '```yaml\naccept:\n  - alert: HermesWalPinned\n```',
-        'Or demote it to a warning for every host, and reload Prometheus:',
+        'With Prometheus, you can also demote it to a warning for every host, and reload Prometheus:',
         "```sh\nsed -i '/demote-pinned-wal/s/page/warning/' alerts/storage.rules.yml\n```",
       ],
     },

@@ -1,5 +1,6 @@
 import { JOB_STATES, readJobs, type CronJob } from '../../hermes/cron/jobs.js';
 import { outlookOf } from '../../hermes/cron/outlook.js';
+import { periodOfJob } from '../../hermes/cron/slots.js';
 import { DAY, nowSeconds } from '../../system/time.js';
 import { holdsUntil } from '../../system/watch.js';
 import type { CronContext } from './metrics.js';
@@ -15,6 +16,8 @@ export function collectJobs({ profile, target, emit }: CronContext): void {
     if (!isEnabledOrJustCompleted(job, now)) continue;
     if (job.missedThread) emit('cron_job_missed_thread', 1, id);
     emit('cron_job_failed', job.failed, id);
+    if (job.failed && job.failure) emit('cron_job_failure_info', 1, { ...id, failure: job.failure });
+    if (job.failed) emit('cron_job_period_seconds', periodOfJob(job), id);
     emit('cron_job_delivery_failed', job.deliveryFailed, id);
     emit('cron_job_failure_streak', job.failureStreak, id);
     emit('cron_job_last_run_timestamp_seconds', job.lastRunAt, id);

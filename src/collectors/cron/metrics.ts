@@ -1,3 +1,4 @@
+import { FAILURE_CLASSES } from '../../hermes/answers/failures.js';
 import { HALTS, JOB_STATES } from '../../hermes/cron/jobs.js';
 import { RUN_OUTCOMES } from '../../hermes/cron/ledger.js';
 import { MAX_MISSED_RUNS } from '../../hermes/cron/progress.js';
@@ -19,6 +20,15 @@ export const metrics = {
   cron_job_delivery_failed: {
     help: "1 if the job's last result was not delivered, whatever its status.",
     labels: recent,
+  },
+  cron_job_failure_info: {
+    help: "Always 1; gives the class of the provider's error that the job's last run met. Absent for any other error.",
+    labels: { ...recent, failure: FAILURE_CLASSES },
+  },
+  cron_job_period_seconds: {
+    help: 'The usual time between the runs of a job that has failed.',
+    labels: recent,
+    unpublished: true,
   },
   cron_job_missed_thread: {
     help: "1 if the job's last result reached its chat, but not the thread that it names. Absent otherwise.",

@@ -10,6 +10,7 @@ import {
   isTruthy,
   type Mapping,
 } from '../../system/values.js';
+import { classifyFailure, type FailureClass } from '../answers/failures.js';
 import { parseJson } from '../formats.js';
 
 export const MAX_JOBS = 2000;
@@ -38,6 +39,8 @@ export interface CronJob {
   schedule: Schedule;
   /** Undefined for a status that we do not know. */
   failed: boolean | undefined;
+  /** Of its last error, where that is the provider's. */
+  failure: FailureClass | undefined;
   deliveryFailed: boolean;
   /** Its result went to the chat, but not to the thread that it names. */
   missedThread: boolean;
@@ -117,6 +120,9 @@ function toJob(id: string, record: Mapping): Omit<CronJob, 'hasOwnId'> {
     schedule: toSchedule(record.schedule),
     failed: knownStatus ? FAILED_STATUSES.includes(status ?? '') : undefined,
     deliveryFailed: !missedThread && (status === 'delivery_failed' || isTruthy(record.last_delivery_error)),
+    failure: usesAgent
+      ? [classifyFailure(asText(record.last_error) ?? '')].find((one) => one !== 'unknown')
+      : undefined,
     missedThread,
     halt: haltOf(state, record),
     failureStreak: asNumber(record.failure_streak),

@@ -86,3 +86,15 @@ function loadZone(timeZone: string): Zone | undefined {
     return undefined;
   }
 }
+
+/** The usual time from one run of a repeating job to the next. */
+export function periodOfJob(job: CronJob): number | undefined {
+  const slots: number[] = [];
+  for (const slot of slotsOf(
+    { ...job, nextRunAt: undefined, heldUntil: undefined },
+    job.lastRunAt ?? 0,
+    () => undefined,
+  ))
+    if (slots.push(slot) > 7) break;
+  return slots.length > 1 ? (Math.max(...slots) - Math.min(...slots)) / (slots.length - 1) : undefined;
+}

@@ -8,6 +8,7 @@ const FILE_NAMES = {
   pid: 'gateway.pid',
   heartbeat: 'state/gateway.heartbeat',
   lifecycle: 'state/gateway.lifecycle.json',
+  drain: '.drain_request.json',
 };
 
 export interface GatewayFile {
@@ -38,5 +39,6 @@ export function readGatewayFiles(home: string): GatewayFiles {
   read('pid');
   read('heartbeat');
   if (files.state ?? files.pid ?? files.heartbeat) read('lifecycle');
+  if (files.state?.fields.gateway_state === 'draining') read('drain');
   return files;
 }

@@ -1,4 +1,4 @@
-import { isRunning, type ProcessRecord } from '../../platform/processes.js';
+import { countDescriptors, isRunning, type Descriptors, type ProcessRecord } from '../../platform/processes.js';
 import { nowSeconds } from '../../system/time.js';
 import { asMapping, asNumber, asText, asTexts, asTime, isTruthy, type Mapping } from '../../system/values.js';
 import { holdsUntil } from '../../system/watch.js';
@@ -39,6 +39,10 @@ export interface Health {
   storeIsUp: boolean | undefined;
   platforms: Map<string, Platform[]>;
   code: Code;
+  /** While it refuses new turns: since when at least, and when a drain was asked for, if that may be this one. */
+  drain: { stampedAt: number; requestedAt: number | undefined } | undefined;
+  memory: { bytes: number | undefined; hostBytes: number | undefined };
+  descriptors: Descriptors | undefined;
   /** The profiles that it should serve, and has set aside. */
   parked: string[];
 }
@@ -100,15 +104,32 @@ export function judgeGateway(files: GatewayFiles, seen?: Sighting): Gateway | un
   // A Hermes that keeps a lifecycle file also writes heartbeats. With none of its own yet, count from its start.
   const silentSince = beat ? updatedAt(beat) : files.heartbeat && lifecycle ? startedAt : undefined;
   const reported = own(files.state)?.fields ?? {};
+  const memory = asMapping(beat?.fields.mem);
   const health = {
     heartbeatAt: silentSince,
     isResponsive: silentSince === undefined ? undefined : silentSince > nowSeconds() || isFresh(silentSince),
     storeIsUp: STORE_IS_UP.get(asText(asMapping(reported.session_store).status) ?? ''),
     platforms: readPlatforms(reported.platforms, { pid, startTime, startedAt }),
     code: comparableCode(reported, running !== undefined),
+    drain:
+      files.state && reported.gateway_state === 'draining' ? drainOf(files.state, files.drain, startedAt) : undefined,
+    memory: { bytes: kibibytes(memory.rss_kib), hostBytes: kibibytes(memory.mem_total_kib) },
+    descriptors: running && pid !== undefined ? countDescriptors(pid) : undefined,
     parked: Object.keys(asMapping(reported.parked_profiles)),
   };
   return { ...gateway, health };
+}
+
+/** A marker outlives its drain, and Hermes ignores one from before its start. A restart drains with none. */
+function drainOf(state: GatewayFile, marker: GatewayFile | undefined, startedAt = 0): Health['drain'] {
+  const requestedAt = asTime(marker?.fields.requested_at);
+  const applies = requestedAt !== undefined && !isTruthy(state.fields.restart_requested);
+  return { stampedAt: updatedAt(state), requestedAt: applies ? Math.max(requestedAt, startedAt) : undefined };
+}
+
+function kibibytes(value: unknown): number | undefined {
+  const number = asNumber(value);
+  return number && 1024 * number;
 }
 
 function toRecord({ fields, writtenAt }: GatewayFile): ProcessRecord {

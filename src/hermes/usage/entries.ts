@@ -4,6 +4,7 @@ import { inRange, type IdRange } from './ranges.js';
 import { AFTER_SPEND, amountsIn, finite, modelIn, spendColumns } from './rows.js';
 import { columnOrNull, USAGE_TABLE, type UsageSchema } from './schema.js';
 import { sessionColumns, sessionParser, type Run, type Session } from './sessions.js';
+import { OTHER, type Spender } from './spenders.js';
 
 /** What one session spent on one model, or else its excess: what the session's own row holds beyond its usage rows. */
 export interface Entry {
@@ -17,7 +18,15 @@ export interface Entry {
   firstSeen: number | undefined;
   lastSeen: number | undefined;
   amounts: Amounts;
+  /** The part of that which auxiliary calls spent. */
+  tasks?: Spender[];
 }
+
+/** Hermes's names are an open set, and any other counts as `other`. */
+export const TASKS =
+  'approval background_review compression curator flush_memories mcp session_search skills_hub title_generation vision web_extract'.split(
+    ' ',
+  );
 
 /** Sums of the same costs in another order differ by less than this, in dollars. */
 const ROUNDING = 1e-9;
@@ -69,7 +78,7 @@ export function entryReader(connection: Connection, schema: UsageSchema): (range
 }
 
 function usageSql(columns: string[]): string {
-  const times = ['first_seen', 'last_seen'].map((name) => columnOrNull(columns, name));
+  const times = ['first_seen', 'last_seen', 'task'].map((name) => columnOrNull(columns, name));
   return `SELECT ${spendColumns(columns)}, session_id, ${times.join()} FROM ${USAGE_TABLE} WHERE ${inRange('session_id')}`;
 }
 
@@ -81,13 +90,30 @@ function usageEntries({ id, source, startedAt, run }: Session, rows: unknown[][]
     const amounts = amountsIn(row);
     const firstSeen = finite(row[AFTER_SPEND + 1]) || startedAt;
     const lastSeen = finite(row[AFTER_SPEND + 2]);
+    const task = row[AFTER_SPEND + 3];
+    const name = TASKS.find((known) => known === task) ?? OTHER;
+    const tasks = task
+      ? [{ name, cost: amounts.cost, tokens: tokensOf(amounts), unpricedTokens: amounts.unpriced }]
+      : undefined;
     const entry = byModel.get(model);
     if (entry) {
       addAmounts(entry.amounts, amounts);
+      if (tasks) (entry.tasks ??= []).push(...tasks);
       entry.firstSeen = Math.min(entry.firstSeen, firstSeen);
       entry.lastSeen = Math.max(entry.lastSeen, lastSeen);
     } else {
-      byModel.set(model, { session: id, model, isExcess: false, source, startedAt, run, firstSeen, lastSeen, amounts });
+      byModel.set(model, {
+        session: id,
+        model,
+        isExcess: false,
+        source,
+        startedAt,
+        run,
+        firstSeen,
+        lastSeen,
+        amounts,
+        tasks,
+      });
     }
   }
   return [...byModel.values()];

@@ -1,5 +1,5 @@
 import { crc32 } from 'node:zlib';
-import { DAY, HOUR, MINUTE } from '../../system/time.js';
+import { DAY, dayOf, HOUR, MINUTE, newestDays, startOfDay } from '../../system/time.js';
 import { sum } from '../../system/values.js';
 import { tokensOf } from './amounts.js';
 import { usedAt } from './counters.js';
@@ -23,7 +23,11 @@ type Total = [usedAt: number, cost: number, tokens: number, isRun: number];
 export interface Spending {
   totals: Record<number, Total | undefined>;
   spans: Span[];
+  /** The bounds of each day's cost, for as long as the history reaches. The newest are worked out anew from the spans. */
+  days?: Record<string, Bounds | undefined>;
 }
+
+export type Bounds = [least: number, most: number];
 
 /** `known` was true at `knownAt`. With none, every total is a span from its first call to its latest. */
 export function updateSpending(ranges: Range[], now: number, known?: Spending, knownAt = 0): Spending {
@@ -41,7 +45,8 @@ export function updateSpending(ranges: Range[], now: number, known?: Spending, k
     const from = before ? Math.max(since, lastUsedAt) : firstSeen > since ? firstSeen : 0;
     if (cost + gained > 0) spans.push([Math.min(from, to), to, cost, gained, source === 'cron' ? gained : 0]);
   }
-  return { totals: recentTotals(totals, now), spans: mergeSpans(spans, now) };
+  const merged = mergeSpans(spans, now);
+  return { totals: recentTotals(totals, now), spans: merged, days: costByDay(merged, known?.days ?? {}, now) };
 }
 
 /** A job's run does not go on the next day, and there may be thousands. */
@@ -56,10 +61,12 @@ function recentTotals(totals: Spending['totals'], now: number): Spending['totals
 
 /** Spans that begin in one period and end in one become a single span. Periods grow with age. */
 function mergeSpans(spans: Span[], now: number): Span[] {
+  const zone = startOfDay(now) % HOUR;
   const period = (time: number): string => {
     const age = now - time;
     const length = age < HOUR ? MINUTE : age < 2 * DAY ? 15 * MINUTE : HOUR;
-    return `${length}:${Math.floor(time / length)}`;
+    // In some zones midnight falls within an hour.
+    return `${length}:${Math.floor((time - zone) / length)}`;
   };
   const merged = new Map<string, Span>();
   for (const span of spans.filter(([, to]) => to > now - KEPT_SECONDS)) {
@@ -70,10 +77,26 @@ function mergeSpans(spans: Span[], now: number): Span[] {
   return [...merged.values()];
 }
 
-/** The bounds of what was spent after a moment. */
-export function costSince({ spans }: Spending, start: number): { least: number; most: number } {
-  const total = (edge: 0 | 1): number => sum(spans.map((span) => (span[edge] >= start ? span[2] : 0)));
-  return { least: total(0), most: total(1) };
+/** The bounds of what was spent between two moments. Two daily runs are never quite a day apart, which is allowed for. */
+export function costBetween(spans: Span[], start: number, end = Infinity, slack = 0): Bounds {
+  const bounds: Bounds = [0, 0];
+  for (const [from, to, cost] of spans) {
+    if (to < start || from >= end) continue;
+    if (from >= start - slack && to < end) bounds[0] += cost;
+    bounds[1] += cost;
+  }
+  return bounds;
+}
+
+function costByDay(spans: Span[], known: NonNullable<Spending['days']>, now: number): Spending['days'] {
+  const days = { ...known };
+  for (let back = KEPT_SECONDS / DAY - 2; back >= 0; back--) {
+    const start = startOfDay(now, -back);
+    days[dayOf(start)] = costBetween(spans, start, startOfDay(now, 1 - back), 2 * SLACK_SECONDS).map((cost) =>
+      Number(cost.toFixed(6)),
+    ) as Bounds;
+  }
+  return newestDays(days);
 }
 
 /** Tokens an hour since a moment, with each span's spread evenly over it. */

@@ -1,7 +1,8 @@
 import { DAY } from '../../system/time.js';
+import { sum } from '../../system/values.js';
 import { addAmounts, noAmounts, tokensOf, type Amounts } from './amounts.js';
 import type { Entry } from './entries.js';
-import { mergeShares, OTHER, totalBy, type Share } from './spenders.js';
+import { mergeShares, OTHER, totalBy, type Share, type Spend, type Spender } from './spenders.js';
 
 export const WINDOWS = { '1d': DAY, '7d': 7 * DAY, '30d': 30 * DAY, all: Infinity };
 export type Window = keyof typeof WINDOWS;
@@ -17,12 +18,14 @@ export interface Summary {
   /** A window with no session is left out. */
   totals: Partial<Record<Window, Amounts>>;
   shares: Record<(typeof SHARE_WINDOWS)[number], Share[]>;
+  /** Of the week's sessions. The conversation itself is `main`. */
+  tasks: Spender[];
   /** When the next session leaves a window. */
   expiresAt: number;
 }
 
 export function emptySummary(): Summary {
-  return { totals: {}, shares: { '1d': [], '7d': [] }, expiresAt: Infinity };
+  return { totals: {}, shares: { '1d': [], '7d': [] }, tasks: [], expiresAt: Infinity };
 }
 
 export function summarise(entries: Entry[], now: number): Summary {
@@ -33,7 +36,17 @@ export function summarise(entries: Entry[], now: number): Summary {
     return leavesAt > now;
   };
 
-  for (const { model, source, startedAt, run, amounts } of entries) {
+  for (const { model, source, startedAt, run, amounts, tasks = [] } of entries) {
+    if (isWithin('7d', startedAt)) {
+      const rest = (key: keyof Spend, whole: number): number =>
+        Math.max(0, whole - sum(tasks.map((task) => task[key])));
+      summary.tasks.push(...tasks, {
+        name: 'main',
+        cost: rest('cost', amounts.cost),
+        tokens: rest('tokens', tokensOf(amounts)),
+        unpricedTokens: rest('unpricedTokens', amounts.unpriced),
+      });
+    }
     for (const window of WINDOW_NAMES) {
       if (isWithin(window, startedAt)) addAmounts((summary.totals[window] ??= noAmounts()), amounts);
     }
@@ -52,6 +65,7 @@ export function summarise(entries: Entry[], now: number): Summary {
       if (share.cost > 0 || share.tokens > 0) summary.shares[window].push(share);
     }
   }
+  summary.tasks = totalBy(summary.tasks, ({ name }) => name);
   limitModels(summary, MAX_MODELS_PER_RANGE);
   return summary;
 }
@@ -68,14 +82,20 @@ export function limitModels(summary: Summary, limit: number): void {
 }
 
 export function addSummaries(summaries: Summary[]): Summary {
-  const sum = emptySummary();
+  const whole = emptySummary();
   for (const { totals, expiresAt } of summaries) {
-    sum.expiresAt = Math.min(sum.expiresAt, expiresAt);
+    whole.expiresAt = Math.min(whole.expiresAt, expiresAt);
     for (const window of WINDOW_NAMES) {
-      if (totals[window]) addAmounts((sum.totals[window] ??= noAmounts()), totals[window]);
+      if (totals[window]) addAmounts((whole.totals[window] ??= noAmounts()), totals[window]);
     }
   }
   for (const window of SHARE_WINDOWS)
-    sum.shares[window] = mergeShares(summaries.flatMap(({ shares }) => shares[window]));
-  return sum;
+    whole.shares[window] = mergeShares(summaries.flatMap(({ shares }) => shares[window]));
+  return {
+    ...whole,
+    tasks: totalBy(
+      summaries.flatMap(({ tasks }) => tasks),
+      ({ name }) => name,
+    ),
+  };
 }

@@ -15,11 +15,11 @@ function refreshIn(ms = 1000 * main.dataset.refreshSeconds) {
 
 async function refresh() {
   const request = ++lastRequest;
-  const page = await load().catch(() => undefined);
+  const { page, status } = await load().catch(() => ({}));
   if (request !== lastRequest) return;
-  // A proxy's error page, or a refused password, is no answer either.
+  // A proxy's error page is no answer either.
   if (page?.querySelector('main[data-refresh-seconds]')) show(page);
-  else showNoAnswer();
+  else showNoAnswer(status === 401 || status === 403);
   refreshIn();
 }
 
@@ -27,7 +27,7 @@ async function load() {
   // A browser will not fetch an address that has a password in it.
   const address = location.origin + location.pathname + location.search;
   const response = await fetch(address, { signal: AbortSignal.timeout(ANSWER_LIMIT_MS) });
-  return new DOMParser().parseFromString(await response.text(), 'text/html');
+  return { status: response.status, page: new DOMParser().parseFromString(await response.text(), 'text/html') };
 }
 
 function show(page) {
@@ -60,12 +60,34 @@ function savePlace() {
   };
 }
 
-function showNoAnswer() {
-  if (unanswered.textContent) return;
+function showNoAnswer(isRefused) {
   const time = main.querySelector('time')?.textContent ?? 'an earlier time';
-  unanswered.textContent = 'The exporter is not answering. This is what it read at ' + time + '. Still trying.';
-  document.title = 'No answer · Hermes fleet';
+  const words = isRefused
+    ? `The exporter no longer takes your login. Reload the page to sign in. This is what it read at ${time}.`
+    : `The exporter is not answering. This is what it read at ${time}. Still trying.`;
+  // A screen reader would say it again.
+  if (unanswered.textContent !== words) unanswered.textContent = words;
+  document.title = `${isRefused ? 'Signed out' : 'No answer'} · Hermes fleet`;
 }
+
+// The browser would go back to the top of the page as it was first loaded, and knows nothing of the table's own box.
+function rememberPlace() {
+  const boxes = [...main.querySelectorAll('.scroll')].map((box) => [box.scrollLeft, box.scrollTop]);
+  history.replaceState({ y: scrollY, boxes }, '');
+}
+
+function returnToPlace() {
+  const search = main.querySelector('input[type=search]');
+  if (search) search.value = new URLSearchParams(location.search).get('q') ?? '';
+  if (!history.state) return;
+  main
+    .querySelectorAll('.scroll')
+    .forEach((box, position) => box.scrollTo(...(history.state.boxes[position] ?? [0, 0])));
+  scrollTo(0, history.state.y);
+}
+
+main.addEventListener('click', ({ target }) => target.closest('a') && rememberPlace());
+addEventListener('pageshow', returnToPlace);
 
 main.addEventListener('input', ({ target }) => {
   history.replaceState(null, '', '?' + new URLSearchParams(new FormData(target.form)));

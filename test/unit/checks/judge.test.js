@@ -1,14 +1,12 @@
 import { describe, expect, test } from 'vitest';
-import { plainText } from '../../../src/checks/phrase.js';
 import { judge } from '../../../src/checks/judge.js';
+import { plainText } from '../../../src/checks/phrase.js';
 import { policySeries } from '../../../src/checks/policy-series.js';
 import { NO_POLICY } from '../../../src/checks/policy.js';
-import { wasLookedAt } from '../../../src/checks/sight.js';
-import { allSeries } from '../../../src/sampling/series.js';
 import { MIB } from '../../../src/system/files.js';
 import { DAY } from '../../../src/system/time.js';
 import { policyOf } from '../../support/policy.js';
-import { failure, NOW, snapshotOf } from '../../support/snapshots.js';
+import { failure, memoryOf, NOW, snapshotOf } from '../../support/snapshots.js';
 
 const TRIGRAM = { index: 'trigram' };
 const size = (mib) => ['store_size_bytes', mib * MIB];
@@ -86,7 +84,7 @@ describe('the words', () => {
   test.each([
     [HOLE, String.raw`sqlite3 /srv/it\'s\ home/profiles/ada/state.db "INSERT INTO messages_fts_trigram`],
     [[size(1), ['fts_completeness_ratio', 0.5, { index: 'unicode' }]], 'INSERT INTO messages_fts (messages_fts)'],
-    [[size(1), ['fts_completeness_ratio', 0.5, { index: 'cjk' }]], '`hermes -p ada sessions optimize-storage`'],
+    [[size(1), ['fts_completeness_ratio', 0.5, { index: 'cjk' }]], 'hermes -p ada sessions optimize-storage`'],
     [[...HOLE, INLINE], 'optimize-storage`, which replaces the inline'],
     [[...HOLE, ['fts_rebuilding', 1, TRIGRAM]], 'has not finished it'],
     [[size(400)], 'sessions prune --dry-run'],
@@ -108,7 +106,7 @@ describe('the words', () => {
 
 describe('with an earlier report', () => {
   const since = (days, before, now) =>
-    names(judge(one(now), NO_POLICY, { takenAt: NOW - days * DAY, series: allSeries(one(before)) }).findings);
+    names(judge(one(now), NO_POLICY, memoryOf(one(before), NOW - days * DAY)).findings);
   const index = (documents, expected) => [
     ['fts_documents', documents, TRIGRAM],
     ['fts_expected_documents', expected, TRIGRAM],
@@ -216,14 +214,22 @@ describe('what was not seen', () => {
   });
 
   test('an earlier finding can be resolved only by looking', () => {
-    const hole = { alert: 'HermesSearchIndexIncomplete', profile: 'ada' };
-    const well = [size(1), ['fts_completeness_ratio', 1, TRIGRAM]];
-    expect(wasLookedAt(one(well), hole)).toBe(true);
-    expect(wasLookedAt(one(well, [failure('cron', 'home', 'ada', 'invalid')]), hole)).toBe(true);
-    expect(wasLookedAt(one(well, [held('paused', 1)]), hole)).toBe(false);
-    expect(wasLookedAt(one(well, [failure('store', 'home', 'ada', 'busy')]), hole)).toBe(false);
-    expect(wasLookedAt(one([], [STORE]), hole)).toBe(false);
-    expect(wasLookedAt(one(well), { ...hole, profile: 'gone' })).toBe(false);
-    expect(wasLookedAt(one(well), { ...hole, alert: 'HermesStoreDamaged' })).toBe(false);
+    const index = (share) => [size(1), ['fts_completeness_ratio', share, TRIGRAM]];
+    const { memory } = judge(one(index(0.5)), NO_POLICY);
+    const fate = (snapshot) => {
+      const { resolved, findings } = judge(snapshot, NO_POLICY, memory);
+      const [isResolved, isCarried] = [resolved, findings].map((list) =>
+        names(list).includes('HermesSearchIndexIncomplete'),
+      );
+      return isResolved ? 'resolved' : isCarried ? 'carried' : 'gone';
+    };
+    expect(fate(one(index(1)))).toBe('resolved');
+    expect(fate(one(index(1), [failure('cron', 'home', 'ada', 'invalid')]))).toBe('resolved');
+    expect(fate(one(index(1), [held('paused', 1)]))).toBe('carried');
+    expect(fate(one(index(1), [failure('store', 'home', 'ada', 'busy')]))).toBe('carried');
+    // Another process saw the hole after this one last looked.
+    expect(fate(one(index(1), [held('busy', 5)]))).toBe('carried');
+    expect(fate(one([], [STORE]))).toBe('carried');
+    expect(fate(snapshotOf({ home: { bo: index(1) } }))).toBe('gone');
   });
 });

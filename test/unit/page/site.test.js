@@ -1,8 +1,12 @@
+import escapeHtml from 'escape-html';
 import { expect, test } from 'vitest';
 import { CHECKS } from '../../../src/checks/catalogue/index.js';
 import { parsePolicy } from '../../../src/checks/policy-file.js';
+import { History } from '../../../src/history/history.js';
+import { shellWord } from '../../../src/system/shell.js';
 import { choosePaths } from '../../../src/view/links.js';
 import { Site } from '../../../src/web/site.js';
+import { Watcher } from '../../../src/web/watcher.js';
 
 const NOW = 1_800_000_000;
 const sample = (name, value, labels = {}) => ({ name, value, labels });
@@ -34,8 +38,13 @@ function snapshotWith({ path = '/srv/hermes', root = {}, results = [], pending =
   };
 }
 
+function siteOf(takeSnapshot, policy = {}, metricsPath = '/metrics') {
+  const watcher = new Watcher({ get: takeSnapshot }, new History(undefined), () => parsePolicy(policy, 'test.yml'));
+  return new Site(choosePaths(metricsPath), watcher);
+}
+
 async function open(name, { query = {}, snapshot = snapshotWith(), policy = {}, metricsPath = '/metrics' } = {}) {
-  const site = new Site(choosePaths(metricsPath), parsePolicy(policy, 'test.yml'), async () => snapshot);
+  const site = siteOf(async () => snapshot, policy, metricsPath);
   const { status, body } = await site.answer(name, new URLSearchParams(query));
   const main = /<main[^]*<\/main>/.exec(body.toString())[0];
   return { status, all: body.toString(), main, text: main.replace(/<[^>]*>/g, '').replace(/\s+/g, ' ') };
@@ -98,9 +107,7 @@ test('the runbooks have an anchor for each alert, working links, and the thresho
 });
 
 test('the runbooks take no sample', async () => {
-  const site = new Site(choosePaths('/metrics'), parsePolicy({}, 'test.yml'), () =>
-    Promise.reject(new Error('sampled')),
-  );
+  const site = siteOf(() => Promise.reject(new Error('sampled')));
   expect((await site.answer('runbooks', new URLSearchParams())).status).toBe(200);
 });
 
@@ -121,7 +128,7 @@ test("every alert's steps have the profile's paths in place of the blanks", asyn
 test('paths in the steps are escaped for a shell, and the pause file is the one in use', async () => {
   const snapshot = snapshotWith({ path: '/my `x` <root>' });
   const { text } = await open('runbooks', { snapshot, query: { alert: 'HermesStoreDamaged', profile: 'ada' } });
-  expect(text).toContain('lsof /my\\ \\`x\\`\\ \\&lt;root\\&gt;/profiles/ada/state.db');
+  expect(text).toContain(`lsof ${escapeHtml(shellWord('/my `x` <root>'))}/profiles/ada/state.db`);
   expect(text).toContain('touch /run/pause.ada');
 });
 
@@ -146,14 +153,16 @@ test.each([
   ['/status', ['./', './runbooks', './status']],
 ])('with the metrics at %s, the links are %j', async (metricsPath, links) => {
   const { all } = await open('fleet', { metricsPath });
-  expect([.../<header>[^]*<\/header>/.exec(all)[0].matchAll(/href="([^"]+)"/g)].map(([, link]) => link)).toEqual(links);
+  expect([.../<header>[^]*<\/header>/.exec(all)[0].matchAll(/href="([^"#]+)"/g)].map(([, link]) => link)).toEqual(
+    links,
+  );
 });
 
 test('viewers of one snapshot share one rendering', async () => {
   let snapshot = snapshotWith();
-  const site = new Site(choosePaths('/metrics'), parsePolicy({}, 'test.yml'), async () => snapshot);
-  const body = async () => (await site.answer('fleet', new URLSearchParams())).body;
-  expect(await body()).toBe(await body());
+  const site = siteOf(async () => snapshot);
+  const answer = () => site.answer('fleet', new URLSearchParams());
+  expect(await answer()).toBe(await answer());
   snapshot = largeStore(50);
-  expect(String(await body())).toContain('50.0 GiB');
+  expect((await answer()).body).toContain('50.0 GiB');
 });

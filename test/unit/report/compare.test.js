@@ -1,9 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { judge } from '../../../src/checks/judge.js';
+import { assess } from '../../../src/audit/build.js';
 import { NO_POLICY } from '../../../src/checks/policy.js';
-import { carryOver } from '../../../src/report/history/carry.js';
-import { buildAudit } from '../../../src/audit/build.js';
 import { accepting, dailyCheck, DAY, FIRST_DAY, MIB, snapshotOf } from '../../support/audits.js';
 
 const full = { memory: 97 };
@@ -240,9 +238,9 @@ describe('profiles and roots', () => {
     const check = dailyCheck();
     check({ ada: {}, bo: {} });
     check({ bo: {} });
-    expect(check({ bo: {} }, { skip: 28 }).for_next_report.absent).toHaveLength(1);
-    const { absent, series } = check({ bo: {} }).for_next_report;
-    expect([absent, series.filter(({ profile }) => profile === 'ada')]).toEqual([[], []]);
+    const ofAda = ({ past }) => [past.rows, past.trails].map((list) => list.some(({ profile }) => profile === 'ada'));
+    expect(ofAda(check({ bo: {} }, { skip: 28 }))).toEqual([true, true]);
+    expect(ofAda(check({ bo: {} }))).toEqual([false, false]);
   });
 
   test('a root that cannot be listed keeps its profiles and findings', () => {
@@ -313,18 +311,11 @@ test('days that see nothing, or only another profile, change no news of the days
       for (const [hidden, options] of blindDays) clouded({ ada: hidden, bo: {} }, options);
     }
   });
-  fc.assert(property, { seed: 14, numRuns: 10 });
+  fc.assert(property, { seed: 14, numRuns: 100 });
 });
 
-test('carryOver takes one audit to the next with no file between, and marks held figures as old', () => {
-  const audit = (snapshot) => buildAudit(snapshot, judge(snapshot, NO_POLICY));
-  const [first, second] = [snapshotOf({ ada: hole }), snapshotOf({ ada: { fails: { store: 'timeout' } } }, { day: 1 })];
-  const carried = carryOver(audit(second), audit(first), second, NO_POLICY);
-  expect(carried).toMatchObject({
-    verdict: 'page',
-    profiles: [{ messages: null, last_known: { messages: { value: 4000 } } }],
-  });
-
+test('figures that the sampler holds from long ago are marked as old', () => {
+  const audit = (snapshot) => assess(snapshot, NO_POLICY).audit;
   const held = snapshotOf({ ada: {} }, { day: 1 });
   Object.assign(
     held.results.find(({ collector }) => collector === 'store'),

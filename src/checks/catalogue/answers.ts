@@ -1,0 +1,240 @@
+import type { FailureClass } from '../../hermes/answers/failures.js';
+import { DAY, HOUR, MINUTE } from '../../system/time.js';
+import {
+  action,
+  advice,
+  age,
+  command,
+  current,
+  figure,
+  HERMES,
+  HOME,
+  metric,
+  raised,
+  text,
+  threshold,
+  value,
+  when,
+  type Area,
+  type Expression,
+  type Words,
+} from '../define.js';
+import { RESTART } from './steps.js';
+
+const many = threshold('unanswered-messages', 'count', 3, 'This many messages in a row with no answer page.');
+const manyGivenUp = threshold('given-up-messages', 'count', 2, 'So do this many on which Hermes gave up.');
+const recent = threshold(
+  'unanswered-recent',
+  'seconds',
+  7 * DAY,
+  'Once nobody has written for longer, they are only a note.',
+);
+const modelWait = threshold('model-wait', 'seconds', 30 * MINUTE, 'A turn that waits longer for the model warns.');
+const toolWait = threshold('tool-wait', 'seconds', 65 * MINUTE, 'A turn that stands still for longer in a tool warns.');
+const manyCalls = threshold('fallback-calls', 'count', 5, 'A fallback that takes this many calls in a row warns.');
+const longSpell = threshold(
+  'fallback-spell',
+  'seconds',
+  HOUR,
+  'It does so only if they are spread over more than this.',
+);
+const longParked = threshold('mcp-parked', 'seconds', 30 * MINUTE, 'An MCP server that is gone for longer warns.');
+const longPending = threshold('delegation-pending', 'seconds', HOUR, 'A result that waits longer for delivery warns.');
+const latelyDropped = threshold('delegation-dropped', 'seconds', DAY, 'A result that was dropped warns for this long.');
+const longRefused = threshold(
+  'card-refused',
+  'seconds',
+  2 * HOUR,
+  'A kanban card that is refused a worker for longer warns.',
+);
+const manyRuns = threshold('card-runs', 'count', 8, 'A card with this many fruitless runs in a day warns.');
+
+const unanswered = current('unanswered_messages');
+const waiting = (waits_for: string): Expression => age(current('turn_waiting_timestamp_seconds', { waits_for }));
+const isStuck = waiting('model').above(modelWait).or(waiting('tool').above(toolWait));
+/** A turn under way may yet answer them all. But a page does not end merely because someone tries again. */
+const mayBeAnswered = current('open_turns')
+  .above(0)
+  .unless(isStuck)
+  .unless(raised('HermesMessagesUnanswered', ['root', 'profile'], { severity: 'page' }));
+const isSilent = unanswered.atLeast(many).or(unanswered.and(current('given_up_messages').atLeast(manyGivenUp)));
+const isLongAgo = age(current('last_unanswered_timestamp_seconds')).above(recent);
+const nobodyListens = isLongAgo.or(current('gateway_stopped').is(1));
+const willNotMend = current('unanswered_messages', { failure: ['auth', 'billing'] }).above(0);
+
+const errors = command`tail -n 30 ${HOME}/logs/errors.log`;
+const addFallback = action`${HERMES} fallback add`;
+
+const CAUSES: Record<Exclude<FailureClass, 'unknown'>, [cause: string, step: Words]> = {
+  auth: [
+    'The provider refuses its key or login.',
+    text`Give it a new one with ${action`${HERMES} model`}, then run ${RESTART}.`,
+  ],
+  billing: [
+    'The provider wants to be paid.',
+    text`Add credit with the provider, or choose another with ${action`${HERMES} model`}.`,
+  ],
+  rate_limit: [
+    'A rate limit or a quota is spent.',
+    text`Read when it ends in ${errors}, or add another provider with ${addFallback}.`,
+  ],
+  server_error: [
+    'The provider is failing.',
+    text`Look at the provider's status page, or add another with ${addFallback}.`,
+  ],
+  timeout: [
+    'The provider cannot be reached in time.',
+    text`Check the network and the address in ${errors}, or add another provider with ${addFallback}.`,
+  ],
+  context_overflow: ['The conversation is too long for the model.', 'Send /compress or /new in that chat.'],
+  empty_response: [
+    'The model returns nothing.',
+    text`Send /new in that chat, or choose another model with ${action`${HERMES} model`}.`,
+  ],
+  lock: ['The gateway holds a lock that a turn never gave back.', text`Run ${RESTART}.`],
+};
+const byCause = (part: 0 | 1) =>
+  Object.entries(CAUSES).map(([failure, words]) => ({
+    where: `the \`failure\` is \`${failure}\``,
+    when: { failure },
+    then: words[part],
+  }));
+
+const [fallbackSince, fallbackCost] = [current('fallback_first_timestamp_seconds'), current('fallback_cost_usd')];
+const parkedSince = current('mcp_parked_timestamp_seconds');
+const pendingSince = current('delegation_pending_timestamp_seconds');
+const refusedSince = current('kanban_refused_timestamp_seconds');
+const isPending = age(pendingSince).above(longPending);
+
+export const answering: Area = {
+  name: 'answers',
+  title: 'Answers',
+  file: 'agent',
+  checks: [
+    {
+      alert: 'HermesMessagesUnanswered',
+      summary: "People's messages are going unanswered.",
+      silences: 'warning',
+      levels: [
+        { severity: 'page', hold: '1m', when: isSilent.excusedBy(mayBeAnswered).excusedBy(nobodyListens) },
+        {
+          severity: 'warning',
+          hold: '5m',
+          when: willNotMend.unless(isSilent).excusedBy(nobodyListens),
+          summary: 'A message failed for a cause that will not mend itself.',
+        },
+        {
+          severity: 'info',
+          hold: '5m',
+          when: isSilent.or(willNotMend).and(nobodyListens),
+          summary: 'The last messages went unanswered, and nobody has written since, or the gateway is stopped.',
+        },
+      ],
+      since: current('first_unanswered_timestamp_seconds'),
+      says: [
+        text`Messages in a row with no answer: ${value('count')}. `,
+        advice(byCause(0), 'Hermes left no sign of why.'),
+      ],
+      next: advice(byCause(1), text`Read ${errors}, and send the agent a message. If it stays silent, run ${RESTART}.`),
+      runbook: [
+        'The gateway can be up and connected all the while. [What counts](collectors/answers.md) is a message in a chat that came after the last answer in any chat. The alert ends with the next answer, or once the same model has replied anywhere else.',
+      ],
+      explains: [{ alerts: ['HermesCronJobFailed'], same: ['root', 'profile', 'failure'] }],
+    },
+    {
+      alert: 'HermesTurnStuck',
+      summary: 'A turn has not moved for a long time.',
+      levels: [{ severity: 'warning', hold: '5m', when: isStuck.and(current('gateway_up').is(1)) }],
+      since: current('turn_waiting_timestamp_seconds'),
+      says: text`A turn has waited ${value('seconds')} for ${when({ waits_for: 'model' }, 'the model', 'a tool')}, and its chat gets no answer meanwhile.`,
+      next: text`Send /stop in that chat. If that does nothing, run ${RESTART}.`,
+      runbook: [
+        'A tool that still moves raises nothing, however long it runs. A wait for approval may last an hour. The last lines of `logs/agent.log` show where the turn is.',
+      ],
+    },
+    {
+      alert: 'HermesTurnsBlocked',
+      summary: 'Messages are queued behind a turn that crashed.',
+      levels: [{ severity: 'warning', hold: '5m', when: current('blocked_messages').above(0) }],
+      worsens: {},
+      says: text`Messages that wait behind a turn which a crash left unfinished: ${value('count')}.`,
+      next: text`Find the chat in ${command`${HERMES} sessions list`}, and send /new there.`,
+      runbook: [
+        'Hermes cannot know what the crashed turn had already done, so it runs nothing more in that session until someone decides. Check that before you send its message again.',
+      ],
+    },
+    {
+      alert: 'HermesFallbackInUse',
+      summary: 'A fallback provider has been answering in place of the primary.',
+      levels: [
+        {
+          severity: 'warning',
+          hold: '5m',
+          when: current('fallback_calls')
+            .atLeast(manyCalls)
+            .and(current('fallback_last_timestamp_seconds').minus(fallbackSince).above(longSpell)),
+        },
+      ],
+      since: fallbackSince,
+      worsens: { by: fallbackCost },
+      says: text`The fallback has taken the last ${value('count')} calls in place of the primary model${when(fallbackCost.above(0), text`, for at least ${figure(fallbackCost, 'usd')}`)}.`,
+      brief: text`The fallback has taken the last ${value('count')} calls in place of the primary model.`,
+      next: text`Read why the primary fails in ${errors}. To renew its login or change it, run ${action`${HERMES} model`}.`,
+      runbook: [
+        'People get answers, so nobody complains. But the fallback may cost more or do worse, and nothing is left to fall back on. A model that was chosen with `/model`, or for a job or a subagent, does not count.',
+      ],
+    },
+    {
+      alert: 'HermesMcpServerGone',
+      summary: 'An MCP server has been gone for long, and its tools with it.',
+      levels: [{ severity: 'warning', hold: '5m', when: age(parkedSince).above(longParked) }],
+      since: parkedSince,
+      says: text`An MCP server was parked ${value('seconds')} ago and has not come back, so the agent lacks its tools.`,
+      next: text`See which with ${command`grep 'MCP server' ${HOME}/logs/errors.log`}, and try it with ${command`${HERMES} mcp test NAME`}.`,
+      runbook: [
+        'Hermes tries it again every few minutes, and logs nothing more until it is back. The alert also ends when the gateway restarts, or the server is switched off under `mcp_servers`.',
+      ],
+    },
+    {
+      alert: 'HermesDelegationUndelivered',
+      summary: "A delegation's result has not reached its chat.",
+      levels: [
+        { severity: 'warning', hold: '5m', when: isPending },
+        {
+          severity: 'warning',
+          hold: '5m',
+          labels: { cause: 'dropped' },
+          when: age(current('delegation_dropped_timestamp_seconds')).below(latelyDropped).unless(isPending),
+          summary: "Hermes gave up delivering a delegation's result.",
+          says: text`Hermes gave up delivering the result of a delegation ${value('seconds')} ago.`,
+        },
+      ],
+      isEvent: true,
+      says: text`The result of a delegation has waited ${value('seconds')} to be delivered.`,
+      next: text`Read why in ${errors}, and ask the agent for the result in that chat.`,
+      runbook: ['The work was done and paid for. Hermes drops its result after 8 attempts or 48 hours.'],
+    },
+    {
+      alert: 'HermesKanbanCardRefused',
+      summary: 'A kanban card is ready, and is refused a worker.',
+      levels: [{ severity: 'warning', hold: '5m', when: age(refusedSince).above(longRefused) }],
+      since: refusedSince,
+      says: text`A ready card has been refused a worker for ${value('seconds')}.`,
+      next: text`Find it in ${command`${HERMES} kanban list --status ready`}, and read its events with ${command`${HERMES} kanban show CARD`}.`,
+      runbook: [
+        'Hermes holds a card back when its last error looked like a refused login, and that may never end. A card that waits for a person, a free worker or an open pull request raises nothing.',
+      ],
+    },
+    {
+      alert: 'HermesKanbanCardLooping',
+      summary: 'A kanban card is run over and over.',
+      levels: [{ severity: 'warning', hold: '5m', when: metric('kanban_fruitless_runs').atLeast(manyRuns) }],
+      worsens: {},
+      says: text`One card has been run ${value('count')} times in the last day without completing.`,
+      next: text`Find it in ${command`${HERMES} kanban list`}, and stop it with ${action`${HERMES} kanban block CARD`}.`,
+      runbook: [
+        'A run that is reclaimed counts as no failure, so Hermes never gives up on such a card, and each run costs tokens.',
+      ],
+    },
+  ],
+};

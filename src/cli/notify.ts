@@ -1,0 +1,71 @@
+import { hostname } from 'node:os';
+import { plainText } from '../checks/phrase.js';
+import type { History } from '../history/history.js';
+import { channelsOf, request, type CommandOptions } from '../notify/channels.js';
+import { Notifier } from '../notify/notifier.js';
+import { UsageError } from '../system/usage-error.js';
+import { forChat } from '../view/chat.js';
+import { openHistory } from './open-history.js';
+import { print } from './output.js';
+import type { Settings } from './settings.js';
+import { sampleOnce, withSampler, type Invocation } from './with-sampler.js';
+
+export function hasNotifier(settings: Settings): boolean {
+  return (settings['notify.command'] ?? settings['notify.url'] ?? settings['notify.heartbeat-url']) !== undefined;
+}
+
+/** Undefined where no setting asks for one. */
+export function createNotifier(
+  settings: Settings,
+  history: History,
+  isOneShot: boolean,
+  signal: AbortSignal,
+): Notifier | undefined {
+  if (!hasNotifier(settings)) return undefined;
+  if (!settings.history)
+    throw new UsageError('a notifier needs the history to know what it has told; leave out --no-history');
+  const beat = settings['notify.heartbeat-url'];
+  const channels = channelsOf(settings['notify.command'], settings['notify.url'], { signal });
+  return new Notifier({
+    history,
+    channels,
+    isOneShot,
+    heartbeat: beat === undefined ? undefined : () => request(beat, signal),
+  });
+}
+
+export async function notify(invocation: Invocation, { test }: { test?: true }): Promise<void> {
+  const { settings, log, signal } = invocation;
+  const keeper = openHistory(settings, 'notify');
+  const notifier = createNotifier(settings, keeper.history, true, signal);
+  if (!notifier) throw new UsageError('there is nobody to tell; give --notify.command or --notify.url, or run setup');
+  if (test) return void (await print(`${(await sendTest(settings, { signal })).join('\n')}\n`));
+  // Cron mails whatever is printed, and a collector that fails is told as a finding.
+  if (settings['log.level'] === 'info') log.level = 'error';
+  const snapshot = await withSampler(invocation, { command: 'notify', keeper, allowsMissing: true }, sampleOnce);
+  const { audit } = keeper.assess(snapshot, settings.policy);
+  const hasArrived = await notifier.round(audit, snapshot.roots);
+  if (keeper.history.notice) log.error(keeper.history.notice);
+  if (!hasArrived) throw new UsageError(notifier.problems.join(' '));
+}
+
+/** Tries each channel and the heartbeat, and says what worked. It throws at the first that does not. */
+export async function sendTest(settings: Settings, options: CommandOptions): Promise<string[]> {
+  const message = {
+    text: `${plainText(forChat([`Hermes on ${hostname()}: this is a test. Trouble with an agent will be told here.`]))}\n`,
+    findings: [],
+  };
+  const done: string[] = [];
+  for (const { name, send } of channelsOf(settings['notify.command'], settings['notify.url'], {
+    ...options,
+    showsErrors: true,
+  })) {
+    const cause = await send(message);
+    if (cause) throw new UsageError(`the test message did not get through --notify.${name} (${cause})`);
+    done.push(`Sent a test message through --notify.${name}.`);
+  }
+  const beat = settings['notify.heartbeat-url'];
+  const cause = beat && (await request(beat, options.signal));
+  if (cause) throw new UsageError(`--notify.heartbeat-url did not take a heartbeat (${cause})`);
+  return beat ? [...done, 'Sent a heartbeat.'] : done;
+}

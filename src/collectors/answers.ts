@@ -1,0 +1,243 @@
+import { readChats, type ChatMemo, type StoreChats } from '../hermes/answers/chats.js';
+import { FAILURE_CLASSES } from '../hermes/answers/failures.js';
+import { checksumOf, parkedServers, readLog, type LogState } from '../hermes/answers/log.js';
+import {
+  answerTimes,
+  failuresOf,
+  fallbackUseOf,
+  messagesOf,
+  silenceOf,
+  TURN_OUTCOMES,
+  type Evidence,
+} from '../hermes/answers/standing.js';
+import { fallbackModels, mainModel, readConfig, switchesOf } from '../hermes/config.js';
+import { readGatewayFiles } from '../hermes/gateway/files.js';
+import { judgeGateway } from '../hermes/gateway/record.js';
+import { storePath } from '../hermes/profiles.js';
+import { inspect, statDatabase } from '../sqlite/inspect.js';
+import { observe } from '../sqlite/observe.js';
+import { ifReadable, toFailureIn } from '../system/failure.js';
+import { statIfPresent } from '../system/files.js';
+import { DAY, MINUTE } from '../system/time.js';
+import { groupBy } from '../system/values.js';
+import { unwatched } from '../system/watch.js';
+import { defineCollector, type CombineContext, type Context, type Fault, type ProfileContext } from './collector.js';
+import { refuseIfPaused } from './pause.js';
+
+const PATIENCE_MS = 1000;
+const PERCENTILES = ['50', '95'];
+/** A gateway logs what it cannot load just before it notes its start. */
+const START_SLACK_SECONDS = MINUTE;
+
+const metrics = {
+  last_answer_timestamp_seconds: { help: 'When the agent last answered a chat.' },
+  unanswered_messages: {
+    help: "People's messages since that answer which got none, leaving out a turn under way and those ended by /stop.",
+    labels: { failure: FAILURE_CLASSES },
+  },
+  given_up_messages: { help: 'Those of them on which Hermes is known to have given up.' },
+  first_unanswered_timestamp_seconds: { help: 'When the first of them came. Absent where there are none.' },
+  last_unanswered_timestamp_seconds: { help: 'When the last of them came. Absent where there are none.' },
+  turns: {
+    help: 'Messages of the last 24 hours by outcome. Absent where there were more than can be read.',
+    labels: { outcome: TURN_OUTCOMES },
+  },
+  open_turns: { help: 'Turns that are under way now.' },
+  answer_seconds: {
+    help: 'The time from a message to its answer, over the last 24 hours.',
+    labels: { percentile: PERCENTILES },
+  },
+  provider_failures: {
+    help: 'Messages and other calls that were given up in the last 24 hours, for each class that occurs.',
+    labels: { failure: FAILURE_CLASSES },
+  },
+  turn_waiting_timestamp_seconds: {
+    help: 'When the turn that has waited longest last moved. Absent where none waits.',
+    labels: { waits_for: ['model', 'tool'] },
+    onlyOnFault: true,
+  },
+  blocked_messages: { help: 'Messages that are queued behind a turn which a crash left unknown.' },
+  fallback_ratio: {
+    help: 'Of the calls in chats that were active in the last 24 hours, the share that a fallback took.',
+  },
+  fallback_calls: { help: 'Calls that a fallback has taken since the primary model last answered a chat.' },
+  fallback_cost_usd: { help: 'What those have cost, at least.' },
+  fallback_first_timestamp_seconds: { help: 'The first of those calls. Absent where there are none.' },
+  fallback_last_timestamp_seconds: { help: 'The last of them.' },
+  delegations_pending: { help: 'Delegations that have ended, and whose result has not been delivered yet.' },
+  delegation_pending_timestamp_seconds: { help: 'When the first of those ended.', onlyOnFault: true },
+  delegation_dropped_timestamp_seconds: { help: "When Hermes last gave up delivering a delegation's result." },
+  mcp_parked_servers: {
+    help: 'MCP servers that were parked since the gateway started, and not revived. Absent where there are none.',
+  },
+  mcp_parked_timestamp_seconds: { help: 'When the first of those was parked.', onlyOnFault: true },
+  adapter_missing_timestamp_seconds: {
+    help: 'When the gateway found no adapter for an enabled platform. Absent where it has all.',
+    labels: { platform: "Hermes's name for it, `other`, or `any` where none is named" },
+    onlyOnFault: true,
+  },
+} as const;
+
+type Metric = keyof typeof metrics;
+
+/** What a profile's own files say. */
+interface Fact extends Pick<Evidence, 'events' | 'startedAt' | 'primary' | 'fallbacks'> {
+  store: StoreChats | undefined;
+  serves: string[];
+  /** The checksums of its MCP servers that are on, where the config lists any. */
+  servers: number[] | undefined;
+  platformsOff: string[];
+  /** Why its log cannot be read. */
+  fault: Fault | undefined;
+}
+
+export const answers = defineCollector({
+  name: 'answers',
+  summary:
+    "Whether people's messages get answers, from the latest rows of each chat and the new lines of `logs/errors.log`.",
+  enabledByDefault: true,
+  intervalSeconds: 0,
+  readsStore: true,
+  metrics,
+  collect: shareEvidence,
+  combine: emitAnswers,
+});
+
+function shareEvidence({
+  profile,
+  target,
+  memo,
+  saveMemo,
+  kept,
+  keep,
+  share,
+}: ProfileContext<Metric, ChatMemo, Fact>): void {
+  const [{ home }, path] = [profile, storePath(profile)];
+  const files = statDatabase(path);
+  const checkAllowed = (): void => refuseIfPaused(target, profile);
+  let chats = files && memo;
+  if (files) {
+    checkAllowed();
+    const { fingerprint } = inspect(files);
+    if (fingerprint === undefined || fingerprint !== memo?.fingerprint)
+      chats = observe({ path, mayLock: true, patienceMs: PATIENCE_MS, checkAllowed }, (reader) =>
+        readChats(reader, memo),
+      );
+    if (chats && chats !== memo) saveMemo(chats);
+  }
+  let [log, fault]: [LogState?, Fault?] = [];
+  try {
+    keep((log = readLog(home, kept && (JSON.parse(kept.json) as LogState))));
+  } catch (error) {
+    const { reason, message } = toFailureIn(home, error);
+    fault = { reason, message };
+  }
+  // A broken config is the config collector's to report.
+  const config = ifReadable(() => readConfig(home, target.managedConfig)) ?? {};
+  const named = (section: string, isOn: boolean): string[] | undefined => {
+    const switches = switchesOf(config, section);
+    return switches && [...switches].flatMap(([name, own]) => (own === isOn ? name : []));
+  };
+  // Its other files change with each heartbeat, and this one with each start.
+  statIfPresent(`${home}/gateway.pid`);
+  const gateway = unwatched(() => judgeGateway(readGatewayFiles(home)));
+  share({
+    store: chats?.found,
+    events: log?.events ?? [],
+    startedAt: gateway?.health && gateway.startedAt,
+    serves: (gateway?.health && gateway.serves) ?? [],
+    primary: mainModel(config),
+    fallbacks: fallbackModels(config),
+    servers: named('mcp_servers', true)?.map(checksumOf),
+    platformsOff: named('platforms', false) ?? [],
+    fault,
+  });
+}
+
+function emitAnswers({ profiles, now, emit, fail }: CombineContext<Metric, Fact>): void {
+  const facts = new Map(profiles.flatMap(({ profile, fact }) => (fact ? [[profile.name, fact]] : [])));
+  const hosts = [...facts].filter(([, { serves }]) => serves.length > 0);
+  for (const { profile, fact } of profiles) {
+    if (!fact) continue;
+    if (fact.fault) fail(profile, fact.fault);
+    const { name } = profile;
+    const host = hosts.find(([other, { serves }]) => other !== name && serves.includes(name))?.[1];
+    const guests = fact.serves.filter((other) => other !== name);
+    // A multiplexer logs a served profile's line in its own file too.
+    const theirs = new Set(
+      guests.flatMap((other) => facts.get(other)?.events.map((event) => JSON.stringify(event)) ?? []),
+    );
+    const evidence: Evidence = {
+      ...fact,
+      chats: [
+        ...(fact.store?.chats.filter((chat) => !guests.includes(chat.profile ?? '')) ?? []),
+        ...(host?.store?.chats.filter((chat) => chat.profile === name) ?? []),
+      ],
+      leasedUntil: fact.store?.leasedUntil,
+      replies: fact.store?.replies ?? {},
+      events: fact.events.filter((event) => theirs.size === 0 || !theirs.has(JSON.stringify(event))),
+      startedAt: fact.startedAt ?? host?.startedAt,
+      now,
+    };
+    const own: Emit = (...sample) => emit(profile, ...sample);
+    if (fact.store) emitTurns(own, evidence, fact.store);
+    emitStates(own, evidence, fact);
+  }
+}
+
+type Emit = Context<Metric>['emit'];
+
+function emitTurns(emit: Emit, evidence: Evidence, { isCut, blocked, delegations }: StoreChats): void {
+  const { now, chats } = evidence;
+  const messages = messagesOf(evidence);
+  const { unanswered, lastAnswerAt, givenUp, failure } = silenceOf(messages, evidence);
+  emit('last_answer_timestamp_seconds', lastAnswerAt);
+  emit('unanswered_messages', unanswered.length, { failure });
+  emit('given_up_messages', givenUp);
+  emit('first_unanswered_timestamp_seconds', unanswered[0]?.at);
+  emit('last_unanswered_timestamp_seconds', unanswered.at(-1)?.at);
+  emit('open_turns', messages.filter(({ outcome }) => outcome === 'open').length);
+  emit('blocked_messages', blocked);
+  for (const waits_for of ['model', 'tool']) {
+    const times = messages.flatMap(({ waits = [] }) =>
+      waits.flatMap(({ on, since }) => (on === waits_for ? since : [])),
+    );
+    emit('turn_waiting_timestamp_seconds', Math.min(...times), { waits_for });
+  }
+  if (!isCut && !chats.some((chat) => chat.isCut)) {
+    for (const outcome of TURN_OUTCOMES)
+      emit('turns', messages.filter((one) => one.outcome === outcome && one.at > now - DAY).length, { outcome });
+    const times = answerTimes(messages, now);
+    for (const percentile of PERCENTILES)
+      emit('answer_seconds', times[Math.ceil((Number(percentile) / 100) * times.length) - 1], { percentile });
+    for (const [own, { length }] of groupBy(failuresOf(messages, evidence), String))
+      emit('provider_failures', length, { failure: own });
+  }
+  const fallback = fallbackUseOf(evidence);
+  emit('fallback_ratio', fallback?.share);
+  emit('fallback_calls', fallback && (fallback.run?.calls ?? 0));
+  emit('fallback_cost_usd', fallback?.run?.cost);
+  emit('fallback_first_timestamp_seconds', fallback?.run?.since);
+  emit('fallback_last_timestamp_seconds', fallback?.run?.lastAt);
+  emit('delegations_pending', delegations?.pending);
+  emit('delegation_pending_timestamp_seconds', delegations?.pendingSince ?? undefined);
+  emit('delegation_dropped_timestamp_seconds', delegations?.droppedAt ?? undefined);
+}
+
+/** These lines are about one process, so they count only since the gateway started. */
+function emitStates(emit: Emit, { events, startedAt }: Evidence, { servers, platformsOff }: Fact): void {
+  if (startedAt === undefined) return;
+  const own = events.filter(({ at }) => at > startedAt - START_SLACK_SECONDS);
+  const parked = [...parkedServers(own)].flatMap(([server, at]) =>
+    servers?.includes(server ?? 0) === false ? [] : at,
+  );
+  emit('mcp_parked_servers', parked.length || undefined);
+  emit('mcp_parked_timestamp_seconds', Math.min(...parked));
+  const missing = groupBy(
+    own.filter(({ kind }) => kind === 'noAdapter'),
+    ({ platform = 'any' }) => platform,
+  );
+  if (missing.size > 1) missing.delete('any');
+  for (const [platform, [first]] of missing)
+    if (!platformsOff.includes(platform)) emit('adapter_missing_timestamp_seconds', first?.at, { platform });
+}

@@ -1,0 +1,75 @@
+import { storePath } from '../hermes/profiles.js';
+import { inspect, statDatabase } from '../sqlite/inspect.js';
+import { observe, type Observation } from '../sqlite/observe.js';
+import { identity } from '../system/files.js';
+import { dayOf, HOUR, MINUTE, newestDays, nowSeconds, startOfDay } from '../system/time.js';
+import { groupBy, sum } from '../system/values.js';
+import { defineCollector } from './collector.js';
+import { refuseIfPaused } from './pause.js';
+
+const DAYS_COUNTED = 30;
+const SESSIONS_PER_SNAPSHOT = 1000;
+/** Every zone's midnight is on a quarter of an hour. */
+const SLOT_SECONDS = 15 * MINUTE;
+
+/** The index of each session's rows has their times, so no message is read. */
+const ADDED = `SELECT CAST(timestamp / ${SLOT_SECONDS} AS INTEGER), count(*) FROM sessions CROSS JOIN messages ON session_id = sessions.id
+  WHERE sessions.id > :after AND sessions.id <= :last AND timestamp BETWEEN :since AND :until GROUP BY 1`;
+const LAST_OF_BATCH = `SELECT max(id) FROM (SELECT id FROM sessions WHERE id > ? ORDER BY id LIMIT ${SESSIONS_PER_SNAPSHOT})`;
+
+/** Plain JSON, as the history holds it. A day keeps its count when its messages are pruned. */
+export interface AddedByDay {
+  fingerprint?: string;
+  days: Record<string, number | undefined>;
+}
+
+export const days = defineCollector({
+  name: 'days',
+  summary: 'Messages added on each of the last 30 days, by their own timestamps, for the report and the history.',
+  enabledByDefault: true,
+  intervalSeconds: HOUR,
+  readsStore: true,
+  metrics: {
+    week_messages: { help: 'Messages of today and of the seven days before.', unpublished: true },
+    week_seconds: { help: 'The time that those span.', unpublished: true },
+  },
+  collect({ profile, target, kept, keep, emit, runAgainOn }) {
+    const [path, now] = [storePath(profile), nowSeconds()];
+    const files = statDatabase(path);
+    const checkAllowed = (): void => refuseIfPaused(target, profile);
+    runAgainOn(['identity', path, identity(files?.database)], { drop: true });
+    if (!files) return;
+    checkAllowed();
+    const known = JSON.parse(kept?.json ?? '{"days":{}}') as AddedByDay;
+    const { fingerprint } = inspect(files);
+    const counted =
+      fingerprint !== undefined && fingerprint === known.fingerprint
+        ? []
+        : count({ path, mayLock: true, patienceMs: 1000, checkAllowed }, now);
+    const byDay = groupBy(counted, ([slot]) => dayOf(slot * SLOT_SECONDS));
+    const recent = Array.from({ length: DAYS_COUNTED }, (_, back) => dayOf(startOfDay(now, -back)));
+    for (const day of recent)
+      known.days[day] = Math.max(known.days[day] ?? 0, sum((byDay.get(day) ?? []).map(([, rows]) => rows)));
+    keep({ fingerprint, days: newestDays(known.days) });
+    emit('week_messages', sum(recent.slice(0, 8).map((day) => known.days[day] ?? 0)));
+    emit('week_seconds', now - startOfDay(now, -7));
+  },
+});
+
+function count(observation: Observation, now: number): [slot: number, rows: number][] {
+  const counted: [number, number][] = [];
+  let after = '';
+  observe(observation, (reader) => {
+    for (;;) {
+      const { last, rows } = reader.snapshot((connection) => {
+        const own = connection.prepare<[string], string | null>(LAST_OF_BATCH).pluck().get(after);
+        const range = { after, last: own, since: startOfDay(now, 1 - DAYS_COUNTED), until: startOfDay(now, 1) };
+        return { last: own, rows: connection.prepare<[object], [number, number]>(ADDED).raw().all(range) };
+      });
+      if (!last) return;
+      counted.push(...rows);
+      after = last;
+    }
+  });
+  return counted;
+}

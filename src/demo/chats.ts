@@ -1,0 +1,57 @@
+import fs from 'node:fs';
+import { HOUR, MINUTE, nowSeconds } from '../system/time.js';
+import { ordinaryCalls } from './calls.js';
+import { configText, profileHome, writeFiles } from './home.js';
+import { Writer } from './writer.js';
+
+const FALLBACK_MODEL = 'example/omega-4';
+
+/** A line of Hermes's `errors.log`, in this host's time. */
+export function logLine(at: number, logger: string, message: string, session?: string): string {
+  const time = new Date(1000 * at).toLocaleString('sv-SE');
+  return `${time},000 ERROR${session ? ` [${session}]` : ''} ${logger}: ${message}\n`;
+}
+
+/** A message in a chat, and its answer after this many seconds. With none it stays unanswered. */
+export function addTurn({ store }: Writer, session: string, at: number, seconds?: number): void {
+  store.prepare("INSERT OR IGNORE INTO sessions (id, source, started_at) VALUES (?, 'telegram', ?)").run(session, at);
+  const add = store.prepare('INSERT INTO messages (session_id, role, content, timestamp) VALUES (?, ?, ?, ?)');
+  add.run(session, 'user', 'How is it going?', at);
+  if (seconds !== undefined) add.run(session, 'assistant', 'Well.', at + seconds);
+}
+
+/** A message that a provider refuses, as it does once a key is revoked. */
+export function addRefusedTurn(home: string, writer: Writer, session: string, at: number): void {
+  addTurn(writer, session, at);
+  fs.mkdirSync(`${home}/logs`, { recursive: true });
+  const line = logLine(at + 1, 'agent.conversation_loop', 'Non-retryable client error: Error code: 401', session);
+  fs.appendFileSync(`${home}/logs/errors.log`, line);
+}
+
+/** Birch answers, dogwood's key was revoked two hours ago, and pine has lived on its fallback for five. */
+export function addChats(root: string): void {
+  const now = nowSeconds();
+  for (const name of ['birch', 'dogwood', 'pine']) {
+    const home = profileHome(root, name);
+    const writer = new Writer(`${home}/state.db`);
+    for (let hours = 9; hours > 0; hours--) {
+      const at = now - hours * HOUR + 20 * MINUTE;
+      if (name === 'dogwood' && hours <= 3) {
+        addRefusedTurn(home, writer, 'chat', at);
+        continue;
+      }
+      addTurn(writer, 'chat', at, 4 + ((7 * hours) % 20));
+      const fallback = name === 'pine' && hours <= 5 && { ...ordinaryCalls(2, 9000, 9), model: FALLBACK_MODEL };
+      writer.spend({ session: 'chat', at, ...ordinaryCalls(2, 9000), ...fallback });
+    }
+    if (name === 'pine') {
+      writer.store.exec(
+        `UPDATE sessions SET model_config = '{"gateway_runtime": {"fallback_active": true}}' WHERE id = 'chat'`,
+      );
+      writeFiles(home, {
+        'config.yaml': `${configText()}fallback_providers:\n  - { provider: other, model: ${FALLBACK_MODEL} }\n`,
+      });
+    }
+    writer.close();
+  }
+}

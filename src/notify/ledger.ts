@@ -1,0 +1,125 @@
+import type { FindingEvent } from '../audit/remember.js';
+import { findCheck } from '../checks/catalogue/index.js';
+import { secondsOf } from '../checks/expression.js';
+import { finderIn, type Finding } from '../checks/finding.js';
+import { isWorse, levelOf, withoutJobName } from '../checks/judge.js';
+import { DAY, HOUR, MINUTE } from '../system/time.js';
+
+/** What one channel has been told, and so what is due. All of it is pure. */
+
+/** On waking or at boot much looks dead for a moment, and so does a gateway that restarts. Cron can be a little early. */
+const SECOND_SAMPLE_SECONDS = MINUTE - 5;
+/** A finding that is back within this time had not ended. */
+const SETTLE_SECONDS = 3 * MINUTE;
+const REMINDERS = { firstOfPage: 4 * HOUR, page: DAY, warning: 7 * DAY };
+const LONGEST_BACK_OFF_SECONDS = 10 * MINUTE;
+
+export interface LedgerEntry {
+  /** As it was last told, or was first due. */
+  finding: Finding;
+  /** Null until a message with it has arrived. */
+  toldAt: number | null;
+  reminders: number;
+  presentAt: number;
+}
+
+export interface Ledger {
+  entries: LedgerEntry[];
+  /** Of the attempts since a message last arrived. */
+  failure?: { count: number; at: number; cause: string };
+  /** Some process is sending now. */
+  sendingUntil?: number;
+}
+
+/** `missed` began and ended while no message could be delivered. */
+export interface News {
+  kind: 'new' | 'worse' | 'reminder' | 'resolved' | 'missed';
+  finding: Finding;
+}
+
+export interface Round {
+  now: number;
+  /** All that stand, accepted ones too. */
+  findings: Finding[];
+  /** The last thing that happened to a finding which no longer stands. */
+  endOf: (finding: Finding) => { kind: FindingEvent['kind']; at: number } | undefined;
+  /** Nothing remembers an earlier sample, so no hold could ever be over. */
+  skipsHolds?: boolean;
+}
+
+/** The news that is due, and the entries as they are before it is delivered. */
+export function findNews(before: LedgerEntry[], round: Round): { entries: LedgerEntry[]; news: News[] } {
+  const { now, findings, endOf } = round;
+  const [findNow, findEntry] = [finderIn(findings), finderIn(before.map(({ finding }) => finding))];
+  const news: News[] = [];
+  const entries = before.flatMap((old): LedgerEntry | [] => {
+    // The clock may have been set back.
+    const entry = { ...old, toldAt: old.toldAt && Math.min(old.toldAt, now), presentAt: Math.min(old.presentAt, now) };
+    const finding = findNow(entry.finding);
+    if (finding) {
+      const kind = isTellable(finding) && newsOf(finding, entry, now);
+      if (kind) news.push({ kind, finding });
+      return entry.toldAt === null && finding.accepted ? [] : { ...entry, presentAt: now };
+    }
+    const end = endOf(entry.finding);
+    if (now - Math.min(now, end?.at ?? entry.presentAt) < SETTLE_SECONDS) return entry;
+    const kind = entry.toldAt === null ? 'missed' : end?.kind === 'resolved' ? 'resolved' : undefined;
+    if (kind) news.push({ kind, finding: entry.finding });
+    return kind ? entry : [];
+  });
+  for (const finding of findings) {
+    if (findEntry(finding) || !isTellable(finding) || !(round.skipsHolds || isHoldOver(finding, now))) continue;
+    news.push({ kind: 'new', finding });
+    entries.push({ finding: asTold(finding), toldAt: null, reminders: 0, presentAt: now });
+  }
+  return { entries, news };
+}
+
+export function isTellable({ severity, accepted, explained_by, as_of }: Finding): boolean {
+  return severity !== 'info' && !accepted && !explained_by && as_of === undefined;
+}
+
+/** What followed from another finding gets its whole hold to end after that one. */
+function isHoldOver(finding: Finding, now: number): boolean {
+  const { alert, since, first_seen: firstSeen = now, explained_at: explainedAt = 0 } = finding;
+  const check = findCheck(alert);
+  const hold = secondsOf((check && levelOf(check, finding))?.hold ?? '0m');
+  return (
+    now - firstSeen >= SECOND_SAMPLE_SECONDS &&
+    now - Math.max(since, explainedAt) >= hold - (MINUTE - SECOND_SAMPLE_SECONDS)
+  );
+}
+
+function newsOf(
+  finding: Finding,
+  { finding: told, toldAt, reminders }: LedgerEntry,
+  now: number,
+): News['kind'] | undefined {
+  if (toldAt === null) return 'new';
+  if (isWorse(finding, told)) return 'worse';
+  const own = findCheck(finding.alert)?.repeat;
+  const ofPage = reminders > 0 ? REMINDERS.page : own ? secondsOf(own) : REMINDERS.firstOfPage;
+  return now - toldAt >= (finding.severity === 'page' ? ofPage : REMINDERS.warning) ? 'reminder' : undefined;
+}
+
+function asTold(finding: Finding): Finding {
+  return withoutJobName({ ...finding, size_when_new: finding.size });
+}
+
+/** The entries once this news has arrived. */
+export function markTold(entries: LedgerEntry[], news: News[], now: number): LedgerEntry[] {
+  const findTold = finderIn(news.map(({ kind, finding }) => ({ ...finding, kind })));
+  return entries.flatMap((entry) => {
+    const told = findTold(entry.finding);
+    if (!told) return entry;
+    if (told.kind === 'reminder') return { ...entry, toldAt: now, reminders: entry.reminders + 1 };
+    return told.kind === 'new' || told.kind === 'worse'
+      ? { ...entry, finding: asTold(told), toldAt: now, reminders: 0 }
+      : [];
+  });
+}
+
+export function isBackingOff({ failure }: Ledger, now: number): boolean {
+  const wait = failure && Math.min(LONGEST_BACK_OFF_SECONDS, MINUTE * 2 ** (failure.count - 1)) - MINUTE / 4;
+  return failure !== undefined && now >= failure.at && now - failure.at < (wait ?? 0);
+}
