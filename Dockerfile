@@ -1,18 +1,19 @@
 # Any Debian image with Node 20.19 or later, npm and a `node` user will do.
-ARG BASE=node:24.16.0-bookworm-slim
+ARG BASE=node:24-bookworm-slim
 
 FROM ${BASE} AS build
-# better-sqlite3 compiles from source wherever it cannot fetch a binary.
-RUN apt-get update && apt-get install -y --no-install-recommends g++ make python3
 WORKDIR /app
 COPY package.json package-lock.json ./
-RUN npm ci --ignore-scripts && npm rebuild better-sqlite3
+RUN npm ci --ignore-scripts
+# Only on Node 20 must SQLite be compiled.
+RUN [ -d node_modules/better-sqlite3-13 ] || { apt-get update \
+  && apt-get install -y --no-install-recommends g++ make python3 && npm rebuild better-sqlite3; }
 COPY tsconfig.json ./
+COPY scripts/bundle.js scripts/
 COPY src src
 RUN npm run build \
   && npm prune --omit=dev --ignore-scripts \
-  && cd node_modules/better-sqlite3 \
-  && find build deps src -type f ! -path build/Release/better_sqlite3.node -delete
+  && find node_modules/better-sqlite3/ -type f \( -name '*.[cho]' -o -name '*.a' \) -delete
 
 FROM ${BASE}
 WORKDIR /app

@@ -2,9 +2,12 @@ import fs from 'node:fs';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { CENSUS, type CensusEntry } from '../src/demo/census.js';
+import { logLine } from '../src/demo/chats.js';
 import { buildCensusHome, gatewayState, profileHome, skillText, writeFiles } from '../src/demo/home.js';
 import { addHealthyJobs } from '../src/demo/jobs.js';
 import { buildStore, type StoreSpec } from '../src/demo/store.js';
+import { Writer } from '../src/demo/writer.js';
+import { MAX_LOG_BYTES } from '../src/hermes/answers/log.js';
 import { listRoot, storePath } from '../src/hermes/profiles.js';
 import { MIB } from '../src/system/files.js';
 import { prose } from './text.js';
@@ -16,7 +19,7 @@ export const BENCH_FOLDER = path.resolve(process.env.HERMES_BENCH_DIR || path.jo
 const SKILL_FILES = 3064;
 const JOBS_PER_PROFILE = 20;
 const SYSTEM_PROMPT = 'You are a careful assistant. '.repeat(400);
-const LARGEST_SEEN: CensusEntry = { mib: 1809, messages: 106_104, tool: 65_000 };
+
 const [TRIAL_MESSAGES, TRIAL_ROUNDS] = [2000, 3];
 
 const BUILDERS = {
@@ -24,8 +27,37 @@ const BUILDERS = {
     buildCensusHome(root, atFullSize);
     addSkills(root);
   },
-  largest(root: string): void {
-    buildStore(`${root}/state.db`, atFullSize(LARGEST_SEEN, 'the largest store'));
+  /** A home that a real Hermes wrote, where there is one. */
+  small(root: string): void {
+    const data = process.env.HERMES_SAMPLE_DATA;
+    if (data) fs.cpSync(`${data}/real-home`, root, { recursive: true });
+    else buildStore(`${root}/state.db`, { messages: 300 });
+  },
+  sessions(root: string): void {
+    buildStore(`${root}/state.db`, { messages: 100_000, sessions: 50_000 });
+    const { store } = new Writer(`${root}/state.db`);
+    // tokscale asks for these too.
+    for (const column of [
+      'billing_provider TEXT',
+      'message_count INTEGER DEFAULT 2',
+      'reasoning_tokens INTEGER DEFAULT 0',
+      'actual_cost_usd REAL',
+    ])
+      store.exec(`ALTER TABLE sessions ADD ${column}`);
+    for (const column of ['reasoning_tokens INTEGER DEFAULT 0', 'actual_cost_usd REAL'])
+      store.exec(`ALTER TABLE session_model_usage ADD ${column}`);
+    store.close();
+  },
+  million(root: string): void {
+    buildStore(`${root}/state.db`, { messages: 1_000_000 });
+    const line = logLine(
+      Date.now() / 1000,
+      'agent.conversation_loop',
+      'API call failed (attempt 1/3): HTTP 429',
+      'old',
+    );
+    const log = line.repeat(MAX_LOG_BYTES / line.length);
+    writeFiles(root, { 'logs/errors.log': log, 'logs/errors.log.1': log });
   },
   // These three have short text. What a scrape costs depends on rows, and ten times the field's bytes would be 21 GB.
   short: buildCensusHome,
@@ -45,24 +77,19 @@ const BUILDERS = {
   },
 };
 
-export type Fleets = Record<keyof typeof BUILDERS, string>;
-
-export function prepareFleets(): Fleets {
-  const roots = Object.entries(BUILDERS).map(([name, build]) => {
-    const root = path.join(BENCH_FOLDER, name);
-    if (!fs.existsSync(root)) {
-      console.error(`Building ${root}`);
-      // Under another name until it is whole, so that an interrupted build is never measured.
-      const draft = `${root}.draft`;
-      fs.rmSync(draft, { recursive: true, force: true });
-      fs.mkdirSync(draft, { recursive: true });
-      build(draft);
-      fs.renameSync(draft, root);
-    }
-    if (name === 'field') addWork(root);
-    return [name, root];
-  });
-  return Object.fromEntries(roots) as Fleets;
+export function fleet(name: keyof typeof BUILDERS): string {
+  const root = path.join(BENCH_FOLDER, name);
+  if (!fs.existsSync(root)) {
+    console.error(`Building ${root}`);
+    // Under another name until it is whole, so that an interrupted build is never measured.
+    const draft = `${root}.draft`;
+    fs.rmSync(draft, { recursive: true, force: true });
+    fs.mkdirSync(draft, { recursive: true });
+    BUILDERS[name](draft);
+    fs.renameSync(draft, root);
+  }
+  if (name === 'field') addWork(root);
+  return root;
 }
 
 export function storesOf(root: string): string[] {

@@ -1,34 +1,62 @@
+import { spawnSync } from 'node:child_process';
+import fs from 'node:fs';
 import { processStat, readProc, visiblePids } from '../src/platform/linux/proc.js';
+import { ifReadable } from '../src/system/failure.js';
 import { sum } from '../src/system/values.js';
 
-/** What a process and its children use, from /proc. The kernel adds a child that has ended to its parent. */
-
-export interface Usage {
-  cpuMs: number;
-  /** Every byte read from a file, whether it came from the disk or the page cache. */
-  readBytes: number;
-}
+/** What a process and its children use, from /proc. */
 
 const MS_PER_TICK = 10;
+
+export interface Cost {
+  waitMs: number;
+  cpuMs: number;
+}
 
 export function familyOf(pid: number): number[] {
   return [pid, ...visiblePids().filter((other) => processStat(other)?.parent === pid)];
 }
 
-function field(pid: number, file: string, name: string): number {
-  return Number(new RegExp(`^${name}:\\s+(\\d+)`, 'm').exec(readProc(`${pid}/${file}`) ?? '')?.[1] ?? 0);
+/** The kernel adds a child that has ended to its parent. */
+function endedChildrenMs(pid: number): number {
+  return MS_PER_TICK * sum(readProc(`${pid}/stat`)?.split(') ')[1]?.split(' ').slice(13, 15).map(Number) ?? []);
 }
 
-export function usageOf(pid: number, since: Usage = { cpuMs: 0, readBytes: 0 }): Usage {
-  const family = familyOf(pid);
-  // User and system time, its own and then its ended children's.
-  const ticks = family.flatMap((one) => readProc(`${one}/stat`)?.split(') ')[1]?.split(' ').slice(11, 15) ?? []);
-  return {
-    cpuMs: MS_PER_TICK * sum(ticks.map(Number)) - since.cpuMs,
-    readBytes: sum(family.map((one) => field(one, 'io', 'rchar'))) - since.readBytes,
-  };
+export function cpuMsOf(pid: number): number {
+  const threadsMs = (one: number): number[] =>
+    (ifReadable(() => fs.readdirSync(`/proc/${one}/task`)) ?? []).map(
+      (thread) => parseInt(readProc(`${one}/task/${thread}/schedstat`) ?? '0') / 1e6,
+    );
+  return sum(familyOf(pid).flatMap((one) => [...threadsMs(one), endedChildrenMs(one)]));
 }
 
-export function anonymousMib(pid: number): number {
-  return sum(familyOf(pid).map((one) => field(one, 'smaps_rollup', 'Pss_Anon'))) / 1024;
+export function mibOf(pid: number, kind: 'Pss' | 'Rss'): number {
+  const kib = (one: number): number =>
+    Number(new RegExp(`^${kind}:\\s+(\\d+)`, 'm').exec(readProc(`${one}/smaps_rollup`) ?? '')?.[1] ?? 0);
+  return sum(familyOf(pid).map(kib)) / 1024;
+}
+
+/** Runs these commands one after another, `times` times, and gives the mean of one time. */
+export function costOf(commands: string[][], env: NodeJS.ProcessEnv, times = 1): Cost {
+  const [start, before] = [performance.now(), endedChildrenMs(process.pid)];
+  for (const [program = '', ...args] of Array.from({ length: times }, () => commands).flat()) {
+    const { status, stderr } = spawnSync(program, args, { env, stdio: ['ignore', 'ignore', 'pipe'] });
+    if (status !== 0) throw new Error(`${program} ${args.join(' ')} failed: ${String(stderr)}`);
+  }
+  return { waitMs: (performance.now() - start) / times, cpuMs: (endedChildrenMs(process.pid) - before) / times };
+}
+
+export function median(costs: Cost[]): Cost {
+  const middle = (key: keyof Cost): number =>
+    costs.map((cost) => cost[key]).sort((a, b) => a - b)[costs.length >> 1] ?? NaN;
+  return { waitMs: middle('waitMs'), cpuMs: middle('cpuMs') };
+}
+
+/** The median of each. They take turns, since a shared machine's speed drifts by more than the differences that we look for. */
+export function inTurns<Name extends string>(measures: Record<Name, () => Cost>, rounds = 7): Record<Name, Cost> {
+  const entries = Object.entries<() => Cost>(measures);
+  const all = Array.from({ length: rounds }, () => entries.map(([, measure]) => measure()));
+  return Object.fromEntries(
+    entries.map(([name], position) => [name, median(all.flatMap((round) => round[position] ?? []))]),
+  ) as Record<Name, Cost>;
 }

@@ -6,7 +6,7 @@ import { dayOf, startOfDay } from '../system/time.js';
 import type { ProfileName } from './audit.js';
 import type { Value } from './figure.js';
 import { FIGURES, keysOf } from './figures.js';
-import type { Owners, PointFigures } from './remember.js';
+import { keptName, type Owners, type PointFigures } from './remember.js';
 
 /** A row for each profile and day, as `history` prints it. Unknown is null. */
 export type DayRow = ProfileName & { day: string } & Record<string, Value | null>;
@@ -28,7 +28,7 @@ export function readDays(book: Book, owners: Owners, places: ProfileName[], now:
     .flatMap(({ root, profile }) => {
       const owner = owners.get(root) ?? 0;
       const keptBy = (collector: string): unknown =>
-        JSON.parse(book.note<Kept>(owner, `kept ${collector} ${profile}`)?.value.json ?? '{}');
+        JSON.parse(book.note<Kept>(owner, keptName({ collector, profile }))?.value.json ?? '{}');
       const [added = {}, spent = {}] = [
         (keptBy('days') as Partial<AddedByDay>).days,
         (keptBy('usage') as Partial<Spending>).days,

@@ -2,7 +2,7 @@ import { finderIn, type Finding } from '../checks/finding.js';
 import type { Policy } from '../checks/policy.js';
 import type { Book } from '../history/book.js';
 import type { History } from '../history/history.js';
-import { placeKey, type KeptBy, type Place, type RootState, type Snapshot } from '../sampling/snapshot.js';
+import { placeKey, type KeptBy, type Place, type Post, type RootState, type Snapshot } from '../sampling/snapshot.js';
 import { MINUTE } from '../system/time.js';
 import { NO_PAST, type Audit, type Past, type ProfileRow } from './audit.js';
 import { assess, type Assessment } from './build.js';
@@ -63,7 +63,7 @@ function assessInBook(book: Book, snapshot: Snapshot, policy: Policy): Recollect
       if (fresh.length > 0) book.addPoint(owner, profile ?? '', { at, value: Object.fromEntries(fresh) });
     }
     for (const { collector, profile, kept } of own(snapshot.results)) {
-      const name = `kept ${collector} ${profile ?? ''}`;
+      const name = keptName({ collector, profile });
       const storedAt = (kept && book.noteTime(owner, name)) ?? 0;
       // Another process may have stored a newer one. A time ahead of ours is from before the clock was set back.
       if (kept && (kept.at > storedAt || storedAt > at + MINUTE))
@@ -71,6 +71,10 @@ function assessInBook(book: Book, snapshot: Snapshot, policy: Policy): Recollect
     }
   }
   return { ...assessment, before };
+}
+
+export function keptName({ collector, profile }: Post): string {
+  return `kept ${collector} ${profile ?? ''}`;
 }
 
 export function underRoot<T extends Finding>(root: string | null, finding: T): T {
@@ -120,6 +124,14 @@ export class Keeper {
       book.notes<Omit<KeptBy, 'at'>>(book.owner(root.path, root.realPath), 'kept '),
     );
     return notes.map(({ at, value }) => ({ ...value, at }));
+  }
+
+  keep(all: [RootState, KeptBy][]): void {
+    if (all.length === 0 || this.history.file === undefined) return;
+    this.history.transact((book) => {
+      for (const [{ path, realPath }, { at, ...value }] of all)
+        book.writeNote(book.owner(path, realPath), keptName(value), { at, value });
+    });
   }
 
   read<T>({ roots }: Snapshot, use: (book: Book, owners: Owners) => T): T {

@@ -1,5 +1,5 @@
 import fs from 'node:fs';
-import { z } from 'zod';
+import * as z from 'zod';
 import { findCheck } from '../checks/catalogue/index.js';
 import { shapeOf, type Check } from '../checks/check.js';
 import { SEVERITIES, type Remembered } from '../checks/finding.js';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { unknownName } from '../system/unknown-name.js';
 import { UsageError } from '../system/usage-error.js';
 import { asList, isMapping, type Mapping } from '../system/values.js';

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { z } from 'zod';
+import * as z from 'zod';
 import { parsePolicy, POLICY_KEYS } from '../checks/policy-file.js';
 import type { Policy } from '../checks/policy.js';
 import { ifReadable } from '../system/failure.js';

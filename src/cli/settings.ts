@@ -1,7 +1,7 @@
 import { homedir } from 'node:os';
 import path from 'node:path';
 import parseDuration from 'parse-duration';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Policy } from '../checks/policy.js';
 import { COLLECTORS } from '../collectors/index.js';
 import { UPSTREAM_COLLECTORS } from '../collectors/upstream.js';

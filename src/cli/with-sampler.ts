@@ -42,6 +42,7 @@ export async function withSampler<T>(
     targets,
     collectors: chooseCollectors(settings, command),
     recall: keeper && ((root) => keeper.recall(root)),
+    isOneShot: oneShot,
     intervalSeconds: oneShot ? 0 : settings['sample.interval'],
     timeoutSeconds: settings['sample.timeout'],
     clock: systemClock,
@@ -53,7 +54,9 @@ export async function withSampler<T>(
     await Promise.race([demo?.ready, interrupted]);
     await Promise.race([refuseBadRoots(sampler, allowsMissing), interrupted]);
     const homes = targets.map(({ root }) => root);
-    return await Promise.race([use(sampler, homes), interrupted]);
+    const result = await Promise.race([use(sampler, homes), interrupted]);
+    keeper?.keep(sampler.readings());
+    return result;
   } finally {
     await sampler.stop();
     await demo?.stop();

@@ -1,6 +1,6 @@
 import type { Stats } from 'node:fs';
 import { surveyStore, type StoreObject } from '../hermes/store/parts.js';
-import type { Connection } from '../sqlite/connect.js';
+import type { Connection } from '../sqlite/driver.js';
 import type { Observation } from '../sqlite/observe.js';
 import { checkTable, type TableVerdict } from '../sqlite/table-check.js';
 import { toFailure } from '../system/failure.js';
@@ -31,12 +31,18 @@ export const integrity = defineCollector({
   },
   collect(context: ProfileContext<'store_integrity_ok', true>) {
     surveyUntilChange(context, (store, stats) => {
-      const { data, fts } = recentVerdict(context, stats) ?? checkStore(store);
+      const known = recentVerdict(context, stats);
+      context.saveMemo(true);
+      if (!known && context.kept && !context.memo) {
+        // The check itself belongs to another process.
+        context.continueLater();
+        return { isSound: false };
+      }
+      const { data, fts } = known ?? checkStore(store);
       const isSound = data === true && fts !== false;
       context.emit('store_integrity_ok', data, { part: 'data' });
       context.emit('store_integrity_ok', fts, { part: 'fts' });
       context.keep(isSound ? ({ file: identity(stats), size: stats.size, fts } satisfies Verdict) : {});
-      context.saveMemo(true);
       return { isSound };
     });
   },

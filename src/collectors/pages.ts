@@ -1,6 +1,7 @@
 import { PARTS, surveyStore, type Part, type StoreObject } from '../hermes/store/parts.js';
 import { INDEX_NAMES, INDEX_TABLES, type IndexName } from '../hermes/store/schema.js';
-import { quoteName, type Connection } from '../sqlite/connect.js';
+import { quoteName } from '../sqlite/connect.js';
+import type { Connection } from '../sqlite/driver.js';
 import { isSettled, signature } from '../system/files.js';
 import { HOUR } from '../system/time.js';
 import { sum } from '../system/values.js';

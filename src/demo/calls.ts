@@ -1,4 +1,4 @@
-import type { Connection } from '../sqlite/connect.js';
+import type { Connection } from '../sqlite/driver.js';
 import { nowSeconds } from '../system/time.js';
 
 /** One or more calls to a model. */

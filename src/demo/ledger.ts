@@ -1,4 +1,4 @@
-import Database from 'better-sqlite3';
+import { openDatabase } from '../sqlite/driver.js';
 import { nowSeconds } from '../system/time.js';
 
 /** Adds replies to a store's delivery ledger, which Hermes makes on first use. Each is its state and its age in seconds. */
@@ -7,7 +7,7 @@ export function addDeliveries(
   replies: [state: string, age: number][],
   text = 'An invented reply.',
 ): void {
-  const connection = new Database(store, { fileMustExist: true });
+  const connection = openDatabase(store, { fileMustExist: true });
   connection.exec(`
     CREATE TABLE IF NOT EXISTS delivery_obligations (
       obligation_id TEXT PRIMARY KEY, platform TEXT, content TEXT, state TEXT, attempts INTEGER DEFAULT 0,

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import fs from 'node:fs';
-import Database from 'better-sqlite3';
+import { openDatabase } from '../sqlite/driver.js';
 
 const LEDGER_SCHEMA = `
   CREATE TABLE IF NOT EXISTS executions (
@@ -26,7 +26,7 @@ export function pythonTime(time: number): string {
 /** Adds rows to a profile's executions.db, and makes it if need be. */
 export function recordRuns(home: string, runs: Run[]): void {
   fs.mkdirSync(`${home}/cron`, { recursive: true });
-  const ledger = new Database(`${home}/cron/executions.db`);
+  const ledger = openDatabase(`${home}/cron/executions.db`);
   ledger.exec(`PRAGMA journal_mode = WAL; PRAGMA synchronous = OFF; ${LEDGER_SCHEMA}`);
   const insert = ledger.prepare("INSERT INTO executions VALUES (?, ?, 'builtin', 'demo', ?, NULL, ?, ?, ?, ?, ?)");
   ledger.transaction(() => {

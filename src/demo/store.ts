@@ -1,6 +1,5 @@
-import Database from 'better-sqlite3';
 import type { FtsLayout } from '../hermes/store/schema.js';
-import type { Connection } from '../sqlite/connect.js';
+import { openDatabase, type Connection } from '../sqlite/driver.js';
 import { DAY, nowSeconds } from '../system/time.js';
 import { callRecorder, ordinaryCalls } from './calls.js';
 import { indexSql, SCHEMA_VERSIONS, TABLES_SQL, USAGE_TABLE_SQL } from './schema.js';
@@ -30,7 +29,7 @@ const SOURCES = ['cli', 'telegram', 'cli', 'discord'];
 /** Writes a real SQLite store with real FTS5 indexes, and exactly the counts asked for. */
 export function buildStore(path: string, spec: StoreSpec): void {
   const { layout = 'filtered', journal = 'wal', pageSize = 4096, trigramDocuments = -1 } = spec;
-  const store = new Database(path);
+  const store = openDatabase(path);
   store.exec(
     `PRAGMA page_size = ${pageSize}; PRAGMA journal_mode = MEMORY; PRAGMA synchronous = OFF; BEGIN; ${TABLES_SQL}`,
   );

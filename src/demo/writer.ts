@@ -1,5 +1,4 @@
-import Database from 'better-sqlite3';
-import type { Connection } from '../sqlite/connect.js';
+import { openDatabase, type Connection } from '../sqlite/driver.js';
 import { MIB } from '../system/files.js';
 import { nowSeconds } from '../system/time.js';
 import { callRecorder, ordinaryCalls, type Calls } from './calls.js';
@@ -14,7 +13,7 @@ export class Writer {
   private writes = 0;
 
   constructor(path: string) {
-    this.store = new Database(path, { timeout: 1000, fileMustExist: true });
+    this.store = openDatabase(path, { timeout: 1000, fileMustExist: true });
     this.store.pragma(`journal_size_limit = ${JOURNAL_SIZE_LIMIT}`);
   }
 

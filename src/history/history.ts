@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import Database from 'better-sqlite3';
+import { openDatabase, type Connection } from '../sqlite/driver.js';
 import { errorCode } from '../system/failure.js';
 import { identity, look } from '../system/files.js';
 import { Book, DamagedBody, HISTORY_VERSION, TABLES } from './book.js';
@@ -19,7 +19,7 @@ export class History {
   notice: string | undefined;
   /** Of the last transaction. `busy` means that another process held the file, which is no fault of the file. */
   state: 'stored' | 'busy' | 'unstored' = 'unstored';
-  private spare: Database.Database | undefined;
+  private spare: Connection | undefined;
   private movedAside: string | undefined;
 
   /** With no file, it lasts as long as the process. */
@@ -49,7 +49,7 @@ export class History {
       return inTransaction((this.spare ??= this.copy()), use);
     } catch (error) {
       if (!isDamage(error) && !(error instanceof NotOurs)) throw error;
-      return inTransaction((this.spare = new Database(':memory:')), use);
+      return inTransaction((this.spare = openDatabase(':memory:')), use);
     }
   }
 
@@ -57,7 +57,7 @@ export class History {
     fs.mkdirSync(path.dirname(file), { recursive: true, mode: 0o700 });
     if (!look(file)) fs.writeFileSync(file, '', { flag: 'a', mode: 0o600 });
     const opened = identity(look(file));
-    const connection = new Database(file, { timeout: this.patienceMs });
+    const connection = openDatabase(file, { timeout: this.patienceMs });
     try {
       return inTransaction(connection, use);
     } catch (error) {
@@ -75,20 +75,20 @@ export class History {
   }
 
   /** As much of the file as can be read. */
-  private copy(): Database.Database {
-    let source: Database.Database | undefined;
+  private copy(): Connection {
+    let source: Connection | undefined;
     try {
-      source = new Database(this.file, { readonly: true, fileMustExist: true, timeout: this.patienceMs });
-      return new Database(isOurs(source) ? source.serialize() : ':memory:');
+      source = openDatabase(this.file, { readonly: true, fileMustExist: true, timeout: this.patienceMs });
+      return openDatabase(isOurs(source) ? source.serialize() : ':memory:');
     } catch {
-      return new Database(':memory:');
+      return openDatabase(':memory:');
     } finally {
       source?.close();
     }
   }
 }
 
-function inTransaction<T>(connection: Database.Database, use: (book: Book) => T): T {
+function inTransaction<T>(connection: Connection, use: (book: Book) => T): T {
   return connection
     .transaction(() => {
       if (!isOurs(connection))
@@ -101,7 +101,7 @@ function inTransaction<T>(connection: Database.Database, use: (book: Book) => T)
 }
 
 /** False for a database with nothing in it. */
-function isOurs(connection: Database.Database): boolean {
+function isOurs(connection: Connection): boolean {
   const number = (name: string): number => connection.pragma(name, { simple: true }) as number;
   if (number('application_id') !== APPLICATION_ID) {
     if (number('schema_version') > 0) throw new NotOurs("it is another program's database");

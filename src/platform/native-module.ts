@@ -8,8 +8,8 @@ export function explainLoadFailure(name: string, error: unknown): string {
   if (/NODE_MODULE_VERSION|did not self-register|undefined symbol|symbol not found/i.test(text)) {
     return `${name} was built for another version of Node than ${process.version}; ${rebuild}`;
   }
-  if (text.includes('Could not locate the bindings file')) {
-    return `${name} has not been built; reinstall with its install script allowed`;
+  if (/Could not locate the bindings file|Cannot find module/.test(text)) {
+    return `${name} has not been built; reinstall with its install script allowed and a compiler at hand, or on Node 22 or later`;
   }
   const advice = errorCode(error) === 'ERR_DLOPEN_FAILED' ? `; ${rebuild}` : '';
   return `cannot load ${name} (${text.split('\n')[0] ?? ''})${advice}`;

@@ -1,10 +1,15 @@
+import { deserialize, serialize } from 'node:v8';
 import { partsOf, type Collector, type Fault, type Target } from '../collectors/collector.js';
 import { discovery, type FolderFound, type RootFound } from '../collectors/discovery.js';
 import { integrity } from '../collectors/integrity.js';
 import { defaultProfile, type Profile } from '../hermes/profiles.js';
-import { Job, type Setup } from './job.js';
+import { VERSION } from '../version.js';
+import { Job, type Resting, type Setup } from './job.js';
 import type { Source } from './results.js';
 import type { KeptBy, RootState } from './snapshot.js';
+
+/** The history holds them as if a collector of this name had kept them. */
+const READINGS = 'readings';
 
 /** A folder that may be a profile. */
 export interface Folder {
@@ -26,6 +31,10 @@ export class Fleet {
   state: RootState;
   private found: RootFound | undefined;
   private recalled: KeptBy[] | undefined;
+  /** What an earlier process read, by the names of the jobs. */
+  private earlier: Map<string, Resting> | undefined;
+  /** Some job has been offered such a reading since the last check. */
+  hasOffers = false;
 
   constructor(
     private readonly setup: Setup,
@@ -59,6 +68,7 @@ export class Fleet {
     const isListed = this.listing.reading !== undefined;
     const state: RootState = { ...this.state, realPath, isListed, pausedSince, profiles: [], ignored: [...ignored] };
     if (realPath !== undefined) this.recalled ??= this.setup.recall?.(state);
+    if (this.recalled) this.earlier ??= this.unpackReadings(this.recalled);
     const identities = new Set<string | undefined>();
     for (const folder of this.folders.values()) {
       const { profile, probe } = folder;
@@ -100,6 +110,44 @@ export class Fleet {
     }
   }
 
+  /** A job's name is never stored, and nor is what was read in spite of a pause. */
+  private get keepsReadings(): boolean {
+    return this.setup.isOneShot === true && !this.target.jobNames && !this.target.ignorePause;
+  }
+
+  /** All but the files that a reading depends on. */
+  private get reader(): string {
+    const { TZ } = process.env;
+    return JSON.stringify([
+      VERSION,
+      process.version,
+      process.geteuid?.(),
+      TZ,
+      { ...this.target, flags: [], reusesVerdicts: true },
+    ]);
+  }
+
+  packReadings(): KeptBy | undefined {
+    if (!this.keepsReadings || !this.state.isListed) return undefined;
+    const all = [...this.folders.values()].flatMap(({ profile, sources }) =>
+      [...sources].flatMap(([collector, { jobs }]) =>
+        jobs.flatMap(({ resting }, position) =>
+          resting ? [[jobName(profile, collector, position), resting] as const] : [],
+        ),
+      ),
+    );
+    const json = `${this.reader}\n${serialize(new Map(all)).toString('latin1')}`;
+    return { collector: READINGS, profile: '', json, at: this.setup.clock.nowSeconds() };
+  }
+
+  private unpackReadings(recalled: KeptBy[]): Map<string, Resting> {
+    const { json = '', at = Infinity } = recalled.find(({ collector }) => collector === READINGS) ?? {};
+    const isOurs = this.keepsReadings && json.startsWith(`${this.reader}\n`) && at <= this.setup.clock.nowSeconds();
+    return isOurs
+      ? (deserialize(Buffer.from(json.slice(this.reader.length + 1), 'latin1')) as Map<string, Resting>)
+      : new Map<string, Resting>();
+  }
+
   private updateSources({ profile, probe, found, sources }: Folder): void {
     const { setup, target } = this;
     // A child's death says nothing of the folder.
@@ -108,9 +156,13 @@ export class Fleet {
     for (const collector of this.collectors.filter(({ collect }) => collect)) {
       const source = sources.get(collector) ?? {
         place: { collector: collector.name, root: target.rootName, profile: profile.name },
-        jobs: Object.keys(partsOf(collector)).map(
-          (part) => new Job(setup, collector, target, () => ({ scope: 'profile', profile, part })),
-        ),
+        jobs: Object.keys(partsOf(collector)).map((part, position) => {
+          const job = new Job(setup, collector, target, () => ({ scope: 'profile', profile, part }));
+          const resting = this.earlier?.get(jobName(profile, collector, position));
+          if (resting) job.offer(resting);
+          this.hasOffers ||= resting !== undefined;
+          return job;
+        }),
       };
       sources.set(collector, Object.assign(source, { blockedBy }));
       for (const job of source.jobs.filter(({ kept, succeededAt }) => !kept && succeededAt === undefined))
@@ -122,6 +174,10 @@ export class Fleet {
     const probe = new Job(this.setup, discovery, this.target, () => ({ scope: 'profile', profile, part: 'all' }));
     return { profile, probe, sources: new Map() };
   }
+}
+
+function jobName(profile: Profile, collector: Collector, part: number): string {
+  return `${profile.name} ${collector.name} ${part}`;
 }
 
 function namesOf({ profiles }: RootState): string {

@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Collector, Fault, Target } from '../collectors/collector.js';
 import { lookout } from '../collectors/pause.js';
+import type { Basis } from '../system/watch.js';
 import type { Clock } from './clock.js';
 import { isFatal, isPassing, restsOnFiles, secondsToNextRun } from './faults.js';
 import type { Pool } from './pool.js';
@@ -23,6 +24,8 @@ export interface Setup {
   /** Of samples. 0 samples on each scrape. */
   intervalSeconds: number;
   timeoutSeconds: number;
+  /** Nobody waits for a part of its sample, so one child can do nearly all the work. */
+  isOneShot?: boolean;
   /** What the history has of a root's collectors. */
   recall?: (root: RootState) => KeptBy[];
 }
@@ -30,6 +33,12 @@ export interface Setup {
 /** How often a collector is expected to run. */
 export function periodOf(collector: Collector, setup: Pick<Setup, 'intervalSeconds'>): number {
   return Math.max(collector.intervalSeconds, setup.intervalSeconds);
+}
+
+/** A reading with what it rests on. */
+export interface Resting {
+  reading: Reading;
+  basis: Basis;
 }
 
 let lastId = 0;
@@ -47,6 +56,8 @@ export class Job {
   running: Promise<void> | undefined;
   kept: Kept | undefined;
   private memo: Uint8Array | undefined;
+  /** An earlier process's reading, until what it rests on has been looked at. */
+  private offered: Reading | undefined;
   private dueAt = 0;
   private lastRound: number | undefined;
   private fatalStreak = 0;
@@ -63,7 +74,9 @@ export class Job {
   }
 
   get isDue(): boolean {
-    return !this.running && !(this.isFast && this.basis) && this.setup.clock.monotonicMs() >= this.dueAt;
+    return (
+      !this.running && !(this.isFast && this.basis && !this.offered) && this.setup.clock.monotonicMs() >= this.dueAt
+    );
   }
 
   /** It timed out last time, so no sample waits for it. */
@@ -77,10 +90,21 @@ export class Job {
     return this.isSuspect ? undefined : this.running;
   }
 
+  get resting(): Resting | undefined {
+    const { reading, basis, fault } = this;
+    return this.isFast && reading && basis && !fault
+      ? { reading, basis: { watches: basis.watches, until: basis.until } }
+      : undefined;
+  }
+
+  offer({ reading, basis }: Resting): void {
+    [this.offered, this.basis] = [reading, { ...basis, sentTo: new Set() }];
+  }
+
   /** What it rests on was the same at this time. */
   confirm(time: number): void {
     if (!this.isFast || this.fault) return;
-    this.succeededAt = time;
+    [this.succeededAt, this.reading, this.offered] = [time, this.offered ?? this.reading, undefined];
     if (this.kept) this.kept = { json: this.kept.json, at: time };
   }
 
@@ -117,9 +141,9 @@ export class Job {
 
   private async run(round: number): Promise<void> {
     const { collector, target, isSuspect } = this;
-    const lane = collector.heavy ? 'heavy' : this.isFast ? 'fast' : 'background';
+    const light = this.isFast || this.setup.isOneShot ? 'fast' : 'background';
     const allowed = this.setup.timeoutSeconds * (collector.heavy ? HEAVY_TIMEOUT_FACTOR : 1);
-    this.basis = undefined;
+    this.basis = this.offered = undefined;
     this.lastRound = round;
 
     let seconds = 0;
@@ -128,7 +152,8 @@ export class Job {
       const stopper = collector.readsStore && new AbortController();
       let recallLookout: (() => void) | undefined;
       outcome = await this.setup.pool.run({
-        lane,
+        // The first turn of heavy work that has a verdict in the history only looks whether that will do.
+        lane: collector.heavy && (this.memo || !this.kept) ? 'heavy' : light,
         priority: isSuspect ? 'suspect' : undefined,
         timeoutMs: 1000 * (allowed - seconds),
         signal: stopper?.signal,

@@ -3,11 +3,12 @@ import { waitAtMost, type Clock } from './clock.js';
 import type { FromChild, Outcome, Task, ToChild } from './protocol.js';
 
 /**
- * Each lane has its own queue and children, so slow work cannot hold up fast work. `size` children work at one time.
- * One that has stalled does not count, up to `limit` in all, and `resident` of them stay when there is no work.
+ * Each lane has its own queue and children, so slow work cannot hold up fast work. One child works at a time, and
+ * `size` of them once work has had to wait. One that has stalled does not count, up to `limit` in all, and `resident`
+ * of them stay when there is no work.
  */
 export const LANES = {
-  fast: { size: 2, limit: 8, resident: 2 },
+  fast: { size: 2, limit: 8, resident: 1 },
   // It has work every minute, and starting a child costs ten times what that work does.
   background: { size: 1, limit: 3, resident: 1 },
   heavy: { size: 1, limit: 1, resident: 0 },
@@ -17,6 +18,8 @@ export type Lane = keyof typeof LANES;
 
 const REVIEW_MS = 100;
 const STALL_MS = 300;
+/** Starting a child costs about a third of this. */
+const BACKLOG_MS = 300;
 /** After this, a spare child ends, and a stalled one in a full fast lane is killed to make room. */
 const PATIENCE_MS = 2000;
 const START_TIMEOUT_MS = 30_000;
@@ -42,6 +45,7 @@ export interface Request {
 
 interface Waiting extends Request {
   id: number;
+  since: number;
   settle: (outcome: Outcome) => void;
 }
 
@@ -76,7 +80,7 @@ export class Pool {
 
   run(request: Request): Promise<Outcome> {
     return new Promise((settle) => {
-      const waiting = { ...request, id: ++this.lastId, settle };
+      const waiting = { ...request, id: ++this.lastId, since: this.clock.monotonicMs(), settle };
       const { lane } = request;
       if (request.priority === 'first') this.queues[lane].unshift(waiting);
       else this.queues[lane].push(waiting);
@@ -86,11 +90,6 @@ export class Pool {
       });
       this.dispatch(lane);
     });
-  }
-
-  /** Starts a lane's children ahead of its work. */
-  prepare(lane: Lane): void {
-    for (let count = this.inLane(lane).length; count < LANES[lane].resident; count++) this.addChild(lane);
   }
 
   /** A child that is stuck in the kernel cannot die until its mount comes back, so the wait has a limit. */
@@ -106,14 +105,14 @@ export class Pool {
     return [...this.children].filter((child) => child.lane === lane);
   }
 
-  private age({ since }: Child): number {
+  private age({ since }: Child | Waiting): number {
     return this.clock.monotonicMs() - since;
   }
 
   /** Gives waiting tasks to idle children, oldest child first, and starts more children where the lane allows. */
   private dispatch(lane: Lane): void {
     if (this.isClosed) return;
-    const { size, limit } = LANES[lane];
+    const { limit } = LANES[lane];
     const queue = this.queues[lane];
     for (;;) {
       const children = this.inLane(lane);
@@ -122,6 +121,7 @@ export class Pool {
       const suspects = working.filter(({ state }) => (state as Waiting).priority === 'suspect');
       const usual = queue.findIndex(({ priority }) => priority !== 'suspect');
       const next = queue[usual < 0 && suspects.length < limit / 2 ? 0 : usual];
+      const size = next && this.age(next) >= BACKLOG_MS ? LANES[lane].size : 1;
       if (!next || working.length - stalled.length >= size) break;
 
       const idle = children.find(({ state }) => state === 'idle');

@@ -54,6 +54,10 @@ export class RootSampler {
     if (probes.length > 0) await waitAtMost(this.setup.clock, DISCOVERY_WAIT_MS, Promise.all(probes));
     this.updateFleet();
 
+    if (fleet.hasOffers) {
+      fleet.hasOffers = false;
+      await this.check(collectors);
+    }
     const startFolder = ({ sources }: Folder): Promise<void>[] => startAll(jobsOf(sources, collectors), round);
     // A folder on a hung mount gets no more work than its probe.
     const afterProbe = async (folder: Folder): Promise<void> => {

@@ -8,7 +8,7 @@ import { Job, periodOf, type Setup } from './job.js';
 import { Pool, type StartChild } from './pool.js';
 import { resultOf, type Source } from './results.js';
 import { DISCOVERY_WAIT_MS, jobsOf, RootSampler, startAll } from './root-sampler.js';
-import type { Snapshot } from './snapshot.js';
+import type { KeptBy, RootState, Snapshot } from './snapshot.js';
 
 export interface SamplerOptions {
   targets: Target[];
@@ -18,6 +18,7 @@ export interface SamplerOptions {
   clock: Clock;
   startChild: StartChild;
   recall?: Setup['recall'];
+  isOneShot?: boolean;
   onSnapshot?: (snapshot: Snapshot) => void;
 }
 
@@ -30,8 +31,8 @@ export class Sampler {
   private rounds = 0;
 
   constructor(private readonly options: SamplerOptions) {
-    const { targets, collectors, clock, startChild, intervalSeconds, timeoutSeconds, recall } = options;
-    const setup = { clock, pool: new Pool(clock, startChild), intervalSeconds, timeoutSeconds, recall };
+    const { targets, collectors, clock, startChild, intervalSeconds, timeoutSeconds, recall, isOneShot } = options;
+    const setup = { clock, pool: new Pool(clock, startChild), intervalSeconds, timeoutSeconds, recall, isOneShot };
     this.collectors = collectors;
     this.setup = setup;
     this.roots = targets.map((target) => new RootSampler(setup, new Fleet(setup, target, collectors)));
@@ -46,9 +47,8 @@ export class Sampler {
     return { done: jobs.filter((job) => job.reading ?? job.fault).length, total: jobs.length };
   }
 
-  /** Starts the first children, and lists the roots. One that hangs is left behind, if another has answered. */
+  /** Lists the roots. One that hangs is left behind, if another has answered. */
   async start(): Promise<{ path: string; identity?: string; fault?: Fault }[]> {
-    this.setup.pool.prepare('fast');
     const listed = startAll(
       this.roots.map(({ fleet }) => fleet.listing),
       0,
@@ -100,6 +100,14 @@ export class Sampler {
     }
     this.options.onSnapshot?.(snapshot);
     return snapshot;
+  }
+
+  /** What a later process need not read again, for each root that was listed. */
+  readings(): [RootState, KeptBy][] {
+    return this.roots.flatMap(({ fleet }) => {
+      const kept = fleet.packReadings();
+      return kept ? [[fleet.state, kept]] : [];
+    });
   }
 
   stop(): Promise<void> {

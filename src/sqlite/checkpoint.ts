@@ -1,6 +1,7 @@
 import QuickLRU from 'quick-lru';
 import { isSettled, readBytes, signature } from '../system/files.js';
-import { isSqliteError, withConnection } from './connect.js';
+import { withConnection } from './connect.js';
+import { isSqliteError } from './driver.js';
 import { WAL_HEADER_BYTES } from './headers.js';
 import { readSidecar, type Inspection } from './inspect.js';
 import { checkTable } from './table-check.js';

@@ -1,9 +1,7 @@
 import { pathToFileURL } from 'node:url';
-import Database from 'better-sqlite3';
 import { explainLoadFailure } from '../platform/native-module.js';
 import { Failure, toFailure, type Reason } from '../system/failure.js';
-
-export type Connection = Database.Database;
+import { DRIVER, isSqliteError, openDatabase, type Connection } from './driver.js';
 
 /** `immutable` takes no lock and creates nothing; `locked` takes SQLite's read locks, and never writes the -shm. */
 export type OpenMode = 'immutable' | 'locked';
@@ -14,29 +12,25 @@ const PAGE_CACHE_KIB = 2048;
 /** Loads the native module, which root may not be able to reach once it reads as a store's owner. */
 export function loadSqlite(): string {
   try {
-    const connection = new Database(':memory:');
+    const connection = openDatabase(':memory:');
     const version = connection.prepare<[], string>('SELECT sqlite_version()').pluck().get();
     connection.close();
     return version ?? 'unknown';
   } catch (cause) {
-    throw new Error(explainLoadFailure('better-sqlite3', cause), { cause });
+    throw new Error(explainLoadFailure(DRIVER, cause), { cause });
   }
 }
 
 /** Needs SQLITE_USE_URI=1 in the environment from the start of the process. The connection never outlives `use`. */
 export function withConnection<T>(path: string, mode: OpenMode, use: (connection: Connection) => T): T {
   const uri = `${pathToFileURL(path).href}?${mode === 'immutable' ? 'immutable=1' : 'readonly_shm=1'}`;
-  const connection = new Database(uri, { readonly: true, fileMustExist: true, timeout: BUSY_TIMEOUT_MS });
+  const connection = openDatabase(uri, { readonly: true, fileMustExist: true, timeout: BUSY_TIMEOUT_MS });
   try {
     connection.exec(`PRAGMA cache_size = -${PAGE_CACHE_KIB}; PRAGMA temp_store = MEMORY`);
     return use(connection);
   } finally {
     connection.close();
   }
-}
-
-export function isSqliteError(error: unknown): error is Error & { code: string } {
-  return error instanceof Database.SqliteError;
 }
 
 const REASON_BY_CODE: [RegExp, Reason, string][] = [

@@ -1,7 +1,8 @@
 import { Failure } from '../system/failure.js';
 import { signature, statIfPresent } from '../system/files.js';
 import { monotonicMs, sleepSync } from '../system/time.js';
-import { sqliteFailure, withConnection, type Connection, type OpenMode } from './connect.js';
+import { sqliteFailure, withConnection, type OpenMode } from './connect.js';
+import type { Connection } from './driver.js';
 import { withSafeUid } from './identity.js';
 import { inspect, statDatabase, type Inspection } from './inspect.js';
 import { chooseOpenMode } from './open-policy.js';

@@ -1,4 +1,5 @@
-import { isSqliteError, quoteName, type Connection } from './connect.js';
+import { quoteName } from './connect.js';
+import { isSqliteError, type Connection } from './driver.js';
 
 export type TableVerdict = 'ok' | 'damaged' | 'unchecked';
 

@@ -1,7 +1,7 @@
 import { X509Certificate } from 'node:crypto';
 import path from 'node:path';
 import { createSecureContext, type SecureContextOptions } from 'node:tls';
-import { z } from 'zod';
+import * as z from 'zod';
 import { errorCode } from '../system/failure.js';
 import { readOperatorFile, readOperatorYaml } from '../system/operator-file.js';
 import { UsageError } from '../system/usage-error.js';

@@ -2,8 +2,8 @@ import fs from 'node:fs';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { fileURLToPath } from 'node:url';
-import Database from 'better-sqlite3';
 import { buildStore } from '../../src/demo/store.js';
+import { openDatabase } from '../../src/sqlite/driver.js';
 import { plainCounts } from '../support/plain-sql.js';
 import { childrenOf, startProcess, startServer, storeFilesHeld } from '../support/processes.js';
 import { INITIAL_ROWS, totalsThatExisted } from './script.js';
@@ -99,7 +99,7 @@ async function watchSidecars(server, run) {
 
 async function checkAfterwards(server, store, finalTotals, { problems }) {
   const metrics = await server?.scrape();
-  const connection = new Database(store);
+  const connection = openDatabase(store);
   const truth = plainCounts(connection);
   const verdict = connection.pragma('integrity_check', { simple: true });
   connection.close();

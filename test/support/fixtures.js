@@ -1,11 +1,11 @@
 import fs from 'node:fs';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
-import Database from 'better-sqlite3';
 import { onTestFinished } from 'vitest';
 import { ALL_SETTINGS } from '../../src/cli/settings.js';
 import { profileHome, writeFiles } from '../../src/demo/home.js';
 import { buildStore } from '../../src/demo/store.js';
+import { openDatabase } from '../../src/sqlite/driver.js';
 import { Metrics } from './exposition.js';
 import { startCommand, startProcess, startServer, startWriterProcess } from './processes.js';
 
@@ -29,7 +29,7 @@ export function makeHome(profiles = { default: { store: { messages: 100 } } }, r
       if (store) buildStore(home.store(profile), store);
     },
     sql(profile, sql) {
-      new Database(home.store(profile)).unsafeMode().exec(sql).close();
+      openDatabase(home.store(profile)).unsafeMode().exec(sql).close();
     },
     /** So that an install elsewhere on this machine stays out of it. */
     flags: ['--hermes.home', root, '--hermes.install-dir', path.join(root, 'hermes-agent')],
@@ -85,7 +85,7 @@ export function describeTree(folder) {
 
 /** Overwrites the root page of a table or index. */
 export function damagePage(store, name) {
-  const connection = new Database(store);
+  const connection = openDatabase(store);
   const page = connection.prepare('SELECT rootpage FROM sqlite_master WHERE name = ?').pluck().get(name);
   connection.close();
   const bytes = fs.readFileSync(store);

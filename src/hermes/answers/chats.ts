@@ -1,4 +1,5 @@
-import { readCookie, type Connection } from '../../sqlite/connect.js';
+import { readCookie } from '../../sqlite/connect.js';
+import type { Connection } from '../../sqlite/driver.js';
 import type { Reader } from '../../sqlite/observe.js';
 import { identity } from '../../system/files.js';
 import { DAY, HOUR, MINUTE, nowSeconds } from '../../system/time.js';

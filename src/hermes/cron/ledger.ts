@@ -1,4 +1,4 @@
-import type { Connection } from '../../sqlite/connect.js';
+import type { Connection } from '../../sqlite/driver.js';
 import { statDatabase } from '../../sqlite/inspect.js';
 import { observe } from '../../sqlite/observe.js';
 import { Failure } from '../../system/failure.js';

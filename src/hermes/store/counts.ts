@@ -3,7 +3,7 @@ import { refuseIfSchemaChanged } from '../../sqlite/connect.js';
 import type { Inspection } from '../../sqlite/inspect.js';
 import type { Reader } from '../../sqlite/observe.js';
 import { identity } from '../../system/files.js';
-import { MINUTE, monotonicMs, nowSeconds } from '../../system/time.js';
+import { HOUR, MINUTE, monotonicMs, nowSeconds } from '../../system/time.js';
 import { readOverview, type Overview } from './overview.js';
 import { readSchema, type StoreSchema } from './schema.js';
 import { addTallies, FIRST_ID, LAST_ID, rangeCounter, type RangeCounter, type Tally } from './tally.js';
@@ -12,7 +12,7 @@ export const RANGE_ROWS = 512;
 /** A store of this many ranges is counted whole, in one snapshot, whenever it changes. */
 const SMALL_STORE_RANGES = 8;
 /** After a change, every range is counted again within this time. */
-export const VERIFY_SECONDS = 10 * MINUTE;
+export const VERIFY_SECONDS = HOUR;
 
 const RANGES_PER_SNAPSHOT = 2;
 /** An audit recounts old ranges. It slows a sample, so a busy store gets one only this often. */

@@ -1,4 +1,4 @@
-import type { Connection } from '../../sqlite/connect.js';
+import type { Connection } from '../../sqlite/driver.js';
 
 export const DELIVERY_STATES = ['pending', 'attempting', 'delivered', 'failed', 'abandoned'] as const;
 

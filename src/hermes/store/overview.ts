@@ -1,4 +1,4 @@
-import type { Connection } from '../../sqlite/connect.js';
+import type { Connection } from '../../sqlite/driver.js';
 import { DAY, nowSeconds } from '../../system/time.js';
 import { asMapping, asNumber } from '../../system/values.js';
 import { readDeliveries, type Deliveries } from './deliveries.js';

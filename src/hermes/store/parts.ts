@@ -1,4 +1,5 @@
-import { readCookie, type Connection } from '../../sqlite/connect.js';
+import { readCookie } from '../../sqlite/connect.js';
+import type { Connection } from '../../sqlite/driver.js';
 import { observe, type Observation } from '../../sqlite/observe.js';
 import { Failure } from '../../system/failure.js';
 import { INDEX_NAMES, INDEX_TABLES } from './schema.js';

@@ -1,4 +1,5 @@
-import { readCookie, type Connection } from '../../sqlite/connect.js';
+import { readCookie } from '../../sqlite/connect.js';
+import type { Connection } from '../../sqlite/driver.js';
 import { Failure } from '../../system/failure.js';
 
 export const INDEX_TABLES = { unicode: 'messages_fts', trigram: 'messages_fts_trigram', cjk: 'messages_fts_cjk' };

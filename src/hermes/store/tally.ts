@@ -1,4 +1,4 @@
-import type { Connection } from '../../sqlite/connect.js';
+import type { Connection } from '../../sqlite/driver.js';
 import { DAY, nowSeconds } from '../../system/time.js';
 import type { SearchIndex, StoreSchema } from './schema.js';
 

@@ -1,4 +1,4 @@
-import type { Connection } from '../../sqlite/connect.js';
+import type { Connection } from '../../sqlite/driver.js';
 import { addAmounts, FIELDS, isNothing, tokensOf, type Amounts } from './amounts.js';
 import { inRange, type IdRange } from './ranges.js';
 import { AFTER_SPEND, amountsIn, finite, modelIn, spendColumns } from './rows.js';

@@ -1,12 +1,13 @@
 import { isDeepStrictEqual } from 'node:util';
-import { readCookie, type Connection } from '../../sqlite/connect.js';
+import { readCookie } from '../../sqlite/connect.js';
+import type { Connection } from '../../sqlite/driver.js';
 import type { Inspection } from '../../sqlite/inspect.js';
 import type { Reader } from '../../sqlite/observe.js';
 import { identity } from '../../system/files.js';
 import { monotonicMs, nowSeconds } from '../../system/time.js';
 import { VERIFY_SECONDS } from '../store/counts.js';
 import { showRecentPairs } from './counters.js';
-import { dropOldEntries, newUsageMemo, sizeFactor, type UsageMemo, type Limits, type Pass } from './memo.js';
+import { dropOldEntries, newUsageMemo, sizeFactor, type Limits, type Pass, type UsageMemo } from './memo.js';
 import { EMPTY_DIGEST } from './ranges.js';
 import { readUsageSchema } from './schema.js';
 import { applyStep, stepper } from './step.js';

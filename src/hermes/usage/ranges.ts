@@ -1,4 +1,4 @@
-import type { Connection } from '../../sqlite/connect.js';
+import type { Connection } from '../../sqlite/driver.js';
 import { COLUMNS } from './amounts.js';
 import { columnOrNull, USAGE_TABLE, type UsageSchema } from './schema.js';
 

@@ -1,4 +1,5 @@
-import { readCookie, type Connection } from '../../sqlite/connect.js';
+import { readCookie } from '../../sqlite/connect.js';
+import type { Connection } from '../../sqlite/driver.js';
 import { COLUMNS, FIELDS, type Field } from './amounts.js';
 
 export const USAGE_TABLE = 'session_model_usage';

@@ -1,4 +1,4 @@
-import type { Connection } from '../../sqlite/connect.js';
+import type { Connection } from '../../sqlite/driver.js';
 import { SESSION_SOURCES } from '../store/overview.js';
 import type { IdRange } from './ranges.js';
 import { finite } from './rows.js';

@@ -1,4 +1,5 @@
-import { refuseIfSchemaChanged, type Connection } from '../../sqlite/connect.js';
+import { refuseIfSchemaChanged } from '../../sqlite/connect.js';
+import type { Connection } from '../../sqlite/driver.js';
 import { nowSeconds } from '../../system/time.js';
 import { count, noteUse, usedAt } from './counters.js';
 import { entryReader, type Entry } from './entries.js';

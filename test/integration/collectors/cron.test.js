@@ -1,8 +1,8 @@
 import fs from 'node:fs';
-import Database from 'better-sqlite3';
 import { expect, onTestFinished, test } from 'vitest';
 import { cronJob, skillText } from '../../../src/demo/home.js';
 import { recordRuns } from '../../../src/demo/runs.js';
+import { openDatabase } from '../../../src/sqlite/driver.js';
 import { expectForEachProfile } from '../../support/cases.js';
 import { describeTree, makeHome, now, only } from '../../support/fixtures.js';
 
@@ -185,7 +185,7 @@ test('new runs show in the next scrape, from a ledger that is closed or held ope
   recordRuns(home.root, [{ job: 'a', at: now() - 30, status: 'failed' }]);
   expect(await runs()).toEqual({ completed: 1, failed: 1, unknown: 0 });
 
-  const scheduler = new Database(`${home.root}/cron/executions.db`);
+  const scheduler = openDatabase(`${home.root}/cron/executions.db`);
   onTestFinished(() => scheduler.close());
   scheduler.exec("UPDATE executions SET status = 'unknown'");
   expect(await runs()).toEqual({ completed: 0, failed: 0, unknown: 2 });

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
-import Database from 'better-sqlite3';
 import { expect, test } from 'vitest';
+import { openDatabase } from '../../../src/sqlite/driver.js';
 import { makeHome, only, tempFolder } from '../../support/fixtures.js';
 import { needSampleData } from '../../support/needs.js';
 import { plainSpend } from '../../support/usage.js';
@@ -52,7 +52,7 @@ test('the spend in stores of every schema equals plain SQL', async (context) => 
 
   expect(names).toHaveLength(19);
   for (const name of names) {
-    const store = new Database(home.store(name));
+    const store = openDatabase(home.store(name));
     const truth = plainSpend(store);
     store.close();
     expect(truth.input).toBeGreaterThan(25_000);
