@@ -4,7 +4,7 @@ import { metric } from '../../src/checks/operands.js';
 import { hermesCommand } from '../../src/checks/sentences.js';
 import { UNITS } from '../../src/checks/units.js';
 import { expressionsIn, render, type Part } from '../../src/checks/words.js';
-import { SHELL_SPECIAL } from '../../src/system/shell.js';
+import { SHELL_SPECIAL } from '../../src/system/text.js';
 import { NAME } from '../../src/version.js';
 import { promql } from './promql.js';
 import { HELD_VALUE } from './rules.js';

@@ -1,4 +1,4 @@
-import { HOME_PARTS, type HomePart } from '../hermes/disk-parts.js';
+import { HOME_PARTS, type HomePart } from '../hermes/disk.js';
 import { capitalise } from '../system/text.js';
 import { figuresOf, labelOf, series, share, type Figure, type Source } from './figure.js';
 import type { Readings } from './readings.js';

@@ -19,9 +19,8 @@ import {
   type RootRow,
 } from './audit.js';
 import { FIGURES, ROOT_FIGURES, type FigureKey } from './figures.js';
-import { flagOf, listJobs, listPlatforms, listSpenders } from './lists.js';
 import { indexReadings, type Readings, type ReadingsOf } from './readings.js';
-import { addUp, lastSeen, readFigures, type Row } from './rows.js';
+import { addUp, flagOf, lastSeen, listJobs, listPlatforms, listSpenders, readFigures, type Row } from './rows.js';
 
 /** A disk that is not mounted looks just like profiles that were deleted. */
 const KEEP_REMOVED_SECONDS = 30 * DAY;

@@ -1,15 +1,13 @@
 import * as z from 'zod';
-import { unknownName } from '../system/unknown-name.js';
-import { UsageError } from '../system/usage-error.js';
+import { unknownName, UsageError } from '../system/usage-error.js';
 import { asList, isMapping, type Mapping } from '../system/values.js';
 import { narrowingLabels } from './acceptance.js';
 import { canBeAccepted, CHECKS, findCheck, isPerProfile, THRESHOLDS } from './catalogue/index.js';
 import { ownLabels, shapeOf, type Check } from './check.js';
-import { parseDay } from './day.js';
 import { matches } from './expression.js';
 import { labelValues } from './label-values.js';
 import { splitName, type Acceptance, type Policy, type ProfilePolicy } from './policy.js';
-import { UNITS } from './units.js';
+import { parseDay, UNITS } from './units.js';
 
 export const POLICY_KEYS = ['thresholds', 'profiles', 'accept'];
 

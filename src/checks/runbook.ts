@@ -1,5 +1,5 @@
 import type { RootState } from '../sampling/snapshot.js';
-import { shellWord } from '../system/shell.js';
+import { shellWord } from '../system/text.js';
 import { NAME } from '../version.js';
 import { thresholdsOf, wordingOf, type Check, type Level } from './check.js';
 import { INHIBITIONS } from './explanations.js';

@@ -1,7 +1,6 @@
 import type { Notes } from '../collectors/collector.js';
 import type { RootState, Snapshot } from '../sampling/snapshot.js';
-import { shellWord } from '../system/shell.js';
-import { restoreControls } from '../system/text.js';
+import { restoreControls, shellWord } from '../system/text.js';
 import { NAME } from '../version.js';
 import type { Evaluator, Point } from './evaluate.js';
 import { Expression, matches } from './expression.js';

@@ -2,11 +2,11 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { Keeper } from '../audit/remember.js';
 import { inventHistory } from '../demo/past.js';
-import { isInside } from '../hermes/home.js';
+import { isInside } from '../hermes/profiles.js';
 import { History } from '../history/history.js';
 import { ifReadable } from '../system/failure.js';
+import { defaultHistoryFile } from '../system/operator-file.js';
 import { UsageError } from '../system/usage-error.js';
-import { defaultHistoryFile } from '../system/xdg.js';
 import type { Settings } from './settings.js';
 import { chooseRoots, type CommandName } from './target.js';
 

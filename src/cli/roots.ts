@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import { homedir } from 'node:os';
 import path from 'node:path';
-import { expandTilde } from '../hermes/home.js';
+import { expandTilde } from '../hermes/profiles.js';
 import { spellOutControls } from '../system/text.js';
 
 export interface Root {

@@ -5,7 +5,7 @@ import * as z from 'zod';
 import type { Policy } from '../checks/policy.js';
 import { COLLECTORS } from '../collectors/index.js';
 import { UPSTREAM_COLLECTORS } from '../collectors/upstream.js';
-import { expandTilde } from '../hermes/home.js';
+import { expandTilde } from '../hermes/profiles.js';
 import { DAY, HOUR } from '../system/time.js';
 import { findClash, parseRoot } from './roots.js';
 

@@ -11,7 +11,7 @@ import { isTellable } from '../notify/ledger.js';
 import { installerFor, type Installer, type Program } from '../platform/services/install.js';
 import { errorCode } from '../system/failure.js';
 import { listed } from '../system/format.js';
-import { shellWord } from '../system/shell.js';
+import { shellWord } from '../system/text.js';
 import { UsageError } from '../system/usage-error.js';
 import { asList, type Mapping } from '../system/values.js';
 import { NAME, PACKAGE_FOLDER } from '../version.js';

@@ -7,8 +7,8 @@ import { pages } from '../collectors/pages.js';
 import { UPSTREAM_COLLECTORS } from '../collectors/upstream.js';
 import { DEMO_OPENCLAW_FOLDER, DEMO_RETIRED_MODEL } from '../demo/launch.js';
 import { managedConfigFile } from '../hermes/config.js';
-import { defaultRoot, expandTilde } from '../hermes/home.js';
 import { OPENCLAW_FOLDER_NAMES } from '../hermes/openclaw.js';
+import { defaultRoot, expandTilde } from '../hermes/profiles.js';
 import { parseRoot, type Root } from './roots.js';
 import type { Settings } from './settings.js';
 

@@ -1,6 +1,7 @@
 import type { Profile } from '../hermes/profiles.js';
 import type { Kept } from '../sampling/snapshot.js';
-import type { Reason } from '../system/failure.js';
+import { Failure, type Reason } from '../system/failure.js';
+import { spellOutControls } from '../system/text.js';
 import type { Watch } from '../system/watch.js';
 
 export interface MetricDefinition {
@@ -162,4 +163,24 @@ export function defineCollector<
 /** The functions that a collector runs on each profile, by the name of their part. */
 export function partsOf({ collect = {} }: Pick<Collector, 'collect'>): Record<string, Collect<ProfileContext>> {
   return typeof collect === 'function' ? { all: collect } : collect;
+}
+
+const MAX_LABEL_LENGTH = 512;
+
+/** An `emit` that adds to this list. */
+export function emitInto(samples: Sample[]): Context['emit'] {
+  return (name, value, labels) => {
+    if (!Number.isFinite(Number(value))) return;
+    samples.push(labels ? { name, value: Number(value), labels: cleanLabels(labels) } : { name, value: Number(value) });
+  };
+}
+
+function cleanLabels(labels: Labels): Labels {
+  const clean: Labels = {};
+  for (const [name, value] of Object.entries(labels)) {
+    if (value.length > MAX_LABEL_LENGTH)
+      throw new Failure('too_large', `a ${name} is over ${MAX_LABEL_LENGTH} characters long`);
+    clean[name] = spellOutControls(value);
+  }
+  return clean;
 }

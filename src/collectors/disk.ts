@@ -1,10 +1,9 @@
 import fs from 'node:fs';
-import { HOME_PARTS } from '../hermes/disk-parts.js';
-import { continueWalk, startWalk, type HomeWalk } from '../hermes/disk-walk.js';
+import { continueWalk, HOME_PARTS, startWalk, type HomeWalk } from '../hermes/disk.js';
 import { storePath } from '../hermes/profiles.js';
+import { readSpace } from '../system/disk-usage.js';
 import { ifReadable } from '../system/failure.js';
 import { entryExists } from '../system/files.js';
-import { readSpace } from '../system/free-space.js';
 import { MINUTE, nowSeconds } from '../system/time.js';
 import { defineCollector, type ProfileContext } from './collector.js';
 

@@ -2,7 +2,7 @@ import { storePath } from '../hermes/profiles.js';
 import { backupBytes, lastQuarantine, namesIn, showsStoreWasThere } from '../hermes/store/leftovers.js';
 import { readLocks } from '../platform/locks.js';
 import { inspect, statDatabase, type Inspection } from '../sqlite/inspect.js';
-import { blockingReaders, type BlockingReader } from '../sqlite/locks.js';
+import { blockingReaders, type BlockingReader } from '../sqlite/open-policy.js';
 import { ifReadable } from '../system/failure.js';
 import { entryExists } from '../system/files.js';
 import { MINUTE, nowSeconds } from '../system/time.js';

@@ -1,12 +1,18 @@
 import fs from 'node:fs';
-import { isSameCode, type Code } from '../hermes/gateway/code.js';
-import { readGatewayFiles } from '../hermes/gateway/files.js';
-import { assignGateways, type Hosted } from '../hermes/gateway/multiplexer.js';
 import {
+  countHardDeaths,
+  countRecentStarts,
+  isSameCode,
+  readGatewayFiles,
+  type Code,
+} from '../hermes/gateway/files.js';
+import {
+  assignGateways,
   connectedByName,
   isForChat,
   MAX_PLATFORMS,
   PLATFORM_STATES,
+  type Hosted,
   type Platform,
 } from '../hermes/gateway/platforms.js';
 import {
@@ -16,7 +22,6 @@ import {
   type Gateway,
   type Sighting,
 } from '../hermes/gateway/record.js';
-import { countHardDeaths, countRecentStarts } from '../hermes/gateway/starts.js';
 import type { Kept } from '../sampling/snapshot.js';
 import { toFailureIn } from '../system/failure.js';
 import { statIfPresent } from '../system/files.js';

@@ -1,5 +1,5 @@
 import { storePath } from '../hermes/profiles.js';
-import { countDeletedHolders, scanHolders } from '../platform/holders.js';
+import { countDeletedHolders, scanHolders } from '../platform/locks.js';
 import { statDatabase } from '../sqlite/inspect.js';
 import { MINUTE } from '../system/time.js';
 import { defineCollector } from './collector.js';

@@ -2,7 +2,7 @@ import type { always } from './always.js';
 import { answers } from './answers.js';
 import type { Collector } from './collector.js';
 import { config } from './config.js';
-import { cron } from './cron/index.js';
+import { cron } from './cron.js';
 import { days } from './days.js';
 import { disk } from './disk.js';
 import { files } from './files.js';

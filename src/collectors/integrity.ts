@@ -1,8 +1,8 @@
 import type { Stats } from 'node:fs';
 import { surveyStore, type StoreObject } from '../hermes/store/parts.js';
+import { checkTable, type TableVerdict } from '../sqlite/connect.js';
 import type { Connection } from '../sqlite/driver.js';
 import type { Observation } from '../sqlite/observe.js';
-import { checkTable, type TableVerdict } from '../sqlite/table-check.js';
 import { toFailure } from '../system/failure.js';
 import { identity } from '../system/files.js';
 import { DAY, nowSeconds } from '../system/time.js';

@@ -1,14 +1,14 @@
 import { storePath } from '../hermes/profiles.js';
 import {
-  updateCounts,
-  newCounts,
   figuresIfUnchanged,
   isVerified,
+  newCounts,
+  updateCounts,
   type Counts,
   type StoreFigures,
 } from '../hermes/store/counts.js';
-import { DELIVERY_STATES } from '../hermes/store/deliveries.js';
 import {
+  DELIVERY_STATES,
   indexMarkers,
   MAINTENANCE_KEYS,
   SESSION_SOURCES,

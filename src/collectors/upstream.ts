@@ -1,9 +1,14 @@
 import { findOpenClaw } from '../hermes/openclaw.js';
+import {
+  ASK_EVERY_SECONDS,
+  askIfDue,
+  latestReleaseTag,
+  type LastRequest,
+  type Reply,
+  type UpstreamOptions,
+} from '../hermes/version/github.js';
+import { currentCode, readInstall, readRunningCode } from '../hermes/version/install.js';
 import { isNewerOpenClaw, readOpenClawVersion } from '../hermes/version/openclaw.js';
-import { latestReleaseTag, type UpstreamOptions } from '../hermes/version/github.js';
-import { readInstall } from '../hermes/version/install.js';
-import { ASK_EVERY_SECONDS, askIfDue, type LastRequest, type Reply } from '../hermes/version/request-limit.js';
-import { currentCode, readRunningCode } from '../hermes/version/running.js';
 import { channelOf, isForCurrentCode, readUpdateChecks } from '../hermes/version/update-cache.js';
 import { askUpstream, type UpstreamAnswer } from '../hermes/version/upstream.js';
 import { Failure } from '../system/failure.js';

@@ -1,16 +1,20 @@
 import { MAX_JOBS, readJobs } from '../hermes/cron/jobs.js';
 import { storePath } from '../hermes/profiles.js';
 import { SESSION_SOURCES } from '../hermes/store/overview.js';
-import { noAmounts, TOKEN_KINDS, type Amounts, type Field } from '../hermes/usage/amounts.js';
-import { MAX_NAMED_PAIRS } from '../hermes/usage/counters.js';
-import { TASKS } from '../hermes/usage/entries.js';
-import { spendByJob, type JobFacts } from '../hermes/usage/jobs.js';
-import { newUsageMemo, type UsageMemo } from '../hermes/usage/memo.js';
-import { SLACK_SECONDS } from '../hermes/usage/new-spend.js';
+import { MAX_NAMED_PAIRS, SLACK_SECONDS } from '../hermes/usage/counters.js';
+import { noAmounts, TASKS, TOKEN_KINDS, type Amounts, type Field } from '../hermes/usage/entries.js';
+import { newUsageMemo, type UsageMemo } from '../hermes/usage/ranges.js';
 import { sampleUsage, type Usage } from '../hermes/usage/sample.js';
-import { OTHER, spendersBy, type Spender } from '../hermes/usage/spenders.js';
 import { costBetween, tokenRatesSince, updateSpending, type Spending } from '../hermes/usage/spending.js';
-import { SHARE_WINDOWS, WINDOW_NAMES } from '../hermes/usage/summary.js';
+import {
+  OTHER,
+  SHARE_WINDOWS,
+  spendByJob,
+  spendersBy,
+  WINDOW_NAMES,
+  type JobFacts,
+  type Spender,
+} from '../hermes/usage/summary.js';
 import { ifReadable } from '../system/failure.js';
 import { DAY, HOUR, MINUTE, nowSeconds, startOfDay, startOfMonth } from '../system/time.js';
 import { holdsUntil } from '../system/watch.js';

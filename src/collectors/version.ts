@@ -1,20 +1,24 @@
-import { bestEvidence, EVIDENCE_SOURCES, type Evidence } from '../hermes/version/evidence.js';
 import { gitEvidence } from '../hermes/version/git.js';
+import type { Reply } from '../hermes/version/github.js';
 import {
+  currentCode,
   INSTALL_METHODS,
   methodNotedInHome,
   readInstall,
+  readRunningCode,
   type Install,
   type InstallMethod,
+  type RunningCode,
 } from '../hermes/version/install.js';
-import type { Reply } from '../hermes/version/request-limit.js';
-import { currentCode, readRunningCode, type RunningCode } from '../hermes/version/running.js';
 import {
+  bestEvidence,
   cacheEvidence,
   channelOf,
+  EVIDENCE_SOURCES,
   isForCurrentCode,
   newestFirst,
   readUpdateChecks,
+  type Evidence,
   type UpdateCheck,
 } from '../hermes/version/update-cache.js';
 import type { UpstreamAnswer } from '../hermes/version/upstream.js';

@@ -3,7 +3,25 @@ import type { MetricDefinition } from '../collectors/collector.js';
 import { seriesGroups, type Series } from '../sampling/series.js';
 import type { Snapshot } from '../sampling/snapshot.js';
 import { DEFINITIONS } from './definitions.js';
-import { PROCESS_METRICS } from './process.js';
+
+export const PROCESS_METRICS: Record<string, MetricDefinition & { read: () => number }> = {
+  process_cpu_seconds_total: {
+    type: 'counter',
+    help: 'CPU time of the server process, without its sampling children.',
+    read() {
+      const { user, system } = process.cpuUsage();
+      return (user + system) / 1e6;
+    },
+  },
+  process_resident_memory_bytes: {
+    help: 'Resident memory of the server process.',
+    read: () => process.memoryUsage.rss(),
+  },
+  process_start_time_seconds: {
+    help: 'When the server process started.',
+    read: () => Math.round(performance.timeOrigin / 1000),
+  },
+};
 
 export const CONTENT_TYPE = 'text/plain; version=0.0.4; charset=utf-8';
 

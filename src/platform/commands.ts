@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import { ifReadable } from '../system/failure.js';
 import { readProc, visiblePids } from './linux/proc.js';
-import { runTool } from './macos/run.js';
+import { runTool } from './macos.js';
 import { isMacos } from './os.js';
 
 /** The running processes whose command line has this text in it. On macOS a word with a space reads as two. */

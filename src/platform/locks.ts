@@ -1,8 +1,9 @@
-import type { Stats } from 'node:fs';
+import * as linuxHolders from './linux/holders.js';
+import fs, { type Stats } from 'node:fs';
 import * as linux from './linux/locks.js';
 import { processStat } from './linux/proc.js';
-import { isMacos } from './os.js';
-import type { FileLock } from './types.js';
+import * as macos from './macos.js';
+import { isMacos, type FileLock, type HolderScan } from './os.js';
 
 /** Undefined where the system lists no locks. */
 export type Locks = FileLock[] | undefined;
@@ -32,4 +33,18 @@ export function commandOf(pid: number): string {
 export function isSibling(pid: number): boolean {
   const other = processStat(pid);
   return other?.parent === process.ppid && other.command === commandOf(process.pid);
+}
+
+export function scanHolders(): HolderScan {
+  return (isMacos() ? macos : linuxHolders).scanHolders();
+}
+
+/** Undefined where the processes of the database's owner cannot be seen, and none was found. */
+export function countDeletedHolders(
+  { path, database }: { path: string; database: Stats },
+  scan: HolderScan,
+): number | undefined {
+  const count = new Set(scan.deletedHolders(fs.realpathSync.native(path))).size;
+  const seesOwner = !scan.isolated && [0, database.uid].includes(process.geteuid?.() ?? -1);
+  return count > 0 || seesOwner ? count : undefined;
 }

@@ -1,11 +1,9 @@
 import { errorCode } from '../system/failure.js';
 import { asNumber } from '../system/values.js';
 import { restsOn } from '../system/watch.js';
-import { descriptorsOf, readProc } from './linux/proc.js';
-import * as linux from './linux/processes.js';
-import * as macos from './macos/processes.js';
-import { isMacos } from './os.js';
-import type { ProcessStart } from './types.js';
+import * as linux from './linux/proc.js';
+import * as macos from './macos.js';
+import { isMacos, type ProcessStart } from './os.js';
 
 const TICKS_PER_SECOND = 100;
 /** On macOS Hermes's figure drifts by a second or two, and `ps` drops the fraction. */
@@ -68,8 +66,8 @@ export interface Descriptors {
 
 /** Undefined on macOS, and for another user's process. */
 export function countDescriptors(pid: number): Descriptors | undefined {
-  const open = isMacos() ? 0 : descriptorsOf(pid).length;
+  const open = isMacos() ? 0 : linux.descriptorsOf(pid).length;
   return open > 0
-    ? { open, limit: asNumber(/^Max open files +(\d+)/m.exec(readProc(`${pid}/limits`) ?? '')?.[1]) }
+    ? { open, limit: asNumber(/^Max open files +(\d+)/m.exec(linux.readProc(`${pid}/limits`) ?? '')?.[1]) }
     : undefined;
 }

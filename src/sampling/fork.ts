@@ -1,9 +1,9 @@
-import { fork } from 'node:child_process';
-import { setPriority } from 'node:os';
-import { ifReadable } from '../system/failure.js';
-import { PACKAGE_FOLDER } from '../version.js';
 import type { StartChild } from './pool.js';
-import { killWithUs } from './watchdog.js';
+import { PACKAGE_FOLDER } from '../version.js';
+import { ifReadable } from '../system/failure.js';
+import { setPriority } from 'node:os';
+import { fork } from 'node:child_process';
+import { spawn, type ChildProcess } from 'node:child_process';
 
 const ENTRY_POINT = `${PACKAGE_FOLDER}/dist/sampling/child/main.js`;
 /** A small young generation keeps a child near its starting size. The cap makes a runaway parse a crash of its own. */
@@ -41,3 +41,34 @@ export const forkChild: StartChild = ({ lowPriority, onMessage, onEnd }) => {
     kill: () => void child.kill('SIGKILL'),
   };
 };
+
+/**
+ * No handler can run in a child during a query, so an orphan would keep its locks. One shell is told which children
+ * live, and kills them when its input ends, as it does however we die. A thread in each child would cost 8 MiB.
+ */
+const SCRIPT = 'trap "" HUP INT TERM; while read -r line; do pids=$line; done; kill -KILL $pids';
+
+const pids = new Set<number>();
+let shell: ChildProcess | undefined;
+
+export function killWithUs(child: ChildProcess): void {
+  const { pid } = child;
+  if (pid === undefined) return;
+  pids.add(pid);
+  tellShell();
+  child.on('exit', () => {
+    pids.delete(pid);
+    tellShell();
+  });
+}
+
+function tellShell(): void {
+  if (!shell) {
+    shell = spawn('/bin/sh', ['-c', SCRIPT], { stdio: ['pipe', 'ignore', 'ignore'] });
+    // It may fail to start, or be killed. The next change starts another.
+    for (const event of ['error', 'exit']) shell.on(event, () => (shell = undefined));
+    shell.stdin?.on('error', () => undefined);
+    shell.unref();
+  }
+  shell.stdin?.write(`${[...pids].join(' ')}\n`);
+}

@@ -1,10 +1,8 @@
 import QuickLRU from 'quick-lru';
 import { isSettled, readBytes, signature } from '../system/files.js';
-import { withConnection } from './connect.js';
+import { checkTable, withConnection } from './connect.js';
 import { isSqliteError } from './driver.js';
-import { WAL_HEADER_BYTES } from './headers.js';
-import { readSidecar, type Inspection } from './inspect.js';
-import { checkTable } from './table-check.js';
+import { readSidecar, WAL_HEADER_BYTES, type Inspection } from './inspect.js';
 
 const PAGE_SIZE_OFFSET = 8;
 const FRAME_HEADER_BYTES = 24;

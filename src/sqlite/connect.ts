@@ -1,7 +1,6 @@
 import { pathToFileURL } from 'node:url';
-import { explainLoadFailure } from '../platform/native-module.js';
 import { Failure, toFailure, type Reason } from '../system/failure.js';
-import { DRIVER, isSqliteError, openDatabase, type Connection } from './driver.js';
+import { DRIVER, explainLoadFailure, isSqliteError, openDatabase, type Connection } from './driver.js';
 
 /** `immutable` takes no lock and creates nothing; `locked` takes SQLite's read locks, and never writes the -shm. */
 export type OpenMode = 'immutable' | 'locked';
@@ -59,4 +58,19 @@ export function refuseIfSchemaChanged(connection: Connection, cookie: number): v
 
 export function quoteName(name: string): string {
   return `"${name.replaceAll('"', '""')}"`;
+}
+
+export type TableVerdict = 'ok' | 'damaged' | 'unchecked';
+
+/** SQLite's integrity check of one table and its indexes. That of `sqlite_schema` walks the free list too. */
+export function checkTable(connection: Connection, name: string): TableVerdict {
+  try {
+    return connection.pragma(`integrity_check(${quoteName(name)})`, { simple: true }) === 'ok' ? 'ok' : 'damaged';
+  } catch (error) {
+    if (!isSqliteError(error)) throw error;
+    if (error.code.startsWith('SQLITE_CORRUPT')) return 'damaged';
+    // A tokenizer or function that only the database's owner has.
+    if (error.code.startsWith('SQLITE_ERROR')) return 'unchecked';
+    throw error;
+  }
 }

@@ -1,7 +1,8 @@
-/** Counts as `du` does: allocated blocks, folders and links included, each hard-linked file once. It opens no file. */
-import fs, { type Dirent, type Stats } from 'node:fs';
+import fs, { type Dirent, type Stats, type StatsFs } from 'node:fs';
 import { errorCode, Failure } from './failure.js';
 import { inodeKey } from './files.js';
+
+/** Counts as `du` does: allocated blocks, folders and links included, each hard-linked file once. It opens no file. */
 
 export const MAX_COUNTED_ENTRIES = 1_000_000;
 /** Waiting paths are copied between processes at each turn, so they have a lower limit. */
@@ -59,4 +60,25 @@ export function* readEntries(path: RawPath): Generator<Dirent> {
   } finally {
     folder?.closeSync();
   }
+}
+
+const FUSE = 0x65735546;
+const USUAL_BLOCK_BYTES = 4096;
+
+export interface Space {
+  /** What a user other than root may still write. */
+  freeBytes: number;
+  sizeBytes: number;
+}
+
+export function readSpace(path: string): Space | undefined {
+  return toSpace(fs.statfsSync(path));
+}
+
+/** Undefined for a file system that gives no size, or whose unit cannot be known. */
+export function toSpace({ type, blocks, bavail, bsize, frsize }: StatsFs & { frsize?: number }): Space | undefined {
+  // Blocks are in units of frsize, which older Nodes leave out. Docker Desktop's mounts have a bsize 256 times that.
+  if (blocks === 0 || (!frsize && type === FUSE && bsize > USUAL_BLOCK_BYTES)) return undefined;
+  const unit = frsize || bsize;
+  return { freeBytes: bavail * unit, sizeBytes: blocks * unit };
 }

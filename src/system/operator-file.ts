@@ -1,10 +1,23 @@
-import fs from 'node:fs';
-import { createRequire } from 'node:module';
-import type * as Yaml from 'yaml';
-import { errorCode } from './failure.js';
-import { decodeText, MIB } from './files.js';
-import { UsageError } from './usage-error.js';
+import { NAME } from '../version.js';
+import path from 'node:path';
+import { homedir } from 'node:os';
 import { isMapping, type Mapping } from './values.js';
+import { UsageError } from './usage-error.js';
+import { decodeText, MIB } from './files.js';
+import { errorCode } from './failure.js';
+import type * as Yaml from 'yaml';
+import { createRequire } from 'node:module';
+import fs from 'node:fs';
+
+/** The variable counts only if it is an absolute path. */
+export function xdgFolder(variable: string, usual: string): string {
+  const named = process.env[variable] ?? '';
+  return path.isAbsolute(named) ? named : path.join(homedir(), usual);
+}
+
+export const defaultConfigFile = (): string => path.join(xdgFolder('XDG_CONFIG_HOME', '.config'), NAME, 'config.yml');
+export const defaultHistoryFile = (): string =>
+  path.join(xdgFolder('XDG_STATE_HOME', '.local/state'), NAME, 'history.db');
 
 /** Reads one of the exporter's own files, as opposed to one of Hermes's. */
 export function readOperatorFile(path: string): string {

@@ -2,7 +2,7 @@ import type { Audit, ProfileRow } from '../audit/audit.js';
 import { ESTIMATE, WEEK, type FigureKey } from '../audit/figures.js';
 import { placeName } from '../audit/narrow.js';
 import { code } from '../checks/phrase.js';
-import { HOME_PARTS } from '../hermes/disk-parts.js';
+import { HOME_PARTS } from '../hermes/disk.js';
 import type { IgnoredReason } from '../hermes/profiles.js';
 import { counted, formatBytes, formatCount, formatRatio, listed } from '../system/format.js';
 import { capitalise } from '../system/text.js';

@@ -1,17 +1,17 @@
-import type { Audit, ProfileRow } from '../audit/audit.js';
-import { FIGURES, HEADLINE_CHANGES, SECTIONS, WEEK, type FigureKey } from '../audit/figures.js';
-import { placeName } from '../audit/narrow.js';
-import { code, type Phrase } from '../checks/phrase.js';
-import { counted, formatDate, listed } from '../system/format.js';
-import { capitalise } from '../system/text.js';
-import { groupBy } from '../system/values.js';
-import { note, section, table, type Block, type FindingLimits, type FindingsBlock } from './blocks.js';
-import { figureCell, totalChange } from './cells.js';
-import { diskAge } from './facts.js';
-import { foldFindings, type Entry } from './findings.js';
-import { figuresTable, JOBS_NOTE, jobsTable, knownKeys, platformsTable, spendersTable, trendTable } from './tables.js';
-import { formatChange, formatMoment, formatValue } from './values.js';
 import { switchedOff } from './verdict.js';
+import { formatChange, formatMoment, formatValue } from './values.js';
+import { figuresTable, JOBS_NOTE, jobsTable, knownKeys, platformsTable, spendersTable, trendTable } from './tables.js';
+import { foldFindings, type Entry } from './findings.js';
+import { diskAge } from './facts.js';
+import { figureCell, totalChange } from './cells.js';
+import { note, section, table, type Block, type FindingLimits, type FindingsBlock } from './blocks.js';
+import { groupBy } from '../system/values.js';
+import { capitalise } from '../system/text.js';
+import { counted, formatDate, listed } from '../system/format.js';
+import { code, type Phrase } from '../checks/phrase.js';
+import { placeName } from '../audit/narrow.js';
+import { FIGURES, HEADLINE_CHANGES, SECTIONS, WEEK, type FigureKey } from '../audit/figures.js';
+import type { Audit, ProfileRow } from '../audit/audit.js';
 
 /** The parts that the reports and the pages are put together from. */
 

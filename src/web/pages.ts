@@ -5,7 +5,7 @@ import { code, type Phrase } from '../checks/phrase.js';
 import { isRetired, type Policy } from '../checks/policy.js';
 import { pauseFileOf } from '../collectors/pause.js';
 import { placeKey, type Snapshot } from '../sampling/snapshot.js';
-import { shellWord } from '../system/shell.js';
+import { shellWord } from '../system/text.js';
 import { facts, list, note, section, toPhrase, type Block, type FindingLimits } from '../view/blocks.js';
 import { fleetFacts } from '../view/facts.js';
 import { toHtml, VERDICTS, type View } from '../view/html.js';

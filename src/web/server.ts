@@ -1,11 +1,11 @@
-import { once } from 'node:events';
-import http, { type RequestListener } from 'node:http';
-import https from 'node:https';
-import type { AddressInfo } from 'node:net';
-import { isDeepStrictEqual } from 'node:util';
-import { errorCode } from '../system/failure.js';
-import { UsageError } from '../system/usage-error.js';
 import type { WebConfig } from './web-config.js';
+import { UsageError } from '../system/usage-error.js';
+import { errorCode } from '../system/failure.js';
+import { isDeepStrictEqual } from 'node:util';
+import type { AddressInfo } from 'node:net';
+import https from 'node:https';
+import http, { type RequestListener } from 'node:http';
+import { once } from 'node:events';
 
 export interface ListenAddress {
   /** Undefined for every interface. */

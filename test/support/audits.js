@@ -5,7 +5,7 @@ import { makeReport } from '../../src/audit/report.js';
 import { readSaved } from '../../src/audit/saved.js';
 import { NO_POLICY } from '../../src/checks/policy.js';
 import { COLLECTORS } from '../../src/collectors/index.js';
-import { HOME_PARTS } from '../../src/hermes/disk-parts.js';
+import { HOME_PARTS } from '../../src/hermes/disk.js';
 import { History } from '../../src/history/history.js';
 import { renderReport } from '../../src/view/layouts.js';
 import { tempFolder } from './fixtures.js';

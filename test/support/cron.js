@@ -1,5 +1,5 @@
 import { onTestFinished, vi } from 'vitest';
-import { cron } from '../../src/collectors/cron/index.js';
+import { cron } from '../../src/collectors/cron.js';
 import { toFailure } from '../../src/system/failure.js';
 import { recording } from '../../src/system/watch.js';
 

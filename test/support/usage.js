@@ -3,8 +3,8 @@ import { deserialize, serialize } from 'node:v8';
 import { onTestFinished, vi } from 'vitest';
 import { buildStore } from '../../src/demo/store.js';
 import { Writer } from '../../src/demo/writer.js';
-import { COLUMNS } from '../../src/hermes/usage/amounts.js';
-import { LIMITS, newUsageMemo } from '../../src/hermes/usage/memo.js';
+import { COLUMNS } from '../../src/hermes/usage/entries.js';
+import { LIMITS, newUsageMemo } from '../../src/hermes/usage/ranges.js';
 import { sampleUsage } from '../../src/hermes/usage/sample.js';
 
 /** What an operator's own SQL says was spent: all usage rows, and each session's excess over its rows. */

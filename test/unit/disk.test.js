@@ -1,10 +1,8 @@
 import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { HOME_PARTS, partOf } from '../../src/hermes/disk-parts.js';
-import { continueWalk, startWalk } from '../../src/hermes/disk-walk.js';
-import { MAX_COUNTED_ENTRIES, MAX_WAITING_PATHS } from '../../src/system/disk-usage.js';
-import { toSpace } from '../../src/system/free-space.js';
+import { continueWalk, HOME_PARTS, partOf, startWalk } from '../../src/hermes/disk.js';
+import { MAX_COUNTED_ENTRIES, MAX_WAITING_PATHS, toSpace } from '../../src/system/disk-usage.js';
 import { makeHome, tempFolder } from '../support/fixtures.js';
 
 const kib = (count) => 'x'.repeat(count * 1024);

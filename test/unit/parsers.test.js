@@ -4,10 +4,10 @@ import { expect, onTestFinished, test } from 'vitest';
 import YAML from 'yaml';
 import { Writer } from '../../src/demo/writer.js';
 import { countMemory } from '../../src/hermes/memory.js';
-import { frontMatterText, parseFrontMatter } from '../../src/hermes/skills/front-matter.js';
-import { parseDatabaseHeader, parseWalHeader, parseWalIndex } from '../../src/sqlite/headers.js';
+import { frontMatterText, parseFrontMatter } from '../../src/hermes/skills/tree.js';
 import { parseLocks } from '../../src/platform/linux/locks.js';
 import { parseProcessStat } from '../../src/platform/linux/proc.js';
+import { parseDatabaseHeader, parseWalHeader, parseWalIndex } from '../../src/sqlite/inspect.js';
 import { makeHome } from '../support/fixtures.js';
 
 const seed = 20_260_918;

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import bcrypt from 'bcryptjs';
 import { expect, test, vi } from 'vitest';
-import { watchWebConfig } from '../../src/web/live-config.js';
+import { watchWebConfig } from '../../src/web/web-config.js';
 import { tempFolder } from '../support/fixtures.js';
 
 const ONE_USER = `basic_auth_users:\n  prometheus: ${bcrypt.hashSync('secret', 4)}\n`;

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { parseYaml } from '../../src/hermes/yaml.js';
+import { parseYaml } from '../../src/hermes/formats.js';
 
 const parse = (text) => parseYaml(text, 'config.yaml');
 

@@ -1,5 +1,5 @@
 import { disk as diskChecks } from '../../../src/checks/catalogue/disk.js';
-import { HOME_PARTS } from '../../../src/hermes/disk-parts.js';
+import { HOME_PARTS } from '../../../src/hermes/disk.js';
 import { BYTES, COUNT, SHARE } from '../display.js';
 import type { Section } from '../frame.js';
 import { graphPanel } from '../graphs.js';

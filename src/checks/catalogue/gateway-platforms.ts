@@ -1,4 +1,4 @@
-import { DAY, MINUTE } from '../../system/time.js';
+import { bridged, GATEWAY, GATEWAY_LOG, RESTART } from './steps.js';
 import {
   action,
   age,
@@ -18,7 +18,7 @@ import {
   type Expression,
   type Level,
 } from '../define.js';
-import { bridged, GATEWAY, GATEWAY_LOG, RESTART } from './steps.js';
+import { DAY, MINUTE } from '../../system/time.js';
 
 const retries = threshold(
   'platforms-retrying',

@@ -2,8 +2,7 @@ import { countDescriptors, isRunning, type Descriptors, type ProcessRecord } fro
 import { nowSeconds } from '../../system/time.js';
 import { asMapping, asNumber, asText, asTexts, asTime, isTruthy, type Mapping } from '../../system/values.js';
 import { holdsUntil } from '../../system/watch.js';
-import { comparableCode, type Code } from './code.js';
-import type { GatewayFile, GatewayFiles } from './files.js';
+import { comparableCode, type Code, type GatewayFile, type GatewayFiles } from './files.js';
 import { readPlatforms, type Platform } from './platforms.js';
 
 /** Hermes rewrites the heartbeat every 30 s, and calls it stale at this age. */

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import type { Unit, UnitStatus } from '../../platform/services/service.js';
 import { ifReadable } from '../../system/failure.js';
-import { expandTilde } from '../home.js';
+import { expandTilde } from '../profiles.js';
 
 /** Only units with this in their name are looked at. */
 export const UNIT_NAME_WORD = 'hermes';

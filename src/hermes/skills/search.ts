@@ -5,8 +5,7 @@ import { isSettled, look, readBytes, signature } from '../../system/files.js';
 import { MINUTE, nowSeconds } from '../../system/time.js';
 import { asText, asTexts } from '../../system/values.js';
 import { holdsUntil, restsOn, unwatched } from '../../system/watch.js';
-import { frontMatterText, parseFrontMatter } from './front-matter.js';
-import { SKILL_FILE, walkSkills } from './tree.js';
+import { frontMatterText, parseFrontMatter, SKILL_FILE, walkSkills } from './tree.js';
 
 /** An edit that moves no watched folder or file, such as a new `name` in another skill, shows within this time. */
 const SEARCH_MAX_AGE_SECONDS = 5 * MINUTE;

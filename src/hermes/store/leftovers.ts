@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import { listFolder, statIfPresent } from '../../system/files.js';
 import { asTime, sum } from '../../system/values.js';
 import { treeSize } from '../../system/walk.js';
-import { isStoreBackup } from '../disk-parts.js';
+import { isStoreBackup } from '../disk.js';
 
 /** Backups, quarantined copies and other files beside a profile's store. */
 

@@ -5,7 +5,7 @@ import { isFlocked, readFlocks } from '../../platform/linux/locks.js';
 import { ifReadable } from '../../system/failure.js';
 import { inodeKey, look } from '../../system/files.js';
 import { monotonicMs } from '../../system/time.js';
-import { defaultRoot } from '../home.js';
+import { defaultRoot } from '../profiles.js';
 
 /** Hermes refuses to maintain a store that another process holds. These are the signs that it is about to look. */
 

@@ -1,10 +1,196 @@
+import { readCookie } from '../../sqlite/connect.js';
 import type { Connection } from '../../sqlite/driver.js';
-import { addAmounts, FIELDS, isNothing, tokensOf, type Amounts } from './amounts.js';
+import { SESSION_SOURCES } from '../store/overview.js';
 import { inRange, type IdRange } from './ranges.js';
-import { AFTER_SPEND, amountsIn, finite, modelIn, spendColumns } from './rows.js';
-import { columnOrNull, USAGE_TABLE, type UsageSchema } from './schema.js';
-import { sessionColumns, sessionParser, type Run, type Session } from './sessions.js';
-import { OTHER, type Spender } from './spenders.js';
+import { OTHER, type Spender } from './summary.js';
+
+export const TOKEN_KINDS = ['input', 'output', 'cache_read', 'cache_write'] as const;
+
+/** What Hermes records, under the same column names for a session and for a usage row. */
+export const COLUMNS = {
+  input: 'input_tokens',
+  output: 'output_tokens',
+  cache_read: 'cache_read_tokens',
+  cache_write: 'cache_write_tokens',
+  calls: 'api_call_count',
+  cost: 'estimated_cost_usd',
+};
+export type Field = keyof typeof COLUMNS;
+export const FIELDS = Object.keys(COLUMNS) as Field[];
+
+/** `unpriced` is how many of the tokens Hermes had no price for. */
+export type Amounts = Record<Field | 'unpriced', number>;
+
+export function noAmounts(): Amounts {
+  return { input: 0, output: 0, cache_read: 0, cache_write: 0, calls: 0, cost: 0, unpriced: 0 };
+}
+
+/** Changes `total` in place. A `sign` of -1 subtracts. */
+export function addAmounts(total: Amounts, more: Amounts, sign = 1): Amounts {
+  total.input += sign * more.input;
+  total.output += sign * more.output;
+  total.cache_read += sign * more.cache_read;
+  total.cache_write += sign * more.cache_write;
+  total.calls += sign * more.calls;
+  total.cost += sign * more.cost;
+  total.unpriced += sign * more.unpriced;
+  return total;
+}
+
+export function difference(later: Amounts, earlier: Amounts): Amounts {
+  return addAmounts({ ...later }, earlier, -1);
+}
+
+export function tokensOf(amounts: Amounts): number {
+  return amounts.input + amounts.output + amounts.cache_read + amounts.cache_write;
+}
+
+export function isNothing(amounts: Amounts): boolean {
+  return FIELDS.every((field) => amounts[field] === 0);
+}
+
+export const USAGE_TABLE = 'session_model_usage';
+
+/** The columns that this store has. Hermes adds columns without a new schema version. */
+export interface UsageSchema {
+  /** Rises with every change of schema, every VACUUM, and every restore through SQLite's backup API. */
+  cookie: number;
+  /** What the store records. Empty where it records no spend. */
+  fields: Field[];
+  sessions: string[];
+  /** Undefined before schema 20. */
+  usage: string[] | undefined;
+  datesMessages: boolean;
+  hasAdmissions: boolean;
+}
+
+export function readUsageSchema(connection: Connection): UsageSchema {
+  const columnsOf = connection.prepare<[string], string>('SELECT name FROM pragma_table_info(?)').pluck();
+  const [sessions, usage, messages] = [
+    columnsOf.all('sessions'),
+    columnsOf.all(USAGE_TABLE),
+    columnsOf.all('messages'),
+  ];
+  const recordsSpend = ['id', 'started_at', COLUMNS.input].every((column) => sessions.includes(column));
+  return {
+    cookie: readCookie(connection),
+    fields: recordsSpend ? FIELDS.filter((field) => sessions.includes(COLUMNS[field])) : [],
+    sessions,
+    usage: usage.includes('session_id') ? usage : undefined,
+    hasAdmissions: columnsOf.all('session_admissions').includes('target_session_id'),
+    datesMessages: messages.includes('session_id') && messages.includes('timestamp'),
+  };
+}
+
+/** A column for a query, or NULL where the table lacks it. */
+export function columnOrNull(columns: string[], name: string): string {
+  return columns.includes(name) ? name : 'NULL';
+}
+
+const MAX_MODEL_LENGTH = 100;
+
+/** Rows of `sessions` and of the usage table are both read with these columns first. */
+export function spendColumns(columns: string[]): string {
+  const column = (name: string): string => columnOrNull(columns, name);
+  // The status is that of the latest call only, and auxiliary calls have none, so any cost at all shows a price too.
+  const hasPrice = `${column('cost_status')} IN ('estimated', 'actual', 'included')
+    OR ${column('billing_mode')} = 'subscription_included'`;
+  return [...FIELDS.map((field) => column(COLUMNS[field])), hasPrice, column('model')].join();
+}
+
+/** Where a query's own columns begin. */
+export const AFTER_SPEND = FIELDS.length + 2;
+
+export function amountsIn(row: unknown[]): Amounts {
+  const amounts = {
+    input: finite(row[0]),
+    output: finite(row[1]),
+    cache_read: finite(row[2]),
+    cache_write: finite(row[3]),
+    calls: finite(row[4]),
+    cost: finite(row[5]),
+    unpriced: 0,
+  };
+  if (amounts.cost === 0 && !row[6]) amounts.unpriced = tokensOf(amounts);
+  return amounts;
+}
+
+export function modelIn(row: unknown[]): string {
+  const model = row[7];
+  return typeof model === 'string' && model ? model.slice(0, MAX_MODEL_LENGTH) : 'unknown';
+}
+
+/** SQLite lets any column hold anything. NULL, text, infinity and negative numbers count as 0. */
+export function finite(value: unknown): number {
+  return typeof value === 'number' && value > 0 && value < Number.MAX_SAFE_INTEGER ? value : 0;
+}
+
+/** One run of a cron job. */
+export interface Run {
+  job: string;
+  /** The profile that Hermes noted. A multiplexed gateway keeps the runs of all its profiles in its own store. */
+  profile: string | undefined;
+  startedAt: number;
+}
+
+export interface Session {
+  id: string;
+  source: string;
+  startedAt: number;
+  /** The run that it is, or descends from as a subagent or through compression. */
+  run: Run | undefined;
+}
+
+const KNOWN_SOURCES = new Set<unknown>(SESSION_SOURCES);
+const RUN_ID = /^cron_(.{1,200})_\d{8}_\d{6}$/s;
+/** The newest Hermes names a run by a hash, and notes its job where it admits the turn. */
+const ADMITTED_RUNS = `SELECT target_session_id, request_id FROM session_admissions
+  WHERE principal_id = 'cron-owner' AND target_session_id >= :first AND target_session_id < :end`;
+const RUN_REQUEST = /^cron:(.{1,200}):[^:]*$/s;
+/** Ends a loop of parents too. */
+const MAX_ANCESTORS = 200;
+
+export function sessionColumns({ sessions }: UsageSchema): string {
+  return ['id', 'source', 'started_at', 'parent_session_id', 'profile_name']
+    .map((name) => columnOrNull(sessions, name))
+    .join();
+}
+
+/** Makes a session of the values of `sessionColumns`, looking up its ancestors where it has any. */
+export function sessionParser(
+  connection: Connection,
+  schema: UsageSchema,
+): (values: unknown[], range: IdRange) => Session {
+  const admitted = schema.hasAdmissions
+    ? connection.prepare<[IdRange], [string, unknown]>(ADMITTED_RUNS).raw()
+    : undefined;
+  const requests = new WeakMap<IdRange, Map<string, unknown>>();
+  function admittedJob(id: string, range: IdRange): string | undefined {
+    if (!requests.has(range)) requests.set(range, new Map(admitted?.all(range)));
+    return RUN_REQUEST.exec(String(requests.get(range)?.get(id)))?.[1];
+  }
+  const lookUp = connection
+    .prepare<[string], unknown[]>(`SELECT ${sessionColumns(schema)} FROM sessions WHERE id = ?`)
+    .raw();
+  const runs = new Map<string, Run | undefined>();
+
+  function runOf(id: string, depth: number): Run | undefined {
+    if (!runs.has(id) && depth < MAX_ANCESTORS) {
+      const values = lookUp.get(id);
+      runs.set(id, values && parse(values, { first: id, end: `${id}\x01` }, depth + 1).run);
+    }
+    return runs.get(id);
+  }
+
+  function parse([key, source, start, parent, profile]: unknown[], range: IdRange, depth = 0): Session {
+    const [id, startedAt] = [String(key), finite(start)];
+    const job = source === 'cron' ? (RUN_ID.exec(id)?.[1] ?? admittedJob(id, range)) : undefined;
+    const inherited = !job && typeof parent === 'string' ? runOf(parent, depth) : undefined;
+    const run = job ? { job, profile: typeof profile === 'string' ? profile : undefined, startedAt } : inherited;
+    return { id, source: KNOWN_SOURCES.has(source) ? String(source) : 'other', startedAt, run };
+  }
+  return parse;
+}
 
 /** What one session spent on one model, or else its excess: what the session's own row holds beyond its usage rows. */
 export interface Entry {

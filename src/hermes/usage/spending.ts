@@ -1,10 +1,9 @@
 import { crc32 } from 'node:zlib';
 import { DAY, dayOf, HOUR, MINUTE, newestDays, startOfDay } from '../../system/time.js';
 import { sum } from '../../system/values.js';
-import { tokensOf } from './amounts.js';
-import { usedAt } from './counters.js';
-import { entriesOf, type Range } from './memo.js';
-import { SLACK_SECONDS } from './new-spend.js';
+import { SLACK_SECONDS, usedAt } from './counters.js';
+import { tokensOf } from './entries.js';
+import { entriesOf, type Range } from './ranges.js';
 
 /**
  * When the money was spent. Hermes keeps only running totals, each with the times of its first and latest call. So what

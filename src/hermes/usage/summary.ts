@@ -1,8 +1,6 @@
 import { DAY } from '../../system/time.js';
 import { sum } from '../../system/values.js';
-import { addAmounts, noAmounts, tokensOf, type Amounts } from './amounts.js';
-import type { Entry } from './entries.js';
-import { mergeShares, OTHER, totalBy, type Share, type Spend, type Spender } from './spenders.js';
+import { addAmounts, noAmounts, tokensOf, type Amounts, type Entry } from './entries.js';
 
 export const WINDOWS = { '1d': DAY, '7d': 7 * DAY, '30d': 30 * DAY, all: Infinity };
 export type Window = keyof typeof WINDOWS;
@@ -98,4 +96,82 @@ export function addSummaries(summaries: Summary[]): Summary {
       ({ name }) => name,
     ),
   };
+}
+
+export const OTHER = 'other';
+
+export interface Spend {
+  cost: number;
+  tokens: number;
+  unpricedTokens: number;
+}
+
+/** A model, a source or a job. */
+export interface Spender extends Spend {
+  name: string;
+}
+
+/** What one model spent for one source, and for one job where it was a job's. */
+export interface Share extends Spend {
+  model: string;
+  source: string;
+  job: string | undefined;
+  /** The profile that Hermes noted on the job's runs. */
+  profile: string | undefined;
+}
+
+/** Adds up the items that have the same key. The largest comes first: by cost, then by tokens. */
+export function totalBy<T extends Spend>(items: T[], keyOf: (item: T) => string): T[] {
+  const totals = new Map<string, T>();
+  for (const item of items) {
+    const key = keyOf(item);
+    const total = totals.get(key);
+    if (total) {
+      total.cost += item.cost;
+      total.tokens += item.tokens;
+      total.unpricedTokens += item.unpricedTokens;
+    } else {
+      totals.set(key, { ...item });
+    }
+  }
+  return [...totals.values()].sort((a, b) => b.cost - a.cost || b.tokens - a.tokens);
+}
+
+export function mergeShares(shares: Share[]): Share[] {
+  return totalBy(shares, ({ model, source, job = '', profile = '' }) => `${source}\0${job}\0${profile}\0${model}`);
+}
+
+/** The largest first. Shares with no such name are left out. */
+export function spendersBy(name: 'model' | 'source' | 'job', shares: Share[]): Spender[] {
+  const named = shares.flatMap(({ [name]: value, cost, tokens, unpricedTokens }) =>
+    value === undefined ? [] : { name: value, cost, tokens, unpricedTokens },
+  );
+  return totalBy(named, (spender) => spender.name);
+}
+
+/** What one profile knows: the jobs that it lists, and the week's runs that its store holds. */
+export interface JobFacts {
+  listed: string[];
+  shares: Share[];
+}
+
+/**
+ * The spend of each profile's jobs, largest first. A multiplexed gateway keeps all runs in its own store, so they go to
+ * the profile that lists the job. Where several or none do, Hermes's note on the run decides, and then the store.
+ */
+export function spendByJob(facts: Map<string, JobFacts>): Map<string, Spender[]> {
+  const listers = new Map<string | undefined, string[]>();
+  for (const [profile, { listed }] of facts) {
+    for (const job of listed) listers.set(job, [...(listers.get(job) ?? []), profile]);
+  }
+
+  const owned = new Map<string, Share[]>([...facts.keys()].map((profile) => [profile, []]));
+  for (const [store, { shares }] of facts) {
+    for (const share of shares) {
+      const candidates = listers.get(share.job) ?? [...facts.keys()];
+      const owner = [share.profile, store].find((name) => name && candidates.includes(name)) ?? candidates[0];
+      owned.get(owner ?? store)?.push(share);
+    }
+  }
+  return new Map([...owned].map(([profile, shares]) => [profile, spendersBy('job', shares)]));
 }

@@ -1,9 +1,30 @@
+import { spawnSync } from 'node:child_process';
 import path from 'node:path';
+import QuickLRU from 'quick-lru';
 import { cachedReader, entryExists, MIB, readSmallText, signature, statIfPresent } from '../../system/files.js';
 import { asNumber } from '../../system/values.js';
 import { unwatched } from '../../system/watch.js';
-import type { Evidence } from './evidence.js';
-import { askGit } from './run-git.js';
+import type { Evidence } from './update-cache.js';
+
+const GIT_TIMEOUT_MS = 5000;
+
+/** A failure is remembered for a while too, so that a machine without git does not try on every scrape. */
+const answers = new QuickLRU<string, string | undefined>({ maxSize: 64, maxAge: 3_600_000 });
+
+/** Runs a command that only reads. Its output is kept for as long as `state` is the same. */
+export function askGit(gitFolder: string, args: string[], state = ''): string | undefined {
+  const key = [gitFolder, ...args, state].join('\0');
+  if (!answers.has(key)) {
+    // A partial clone would otherwise fetch what it lacks.
+    const git = spawnSync('git', ['-c', 'protocol.allow=never', `--git-dir=${gitFolder}`, ...args], {
+      env: { PATH: process.env.PATH, GIT_OPTIONAL_LOCKS: '0', GIT_NO_LAZY_FETCH: '1', GIT_ALLOW_PROTOCOL: 'none' },
+      encoding: 'utf8',
+      timeout: GIT_TIMEOUT_MS,
+    });
+    answers.set(key, git.status === 0 ? git.stdout : undefined);
+  }
+  return answers.get(key);
+}
 
 const UPSTREAM_REF = 'refs/remotes/origin/main';
 /** The only remote ref that a fresh clone has logged. */

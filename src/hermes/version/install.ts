@@ -1,9 +1,12 @@
+import { createHash } from 'node:crypto';
+import fs from 'node:fs';
 import { ifReadable } from '../../system/failure.js';
 import { cachedReader, entryExists, listFolder, MIB, readSmallText, statIfPresent } from '../../system/files.js';
+import { MINUTE } from '../../system/time.js';
 import { asMapping, asNumber, asText, type Mapping } from '../../system/values.js';
 import { unwatched } from '../../system/watch.js';
+import { readConfig } from '../config.js';
 import { readJsonFile } from '../formats.js';
-import { chosenChannel, defaultChannel } from './channel.js';
 import { asCommit, readCheckout, type Checkout } from './git.js';
 
 export const INSTALL_METHODS = ['git', 'docker', 'pip', 'nix', 'unknown'] as const;
@@ -115,4 +118,66 @@ function findInSource<T>(folder: string, files: string[], read: (path: string) =
     }
   }
   return undefined;
+}
+
+/** Hermes follows an update channel: `main` is that branch, `stable` is the latest release, and there are others. */
+
+const OFFICIAL_ORIGIN = /github\.com[:/]NousResearch\/hermes-agent(?:\.git)?\/?$/i;
+/** The version does not tell which code puts an official checkout on `stable`. This function of Hermes's does. */
+const STABLE_BY_DEFAULT = 'def _tracks_official_origin';
+
+export function asChannel(value: unknown): string | undefined {
+  return asText(value)?.toLowerCase();
+}
+
+/** What `hermes update --set-channel` recorded for this install. One config.yaml may serve several. */
+export function chosenChannel(folder: string, root: string, managedConfig: string | undefined): string | undefined {
+  const records = asMapping(asMapping(ifReadable(() => readConfig(root, managedConfig))?.update).installs);
+  const realFolder = ifReadable(() => fs.realpathSync.native(folder)) ?? folder;
+  const id = createHash('sha256').update(realFolder).digest('hex').slice(0, 16);
+  // The id is made from Hermes's path, and we may see the home mounted elsewhere.
+  const isThisInstall = ({ path }: Mapping): boolean =>
+    path === folder || (folder === `${root}/hermes-agent` && !!asText(path)?.endsWith('/.hermes/hermes-agent'));
+  const record = records[id] ?? Object.values(records).map(asMapping).find(isThisInstall);
+  return asChannel(asMapping(record).channel);
+}
+
+/** The channel of an install for which none was chosen. */
+export function defaultChannel(packageFolder: string | undefined, checkout: Checkout | undefined): string {
+  if (packageFolder === undefined || !OFFICIAL_ORIGIN.test(checkout?.originUrl ?? '')) return 'main';
+  // This file changes only with the commit.
+  const source = unwatched(() => ifReadable(() => readSmallText(`${packageFolder}/update_channel.py`)));
+  return source?.includes(STABLE_BY_DEFAULT) ? 'stable' : 'main';
+}
+
+/** A live gateway that names its code also rewrites the file every minute. */
+const RECENT_SECONDS = 5 * MINUTE;
+
+/** The code that a gateway says it runs. Where only the data volume is mounted, nothing else tells what is installed. */
+export interface RunningCode {
+  version: string | undefined;
+  commit: string | undefined;
+  writtenAt: number;
+}
+
+export function readRunningCode(home: string): RunningCode | undefined {
+  const file = ifReadable(() => readJsonFile(`${home}/gateway_state.json`));
+  const state = asMapping(file?.value);
+  const [version, commit] = [asVersion(state.code_version), asCommit(state.code_sha)];
+  return file && (version ?? commit) ? { version, commit, writtenAt: file.writtenAt } : undefined;
+}
+
+/** The code of the first profile whose gateway wrote recently, or else of the last to write. It stops at the first. */
+export function currentCode<T>(
+  profiles: T[],
+  read: (profile: T) => RunningCode | undefined,
+  now: number,
+): RunningCode | undefined {
+  let newest: RunningCode | undefined;
+  for (const profile of profiles) {
+    const code = read(profile);
+    if (code && now - code.writtenAt < RECENT_SECONDS) return code;
+    if (code && code.writtenAt > (newest?.writtenAt ?? 0)) newest = code;
+  }
+  return newest;
 }

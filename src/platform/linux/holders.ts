@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import { basename, dirname } from 'node:path';
 import { errorCode, ifReadable } from '../../system/failure.js';
-import type { HolderScan } from '../types.js';
+import type { HolderScan } from '../os.js';
 import { descriptorsOf, processStat, visiblePids } from './proc.js';
 
 const DELETED_SIDECAR = /^(.+)-(?:wal|shm) \(deleted\)$/s;

@@ -1,7 +1,7 @@
 import fs, { type Stats } from 'node:fs';
 import { isDeepStrictEqual } from 'node:util';
 import { ifReadable } from '../../system/failure.js';
-import type { FileLock } from '../types.js';
+import type { FileLock } from '../os.js';
 import { descriptorsOf, readProc } from './proc.js';
 
 /** The kernel gives its first PID namespace this fixed number. */

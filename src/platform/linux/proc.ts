@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import { ifReadable } from '../../system/failure.js';
+import type { ProcessStart } from '../os.js';
 
 export interface ProcessStat {
   command: string;
@@ -32,4 +33,13 @@ export function visiblePids(): number[] {
 
 export function descriptorsOf(pid: number): string[] {
   return ifReadable(() => fs.readdirSync(`/proc/${pid}/fd`)) ?? [];
+}
+
+export function processStart(pid: number): ProcessStart | undefined {
+  const stat = processStat(pid);
+  return stat && { isZombie: stat.state === 'Z', startTime: stat.startTicks };
+}
+
+export function bootedAt(): number {
+  return Number(/^btime (\d+)/m.exec(readProc('stat') ?? '')?.[1] ?? 0);
 }

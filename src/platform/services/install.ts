@@ -2,10 +2,10 @@ import fs from 'node:fs';
 import { homedir } from 'node:os';
 import path from 'node:path';
 import { code, type Phrase } from '../../checks/phrase.js';
+import { xdgFolder } from '../../system/operator-file.js';
 import { UsageError } from '../../system/usage-error.js';
-import { xdgFolder } from '../../system/xdg.js';
 import { isMacos } from '../os.js';
-import { ask, type Answer } from './ask.js';
+import { ask, type Answer } from './service.js';
 
 /** Running a program for this user, with no root, under whichever service manager there is. */
 

@@ -1,8 +1,7 @@
 import { Failure, ifReadable } from '../../system/failure.js';
 import { listFolder, MIB, readBytes } from '../../system/files.js';
 import { asList, asMapping, asNumber, asText } from '../../system/values.js';
-import { ask } from './ask.js';
-import type { ServiceManager, ServiceState, Unit, UnitStatus } from './service.js';
+import { ask, type ServiceManager, type ServiceState, type Unit, type UnitStatus } from './service.js';
 
 /** launchctl's codes for a domain that does not exist or does not take the request, and for an unknown job. */
 const NOT_THERE = new Set([112, 113, 125]);

@@ -1,8 +1,7 @@
 import { Failure } from '../../system/failure.js';
 import { monotonicMs } from '../../system/time.js';
 import { asNumber } from '../../system/values.js';
-import { ask } from './ask.js';
-import { MANAGER_NAMES, SERVICE_STATES, type ServiceManager, type Unit, type UnitStatus } from './service.js';
+import { ask, MANAGER_NAMES, SERVICE_STATES, type ServiceManager, type Unit, type UnitStatus } from './service.js';
 import { readUnitFolder } from './unit-files.js';
 
 const PROPERTIES = 'ActiveState,SubState,NRestarts,ExecMainStatus,ActiveEnterTimestampMonotonic';

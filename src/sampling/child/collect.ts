@@ -1,9 +1,8 @@
 import { deserialize, serialize } from 'node:v8';
-import { partsOf, type Collector, type Context } from '../../collectors/collector.js';
+import { emitInto, partsOf, type Collector, type Context } from '../../collectors/collector.js';
 import { discovery } from '../../collectors/discovery.js';
 import { COLLECTORS } from '../../collectors/index.js';
 import { lookout } from '../../collectors/pause.js';
-import { emitInto } from '../../collectors/samples.js';
 import { toFailure, toFailureIn } from '../../system/failure.js';
 import { MINUTE, monotonicMs, nowSeconds } from '../../system/time.js';
 import { holdsUntil, recording, recordInto, restsOn, type Basis } from '../../system/watch.js';

@@ -1,7 +1,6 @@
 import { expect, test } from 'vitest';
 import { cronJob, gatewayState, isoTime, skillText } from '../../../src/demo/home.js';
-import { addHealthyJobs } from '../../../src/demo/jobs.js';
-import { agentOutput, outputPath, recordRuns } from '../../../src/demo/runs.js';
+import { addHealthyJobs, agentOutput, outputPath, recordRuns } from '../../../src/demo/jobs.js';
 import { DEAD_PID } from '../../../src/demo/troubles.js';
 import { DAY, HOUR } from '../../../src/system/time.js';
 import { makeHome, now, only, run } from '../../support/fixtures.js';

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
+import { addDeliveries } from '../../../src/demo/gateways.js';
 import { cronJob, isoTime, writeFiles } from '../../../src/demo/home.js';
-import { addDeliveries } from '../../../src/demo/ledger.js';
 import { DEAD_PID } from '../../../src/demo/troubles.js';
 import { makeHome, now, only, run, tempFolder } from '../../support/fixtures.js';
 import {

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import { expect, onTestFinished, test } from 'vitest';
 import { cronJob, skillText } from '../../../src/demo/home.js';
-import { recordRuns } from '../../../src/demo/runs.js';
+import { recordRuns } from '../../../src/demo/jobs.js';
 import { openDatabase } from '../../../src/sqlite/driver.js';
 import { expectForEachProfile } from '../../support/cases.js';
 import { describeTree, makeHome, now, only } from '../../support/fixtures.js';

@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import { expect, test } from 'vitest';
-import { HOME_PARTS } from '../../../src/hermes/disk-parts.js';
+import { HOME_PARTS } from '../../../src/hermes/disk.js';
 import { describeTree, makeHome, only, tempFolder } from '../../support/fixtures.js';
 
 const du = (path) => 1024 * parseInt(execFileSync('du', ['-sk', path], { encoding: 'utf8' }));

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import { expect, test } from 'vitest';
-import { addDeliveries } from '../../../src/demo/ledger.js';
+import { addDeliveries } from '../../../src/demo/gateways.js';
 import { processStat } from '../../../src/platform/linux/proc.js';
 import { background, makeHome, now, only } from '../../support/fixtures.js';
 import { heartbeat, HOUR, platforms, state } from '../../support/gateways.js';

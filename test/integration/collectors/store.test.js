@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import { expect, test } from 'vitest';
-import { indexSql, TABLES_SQL } from '../../../src/demo/schema.js';
+import { indexSql, TABLES_SQL } from '../../../src/demo/store.js';
 import { makeHome, now, only, tempFolder } from '../../support/fixtures.js';
 
 const insert = (columns, ...rows) =>

@@ -3,7 +3,7 @@ import { describe, expect, test } from 'vitest';
 import { loadSettings } from '../../../src/cli/load-settings.js';
 import { ALL_SETTINGS } from '../../../src/cli/settings.js';
 import { writeFiles } from '../../../src/demo/home.js';
-import { defaultRoot } from '../../../src/hermes/home.js';
+import { defaultRoot } from '../../../src/hermes/profiles.js';
 import { makeHome, run, sampleOnce, tempFolder } from '../../support/fixtures.js';
 
 function fromFile(content, flags = {}, env = {}) {

@@ -1,8 +1,7 @@
 import fs from 'node:fs';
 import { expect, test } from 'vitest';
 import { cronJob, isoTime, skillText } from '../../../src/demo/home.js';
-import { addHealthyJobs } from '../../../src/demo/jobs.js';
-import { agentOutput, outputPath, recordRuns } from '../../../src/demo/runs.js';
+import { addHealthyJobs, agentOutput, outputPath, recordRuns } from '../../../src/demo/jobs.js';
 import { DAY, HOUR } from '../../../src/system/time.js';
 import { cronSampler, setClock } from '../../support/cron.js';
 import { describeTree, makeHome, now } from '../../support/fixtures.js';

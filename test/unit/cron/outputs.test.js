@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import { expect, test } from 'vitest';
 import { cronJob } from '../../../src/demo/home.js';
-import { agentOutput, outputPath } from '../../../src/demo/runs.js';
+import { agentOutput, outputPath } from '../../../src/demo/jobs.js';
 import { at, cronSampler, setClock } from '../../support/cron.js';
 import { makeHome, now } from '../../support/fixtures.js';
 

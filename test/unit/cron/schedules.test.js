@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
-import { recordRuns } from '../../../src/demo/runs.js';
-import { neverMatches } from '../../../src/hermes/cron/expression.js';
+import { recordRuns } from '../../../src/demo/jobs.js';
+import { neverMatches } from '../../../src/hermes/cron/slots.js';
 import { at, cronSampler, setClock } from '../../support/cron.js';
 import { makeHome } from '../../support/fixtures.js';
 

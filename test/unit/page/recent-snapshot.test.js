@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { RecentSnapshot } from '../../../src/web/recent-snapshot.js';
+import { RecentSnapshot } from '../../../src/web/watcher.js';
 
 function setUp(pendingAt = () => []) {
   const state = { now: 0, samples: 0, failure: undefined };

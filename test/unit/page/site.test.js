@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { CHECKS } from '../../../src/checks/catalogue/index.js';
 import { parsePolicy } from '../../../src/checks/policy-file.js';
 import { History } from '../../../src/history/history.js';
-import { shellWord } from '../../../src/system/shell.js';
+import { shellWord } from '../../../src/system/text.js';
 import { choosePaths } from '../../../src/view/links.js';
 import { Site } from '../../../src/web/site.js';
 import { Watcher } from '../../../src/web/watcher.js';

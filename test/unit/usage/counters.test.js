@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import { beforeEach, expect, test } from 'vitest';
-import { USAGE_TABLE_SQL } from '../../../src/demo/schema.js';
+import { USAGE_TABLE_SQL } from '../../../src/demo/store.js';
 import { MAX_NAMED_PAIRS, PAIRS_SHOWN_AT_ZERO } from '../../../src/hermes/usage/counters.js';
 import { DAY, HOUR } from '../../../src/system/time.js';
 import { now, tempFolder } from '../../support/fixtures.js';

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { SLACK_SECONDS } from '../../../src/hermes/usage/new-spend.js';
+import { SLACK_SECONDS } from '../../../src/hermes/usage/counters.js';
 import { WINDOWS } from '../../../src/hermes/usage/summary.js';
 import { now, tempFolder } from '../../support/fixtures.js';
 import { markChanged, plainSpend, stopClock, storeWith, wait, watchUsage, write } from '../../support/usage.js';

@@ -1,7 +1,6 @@
 import { beforeEach, expect, test, vi } from 'vitest';
 import { VERIFY_SECONDS } from '../../../src/hermes/store/counts.js';
-import { spendByJob } from '../../../src/hermes/usage/jobs.js';
-import { spendersBy } from '../../../src/hermes/usage/spenders.js';
+import { spendByJob, spendersBy } from '../../../src/hermes/usage/summary.js';
 import { Failure } from '../../../src/system/failure.js';
 import { DAY, HOUR } from '../../../src/system/time.js';
 import { recording } from '../../../src/system/watch.js';

@@ -1,4 +1,6 @@
-import fs from 'node:fs';
+import type { Profile } from './profiles.js';
+import { inodeKey } from '../system/files.js';
+import { ifReadable } from '../system/failure.js';
 import {
   allocatedBytes,
   countNext,
@@ -7,10 +9,39 @@ import {
   toRawPath,
   type Count,
 } from '../system/disk-usage.js';
-import { ifReadable } from '../system/failure.js';
-import { inodeKey } from '../system/files.js';
-import { HOME_PARTS, partOf, type HomePart } from './disk-parts.js';
-import type { Profile } from './profiles.js';
+import fs from 'node:fs';
+
+/** In the order of the walk: `other` holds workspaces, and is the likeliest to use up its time. */
+export const HOME_PARTS = [
+  'store',
+  'logs',
+  'checkpoints',
+  'backups',
+  'sessions',
+  'cron',
+  'cache',
+  'skills',
+  'other',
+] as const;
+export type HomePart = (typeof HOME_PARTS)[number];
+
+const STORE_FILE = /^state\.db(?:-wal|-shm|-journal)?$/;
+const STORE_COPY = /^state\.db[.-](?!.*\.(?:lock|json)$)|^state-snapshots$/;
+/** Older releases keep each kind of media in a folder beside `cache`. */
+const OLD_CACHE = /^(?:(?:audio|document|image|video)_cache|browser_screenshots)$/;
+
+/** Whether an entry of a home is a backup or a quarantined copy of its store. */
+export function isStoreBackup(name: string): boolean {
+  return STORE_COPY.test(name) && !STORE_FILE.test(name);
+}
+
+/** The part that an entry at the top of a home belongs to. */
+export function partOf(name: string): HomePart {
+  if (STORE_FILE.test(name)) return 'store';
+  if (isStoreBackup(name)) return 'backups';
+  if (OLD_CACHE.test(name)) return 'cache';
+  return HOME_PARTS.find((part) => part === name && part !== 'store') ?? 'other';
+}
 
 /** What lies in a root and is no part of its own profile. */
 const NOT_IN_ROOT_PROFILE = ['profiles', 'hermes-agent'];

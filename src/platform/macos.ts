@@ -1,7 +1,48 @@
+import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
-import { Failure, toFailure } from '../../system/failure.js';
-import type { HolderScan } from '../types.js';
-import { runTool } from './run.js';
+import QuickLRU from 'quick-lru';
+import { errorCode, Failure, ifReadable, toFailure } from '../system/failure.js';
+import { MIB } from '../system/files.js';
+import type { HolderScan, ProcessStart } from './os.js';
+
+const DEADLINE_SECONDS = 5;
+/** cron's PATH lacks /usr/sbin, where lsof is. */
+const SYSTEM_FOLDERS = '/usr/bin:/bin:/usr/sbin';
+
+/** The output of `ps` or `lsof`, in English and UTC. Both exit with 1 where a process is gone, so the status is ignored. */
+export function runTool(command: 'ps' | 'lsof', args: string[]): string {
+  const { stdout, error, signal } = spawnSync(command, args, {
+    env: { PATH: [process.env.PATH, SYSTEM_FOLDERS].filter(Boolean).join(':'), LC_ALL: 'C', TZ: 'UTC' },
+    stdio: ['ignore', 'pipe', 'ignore'],
+    encoding: 'utf8',
+    timeout: DEADLINE_SECONDS * 1000,
+    killSignal: 'SIGKILL',
+    maxBuffer: 32 * MIB,
+  });
+  const cause = errorCode(error) ?? signal;
+  if (cause === 'ETIMEDOUT') throw new Failure('timeout', `${command} gave no answer within ${DEADLINE_SECONDS} s`);
+  if (cause) throw new Failure('io', `cannot run ${command} (${cause})`);
+  return stdout;
+}
+
+/** Several files and profiles name the same gateway, and each `ps` takes some 10 ms. */
+const recent = new QuickLRU<number, ProcessStart | undefined>({ maxSize: 1024, maxAge: 1000 });
+
+export function processStart(pid: number): ProcessStart | undefined {
+  if (!recent.has(pid)) {
+    const line = ifReadable(() => runTool('ps', ['-o', 'state=', '-o', 'lstart=', '-p', String(pid)]));
+    recent.set(pid, parseProcessLine(line ?? ''));
+  }
+  return recent.get(pid);
+}
+
+/** Reads a line such as `Ss   Sat Sep  5 09:03:08 2026`. */
+export function parseProcessLine(line: string): ProcessStart | undefined {
+  const [, state, date] = /^\s*(\S+) +(\w{3} \w{3} +\d+ [\d:]{8} \d{4})\s*$/.exec(line) ?? [];
+  const startedAt = Date.parse(`${date ?? ''} UTC`) / 1000;
+  if (!state || Number.isNaN(startedAt)) return undefined;
+  return { isZombie: state.startsWith('Z'), startTime: startedAt * 100 };
+}
 
 export interface OpenSidecar {
   pid: number;
