@@ -1,6 +1,6 @@
 #!/usr/bin/env node
-import { setFlagsFromString } from 'node:v8';
 import { unsupportedSystem } from './platform/os.js';
+import { tuneEngine } from './system/engine.js';
 import { VERSION } from './version.js';
 
 const refusal = unsupportedSystem();
@@ -13,9 +13,7 @@ const args = process.argv.slice(2);
 if (args.join() === '--version') {
   console.log(VERSION);
 } else {
-  // Left alone, V8 lets the heap grow to twice what we need. This has to come before the rest is loaded.
-  setFlagsFromString('--semi-space-growth-factor=1 --heap-growing-percent=30');
-  // Our collections are so small that waking other threads for them takes longer than the work.
-  setFlagsFromString('--no-parallel-scavenge');
+  // This has to come before the rest is loaded.
+  if (!['report', 'notify', 'once', 'history'].includes(args[0] ?? '')) tuneEngine('small');
   await (await import('./cli/program.js')).main(args);
 }

@@ -32,8 +32,8 @@ export interface Recollection extends Assessment {
   before: Past;
 }
 
-/** Judges a snapshot by the history, and adds it. */
-function assessInBook(book: Book, snapshot: Snapshot, policy: Policy): Recollection {
+/** Judges a snapshot by the history, and adds it. Within `restSeconds` of the last, it adds only one that has news. */
+function assessInBook(book: Book, snapshot: Snapshot, policy: Policy, restSeconds: number): Recollection {
   const [owners, at] = [ownersOf(book, snapshot.roots), snapshot.takenAt];
   const parts = [...owners].map(([root, owner]) => ({ root, past: book.note<Past>(owner, 'past')?.value ?? NO_PAST }));
   const before: Past = {
@@ -50,7 +50,11 @@ function assessInBook(book: Book, snapshot: Snapshot, policy: Policy): Recollect
     expired: judgement.expired,
   };
 
-  for (const [root, owner] of owners) {
+  const isRecent = [...owners.values()].every(
+    (owner) => Math.abs(at - (book.noteTime(owner, 'past') ?? 0)) < restSeconds,
+  );
+  const hasNews = Object.values(events).flat().length > 0 || past.rows.length !== before.rows.length;
+  for (const [root, owner] of isRecent && !hasNews ? [] : owners) {
     const own = <T extends Place>(items: T[]): T[] => items.filter((one) => (one.root ?? null) === root);
     book.writeNote(owner, 'past', {
       at,
@@ -94,12 +98,12 @@ export class Keeper {
     private readonly invent?: (book: Book, owner: number, row: ProfileRow, audit: Audit) => void,
   ) {}
 
-  assess(snapshot: Snapshot, policy: Policy): Recollection {
+  assess(snapshot: Snapshot, policy: Policy, restSeconds = 0): Recollection {
     const now = snapshot.takenAt;
     if (Math.abs(now - this.earliers.at) > EARLIERS_SECONDS || this.invent)
       this.earliers = { at: now, byPlace: new Map() };
     const result = this.history.transact((book) => {
-      const [assessment, owners] = [assessInBook(book, snapshot, policy), ownersOf(book, snapshot.roots)];
+      const [assessment, owners] = [assessInBook(book, snapshot, policy, restSeconds), ownersOf(book, snapshot.roots)];
       for (const row of assessment.audit.profiles) {
         const owner = owners.get(row.root) ?? 0;
         this.invent?.(book, owner, row, assessment.audit);

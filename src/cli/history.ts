@@ -25,7 +25,7 @@ export async function history(invocation: Invocation, { format = 'text', profile
   const { settings, log } = invocation;
   if (settings['log.level'] === 'info') log.level = 'error';
   const keeper = openHistory(settings, 'report');
-  const snapshot = await withSampler(invocation, { command: 'notify', keeper }, sampleOnce);
+  const snapshot = await withSampler(invocation, { command: 'report', keeper }, sampleOnce);
   const { audit, past } = makeReport(snapshot, settings.policy, keeper, { profile }).shown;
   const places = past.rows.flatMap(({ root, profile: name }) => (name === null ? [] : { root, profile: name }));
   const rows = keeper.read(snapshot, (book, owners) => readDays(book, owners, places, snapshot.takenAt));

@@ -43,11 +43,12 @@ export async function withSampler<T>(
     collectors: chooseCollectors(settings, command),
     recall: keeper && ((root) => keeper.recall(root)),
     isOneShot: oneShot,
+    keepsPace: command === 'notify',
     intervalSeconds: oneShot ? 0 : settings['sample.interval'],
     timeoutSeconds: settings['sample.timeout'],
     clock: systemClock,
     // `once` and `report` wait for every collector, so none runs at low priority.
-    startChild: (options) => forkChild({ ...options, lowPriority: options.lowPriority && !oneShot }),
+    startChild: (options) => forkChild({ ...options, lowPriority: options.lowPriority && !oneShot, isBrief: oneShot }),
     onSnapshot: logChanges(log),
   });
   try {

@@ -1,5 +1,5 @@
 import { PREFIX } from '../checks/metrics.js';
-import type { MetricDefinition } from '../collectors/collector.js';
+import type { Labels, MetricDefinition } from '../collectors/collector.js';
 import { seriesGroups, type Series } from '../sampling/series.js';
 import type { Snapshot } from '../sampling/snapshot.js';
 import { DEFINITIONS } from './definitions.js';
@@ -32,41 +32,50 @@ export interface RenderOptions {
   extra?: Series[][];
 }
 
-/** Each group's lines by metric. Most groups are the same from one scrape to the next. */
-const rendered = new WeakMap<Series[], Map<string, string>>();
+/** Most groups, and most labels of the rest, are the same from one scrape to the next. */
+const rendered = new WeakMap<Series[], [name: string, text: string][]>();
+const renderedLabels = new WeakMap<Labels, string>();
 
 /** The snapshot in Prometheus's text format. */
 export function renderExposition(snapshot: Snapshot, { isServer, extra = [] }: RenderOptions): string {
-  const lines = new Map<string, string>();
+  // Joined at once: text that is added to piece by piece takes several times as long to encode.
+  const lines = new Map([...DEFINITIONS.keys()].map((name) => [name, [] as string[]]));
   for (const group of [...seriesGroups(snapshot), ...extra]) {
-    for (const [name, text] of linesOf(group)) lines.set(name, (lines.get(name) ?? '') + text);
+    for (const [name, text] of linesOf(group)) lines.get(name)?.push(text);
   }
-  let text = '';
-  for (const [name, metric] of isServer ? Object.entries(PROCESS_METRICS) : [])
-    text += `${header(name, metric)}${name} ${metric.read()}\n\n`;
+  const parts = Object.entries(isServer ? PROCESS_METRICS : {}).map(
+    ([name, metric]) => `${header(name, metric)}${name} ${metric.read()}\n\n`,
+  );
   for (const [name, metric] of DEFINITIONS) {
-    const own = lines.get(name);
-    if (own && (isServer || metric.type !== 'counter')) text += `${header(PREFIX + name, metric)}${own}\n`;
+    const own = lines.get(name) ?? [];
+    if (own.length > 0 && (isServer || metric.type !== 'counter'))
+      parts.push(header(PREFIX + name, metric), own.join(''), '\n');
   }
-  return text;
+  return parts.join('');
 }
 
 function header(name: string, { help, type }: MetricDefinition): string {
   return `# HELP ${name} ${help}\n# TYPE ${name} ${type ?? 'gauge'}\n`;
 }
 
-function linesOf(group: Series[]): Map<string, string> {
-  let lines = rendered.get(group);
-  if (lines) return lines;
-  rendered.set(group, (lines = new Map<string, string>()));
-  for (const { name, labels, value } of group) {
-    const pairs = Object.entries(labels).map(([label, text]) => `${label}="${escapeLabel(text)}"`);
-    lines.set(
+function linesOf(group: Series[]): [name: string, text: string][] {
+  const lines =
+    rendered.get(group) ??
+    group.map(({ name, labels, value }): [string, string] => [
       name,
-      `${lines.get(name) ?? ''}${PREFIX}${name}${pairs.length > 0 ? `{${pairs.join()}}` : ''} ${value}\n`,
-    );
-  }
+      [PREFIX, name, labelText(labels), ' ', value, '\n'].join(''),
+    ]);
+  rendered.set(group, lines);
   return lines;
+}
+
+function labelText(labels: Labels): string {
+  const known = renderedLabels.get(labels);
+  if (known !== undefined) return known;
+  const pairs = Object.entries(labels).map(([label, text]) => `${label}="${escapeLabel(text)}"`);
+  const text = pairs.length > 0 ? `{${pairs.join()}}` : '';
+  renderedLabels.set(labels, text);
+  return text;
 }
 
 function escapeLabel(text: string): string {

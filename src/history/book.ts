@@ -36,6 +36,10 @@ export class Book {
 
   /** Where the real path is unknown, as for a disk that is not mounted, the path as given leads to it. */
   owner(givenAs: string, realPath?: string): number {
+    const same = this.sql('SELECT id FROM owners WHERE given_as = ? AND path = ?')
+      .pluck()
+      .get(givenAs, realPath ?? givenAs);
+    if (same !== undefined) return same as number;
     const known = this.sql('SELECT id FROM owners WHERE ? IN (given_as, path) ORDER BY id DESC').pluck().get(givenAs);
     if (realPath === undefined && known !== undefined) return known as number;
     this.sql('UPDATE owners SET given_as = NULL WHERE given_as = ? AND path != ?').run(givenAs, realPath ?? givenAs);

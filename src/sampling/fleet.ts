@@ -6,7 +6,7 @@ import { defaultProfile, type Profile } from '../hermes/profiles.js';
 import { VERSION } from '../version.js';
 import { Job, type Resting, type Setup } from './job.js';
 import type { Source } from './results.js';
-import type { KeptBy, RootState } from './snapshot.js';
+import type { KeptBy, Post, RootState } from './snapshot.js';
 
 /** The history holds them as if a collector of this name had kept them. */
 const READINGS = 'readings';
@@ -68,7 +68,10 @@ export class Fleet {
     const isListed = this.listing.reading !== undefined;
     const state: RootState = { ...this.state, realPath, isListed, pausedSince, profiles: [], ignored: [...ignored] };
     if (realPath !== undefined) this.recalled ??= this.setup.recall?.(state);
-    if (this.recalled) this.earlier ??= this.unpackReadings(this.recalled);
+    if (this.recalled && !this.earlier) {
+      this.earlier = this.unpackReadings(this.recalled);
+      for (const source of this.sources.values()) if (!source.jobs[0]?.isFast) this.offerTo(source);
+    }
     const identities = new Set<string | undefined>();
     for (const folder of this.folders.values()) {
       const { profile, probe } = folder;
@@ -129,15 +132,21 @@ export class Fleet {
 
   packReadings(): KeptBy | undefined {
     if (!this.keepsReadings || !this.state.isListed) return undefined;
-    const all = [...this.folders.values()].flatMap(({ profile, sources }) =>
-      [...sources].flatMap(([collector, { jobs }]) =>
-        jobs.flatMap(({ resting }, position) =>
-          resting ? [[jobName(profile, collector, position), resting] as const] : [],
-        ),
-      ),
-    );
+    const all = [this, ...this.folders.values()]
+      .flatMap(({ sources }) => [...sources.values()])
+      .flatMap(({ place, jobs }) =>
+        jobs.flatMap(({ resting }, part) => (resting ? [[jobName(place, part), resting] as const] : [])),
+      );
     const json = `${this.reader}\n${serialize(new Map(all)).toString('latin1')}`;
     return { collector: READINGS, profile: '', json, at: this.setup.clock.nowSeconds() };
+  }
+
+  private offerTo({ place, jobs }: Source): void {
+    for (const [part, job] of jobs.entries()) {
+      const resting = this.earlier?.get(jobName(place, part));
+      if (resting) job.offer(resting);
+      this.hasOffers ||= resting !== undefined;
+    }
   }
 
   private unpackReadings(recalled: KeptBy[]): Map<string, Resting> {
@@ -156,14 +165,11 @@ export class Fleet {
     for (const collector of this.collectors.filter(({ collect }) => collect)) {
       const source = sources.get(collector) ?? {
         place: { collector: collector.name, root: target.rootName, profile: profile.name },
-        jobs: Object.keys(partsOf(collector)).map((part, position) => {
-          const job = new Job(setup, collector, target, () => ({ scope: 'profile', profile, part }));
-          const resting = this.earlier?.get(jobName(profile, collector, position));
-          if (resting) job.offer(resting);
-          this.hasOffers ||= resting !== undefined;
-          return job;
-        }),
+        jobs: Object.keys(partsOf(collector)).map(
+          (part) => new Job(setup, collector, target, () => ({ scope: 'profile', profile, part })),
+        ),
       };
+      if (!sources.has(collector)) this.offerTo(source);
       sources.set(collector, Object.assign(source, { blockedBy }));
       for (const job of source.jobs.filter(({ kept, succeededAt }) => !kept && succeededAt === undefined))
         job.kept = this.recalled?.find((one) => one.collector === collector.name && one.profile === profile.name);
@@ -176,8 +182,8 @@ export class Fleet {
   }
 }
 
-function jobName(profile: Profile, collector: Collector, part: number): string {
-  return `${profile.name} ${collector.name} ${part}`;
+function jobName({ collector, profile = '' }: Post, part: number): string {
+  return `${collector} ${profile} ${part}`;
 }
 
 function namesOf({ profiles }: RootState): string {

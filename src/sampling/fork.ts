@@ -6,20 +6,20 @@ import { fork } from 'node:child_process';
 import { spawn, type ChildProcess } from 'node:child_process';
 
 const ENTRY_POINT = `${PACKAGE_FOLDER}/dist/sampling/child/main.js`;
-/** A small young generation keeps a child near its starting size. The cap makes a runaway parse a crash of its own. */
-const NODE_FLAGS = [
-  '--min-semi-space-size=2',
-  '--max-semi-space-size=2',
-  '--max-old-space-size=384',
-  '--single-threaded-gc',
-];
+/** The cap makes a runaway parse a crash of its own. */
+const HEAP_CAP = '--max-old-space-size=384';
+const NODE_FLAGS = {
+  // It stays near its starting size, and its work is too little for the optimising compiler to pay back.
+  lasting: ['--min-semi-space-size=2', '--max-semi-space-size=2', '--single-threaded', '--no-opt'],
+  brief: ['--min-semi-space-size=16', '--single-threaded-gc'],
+};
 
 /** Any lower, and on a busy host background work would starve, and pass its deadline. */
 const LOW_PRIORITY = 10;
 
-export const forkChild: StartChild = ({ lowPriority, onMessage, onEnd }) => {
+export const forkChild: StartChild = ({ lowPriority, isBrief, onMessage, onEnd }) => {
   const child = fork(ENTRY_POINT, {
-    execArgv: NODE_FLAGS,
+    execArgv: [HEAP_CAP, ...NODE_FLAGS[isBrief ? 'brief' : 'lasting']],
     env: { ...process.env, SQLITE_USE_URI: '1', MALLOC_ARENA_MAX: '1' },
     serialization: 'advanced',
     // What a dying process prints may quote a file, so it goes nowhere.

@@ -59,6 +59,8 @@ export interface Setup {
   timeoutSeconds: number;
   /** Nobody waits for a part of its sample, so one child can do nearly all the work. */
   isOneShot?: boolean;
+  /** It may be run each minute, and so does slow work no more often than a server would. */
+  keepsPace?: boolean;
   /** What the history has of a root's collectors. */
   recall?: (root: RootState) => KeptBy[];
 }
@@ -72,7 +74,11 @@ export function periodOf(collector: Collector, setup: Pick<Setup, 'intervalSecon
 export interface Resting {
   reading: Reading;
   basis: Basis;
+  readAt: number;
 }
+
+/** Work with a shorter interval is too little for a child of its own, or for the history to keep. */
+const SLOW_SECONDS = 15 * MINUTE;
 
 let lastId = 0;
 
@@ -124,14 +130,25 @@ export class Job {
   }
 
   get resting(): Resting | undefined {
-    const { reading, basis, fault } = this;
-    return this.isFast && reading && basis && !fault
-      ? { reading, basis: { watches: basis.watches, until: basis.until } }
-      : undefined;
+    const { reading, basis, fault, collector, succeededAt: readAt = 0, dueAt } = this;
+    const { clock } = this.setup;
+    if (!reading || !basis || fault || collector.heavy || (!this.isFast && collector.intervalSeconds < SLOW_SECONDS))
+      return undefined;
+    const until = this.isFast ? basis.until : clock.nowSeconds() + (dueAt - clock.monotonicMs()) / 1000;
+    return { reading, basis: { watches: basis.watches, until }, readAt };
   }
 
-  offer({ reading, basis }: Resting): void {
-    [this.offered, this.basis] = [reading, { ...basis, sentTo: new Set() }];
+  offer({ reading, basis, readAt }: Resting): void {
+    const { clock, keepsPace } = this.setup;
+    if (this.isFast) this.offered = reading;
+    else if (!keepsPace || basis.until <= clock.nowSeconds()) return;
+    else
+      [this.reading, this.succeededAt, this.dueAt] = [
+        reading,
+        readAt,
+        clock.monotonicMs() + 1000 * (basis.until - clock.nowSeconds()),
+      ];
+    this.basis = { ...basis, sentTo: new Set() };
   }
 
   /** What it rests on was the same at this time. */
@@ -174,7 +191,7 @@ export class Job {
 
   private async run(round: number): Promise<void> {
     const { collector, target, isSuspect } = this;
-    const light = this.isFast || this.setup.isOneShot ? 'fast' : 'background';
+    const light = collector.intervalSeconds < SLOW_SECONDS || this.setup.isOneShot ? 'fast' : 'background';
     const allowed = this.setup.timeoutSeconds * (collector.heavy ? HEAVY_TIMEOUT_FACTOR : 1);
     this.basis = this.offered = undefined;
     this.lastRound = round;

@@ -9,8 +9,7 @@ import type { FromChild, Outcome, Task, ToChild } from './protocol.js';
  */
 export const LANES = {
   fast: { size: 2, limit: 8, resident: 1 },
-  // It has work every minute, and starting a child costs ten times what that work does.
-  background: { size: 1, limit: 3, resident: 1 },
+  background: { size: 1, limit: 3, resident: 0 },
   heavy: { size: 1, limit: 1, resident: 0 },
   lookout: { size: 1, limit: 3, resident: 0 },
 };
@@ -27,6 +26,7 @@ const MAX_FAILED_STARTS = 3;
 
 export type StartChild = (options: {
   lowPriority: boolean;
+  isBrief?: boolean;
   onMessage: (message: FromChild) => void;
   onEnd: (how: string) => void;
 }) => { send: (message: ToChild) => void; kill: () => void };

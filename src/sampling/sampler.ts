@@ -19,6 +19,7 @@ export interface SamplerOptions {
   startChild: StartChild;
   recall?: Setup['recall'];
   isOneShot?: boolean;
+  keepsPace?: boolean;
   onSnapshot?: (snapshot: Snapshot) => void;
 }
 
@@ -31,8 +32,17 @@ export class Sampler {
   private rounds = 0;
 
   constructor(private readonly options: SamplerOptions) {
-    const { targets, collectors, clock, startChild, intervalSeconds, timeoutSeconds, recall, isOneShot } = options;
-    const setup = { clock, pool: new Pool(clock, startChild), intervalSeconds, timeoutSeconds, recall, isOneShot };
+    const { targets, collectors, clock, startChild, intervalSeconds, timeoutSeconds, recall, isOneShot, keepsPace } =
+      options;
+    const setup = {
+      clock,
+      pool: new Pool(clock, startChild),
+      intervalSeconds,
+      timeoutSeconds,
+      recall,
+      isOneShot,
+      keepsPace,
+    };
     this.collectors = collectors;
     this.setup = setup;
     this.roots = targets.map((target) => new RootSampler(setup, new Fleet(setup, target, collectors)));

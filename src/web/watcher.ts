@@ -6,6 +6,7 @@ import type { Notifier } from '../notify/notifier.js';
 import type { Sampler } from '../sampling/sampler.js';
 import type { Schedule } from '../sampling/schedule.js';
 import type { Snapshot } from '../sampling/snapshot.js';
+import { LARGE_FLEET_PROFILES, tuneEngine } from '../system/engine.js';
 import { MINUTE } from '../system/time.js';
 
 /** Pages sample only when nobody has for this long, which is a usual scrape interval. */
@@ -60,6 +61,9 @@ export class RecentSnapshot {
 /** With nobody looking at a page, a server still judges this often, and samples if nobody has. */
 const ROUND_SECONDS = { notifying: MINUTE, otherwise: 5 * MINUTE };
 
+/** However often a page is refreshed, the history is written no more often than this, unless there is news. */
+const REST_SECONDS = 45;
+
 export type Latest = Report & { snapshot: Snapshot };
 
 /** A server's judge. Each snapshot is judged once, and added to the history. */
@@ -89,7 +93,8 @@ export class Watcher {
   async latest(): Promise<Latest> {
     const snapshot = await this.recent.get();
     if (this.last?.snapshot === snapshot) return this.last;
-    const { audit, past } = this.keeper.assess(snapshot, this.policy());
+    const { audit, past } = this.keeper.assess(snapshot, this.policy(), REST_SECONDS);
+    if (audit.profiles.length >= LARGE_FLEET_PROFILES) tuneEngine('large');
     audit.notices.push(...(this.notifier?.problems ?? []));
     return (this.last = { audit, past, snapshot });
   }

@@ -2,7 +2,7 @@ import { crc32 } from 'node:zlib';
 import { DAY, dayOf, HOUR, MINUTE, newestDays, startOfDay } from '../../system/time.js';
 import { sum } from '../../system/values.js';
 import { SLACK_SECONDS, usedAt } from './counters.js';
-import { tokensOf } from './entries.js';
+import { tokensOf, type Entry } from './entries.js';
 import { entriesOf, type Range } from './ranges.js';
 
 /**
@@ -32,7 +32,7 @@ export type Bounds = [least: number, most: number];
 export function updateSpending(ranges: Range[], now: number, known?: Spending, knownAt = 0): Spending {
   const since = Math.min(knownAt, now) - SLACK_SECONDS;
   const { totals, spans }: Spending = known ?? { totals: {}, spans: [] };
-  for (const entry of ranges.filter((range) => range.usedAt > since).flatMap(entriesOf)) {
+  for (const entry of recentEntries(ranges, since, now)) {
     const { session, model, isExcess, source, startedAt, firstSeen = startedAt, amounts } = entry;
     const [to, tokens] = [usedAt(entry), tokensOf(amounts)];
     if (to <= since || to > now + SLACK_SECONDS) continue;
@@ -46,6 +46,16 @@ export function updateSpending(ranges: Range[], now: number, known?: Spending, k
   }
   const merged = mergeSpans(spans, now);
   return { totals: recentTotals(totals, now), spans: merged, days: costByDay(merged, known?.days ?? {}, now) };
+}
+
+/** Of those that are too old for any window, only as many as could be among the totals that are kept. */
+function recentEntries(ranges: Range[], since: number, now: number): Entry[] {
+  const entries: Entry[] = [];
+  for (const range of ranges.filter((one) => one.usedAt > since).sort((a, b) => b.usedAt - a.usedAt)) {
+    if (range.usedAt < now - KEPT_SECONDS && entries.length >= 2 * MAX_TOTALS) break;
+    entries.push(...entriesOf(range));
+  }
+  return entries;
 }
 
 /** A job's run does not go on the next day, and there may be thousands. */
