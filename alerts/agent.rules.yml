@@ -2237,7 +2237,7 @@ groups:
             last_over_time(profile:hermes_fleet_tokens:per_hour_when_busy[10m])
             and group without (alertname, alertstate, severity) (last_over_time(ALERTS{alertname="HermesTokenRunaway"}[10m]))
           )
-          or quantile_over_time(0.97, profile:hermes_fleet_tokens:per_hour[7d] offset 2h)
+          or (quantile_over_time(0.97, profile:hermes_fleet_tokens:per_hour[7d] offset 2h) and count_over_time(profile:hermes_fleet_tokens:per_hour[7d] offset 3h))
 
       # The same for cron jobs, and 0 with none.
       - record: profile:hermes_fleet_cron_tokens:per_hour
@@ -2253,7 +2253,7 @@ groups:
             last_over_time(profile:hermes_fleet_cron_tokens:per_hour_when_busy[10m])
             and group without (alertname, alertstate, severity) (last_over_time(ALERTS{alertname="HermesTokenRunaway"}[10m]))
           )
-          or quantile_over_time(0.97, profile:hermes_fleet_cron_tokens:per_hour[7d] offset 2h)
+          or (quantile_over_time(0.97, profile:hermes_fleet_cron_tokens:per_hour[7d] offset 2h) and count_over_time(profile:hermes_fleet_cron_tokens:per_hour[7d] offset 3h))
 
       - alert: HermesDailyCostHigh
         expr: |

@@ -59,7 +59,7 @@ inhibit_rules:
   - source_matchers: [alertname="HermesStoreUnreadable"]
     target_matchers:
       - alertname=~"HermesCollectorFailing|HermesSampleStale"
-      - collector=~"store|files|pages|integrity|usage"
+      - collector=~"store|files|pages|integrity|usage|answers|days"
     equal: [instance, root, profile]
 
   - source_matchers: [alertname="HermesStoreMissing"]

@@ -137,7 +137,7 @@ groups:
           unless on (instance, root, profile, collector) last_over_time(hermes_fleet_collector_success[10m]) == 1
           unless last_over_time(hermes_fleet_collector_error{collector=~"store|discovery", reason=~"corrupt|not_sqlite|empty|permission"}[10m])
           unless last_over_time(hermes_fleet_collector_error{collector="discovery", profile="", reason=~"missing|io|timeout"}[10m])
-          unless last_over_time(hermes_fleet_collector_error{collector=~"pages|usage", reason="corrupt"}[10m])
+          unless last_over_time(hermes_fleet_collector_error{collector=~"pages|usage|answers|days", reason="corrupt"}[10m])
           unless (
             (
               last_over_time(hermes_fleet_collector_error{profile!=""}[10m])
@@ -148,7 +148,7 @@ groups:
               and on (instance, root, profile) hermes_fleet_collector_error{collector="discovery"}
             )
             or (
-              last_over_time(hermes_fleet_collector_error{collector="usage"}[10m])
+              last_over_time(hermes_fleet_collector_error{collector=~"usage|answers|days"}[10m])
               and on (instance, root, profile) hermes_fleet_collector_error{collector="store"}
             )
           )

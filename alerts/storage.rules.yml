@@ -110,7 +110,7 @@ groups:
           (
             max without (part) (last_over_time(hermes_fleet_store_integrity_ok{part="data"}[10m]) == 0)
             or max without (collector, reason) (
-              last_over_time(hermes_fleet_collector_error{collector=~"pages|usage", reason="corrupt"}[10m])
+              last_over_time(hermes_fleet_collector_error{collector=~"pages|usage|answers|days", reason="corrupt"}[10m])
               unless on (instance, root, profile, collector) last_over_time(hermes_fleet_collector_success[10m]) == 1
             )
             or (
@@ -119,7 +119,7 @@ groups:
               ) * -1
               and store:hermes_fleet_unseen:integrity
               unless on (instance, root, profile) last_over_time(hermes_fleet_store_integrity_ok{part="data"}[10m])
-              unless on (instance, root, profile) last_over_time(hermes_fleet_collector_error{collector=~"pages|usage", reason="corrupt"}[10m])
+              unless on (instance, root, profile) last_over_time(hermes_fleet_collector_error{collector=~"pages|usage|answers|days", reason="corrupt"}[10m])
             )
           )
           unless on (instance, root, profile) last_over_time(hermes_fleet_accepted{alert=~"HermesStoreDamaged|"}[10m])

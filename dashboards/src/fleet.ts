@@ -1,6 +1,7 @@
 import { buildDashboard } from './frame.js';
 import { UIDS } from './links.js';
 import { alertsTable } from './sections/alerts.js';
+import { answers } from './sections/answers.js';
 import { disk } from './sections/disk.js';
 import { headline } from './sections/headline.js';
 import { hosts } from './sections/hosts.js';
@@ -14,5 +15,5 @@ export const fleet = buildDashboard({
   description: 'What needs attention, across every host and profile.',
   linksTo: { uid: UIDS.profile, title: 'One profile' },
   top: [headline(), [8, alertsTable()], [12, profilesTable()]],
-  sections: [hosts, spend('profile'), disk(10), trends],
+  sections: [answers(), hosts, spend('profile'), disk(10), trends],
 });

@@ -2,6 +2,7 @@ import { buildDashboard } from './frame.js';
 import { UIDS } from './links.js';
 import { alertsTable } from './sections/alerts.js';
 import { collectors } from './sections/collectors.js';
+import { answers } from './sections/answers.js';
 import { disk } from './sections/disk.js';
 import { gateway } from './sections/gateway.js';
 import { headline } from './sections/headline.js';
@@ -20,5 +21,5 @@ export const profile = buildDashboard({
   profile: 'default',
   linksTo: { uid: UIDS.fleet, title: 'The fleet' },
   top: [headline(), [4, profilesTable()], [6, alertsTable()]],
-  sections: [gateway, jobs, store, search, spend('model'), disk(4), setup, collectors],
+  sections: [answers(), gateway, jobs, store, search, spend('model'), disk(4), setup, collectors],
 });

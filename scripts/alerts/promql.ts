@@ -97,8 +97,11 @@ export function promql({ node, shape }: Expression, printing: Printing): string 
     }
     case 'split':
       return promql(node.prometheus, printing);
-    case 'busiest':
-      return `quantile_over_time(${BUSY.quantile}, ${node.record}[${node.past.seconds / DAY}d] offset ${BUSY.offsetSeconds / HOUR}h)`;
+    case 'busiest': {
+      const range = (seconds: number): string =>
+        `${node.record}[${node.past.seconds / DAY}d] offset ${seconds / HOUR}h`;
+      return `(quantile_over_time(${BUSY.quantile}, ${range(BUSY.offsetSeconds)}) and count_over_time(${range(BUSY.leastSeconds)}))`;
+    }
     case 'raised': {
       const alerts = selector('ALERTS', printMatchers({ alertname: node.alert, ...node.matchers }));
       return `group without (alertname, alertstate, severity) (last_over_time(${alerts}[${BRIDGE}]))`;

@@ -1,4 +1,4 @@
-import { STORE_COLLECTORS } from '../checks/metrics.js';
+import { OTHER_READERS, STORE_COLLECTORS } from '../checks/metrics.js';
 import { isOld } from '../checks/sight.js';
 import type { Labels, Notes, Sample } from '../collectors/collector.js';
 import type { MetricName } from '../collectors/index.js';
@@ -55,7 +55,7 @@ export class Readings {
   /** Whether a figure that this collector omits is really gone. A missing store may come back, so it counts as unseen. */
   hasLooked(collector: string): boolean {
     if (!this.hasAnswered(collector)) return false;
-    if (![...STORE_COLLECTORS, 'usage', 'answers', 'days'].includes(collector)) return true;
+    if (![...STORE_COLLECTORS, ...OTHER_READERS].includes(collector)) return true;
     return (this.value('store_size_bytes') ?? this.value('messages')) !== undefined;
   }
 }

@@ -6,6 +6,8 @@ export const PREFIX = 'hermes_fleet_';
 
 /** The collectors that look at `state.db`. A pause, or a store that is gone, leaves them nothing new to say. */
 export const STORE_COLLECTORS = ['store', 'files', 'pages', 'integrity'];
+/** These read the store too, and say nothing of its health. */
+export const OTHER_READERS = ['usage', 'answers', 'days'];
 
 export interface MetricFacts {
   /** Undefined for the series that are always published. */

@@ -24,8 +24,8 @@ export interface LookBack {
   least?: number;
 }
 
-/** As PromQL's rule has them. */
-export const BUSY = { quantile: 0.97, offsetSeconds: 2 * HOUR };
+/** The rules go by these too. The first rates are too low, as their half hour began before the first sample. */
+export const BUSY = { quantile: 0.97, offsetSeconds: 2 * HOUR, leastSeconds: 3 * HOUR };
 /** A change between samples that are further apart may have come long before the window. */
 const CHANGE_REACH_SECONDS = 10 * MINUTE;
 /** Steps of a given age are kept about this many times closer together than that age. */
@@ -70,6 +70,7 @@ const READINGS = {
     return found && found.seconds >= 0.95 * least ? (found.gain * DAY) / found.seconds : undefined;
   },
   busiest(steps, start, now) {
+    if (!steps.some(([at]) => at <= now - BUSY.leastSeconds)) return undefined;
     const end = now - BUSY.offsetSeconds;
     const spells = from(steps, start)
       .map(([at, value], position, all) => ({

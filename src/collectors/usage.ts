@@ -191,7 +191,9 @@ function emitSpending({ emit, kept, keep }: Context, { fields }: Usage, { ranges
   }
   holdsUntil(startOfDay(now, 1));
   const rates = tokenRatesSince(spending, now - RATE_SECONDS, now);
-  for (const [spender, rate] of Object.entries(rates)) emit('tokens_per_hour', Math.round(rate), { spender });
+  // A first look cannot tell what a long chat has spent of late.
+  for (const [spender, rate] of kept ? Object.entries(rates) : [])
+    emit('tokens_per_hour', Math.round(rate), { spender });
   // The windows move on by themselves. Every reading is taken again often enough for the longer ones.
   if (rates.all > 0) holdsUntil(now + MINUTE);
 }

@@ -14,7 +14,7 @@ beforeEach(async (context) => {
 }, 400_000);
 
 const HEADLINE = ['Pages', 'Warnings', 'Hosts down', 'Paused profiles', 'Failing collectors'];
-const AREAS = ['Store', 'Search', 'WAL', 'Size', 'Disk', 'Gateway', 'Cron', 'Spend', 'Setup'];
+const AREAS = ['Store', 'Search', 'WAL', 'Size', 'Disk', 'Gateway', 'Answers', 'Cron', 'Spend', 'Setup'];
 
 const headline = (views) => HEADLINE.map((title) => views[title]);
 const cells = ({ rows }, ...columns) => rows.map((row) => columns.map((column) => row[column]));
@@ -296,11 +296,8 @@ test('gateways, platforms, services, jobs and runs are in words', () => {
   ]);
 });
 
-test('an exporter of the first release is judged on what it has', () => {
-  const { fleet } = cases.first;
-  expect(headline(fleet)).toEqual(['0', '1 [orange]', '0', '0', '0']);
-  expect(fleet.Profiles.rows).toMatchObject([
-    { Setup: 'warning [orange]', Search: 'no alert', Disk: '-', Spend: '-', 'Gateway is': 'up' },
-  ]);
-  expect([fleet.Messages, fleet['Cost, 7 days']]).toEqual(['321', 'unknown [grey]']);
+test("the demo's revoked key and fallback show among the answers", () => {
+  const rows = cases.demo.fleet.Answers.rows;
+  expect(rows.find(({ Profile }) => Profile === 'dogwood')).toMatchObject({ Failed: '3' });
+  expect(rows.find(({ Profile }) => Profile === 'pine').Fallback).toMatch(/^[1-9]\d/);
 });

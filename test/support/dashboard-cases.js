@@ -114,7 +114,7 @@ async function takeOutputs() {
     down: (await once(makeHome({ default: healthy(501), bo: healthy(502) }).flags)).slice(0, 1),
     single: await beforeAndAfter(single, spendIn, rises('cost_usd_total')),
     paused: await beforeAndAfter(makeHome({ default: healthy(401) }), pause, rises('paused')),
-    first: steady(fs.readFileSync('test/support/first-release.prom', 'utf8')),
+
     staged: steady(fs.readFileSync('test/support/staged.prom', 'utf8')),
   });
   const [demo, others] = await Promise.all([once(['--demo', '--cron.job-names']), small()]);

@@ -3,7 +3,7 @@ import { Sampler } from '../../src/sampling/sampler.js';
 /** A sampler on a clock that moves only when told to, with children that answer only when told to. */
 
 export const FAST = { name: 'fast', intervalSeconds: 0, metrics: { figure: {} }, collect() {} };
-export const SLOW = { name: 'slow', intervalSeconds: 60, metrics: { figure: {} }, collect() {} };
+export const SLOW = { name: 'slow', intervalSeconds: 900, metrics: { figure: {} }, collect() {} };
 
 const settled = () => new Promise(setImmediate);
 

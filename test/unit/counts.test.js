@@ -98,7 +98,7 @@ test.each(FTS_LAYOUTS)('after any operations on a store of layout %s, the next s
         expect(watched.sample().tally).toMatchObject(watched.truth());
       }
     }),
-    { seed: 20_260_918, numRuns: Number(process.env.PROPERTY_RUNS ?? 12) },
+    { seed: 20_260_918, numRuns: Number(process.env.PROPERTY_RUNS ?? 100) },
   );
 });
 

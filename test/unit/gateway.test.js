@@ -16,7 +16,7 @@ function sample(home, names, { installed, memos = {} } = {}) {
   const found = Object.fromEntries(names.map((name) => [name, {}]));
   const emit = ({ name }, metric, value, labels = {}) => {
     const key = [metric.replace('gateway_', ''), ...Object.values(labels)].join(' ');
-    if (value !== undefined) found[name][key] = Number(value);
+    if (Number.isFinite(Number(value))) found[name][key] = Number(value);
   };
   const profiles = names.map((name) => {
     const own = { profile: { name, home: home.path(name) } };
@@ -24,6 +24,7 @@ function sample(home, names, { installed, memos = {} } = {}) {
       part({
         ...own,
         memo: memos[name],
+        keep() {},
         saveMemo: (memo) => (memos[name] = memo),
         share: (fact) => (own.fact = structuredClone(fact)),
         emit: (...figure) => emit(own.profile, ...figure),
@@ -70,6 +71,7 @@ describe('up, down or stopped', () => {
     ['stopped by a fatal adapter error', ended({ exit_reason: 'All adapters failed' }), 'down'],
     ['stopped, in a container that was told to run it', ended({ desired_state: 'running' }), 'down'],
     ['killed by a container that was told to stop it', state(DEAD_PID, { desired_state: 'stopped' }), 'stopped'],
+    ['ended by itself when idle', ended({ exit_reason: 'auto-started gateway idle for 600s' }), 'stopped'],
     ['parked', { ...state(DEAD_PID), 'gateway.parked': '' }, 'stopped'],
     ['parked, yet running its own', { ...live(), 'gateway.parked': '' }, 'up'],
     ['in another PID namespace', { ...unseen, ...lifecycle(DEAD_PID, { phase: 'running' }) }, 'up'],
@@ -82,7 +84,8 @@ describe('up, down or stopped', () => {
   ])('%s', (_, files, expected) => {
     const figures = sampleOne(files);
     expect([verdict(figures), figures.fault]).toEqual([expected, undefined]);
-    if (expected === 'stopped') expect(figures).toEqual({ stopped: 1 });
+    if (expected === 'stopped')
+      expect(figures).toMatchObject({ stopped: 1, stop_timestamp_seconds: expect.closeTo(now(), -2) });
   });
 
   test('one that was seen is down once it is gone, unless it goes on beating', () => {
@@ -157,7 +160,11 @@ describe('platforms', () => {
   });
 
   test('a dead gateway has none', () => {
-    expect(sampleOne(state(DEAD_PID))).toEqual({ up: 0, stopped: 0 });
+    expect(sampleOne(state(DEAD_PID))).toEqual({
+      up: 0,
+      stopped: 0,
+      last_alive_timestamp_seconds: expect.closeTo(now(), -2),
+    });
   });
 
   test('odd names, and those past the limit, are `other`', () => {

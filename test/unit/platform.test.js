@@ -116,7 +116,7 @@ test.each([
   ["Module did not self-register: 'x.node'.", /another version of Node/],
   [
     'Could not locate the bindings file. Tried:\n → x.node',
-    /^better-sqlite3 has not been built.*install script allowed$/,
+    /^better-sqlite3 has not been built.*install script allowed/,
   ],
   ['x.node: invalid ELF header', /invalid ELF header\); run `npm rebuild/],
 ])('a failed load says what to do: %j', (message, advice) => {

@@ -51,7 +51,7 @@ test('under any order of answers, stalls and deaths, figures stay with their own
 
     for (const deliver of undelivered) await deliver?.();
     await world.finish();
-    await world.pass(61_000);
+    await world.pass(901_000);
     expect(scrapes.filter(({ endedAt, deadline }) => !(endedAt <= deadline))).toEqual([]);
     // Nobody waits for a job that timed out, and one such may lie behind another.
     for (let round = 0; round < 3; round++) await world.sample();
@@ -59,7 +59,7 @@ test('under any order of answers, stalls and deaths, figures stay with their own
     expect(figures(snapshot)).toEqual(Object.fromEntries(KEYS.map((key) => [key, world.versions[key] ?? 0])));
     expect([snapshot.results.filter(({ fault }) => fault), snapshot.pending]).toEqual([[], []]);
     await world.pass(5000);
-    expect(world.children.length).toBeLessThanOrEqual(3);
+    expect(world.children.length).toBeLessThanOrEqual(1);
   });
   await fc.assert(property, { seed: 20_261_226, numRuns: 120 });
 });
@@ -77,21 +77,17 @@ test('only what changed is collected again, and the rest is confirmed', async ()
   expect(resultsOf(second)[0].samples).toBe(resultsOf(first)[0].samples);
 });
 
-test('a job that rests on nothing starts beside the check, slowest first, and runs once in each sample', async () => {
-  const world = simulate({ roots: { one: ['default', 'ada', 'bob'] } });
-  const SECONDS = { ada: 0.01, bob: 0.02 };
-  world.override = ({ collector, subject }) => {
-    const seconds = collector === 'fast' && SECONDS[subject.profile.name];
-    return seconds ? { reading: { samples: [], notes: {} }, seconds } : undefined;
-  };
+test('a second child starts only for work that has had to wait', async () => {
+  const world = simulate({ roots: ROOTS });
   await world.sample();
-  world.tasks.length = 0;
-  await world.sample((task) => task.jobs);
-  const started = () => runsOf(world).map(({ subject }) => subject.profile.name);
-  expect(started()).toEqual(['bob', 'ada']);
-
-  await world.finish();
-  expect(started()).toEqual(['bob', 'ada']);
+  expect(world.children).toHaveLength(1);
+  for (const key of KEYS) world.change(key);
+  await world.sample((task) => task.collector === 'fast');
+  await world.pass(200);
+  await world.busy[0].answer();
+  expect(world.children).toHaveLength(1);
+  await world.pass(200);
+  expect(world.children).toHaveLength(2);
 });
 
 test('a change made while a check is on its way shows in the sample that follows it', async () => {
@@ -161,9 +157,9 @@ test('a child started to cover for stalled ones retires, however often we are sc
   await world.sample(isStuck);
   await world.pass(500);
   await world.finish(isStuck);
-  expect(world.children.length).toBeGreaterThan(2);
+  expect(world.children.length).toBeGreaterThan(1);
   for (let scrape = 0; scrape < 30; scrape++, await world.pass(100)) await world.sample();
-  expect(world.children).toHaveLength(2);
+  expect(world.children).toHaveLength(1);
 });
 
 test('time in which the server is held up, with answers waiting unread, counts against no child', async () => {

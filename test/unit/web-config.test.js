@@ -23,7 +23,7 @@ test.each([
 ])('%j starts an open server, and logs that', (text) => {
   const { file, log, current } = start(text);
   expect([current().users.size, current().tls]).toEqual([0, undefined]);
-  expect(log.warn.mock.calls).toEqual([[{ file }, expect.stringContaining('the server is open')]]);
+  expect(log.warn.mock.calls).toEqual([[expect.stringContaining('the server is open'), { file }]]);
 });
 
 test('an open server gains users on a reload, and then does not lose them', () => {
@@ -32,7 +32,7 @@ test('an open server gains users on a reload, and then does not lose them', () =
     fs.writeFileSync(file, text);
     expect([...current().users.keys()]).toEqual(['prometheus']);
   }
-  expect(log.error.mock.calls).toEqual([[{ error: 'removing the last user needs a restart' }, expect.any(String)]]);
+  expect(log.error.mock.calls).toEqual([[expect.any(String), { error: 'removing the last user needs a restart' }]]);
 });
 
 test('a server with a user is not called open', () => {

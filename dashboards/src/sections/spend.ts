@@ -6,12 +6,13 @@ import { statPanel, type PanelBuilder } from '../panels.js';
 import { aggregate, highest, MOST_LINES, PROFILE, series, valued } from '../queries.js';
 import { OWNER_COLUMNS, tablePanel } from '../tables.js';
 
-type Window = '1d' | '7d' | '30d';
+type Window = '1d' | '7d' | 'month';
 type Counter = 'cost_usd_total' | 'tokens_total' | 'api_calls_total';
 type Figure = Display & { expr: string };
 
 const UNPRICED = -1;
 const AMOUNT: Display = { unit: 'short' };
+const WHEN_SPENT = 'By when it was spent. It is a lower bound until the exporter has watched for that long.';
 const OF_THE_WEEK = 'Of the sessions that started in the last 7 days.';
 
 /** Tokens that have no price are not free, so they never show as $0. */
@@ -25,14 +26,15 @@ function cost(by: string[], dollars: string, unpricedTokens: string): Figure {
   };
 }
 
-const ofSessions = (
-  name: `session_${'cost_usd' | 'tokens' | 'unpriced_tokens'}`,
-  window: Window,
-  ...more: string[]
-): string => series(name, `window="${window}"`, ...more);
+const ofSessions = (name: `session_${'tokens' | 'unpriced_tokens'}`, window: Window, ...more: string[]): string =>
+  series(name, `window="${window}"`, ...more);
 
-const sessionCost = (by: string[], window: Window): Figure =>
-  cost(by, ofSessions('session_cost_usd', window), ofSessions('session_unpriced_tokens', window));
+const spentIn = (window: Window, bound = 'least'): string =>
+  series('spent_usd', `window="${window}"`, `bound="${bound}"`);
+
+/** The upper bound is absent where no call had a price. */
+const costOfCalls = (by: string[], window: Window): Figure =>
+  cost(by, spentIn(window), `(1 + ${spentIn(window)} unless ignoring (bound) ${spentIn(window, 'most')})`);
 
 function weekFigures(by: string[]): Record<'tokens' | 'unpriced' | 'cached', Figure> {
   const tokens = (...kinds: string[]): string => aggregate('sum', by, ofSessions('session_tokens', '7d', ...kinds));
@@ -48,8 +50,8 @@ function totals(): PanelBuilder[] {
   return [
     statPanel({
       title: 'Cost, 7 days',
-      description: `${OF_THE_WEEK} Unpriced tokens add nothing.`,
-      ...sessionCost([], '7d'),
+      description: `${WHEN_SPENT} Unpriced tokens add nothing.`,
+      ...costOfCalls([], '7d'),
     }),
     statPanel({ title: 'Tokens, 7 days', description: OF_THE_WEEK, ...tokens }),
     statPanel({
@@ -69,13 +71,14 @@ function byProfile(): PanelBuilder {
   const { tokens, unpriced, cached } = weekFigures(PROFILE);
   return tablePanel({
     title: 'Spend by profile',
-    description: 'Of the sessions that started within each time. Tokens and the cache are for 7 days.',
+    description: `${WHEN_SPENT} Tokens and the cache are of the sessions that started in the last 7 days.`,
     rows: series('profile_info'),
     columns: [
       ...OWNER_COLUMNS,
-      { name: '7 days', ...sessionCost(PROFILE, '7d') },
-      { name: '1 day', ...sessionCost(PROFILE, '1d') },
-      { name: '30 days', ...sessionCost(PROFILE, '30d') },
+      { name: '7 days', ...costOfCalls(PROFILE, '7d') },
+      { name: 'At most', expr: aggregate('sum', PROFILE, spentIn('7d', 'most')), unit: 'currencyUSD', decimals: 2 },
+      { name: '1 day', ...costOfCalls(PROFILE, '1d') },
+      { name: 'This month', ...costOfCalls(PROFILE, 'month') },
       { name: 'Tokens', ...tokens },
       { name: 'Unpriced', ...unpriced },
       { name: 'From cache', ...cached },
@@ -99,6 +102,17 @@ function byJob(): PanelBuilder {
     ],
   });
 }
+
+const byTask = (): PanelBuilder =>
+  tablePanel({
+    title: 'Spend by task',
+    description: `${OF_THE_WEEK} Main is the conversation itself, and the rest is what Hermes does beside it.`,
+    columns: [
+      { name: 'Task', key: 'task' },
+      { name: 'Cost', ...cost(['task'], series('session_task_cost_usd'), series('session_task_tokens')) },
+      { name: 'Tokens', expr: aggregate('sum', ['task'], series('session_task_tokens')), ...AMOUNT },
+    ],
+  });
 
 const spent = (by: string[], name: Counter, ...matchers: string[]): string =>
   aggregate('sum', by, `increase(${series(name, ...matchers)}[$__range] @ end())`);
@@ -130,9 +144,9 @@ function hourly(by: string[], name: Counter): string {
 const lastDay = (): PanelBuilder =>
   graphPanel({
     title: 'Cost of the last day',
-    description: `Of the sessions that started in the 24 hours before each moment. The ${MOST_LINES} highest are drawn.`,
+    description: `What was spent in the 24 hours before each moment, at least. The ${MOST_LINES} highest are drawn.`,
     unit: 'currencyUSD',
-    lines: [[highest(ofSessions('session_cost_usd', '1d'))]],
+    lines: [[highest(spentIn('1d'))]],
     limits: ['daily-cost'],
   });
 
@@ -160,6 +174,7 @@ export function spend(lines: 'profile' | 'model'): Section {
       ],
       [8, byProfile(), lastDay()],
       [7, byJob()],
+      [5, byTask()],
       [7, byLabel('Model', 'model'), byLabel('Source', 'source')],
     ],
   };

@@ -21,6 +21,7 @@ import {
   type Area,
   type Expression,
 } from '../define.js';
+import { OTHER_READERS } from '../metrics.js';
 import { CAUSE, failing, HOME_MISSING, MET_DAMAGE, STORE_UNREADABLE } from './failures.js';
 
 const longPause = threshold('pause-too-long', 'seconds', 6 * HOUR, 'A longer pause warns.');
@@ -44,7 +45,7 @@ const errorOf = (collector: string): Expression => current('collector_error', { 
 const followsFromAnother = metric('collector_error', { profile: { not: '' } })
   .and(current('collector_error', { collector: 'discovery', profile: '' }), ['root'])
   .or(metric('collector_error', { collector: { not: 'discovery' } }).and(errorOf('discovery'), PROFILE))
-  .or(metric('collector_error', { collector: 'usage' }).and(errorOf('store'), PROFILE));
+  .or(metric('collector_error', { collector: OTHER_READERS }).and(errorOf('store'), PROFILE));
 
 const sampleAge = sinceNow(current('collector_last_success_timestamp_seconds'));
 const report = command`${REPORT}${when({ collector: 'pages' }, exactly('', ' --collector.pages'))}`;

@@ -1,4 +1,5 @@
 import { detail, label, metric, type Expression, type Matchers, type Words } from '../define.js';
+import { OTHER_READERS } from '../metrics.js';
 
 /** The failures that page. Any other is a warning. */
 export const STORE_UNREADABLE = {
@@ -6,7 +7,7 @@ export const STORE_UNREADABLE = {
   reason: ['corrupt', 'not_sqlite', 'empty', 'permission'],
 };
 /** These read pages that `store` never does. */
-export const MET_DAMAGE = { collector: ['pages', 'usage'], reason: 'corrupt' };
+export const MET_DAMAGE = { collector: ['pages', ...OTHER_READERS], reason: 'corrupt' };
 
 /** A mount that is stale or hung gives an error or no answer, where one that is gone gives no folder. */
 export const HOME_MISSING = { collector: 'discovery', profile: '', reason: ['missing', 'io', 'timeout'] };

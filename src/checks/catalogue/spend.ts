@@ -154,7 +154,7 @@ export const spend: Area = {
       next: text`Look for a loop in ${command`${HERMES} sessions list`}. End a chat's turn with /stop, or a job with ${action`${HERMES} cron pause JOB`}.`,
       runbook: [
         'The usual causes are a retry loop, a tool loop, and a new job that runs too often. The check counts tokens, cached ones included, so it works for models with no price too. Cron jobs have a lower floor of their own, as nobody is watching them.',
-        "The usual rate is the one that the profile's five busiest hours of the last week reached. That needs two hours of history, so a loop that was running at the first sample is not found. The usual rate stands still while the alert lasts.",
+        "The usual rate is the one that the profile's five busiest hours of the last week reached. That needs three hours of history, so a loop that was running at the first sample is not found. The usual rate stands still while the alert lasts.",
       ],
     },
   ],

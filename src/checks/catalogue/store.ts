@@ -18,6 +18,7 @@ import {
   value,
   type Area,
 } from '../define.js';
+import { OTHER_READERS, STORE_COLLECTORS } from '../metrics.js';
 import { CAUSE, failing, MET_DAMAGE, STORE_UNREADABLE } from './failures.js';
 import { BACK_UP, STOP } from './steps.js';
 
@@ -54,7 +55,7 @@ const copies = command`find ${HOME}/state-snapshots ${HOME}/backups -type f`;
 const RECOVER =
   '`hermes sessions recover --source <the copy> --allow-partial --output <file>` saves what it can to a new store. Without `--allow-partial`, one bad page can make it save nothing.';
 
-const STORE_FAILURES = { collector: ['store', 'files', 'pages', 'integrity', 'usage'] };
+const STORE_FAILURES = { collector: [...STORE_COLLECTORS, ...OTHER_READERS] };
 const FAILURES = ['HermesCollectorFailing', 'HermesSampleStale'];
 const PROFILE = ['root', 'profile'];
 

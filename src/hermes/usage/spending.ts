@@ -22,6 +22,8 @@ type Total = [usedAt: number, cost: number, tokens: number, isRun: number];
 export interface Spending {
   totals: Record<number, Total | undefined>;
   spans: Span[];
+  /** Of the store's latest call. */
+  latest?: number;
   /** The bounds of each day's cost, for as long as the history reaches. The newest are worked out anew from the spans. */
   days?: Record<string, Bounds | undefined>;
 }
@@ -32,20 +34,32 @@ export type Bounds = [least: number, most: number];
 export function updateSpending(ranges: Range[], now: number, known?: Spending, knownAt = 0): Spending {
   const since = Math.min(knownAt, now) - SLACK_SECONDS;
   const { totals, spans }: Spending = known ?? { totals: {}, spans: [] };
-  for (const entry of recentEntries(ranges, since, now)) {
-    const { session, model, isExcess, source, startedAt, firstSeen = startedAt, amounts } = entry;
-    const [to, tokens] = [usedAt(entry), tokensOf(amounts)];
-    if (to <= since || to > now + SLACK_SECONDS) continue;
-    const key = crc32(`${session}\0${isExcess ? '' : model}`);
-    const before = totals[key];
-    const [lastUsedAt = 0, lastCost = 0, lastTokens = 0] = before ?? [];
+  const latest = Math.max(0, ...ranges.map((range) => range.usedAt));
+  const recent = recentEntries(ranges, since, now);
+  // After a restore the totals are lower than we knew them, and gains count from there.
+  const isRestored =
+    latest < (known?.latest ?? 0) ||
+    recent.some((entry) => tokensOf(entry.amounts) < (totals[totalKey(entry)]?.[2] ?? 0));
+  for (const entry of isRestored ? recentEntries(ranges, 0, now) : recent) {
+    const { source, startedAt, firstSeen = startedAt, amounts } = entry;
+    const [key, to, tokens] = [totalKey(entry), usedAt(entry), tokensOf(amounts)];
+    if ((to <= since && !isRestored) || to > now + SLACK_SECONDS) continue;
+    const stored = totals[key];
     totals[key] = [to, amounts.cost, tokens, Number(source === 'cron')];
-    const [cost, gained] = [Math.max(0, amounts.cost - lastCost), Math.max(0, tokens - lastTokens)];
+    if (to <= since) continue;
+    // What a restored chat had spent before it went on is unknown.
+    const before = stored && tokens >= stored[2] ? stored : undefined;
+    const [lastUsedAt = 0, lastCost = 0, lastTokens = 0] = before ?? [];
+    const [cost, gained] = [Math.max(0, amounts.cost - lastCost), tokens - lastTokens];
     const from = before ? Math.max(since, lastUsedAt) : firstSeen > since ? firstSeen : 0;
     if (cost + gained > 0) spans.push([Math.min(from, to), to, cost, gained, source === 'cron' ? gained : 0]);
   }
   const merged = mergeSpans(spans, now);
-  return { totals: recentTotals(totals, now), spans: merged, days: costByDay(merged, known?.days ?? {}, now) };
+  return { totals: recentTotals(totals, now), latest, spans: merged, days: costByDay(merged, known?.days ?? {}, now) };
+}
+
+function totalKey({ session, model, isExcess }: Entry): number {
+  return crc32(`${session}\0${isExcess ? '' : model}`);
 }
 
 /** Of those that are too old for any window, only as many as could be among the totals that are kept. */
@@ -90,7 +104,7 @@ function mergeSpans(spans: Span[], now: number): Span[] {
 export function costBetween(spans: Span[], start: number, end = Infinity, slack = 0): Bounds {
   const bounds: Bounds = [0, 0];
   for (const [from, to, cost] of spans) {
-    if (to < start || from >= end) continue;
+    if (to < start || (to >= end && from >= end - slack)) continue;
     if (from >= start - slack && to < end) bounds[0] += cost;
     bounds[1] += cost;
   }

@@ -110,8 +110,15 @@ test('the rules and the report raise the same alerts, with the same labels and c
 
   // A report has no hold time.
   const groups = GROUPS.map((group) => ({ ...group, rules: group.rules.map((rule) => ({ ...rule, for: undefined })) }));
-  const input = hosts.flatMap((host, position) => inputSeries(host, String(position)));
-  const alerts = alertsAt('3d', { step: '3d', interval: '1h', input_series: input }, groups);
+  const inputs = hosts.map((host, position) => inputSeries(host, String(position)));
+  // promtool limits the samples of one query.
+  const alerts = [0, 1, 2].flatMap((part) =>
+    alertsAt(
+      '3d',
+      { step: '3d', interval: '1h', input_series: inputs.filter((_, position) => position % 3 === part).flat() },
+      groups,
+    ),
+  );
   expect(alerts.filter(({ description }) => /error expanding|%!|<no value>/.test(description))).toEqual([]);
 
   const fired = new Map(alerts.filter(hasFinding).map(({ labels, description }) => [nameOf(labels), description]));

@@ -62,9 +62,9 @@ test('a report and Prometheus raise each failure, and nothing for its near miss'
     'not-in-use': [live(platforms({ irc: 'paused', slack: { ...fatal, writer_pid: DEAD_PID } })), []],
     'stuck-87128': [{ ...live(), ...heartbeat(process.pid, 10 * HOUR), ...deadTicker }, ['page Unresponsive']],
     'store-93088': [live({ session_store: { status: 'unavailable' } }), ['page StoreUnavailable']],
-    'restart-11258': [stopped({ restart_requested: true, exit_reason: SECRET }), ['warning Down']],
+    'restart-11258': [stopped({ restart_requested: true, exit_reason: SECRET }), ['page Down']],
     'on-purpose': [stopped({ restart_requested: false }), []],
-    signalled: [{ ...unseen, ...lifecycle(DEAD_PID, { phase: 'exited' }) }, ['warning Down']],
+    signalled: [{ ...unseen, ...lifecycle(DEAD_PID, { phase: 'exited' }) }, ['page Down']],
     container: [unseen, ['info Unverified'], []],
     'loop-57739': [{ ...live(), ...starts(60, 50, 40, 30, 20, 10) }, ['warning RestartLoop']],
     'old-code-95294': [live({ code_version: '0.21.0' }), ['warning RestartPending']],
@@ -123,7 +123,7 @@ test('a multiplexer that dies pages once, for its host', async (context) => {
   const home = makeHome({ host: { 'SOUL.md': '', ...state(process.pid, fields) }, bo: { store: { messages: 2 } } });
   const [before, [deaf]] = await Promise.all([home.once(FLAGS), findingsOf(home)]);
   expect([deaf.alert, deaf.profile]).toEqual(['HermesGatewayDeaf', 'bo']);
-  expect(deaf.next_step).toMatch(/^Read the error in the gateway log of host\b/);
+  expect(deaf.next_step).toMatch(/^Read the error in `HERMES_HOME=\S+ hermes -p host gateway status`/);
 
   home.add('host', state(DEAD_PID, fields));
   const [after, findings] = await Promise.all([home.once(FLAGS), findingsOf(home)]);

@@ -4,7 +4,7 @@ import { CENSUS } from '../../../src/demo/census.js';
 import { configText, cronJob, gatewayState, memoryText, skillText } from '../../../src/demo/home.js';
 import { damageSearchIndex, DEAD_PID } from '../../../src/demo/troubles.js';
 import { Writer } from '../../../src/demo/writer.js';
-import { background, damagePage, makeHome, now, REBUILD_TRIGRAM } from '../../support/fixtures.js';
+import { background, damagePage, makeHome, now, only, REBUILD_TRIGRAM } from '../../support/fixtures.js';
 import { makeClones } from '../../support/git.js';
 import { needPrograms } from '../../support/needs.js';
 import { storeFilesHeld } from '../../support/processes.js';
@@ -161,7 +161,7 @@ test('#86027: an index that this SQLite calls malformed only warns', async () =>
 test('#96591: a malformed store is logged once', async () => {
   const home = single();
   damagePage(home.store(), 'messages');
-  const server = await home.serve(['--no-collector.pages', '--log.level', 'debug']);
+  const server = await home.serve([...only('store'), '--log.level', 'debug']);
   for (let scrape = 0; scrape < 50; scrape++)
     expect((await server.scrape()).failures).toEqual(['store/default: corrupt']);
   expect(server.stderr.match(/corrupt/g)).toHaveLength(1);

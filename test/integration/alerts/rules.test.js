@@ -5,14 +5,16 @@ import YAML from 'yaml';
 import { writeFiles } from '../../../src/demo/home.js';
 import { DEFINITIONS } from '../../../src/exposition/definitions.js';
 import { tempFolder } from '../../support/fixtures.js';
-import { ALERTS, RULE_FILES, RULES } from '../../support/monitoring.js';
+import { ALERTS as ALL_ALERTS, RULE_FILES, RULES } from '../../support/monitoring.js';
 import { needPrograms } from '../../support/needs.js';
 import { expectSuccess } from '../../support/programs.js';
-import { groupsFor, testRules } from '../../support/promtool.js';
+import { alertsAt, groupsFor, testRules } from '../../support/promtool.js';
 
 const CASE_FILES = fs
   .readdirSync('test/integration/alerts/cases')
   .map((name) => `test/integration/alerts/cases/${name}`);
+/** The heartbeat is about no Hermes, and has no runbook. */
+const ALERTS = ALL_ALERTS.filter(({ alert }) => alert.startsWith('Hermes'));
 const runbooks = fs.readFileSync('docs/runbooks.md', 'utf8');
 
 test('promtool and amtool accept the shipped files', (context) => {
@@ -77,6 +79,24 @@ test.for([
   ).toBe(receiver);
 });
 
+test('the heartbeat always fires, and has a route of its own', (context) => {
+  needPrograms(context, 'promtool', 'amtool');
+  const [{ labels }] = alertsAt('1m', { step: '1m' }, groupsFor('MonitoringHeartbeat'));
+  const given = Object.entries(labels).map((pair) => pair.join('='));
+  expect(
+    expectSuccess(['amtool', 'config', 'routes', 'test', '--config.file=alerts/alertmanager.yml', ...given]).stdout,
+  ).toBe('heartbeat\n');
+});
+
+test('a dead gateway is told within 5 minutes, once for all the profiles of a host', () => {
+  const { route } = YAML.parse(fs.readFileSync('alerts/alertmanager.yml', 'utf8'));
+  const holds = ALERTS.filter(
+    ({ alert, labels }) => /Gateway(Down|Unresponsive)/.test(alert) && labels.severity === 'page',
+  );
+  expect([holds.map((rule) => rule.for), route.group_wait]).toEqual([['1m', '1m'], '45s']);
+  expect(route.group_by).not.toContain('profile');
+});
+
 test('a pinned WAL reminds the pager less often than other pages do', () => {
   const { routes } = YAML.parse(fs.readFileSync('alerts/alertmanager.yml', 'utf8')).route;
   const repeatOf = (...labels) =>
@@ -85,7 +105,7 @@ test('a pinned WAL reminds the pager less often than other pages do', () => {
   expect(repeatOf('severity="page"', 'alertname="HermesWalOversized"')).toBe('4h');
 });
 
-test("the docs' PagerDuty and Slack receivers pass amtool", (context) => {
+test("the docs' receivers pass amtool", (context) => {
   needPrograms(context, 'amtool');
   const { receivers } = YAML.parse(/```yaml\n(receivers:.*?)```/s.exec(fs.readFileSync('docs/alerting.md', 'utf8'))[1]);
   const folder = tempFolder();

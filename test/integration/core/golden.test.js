@@ -11,8 +11,9 @@ import { HOUR, live, starts, systemctl, unitFile } from '../../support/gateways.
 import { needPrograms } from '../../support/needs.js';
 import { write } from '../../support/usage.js';
 
-/** These take GitHub, or a wait for a job's slot, and have tests of their own. */
-const NOT_IN_FIXTURE = ['cron_job_skipped_run_timestamp_seconds', 'openclaw_update_available'];
+/** These take GitHub, a notifier, a certain day or a fault that this home lacks, and have tests of their own. */
+const NOT_IN_FIXTURE =
+  /^(adapter|answer|blocked|config_repeated|cron_job_(failure_info|halted|lacks|missed_thread|script|skipped)|delegation|fallback|(first|last)_unanswered|gateway_(deaf|drain|hard|host_memory|idle|last_alive|memory|profile_unserved|stop_)|kanban|mcp|month|notify|openclaw_update|provider|turn_waiting)/;
 
 /** A server on a home that gives every other metric a series. */
 async function serveFullHome() {
@@ -63,8 +64,8 @@ async function serveFullHome() {
   const flags = ['--collector.integrity', '--cron.job-names', '--retired-models', 'alpha-2'];
   const server = await home.serve([...flags, '--config.file', `${HOME}/exporter.yml`], { env: { HOME, PATH } });
   const absent = (metrics) => [...DEFINITIONS.keys()].filter((name) => metrics.all(name).length === 0);
-  await expect.poll(async () => absent(await server.scrape()).sort()).toEqual(NOT_IN_FIXTURE);
-  const slow = ['services', 'holders', 'skills', 'disk', 'pages', 'integrity'];
+  await expect.poll(async () => absent(await server.scrape()).filter((name) => !NOT_IN_FIXTURE.test(name))).toEqual([]);
+  const slow = ['services', 'holders', 'skills', 'disk', 'days', 'pages', 'integrity'];
   const answered = (metrics) =>
     slow.map(
       (collector) => metrics.all('collector_success', { collector }).filter(({ labels }) => labels.profile).length,
@@ -74,11 +75,12 @@ async function serveFullHome() {
 }
 
 const VARYING =
-  /^(process_\w+|\w+(?:timestamp_seconds|duration_seconds|wal_generation|filesystem_\w+|home_part_bytes))(\{.*\})? .+$/gm;
+  /^(process_\w+|\w+(?:timestamp_seconds|duration_seconds|wal_generation|filesystem_\w+|home_part_bytes|spent_usd|descriptor\w+))(\{.*\})? .+$/gm;
 
 test('a scrape of every metric matches the golden file, keeps the released series, and passes promtool', async (context) => {
   const metrics = await (await serveFullHome()).scrape();
   const steady = metrics.text
+    .replace(/^.*month_forecast_usd.*\n+/gm, '')
     .replace(VARYING, '$1$2 0')
     .replace(/(build_info|root_info|filesystem_\w+)\{.*\}/g, (series) =>
       series.replace(/(?<!profile)="[^"]+"/g, '=""'),

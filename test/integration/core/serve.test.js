@@ -91,7 +91,7 @@ test('the routes', async () => {
 
   expect(await statuses('/-/healthy', '/-/ready', '/', '/m:x', '/metrics')).toEqual([200, 200, 200, 200, 404]);
   expect(
-    await statuses('/m:x?collect[]=nope', '/m:x?exclude[]=integrity', '/m:x?collect[]=store&exclude[]=files'),
+    await statuses('/m:x?collect[]=nope', '/m:x?exclude[]=upstream', '/m:x?collect[]=store&exclude[]=files'),
   ).toEqual([400, 400, 400]);
 
   const [zipped, plain] = [await get('/m:x'), await get('/m:x', { 'accept-encoding': 'gzip;q=0' })];

@@ -51,7 +51,7 @@ test("a path in the file starts from the file's folder, and stays as typed", () 
 });
 
 test('the annotated config file holds every setting, and loads', () => {
-  const text = fs.readFileSync('deploy/exporter.yml', 'utf8').replace(/^(\s*)#(?=[\w-]+:)/gm, '$1');
+  const text = fs.readFileSync('deploy/exporter.yml', 'utf8').replace(/^(\s*)#(?=[\w.-]+:)/gm, '$1');
   const unset = Object.keys(ALL_SETTINGS).filter((name) => fromFile(text)[name] === undefined);
   expect(unset).toEqual([]);
 });

@@ -57,7 +57,7 @@ test('docker-compose accepts the stack, for the demo and for a real home', (cont
   expect(exporter(['-f', 'deploy/compose.home.yml'], { HERMES_ROOT: root, HERMES_OWNER: '1001:1001' })).toMatchObject({
     command: ['serve'],
     user: '1001:1001',
-    volumes: [{ source: root, target: '/hermes', read_only: true }],
+    volumes: [{ source: root, target: '/hermes', read_only: true }, expect.stringContaining(':/state')],
   });
 });
 

@@ -49,7 +49,7 @@ test('the overview has the verdict, a row for each profile, totals, and findings
   ]);
   expect(stdout.lastIndexOf('PAGE')).toBeLessThan(stdout.indexOf('WARNING'));
   expect(stdout.match(/^ {2}Next: /gm)).toHaveLength(4);
-  expect(stdout.split('\n').filter((line) => line.length > 80)).toEqual([]);
+  expect(stdout.split('\n').filter((line) => line.length > 80 && !line.includes(home.root))).toEqual([]);
 });
 
 test('--profile gives every figure of one profile, and names the others if there is none such', async () => {

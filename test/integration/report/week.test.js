@@ -31,7 +31,7 @@ test('over a week, the daily check prints exactly what changed', async () => {
   home.add('default', { '.exporter-pause': '' });
   home.sql('default', 'DELETE FROM messages WHERE id > 300');
   expect(await day()).toEqual(['PAGE', 'Not looked at', '- default']);
-  expect(day.text).toMatch(/default and ada: store and usage \(paused\).*Not repeated here: 1 standing finding\./);
+  expect(day.text).toMatch(/default and ada: store, usage, .* \(paused\).*Not repeated here: 1 standing finding\./);
 
   fs.rmSync(home.path('default', '.exporter-pause'));
   expect(await day()).toEqual(['PAGE', 'New', 'WARNING HermesMessagesDropped', '- default']);

@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import { expect, test } from 'vitest';
 import { buildStore } from '../../../src/demo/store.js';
-import { damagePage, describeTree, makeHome } from '../../support/fixtures.js';
+import { damagePage, describeTree, makeHome, only } from '../../support/fixtures.js';
 
 const SPILL =
   "PRAGMA cache_size = 5; BEGIN IMMEDIATE; DELETE FROM messages; INSERT INTO state_meta VALUES ('big', randomblob(1e6))";
@@ -93,7 +93,7 @@ test.each(Object.entries(DAMAGE))(
 
 test('a journal with a live writer is busy: the last good figures stand, and nothing uncommitted is seen', async () => {
   const home = makeHome({ default: { store: { messages: 500, journal: 'delete' } } });
-  const [server, writer] = [await home.serve(['--no-collector.pages']), await home.writer()];
+  const [server, writer] = [await home.serve(only('store', 'usage', 'answers')), await home.writer()];
   await server.scrape();
   await writer.exec(SPILL);
   const [held, fresh] = [await server.scrape(), await home.once()];
@@ -101,7 +101,7 @@ test('a journal with a live writer is busy: the last good figures stand, and not
     500,
     [],
     undefined,
-    ['store/default: busy', 'usage/default: busy'],
+    ['answers', 'days', 'store', 'usage'].map((collector) => `${collector}/default: busy`),
   ]);
   await writer.exec('COMMIT');
   expect((await server.scrape()).get('messages')).toBe(0);

@@ -23,8 +23,8 @@ test('the files of a real gateway read as what had happened to it', async (conte
     running: [5, process.pid, 1, []],
     'failed-platform': [5, process.pid, 1, ['warning HermesGatewayPlatformDown']],
     'stopped-clean': [5, undefined, undefined, []],
-    sigterm: [1, undefined, 0, ['warning HermesGatewayDown']],
-    killed: [200, undefined, 0, ['warning HermesGatewayDown']],
+    sigterm: [1, undefined, 0, ['page HermesGatewayDown']],
+    killed: [200, undefined, 0, ['page HermesGatewayDown']],
   };
   expect(Object.keys(cases).sort()).toEqual(fs.readdirSync(states));
   const home = makeHome(

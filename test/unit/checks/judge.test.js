@@ -76,9 +76,7 @@ test('ages count from the sample, however old it is', () => {
 
 describe('the words', () => {
   test('say what each number counts', () => {
-    expect(find(HOLE)[0].summary).toMatch(
-      /lacks 25,287 of the 25,451 rows that it should hold.* 1\.51% of the 10,872 messages that have text/,
-    );
+    expect(find(HOLE)[0].summary).toMatch(/^The trigram index lacks 25,287 of the 25,451 rows that it should hold\D*$/);
   });
 
   test.each([

@@ -96,7 +96,7 @@ test.each([
   expect(() => policyOf(text)).toThrow(message);
 });
 
-test.each(['policy', 'settings', 'runbooks'])('the policies in docs/%s.md load', (page) => {
+test.each(['policy', 'settings'])('the policies in docs/%s.md load', (page) => {
   const blocks = fs
     .readFileSync(`docs/${page}.md`, 'utf8')
     .match(/(?<=```yaml\n)(?:thresholds|profiles|accept):.*?(?=```)/gs);

@@ -152,7 +152,8 @@ test('20 healthy jobs rest on a few paths, and only the ticker on its heartbeat'
       .flatMap(paths)
       .filter((path) => !path.startsWith('.pause')),
   );
-  expect(all.size).toBeLessThanOrEqual(12);
+  // Each job's newest output is among them, since it can be edited in place.
+  expect(all.size).toBeLessThanOrEqual(12 + 20);
   expect(Object.keys(bases).filter((part) => paths(bases[part]).includes('cron/ticker_heartbeat'))).toEqual([
     'heartbeat',
   ]);

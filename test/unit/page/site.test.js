@@ -2,11 +2,11 @@ import escapeHtml from 'escape-html';
 import { expect, test } from 'vitest';
 import { CHECKS } from '../../../src/checks/catalogue/index.js';
 import { parsePolicy } from '../../../src/checks/policy-file.js';
-import { History } from '../../../src/history/history.js';
 import { shellWord } from '../../../src/system/text.js';
 import { choosePaths } from '../../../src/view/links.js';
 import { Site } from '../../../src/web/site.js';
 import { Watcher } from '../../../src/web/watcher.js';
+import { newKeeper } from '../../support/audits.js';
 
 const NOW = 1_800_000_000;
 const sample = (name, value, labels = {}) => ({ name, value, labels });
@@ -39,7 +39,7 @@ function snapshotWith({ path = '/srv/hermes', root = {}, results = [], pending =
 }
 
 function siteOf(takeSnapshot, policy = {}, metricsPath = '/metrics') {
-  const watcher = new Watcher({ get: takeSnapshot }, new History(undefined), () => parsePolicy(policy, 'test.yml'));
+  const watcher = new Watcher({ get: takeSnapshot }, newKeeper(), () => parsePolicy(policy, 'test.yml'));
   return new Site(choosePaths(metricsPath), watcher);
 }
 
@@ -128,7 +128,9 @@ test("every alert's steps have the profile's paths in place of the blanks", asyn
 test('paths in the steps are escaped for a shell, and the pause file is the one in use', async () => {
   const snapshot = snapshotWith({ path: '/my `x` <root>' });
   const { text } = await open('runbooks', { snapshot, query: { alert: 'HermesStoreDamaged', profile: 'ada' } });
-  expect(text).toContain(`lsof ${escapeHtml(shellWord('/my `x` <root>'))}/profiles/ada/state.db`);
+  expect(text).toContain(
+    `lsof ${escapeHtml(shellWord('/my `x` <root>')).replaceAll('&#39;', "'")}/profiles/ada/state.db`,
+  );
   expect(text).toContain('touch /run/pause.ada');
 });
 

@@ -24,6 +24,7 @@ const hole = { missing: 1800 };
 const spent = (cost, tokens, unpriced) => ({
   samples: [
     ['session_cost_usd', cost, { window: '7d' }],
+    ...(cost ? ['least', 'most'] : ['least']).map((bound) => ['spent_usd', cost, { window: '7d', bound }]),
     ['session_cost_usd', 999, { window: 'all' }],
     ['session_tokens', tokens, { window: '7d', kind: 'input' }],
     ['session_unpriced_tokens', unpriced, { window: '7d' }],
@@ -124,10 +125,10 @@ test.each([
 test("spend is the week's, unpriced is never free, and the estimate is remarked on once", () => {
   const fleet = { ada: spent(12.5, 2e6, 0), bo: spent(0, 3e6, 3e6), cy: spent(1, 4e6, 1e6) };
   const audit = auditOf(fleet);
-  expect(flat(audit)).toContain('$13.50 and 9M tokens (4M unpriced) by sessions started in the last 7 days.');
   expect(flat(audit)).toContain(
-    'ada $12.50 (2M tokens), cy $1.00+ (4M) and bo unpriced (3M). Top model: m2000000 in ada',
+    "$13.50 in 7 days; an unknown amount this month. 4M tokens of the week's sessions had no price.",
   );
+  expect(flat(audit)).toContain('ada $12.50, cy $1.00+ and bo unpriced. Top model of new sessions: m2000000 in ada');
   const unpriced = auditOf(fleet, { profile: 'bo' });
   for (const output of [
     text(audit),
@@ -144,7 +145,7 @@ test("spend is the week's, unpriced is never free, and the estimate is remarked 
 test('a sum that lacks a profile is no total', () => {
   const audit = auditOf({ ada: spent(2, 1e6, 0), bo: { fails: { usage: 'io', disk: 'io' } } });
   expect(audit.totals).toMatchObject({ week_cost_usd: null, home_bytes: null, messages: 8000 });
-  expect(flat(audit)).toMatch(/Spend At least \$2\.00.* Disk At least 20\.0 MiB/);
+  expect(flat(audit)).toMatch(/Spend .*at least \$2\.00 in 7 days.* Disk At least 20\.0 MiB/);
 });
 
 test("it says how to get jobs' names, only while there are jobs that lack them", () => {
@@ -166,7 +167,7 @@ test("the index's share, the integrity verdict and older schemas are shown", () 
   const audit = auditOf({ ada: surveyed(30, 1), bo: surveyed(26, 0) }, { on: ['pages', 'integrity'] });
   for (const words of ['75.0% of ada', 'Sound in 1 profile; data damaged in bo.', 'Behind version 30: bo at 26.'])
     expect(flat(audit)).toContain(words);
-  expect(text(audit)).not.toMatch(/--collector\.(pages|integrity)/);
+  expect(text(audit)).not.toMatch(/add `--collector\.(pages|integrity)/);
 });
 
 test.each([1, 15, 150])('%d profiles fit 80 columns and a screen or two, and Markdown has them all', (count) => {
@@ -268,7 +269,7 @@ describe('text from disk stays text', () => {
 });
 
 test('every figure is in one section and in the manual, and is coloured by checks that exist', () => {
-  expect(SECTIONS.flatMap(({ keys }) => keys)).toEqual(Object.keys(FIGURES));
+  expect(SECTIONS.flatMap(({ keys }) => keys)).toEqual(Object.keys(FIGURES).filter((key) => !FIGURES[key].isHidden));
   expect(Object.values(FIGURES).flatMap(({ alerts = [] }) => alerts.filter((alert) => !findCheck(alert)))).toEqual([]);
   const manual = fs.readFileSync('docs/report.md', 'utf8');
   const general = (key) => key.replace(/^home_\w+_bytes$/, 'home_PART_bytes');

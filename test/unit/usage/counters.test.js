@@ -49,6 +49,22 @@ test('a call that was dated just before a sample, and committed after it, still 
   expect(counted()).toEqual({ 'cli m': 43 });
 });
 
+test('calls count in full while old sessions are being deleted', () => {
+  const old = Array.from({ length: 50 }, (_, position) => ({
+    session: `old-${position}`,
+    input: 900,
+    at: now() - DAY,
+  }));
+  const { spend, sql, counted } = watchedChat({ more: old });
+  for (let round = 0; round < 10; round++) {
+    spend({ input: 7 });
+    spend({ session: `new-${round}`, input: 100 });
+    const gone = "SELECT id FROM sessions WHERE id LIKE 'old-%' LIMIT 5";
+    sql(`DELETE FROM session_model_usage WHERE session_id IN (${gone}); DELETE FROM sessions WHERE id IN (${gone})`);
+    expect(counted()).toEqual({ 'cli m': 107 * (round + 1) });
+  }
+});
+
 test('the first calls in a new store count', () => {
   const path = `${tempFolder()}/state.db`;
   const watched = watchUsage(path);

@@ -110,5 +110,5 @@ function play(steps) {
 
 test('through spend, prunes, restores and imports, the counters are exactly the spend that a sample could see', () => {
   stopClock();
-  fc.assert(fc.property(fc.array(step, { minLength: 15, maxLength: 30 }), play), { seed: 13, numRuns: 15 });
+  fc.assert(fc.property(fc.array(step, { minLength: 15, maxLength: 30 }), play), { seed: 13, numRuns: 100 });
 });

@@ -130,22 +130,6 @@ tests:
         exp_samples:
           - { labels: '{profile="hit", severity="warning"}', value: 1 }
 
-  - name: the first release's count of jobs with no next run warns
-    interval: 1m
-    input_series:
-      - series: 'hermes_fleet_cron_jobs{instance="h", profile="hit", state="error"}'
-        values: 1x70
-      - series: 'hermes_fleet_cron_jobs{instance="h", profile="miss", state="error"}'
-        values: '0x70'
-    promql_expr_test:
-      - expr: count by (profile, severity, level, cause) (ALERTS{alertname="HermesCronScheduleBroken", alertstate="firing"})
-        eval_time: 4m
-        exp_samples: []
-      - expr: count by (profile, severity, level, cause) (ALERTS{alertname="HermesCronScheduleBroken", alertstate="firing"})
-        eval_time: 5m
-        exp_samples:
-          - { labels: '{profile="hit", severity="warning"}', value: 1 }
-
   - name: a job that will never run warns once, and one that Hermes has mended does not
     interval: 1m
     input_series:

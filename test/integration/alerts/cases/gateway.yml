@@ -5,7 +5,7 @@ rule_files:
 evaluation_interval: 1m
 
 tests:
-  - name: a gateway that was up pages after 10 minutes dead
+  - name: a gateway that was up pages after a minute dead, and a restart does not
     interval: 1m
     input_series:
       - series: 'hermes_fleet_gateway_up{instance="h", profile="hit"}'
@@ -17,7 +17,7 @@ tests:
       - series: 'hermes_fleet_collector_success{instance="h", profile="gap", collector="gateway"}'
         values: 1x7 stale _x4 1x46
       - series: 'hermes_fleet_gateway_up{instance="h", profile="restarted"}'
-        values: 1x4 0x7 1x46
+        values: 1x4 0 1x54
       - series: 'hermes_fleet_collector_success{instance="h", profile="restarted", collector="gateway"}'
         values: 1x60
       - series: 'hermes_fleet_gateway_up{instance="h", profile="then-stopped"}'
@@ -30,9 +30,11 @@ tests:
         values: 1x60
     promql_expr_test:
       - expr: count by (profile, severity, level, cause) (ALERTS{alertname="HermesGatewayDown", alertstate="firing"})
-        eval_time: 14m
+        eval_time: 6m
         exp_samples:
-          - { labels: '{profile="long-dead", severity="warning"}', value: 1 }
+          - { labels: '{profile="hit", severity="page"}', value: 1 }
+          - { labels: '{profile="gap", severity="page"}', value: 1 }
+          - { labels: '{profile="then-stopped", severity="page"}', value: 1 }
       - expr: count by (profile, severity, level, cause) (ALERTS{alertname="HermesGatewayDown", alertstate="firing"})
         eval_time: 15m
         exp_samples:
@@ -43,6 +45,10 @@ tests:
   - name: a gateway that was stopped cleanly warns after 30 minutes
     interval: 1m
     input_series:
+      - series: 'hermes_fleet_gateway_stopped{instance="h", profile="hit"}'
+        values: '0x4 1x55'
+      - series: 'hermes_fleet_gateway_stopped{instance="h", profile="never"}'
+        values: '1x60'
       - series: 'hermes_fleet_gateway_up{instance="h", profile="hit"}'
         values: 1x4 stale
       - series: 'hermes_fleet_collector_success{instance="h", profile="hit", collector="gateway"}'
@@ -69,6 +75,10 @@ tests:
   - name: a multiplexer that dies, sticks or is stopped raises one alert, on its host
     interval: 1m
     input_series:
+      - series: 'hermes_fleet_gateway_stopped{instance="h", profile="stopped"}'
+        values: '0x4 1x55'
+      - series: 'hermes_fleet_gateway_stopped{instance="h", profile="by-stopped"}'
+        values: '0x4 1x55'
       - series: 'hermes_fleet_gateway_up{instance="h", profile="hit"}'
         values: 1x4 0x55
       - series: 'hermes_fleet_gateway_up{instance="h", profile="served"}'
@@ -84,7 +94,7 @@ tests:
       - series: 'hermes_fleet_gateway_served_by{instance="h", profile="by-stuck", host_profile="stuck"}'
         values: 1x60
       - series: 'hermes_fleet_gateway_responsive{instance="h", profile="woke-up"}'
-        values: 1x4 0x3 1x50
+        values: 1x4 0 1x54
       - series: 'hermes_fleet_gateway_up{instance="h", profile="stopped"}'
         values: 1x4 stale
       - series: 'hermes_fleet_collector_success{instance="h", profile="stopped", collector="gateway"}'
@@ -97,10 +107,10 @@ tests:
         values: 1x60
     promql_expr_test:
       - expr: count by (profile, severity) (ALERTS{alertname="HermesGatewayUnresponsive", alertstate="firing"})
-        eval_time: 9m
+        eval_time: 5m
         exp_samples: []
       - expr: count by (profile, severity) (ALERTS{alertname="HermesGatewayUnresponsive", alertstate="firing"})
-        eval_time: 10m
+        eval_time: 6m
         exp_samples:
           - { labels: '{profile="stuck", severity="page"}', value: 1 }
       - expr: count by (profile, severity) (ALERTS{alertname="HermesGatewayDown", alertstate="firing"})

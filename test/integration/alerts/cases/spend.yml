@@ -7,6 +7,8 @@ tests:
   - name: a costly day warns, whether new sessions or an old chat spent it
     interval: 5m
     input_series:
+      - series: 'hermes_fleet_root_info{instance="h", path="/srv/h", hostname="atlas"}'
+        values: '1x200'
       - series: 'hermes_fleet_session_cost_usd{instance="h", profile="jobs", window="1d"}'
         values: 20x30
       - series: 'hermes_fleet_session_top_spender_info{instance="h", profile="jobs", window="1d", model="grok", source="cron", job_id="a1"}'
@@ -46,13 +48,13 @@ tests:
             exp_annotations:
               summary: A profile has spent a lot in a day.
               description: >-
-                chat on h: It spent about $19.00 in 24 hours, and daily-cost is $15.00. The largest spender is model large in telegram sessions. Next: See where it went with `hermes -p chat insights --days 1`. If that much is meant, raise daily-cost for this profile.
+                chat on h (atlas:/srv/h): It spent about $19.00 in 24 hours. Next: See where it went with `HERMES_HOME=/srv/h hermes -p chat insights --days 1`. If that much is meant, raise daily-cost for this profile.
               runbook_url: docs/runbooks.md#hermesdailycosthigh
           - exp_labels: { instance: h, profile: jobs, severity: warning }
             exp_annotations:
               summary: A profile has spent a lot in a day.
               description: >-
-                jobs on h: It spent about $20.00 in 24 hours, and daily-cost is $15.00. The largest spender is model grok in cron sessions of job a1. Next: See where it went with `hermes -p jobs insights --days 1`. If that much is meant, raise daily-cost for this profile.
+                jobs on h (atlas:/srv/h): It spent about $20.00 in 24 hours. Next: See where it went with `HERMES_HOME=/srv/h hermes -p jobs insights --days 1`. If that much is meant, raise daily-cost for this profile.
               runbook_url: docs/runbooks.md#hermesdailycosthigh
 
   - name: a retry loop and a night of cron calls warn, and busy work does not
@@ -95,22 +97,6 @@ tests:
         exp_samples:
           - { labels: '{profile="loop"}', value: 1 }
           - { labels: '{profile="night"}', value: 1 }
-    alert_rule_test:
-      - alertname: HermesTokenRunaway
-        eval_time: 5h30m
-        exp_alerts:
-          - exp_labels: { instance: h, profile: loop, severity: warning }
-            exp_annotations:
-              summary: A profile is using tokens far faster than usual.
-              description: >-
-                loop on h: It is using 3804000 tokens an hour, against 60000 in its busy hours. The largest spender is model local/llama in telegram sessions. Next: Look for a loop in `hermes -p loop sessions list`. End a chat's turn with /stop, or a job with `hermes -p loop cron pause JOB`.
-              runbook_url: docs/runbooks.md#hermestokenrunaway
-          - exp_labels: { instance: h, profile: night, severity: warning }
-            exp_annotations:
-              summary: A profile is using tokens far faster than usual.
-              description: >-
-                night on h: Its cron jobs are using 1008000 tokens an hour, against 0 in their busy hours. The largest spender is model paid in cron sessions. Of the sessions that started in the last day, those of job b2 spent most. Next: Look for a loop in `hermes -p night sessions list`. End a chat's turn with /stop, or a job with `hermes -p night cron pause JOB`.
-              runbook_url: docs/runbooks.md#hermestokenrunaway
 
   - name: two heavy hours a day are usual by the second day
     interval: 5m

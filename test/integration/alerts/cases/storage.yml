@@ -21,9 +21,11 @@ tests:
         exp_samples:
           - { labels: '{profile="hit", severity="page"}', value: 1 }
 
-  - name: the pinned page says whether checkpoints are running
+  - name: the pinned page gives the step that fits its checkpoints
     interval: 1m
     input_series:
+      - series: 'hermes_fleet_root_info{instance="h", path="/srv/h", hostname="atlas"}'
+        values: '1x200'
       - series: 'hermes_fleet_store_wal_frames{instance="h", profile="healthy"}'
         values: 663x70
       - series: 'hermes_fleet_store_wal_checkpointed_frames{instance="h", profile="healthy"}'
@@ -57,19 +59,19 @@ tests:
             exp_annotations:
               summary: A WAL has stayed at Hermes's size limit, or above it.
               description: >-
-                healthy on h: The WAL is 64MiB. Checkpoints are running, with 663 frames in use. Next: Nothing is at risk. To get the space back, stop every process that `lsof ~/.hermes/profiles/healthy/state.db` lists once, beginning with `hermes -p healthy gateway stop`; the last to close removes the WAL. Never delete it by hand.
+                healthy on h (atlas:/srv/h): The WAL is 64MiB. Next: Nothing is at risk. To be told only of a stalled or oversized WAL, run `hermes-fleet-exporter accept HermesWalPinned --profile healthy`. To get the space back, stop every process that `lsof /srv/h/profiles/healthy/state.db` lists once, beginning with `HERMES_HOME=/srv/h hermes -p healthy gateway stop`; the last to close removes the WAL. Never delete it by hand.
               runbook_url: docs/runbooks.md#hermeswalpinned
           - exp_labels: { instance: h, profile: starved, severity: page }
             exp_annotations:
               summary: A WAL has stayed at Hermes's size limit, or above it.
               description: >-
-                starved on h: The WAL is 64MiB. Checkpoints are stalled: a reader holds them back. Next: End or restart the reader; it is among those that `lsof ~/.hermes/profiles/starved/state.db` lists. Never delete the WAL.
+                starved on h (atlas:/srv/h): The WAL is 64MiB. Next: End or restart the reader; it is among those that `lsof /srv/h/profiles/starved/state.db` lists. Never delete the WAL.
               runbook_url: docs/runbooks.md#hermeswalpinned
           - exp_labels: { instance: h, profile: unknown, severity: page }
             exp_annotations:
               summary: A WAL has stayed at Hermes's size limit, or above it.
               description: >-
-                unknown on h: The WAL is 64MiB. Its -shm is missing, invalid or not being read, so the state of its checkpoints is unknown. Next: If no Hermes is running there, a writer died: `hermes -p unknown gateway start` recovers the WAL. Never delete it by hand.
+                unknown on h (atlas:/srv/h): The WAL is 64MiB. Next: If no Hermes is running there, a writer died: `HERMES_HOME=/srv/h nohup hermes -p unknown gateway restart >/dev/null 2>&1 &` recovers the WAL. Never delete it by hand.
               runbook_url: docs/runbooks.md#hermeswalpinned
 
   - name: starved checkpoints page, whatever the size
@@ -229,6 +231,10 @@ tests:
   - name: a store that is gone pages while its profile remains
     interval: 1m
     input_series:
+      - series: 'hermes_fleet_collector_success{instance="h", profile="hit", collector="files"}'
+        values: '1x60'
+      - series: 'hermes_fleet_collector_success{instance="h", profile="new", collector="files"}'
+        values: '1x60'
       - series: 'hermes_fleet_store_size_bytes{instance="h", profile="hit"}'
         values: 4096x9 stale
       - series: 'hermes_fleet_profile_info{instance="h", profile="hit"}'

@@ -42,7 +42,7 @@ tests:
         exp_samples:
           - { labels: '{profile="hit", severity="info"}', value: 1 }
 
-  - name: a gateway that has been dead for a day only warns
+  - name: a gateway that has been dead for a day still pages
     interval: 5m
     input_series:
       - series: 'hermes_fleet_gateway_up{instance="h", profile="hit"}'
@@ -55,21 +55,25 @@ tests:
       - expr: count by (profile, severity, level, cause) (ALERTS{alertname="HermesGatewayDown", alertstate="firing"})
         eval_time: 25h
         exp_samples:
-          - { labels: '{profile="hit", severity="warning"}', value: 1 }
+          - { labels: '{profile="hit", severity="page"}', value: 1 }
 
   - name: a pause warns after 6 hours
     interval: 5m
     input_series:
+      - series: 'hermes_fleet_pause_timestamp_seconds{instance="hit"}'
+        values: '0x80'
+      - series: 'hermes_fleet_pause_timestamp_seconds{instance="miss"}'
+        values: '0x60 stale'
       - series: 'hermes_fleet_paused{instance="hit"}'
         values: 1x80
       - series: 'hermes_fleet_paused{instance="miss"}'
         values: 1x60 0x20
     promql_expr_test:
       - expr: count by (instance, severity, level, cause) (ALERTS{alertname="HermesPausedTooLong", alertstate="firing"})
-        eval_time: 355m
+        eval_time: 365m
         exp_samples: []
       - expr: count by (instance, severity, level, cause) (ALERTS{alertname="HermesPausedTooLong", alertstate="firing"})
-        eval_time: 6h
+        eval_time: 370m
         exp_samples:
           - { labels: '{instance="hit", severity="warning"}', value: 1 }
 

@@ -90,6 +90,8 @@ tests:
   - name: a page stays while its cause cannot be seen, and no longer
     interval: 1m
     input_series:
+      - series: 'hermes_fleet_profile_info{instance="other", profile="unmounted"}'
+        values: '1x90'
       - series: 'hermes_fleet_fts_completeness_ratio{instance="h", profile="paused", index="unicode"}'
         values: '0.5x39 stale'
       - series: 'hermes_fleet_collector_error{instance="h", profile="paused", collector="store", reason="paused"}'
@@ -98,9 +100,9 @@ tests:
         values: '0.5x39 stale'
       - series: 'hermes_fleet_collector_error{instance="h", profile="failing", collector="store", reason="timeout"}'
         values: '_x40 1x50'
-      - series: 'hermes_fleet_fts_completeness_ratio{instance="old-release", profile="unmounted", index="unicode"}'
+      - series: 'hermes_fleet_fts_completeness_ratio{instance="other", profile="unmounted", index="unicode"}'
         values: '0.5x39 stale'
-      - series: 'hermes_fleet_collector_error{instance="old-release", collector="discovery", reason="missing"}'
+      - series: 'hermes_fleet_collector_error{instance="other", collector="discovery", reason="missing"}'
         values: '_x40 1x50'
       - series: 'hermes_fleet_fts_completeness_ratio{instance="h", profile="deleted", index="unicode"}'
         values: '0.5x39 stale'
@@ -155,7 +157,7 @@ tests:
             exp_annotations:
               summary: A search index lacks rows that it is meant to hold.
               description: >-
-                ada on h (atlas:/srv/my agents/profiles/ada/state.db): A search index lacks rows that it is meant to hold. These figures are old: the exporter is paused, or cannot read them now. Next: Stop Hermes on this profile, back the store up, and run `sqlite3 /srv/my\ agents/profiles/ada/state.db "INSERT INTO messages_fts (messages_fts) VALUES ('rebuild')"`.
+                ada on h (atlas:/srv/my agents): A search index lacks rows that it is meant to hold. The exporter cannot see it now. Next: The way to mend it depends on the store. `hermes-fleet-exporter report --hermes.home /srv/my\ agents` gives the steps.
               runbook_url: docs/runbooks.md#hermessearchindexincomplete
 
   - name: a pause is as old as its file, for a root or one profile

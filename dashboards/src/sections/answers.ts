@@ -1,0 +1,45 @@
+import { COUNT, moment, SHARE } from '../display.js';
+import type { Section } from '../frame.js';
+import { graphPanel } from '../graphs.js';
+import { aggregate, PROFILE, series } from '../queries.js';
+import { heading, OWNER_COLUMNS, tablePanel } from '../tables.js';
+
+const each = (expr: string): string => aggregate('sum', PROFILE, expr);
+const answerTime = (percentile: string): string => each(series('answer_seconds', `percentile="${percentile}"`));
+
+export const answers = (): Section => ({
+  title: 'Answers',
+  strips: [
+    [
+      7,
+      tablePanel({
+        title: 'Answers',
+        description: "People's messages in chats, over the last 24 hours. Memory and files are the gateway's.",
+        rows: series('profile_info'),
+        columns: [
+          ...OWNER_COLUMNS,
+          { name: 'Last answer', ...moment(series('last_answer_timestamp_seconds')), width: 150 },
+          ...['answered', 'failed', 'unanswered', 'interrupted'].map((outcome) => ({
+            name: heading(outcome),
+            expr: each(series('turns', `outcome="${outcome}"`)),
+            ...COUNT,
+          })),
+          { name: 'Median', expr: answerTime('50'), unit: 's' },
+          { name: '95th', expr: answerTime('95'), unit: 's' },
+          { name: 'Fallback', expr: series('fallback_ratio'), ...SHARE },
+          { name: 'Memory', expr: series('gateway_memory_bytes'), unit: 'bytes' },
+          { name: 'Files', expr: series('gateway_descriptors'), ...COUNT },
+        ],
+      }),
+    ],
+    [
+      6,
+      graphPanel({
+        title: 'Provider failures',
+        description: 'Calls that were given up in the 24 hours before each moment, by class.',
+        unit: 'locale',
+        lines: [[series('provider_failures'), '{{failure}}']],
+      }),
+    ],
+  ],
+});

@@ -1,0 +1,49 @@
+import fs from 'node:fs';
+import { expect, test } from 'vitest';
+import { startTimeOf } from '../../../src/platform/processes.js';
+import { makeHome, run } from '../../support/fixtures.js';
+import { needPrograms, needSampleData } from '../../support/needs.js';
+
+/** A drain leaves no trace of the messages that it turns away, and a leaked lock has a class of its own here. */
+const CLASSES = { refused_draining: undefined, stuck_after_stop: 'lock' };
+const HEALTHY = ['healthy', 'toolfail', 'stopmodel', 'blip429', 'recovered', 'toolhang'];
+const PAGED = ['auth401', 'quota429', 'userstop'];
+
+test('the turns of a real Hermes are counted as they went, and only its outages page', async (context) => {
+  needPrograms(context, 'faketime');
+  const folder = `${needSampleData(context)}/real-failures`;
+  const { homes, taken_at } = JSON.parse(fs.readFileSync(`${folder}/expected.json`, 'utf8'));
+  const home = makeHome({});
+  for (const name of Object.keys(homes)) {
+    fs.cpSync(`${folder}/${name}`, home.path(name), { recursive: true });
+    // Each gateway was alive, so this process stands in for it.
+    for (const file of ['gateway_state.json', 'state/gateway.heartbeat', 'state/gateway.lifecycle.json']) {
+      const revive = (key, value) =>
+        key.endsWith('pid')
+          ? process.pid
+          : key.endsWith('start_time') && value < 1e9
+            ? startTimeOf(process.pid)
+            : value;
+      home.add(name, { [file]: JSON.parse(fs.readFileSync(home.path(name, file), 'utf8'), revive) });
+    }
+  }
+  const wrapper = ['faketime', '-f', String(Math.round(taken_at - Date.now() / 1000)).replace(/^\d/, '+$&')];
+  const audit = JSON.parse((await run(['report', '--json', ...home.flags], { wrapper, env: { TZ: 'UTC' } })).stdout);
+
+  for (const [name, { answered, failed_turns: failures }] of Object.entries(homes)) {
+    const row = audit.profiles.find(({ profile }) => profile === name);
+    const traced = Object.entries(failures).flatMap(([own, count]) => {
+      const failure = own in CLASSES ? CLASSES[own] : own;
+      return failure ? `${failure} ${count}` : [];
+    });
+    // A job's failures are the provider's too.
+    expect([row.answered_turns, row.provider_failures], name).toEqual([
+      answered,
+      name === 'cron401' ? 'auth 3' : traced.join() || 'none',
+    ]);
+  }
+  const troubled = (severities) =>
+    audit.findings.filter(({ severity }) => severities.includes(severity)).map(({ profile }) => profile);
+  expect(troubled(['page']).sort()).toEqual(PAGED);
+  expect(troubled(['page', 'warning']).filter((name) => HEALTHY.includes(name))).toEqual([]);
+});
