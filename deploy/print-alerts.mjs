@@ -7,7 +7,8 @@ const [port = 5001, host = '127.0.0.1'] = process.argv.slice(2);
 http
   .createServer(async (request, response) => {
     try {
-      for (const { status, labels, annotations } of (await json(request)).alerts)
+      const { alerts } = await json(request);
+      for (const { status, labels, annotations } of request.url === '/heartbeat' ? [] : alerts)
         console.log(`${labels.severity} ${status} ${labels.alertname}: ${annotations.description}`);
     } catch {
       response.statusCode = 400;

@@ -18,7 +18,8 @@ export function policyPage(): string {
 <!-- Made by "npm run generate" from scripts/policy-page.ts and src/checks/catalogue. Edit those. -->
 
 Three keys of the [config file](settings.md) say what is normal for your fleet. The report, the status page, the alert rules
-and the dashboards all follow them, so no shipped file needs an edit. Restart the exporter after a change.
+and the dashboards all follow them, so no shipped file needs an edit. A running exporter follows a change by itself,
+and keeps the last good policy while the file is broken.
 
 \`\`\`yaml
 thresholds:                      # for every profile
@@ -41,8 +42,8 @@ accept:
 To check the file, and see what is in force:
 
 \`\`\`sh
-hermes-fleet-exporter --config.file exporter.yml explain                    # every check and threshold
-hermes-fleet-exporter --config.file exporter.yml explain HermesStoreLarge   # one runbook
+hermes-fleet-exporter explain                    # every check and threshold
+hermes-fleet-exporter explain HermesStoreLarge   # one runbook
 \`\`\`
 
 An unknown threshold, alert or key stops start-up, with the nearest known name. A profile that is not on disk is only
@@ -56,6 +57,11 @@ value wins: \`work/ada\`, then \`ada\`, then the top-level \`thresholds\`, then 
 ## Accepting an alert
 
 An accepted alert does not fire. The report and the status page list it apart, and it does not count towards the verdict.
+This adds an entry to the file, and keeps its comments:
+
+\`\`\`sh
+hermes-fleet-exporter accept HermesWalPinned --profile ada --until 2027-03-01 --reason 'it is at rest'
+\`\`\`
 
 | Key | Meaning |
 |---|---|
@@ -78,8 +84,8 @@ collector off instead.
 | Duration | \`90s\`, \`36h\`, \`7d\` or \`1h30m\` |
 | Money | US dollars: \`40\` or \`$12.50\` |
 
-One marked *fleet* is not about a single profile, and goes only under the top-level \`thresholds\`. How long Prometheus waits
-before an alert fires is part of its rule, and is no threshold.
+One marked *fleet* is not about a single profile, and goes only under the top-level \`thresholds\`. How long a finding must last
+before anyone is told is part of its check, and is no threshold.
 
 | Threshold | Default | Meaning | Used by |
 |---|---|---|---|

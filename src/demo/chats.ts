@@ -12,6 +12,14 @@ export function logLine(at: number, logger: string, message: string, session?: s
   return `${time},000 ERROR${session ? ` [${session}]` : ''} ${logger}: ${message}\n`;
 }
 
+/** The file's time tells its writer's zone, so it is that of the line. */
+export function addLogLine(home: string, ...line: Parameters<typeof logLine>): void {
+  const [file, [at]] = [`${home}/logs/errors.log`, line];
+  fs.mkdirSync(`${home}/logs`, { recursive: true });
+  fs.appendFileSync(file, logLine(...line));
+  fs.utimesSync(file, at, at);
+}
+
 /** A message in a chat, and its answer after this many seconds. With none it stays unanswered. */
 export function addTurn({ store }: Writer, session: string, at: number, seconds?: number): void {
   store.prepare("INSERT OR IGNORE INTO sessions (id, source, started_at) VALUES (?, 'telegram', ?)").run(session, at);
@@ -23,9 +31,7 @@ export function addTurn({ store }: Writer, session: string, at: number, seconds?
 /** A message that a provider refuses, as it does once a key is revoked. */
 export function addRefusedTurn(home: string, writer: Writer, session: string, at: number): void {
   addTurn(writer, session, at);
-  fs.mkdirSync(`${home}/logs`, { recursive: true });
-  const line = logLine(at + 1, 'agent.conversation_loop', 'Non-retryable client error: Error code: 401', session);
-  fs.appendFileSync(`${home}/logs/errors.log`, line);
+  addLogLine(home, at + 1, 'agent.conversation_loop', 'Non-retryable client error: Error code: 401', session);
 }
 
 /** Birch answers, dogwood's key was revoked two hours ago, and pine has lived on its fallback for five. */

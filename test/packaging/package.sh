@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# Installs the package outside the checkout, from its tarball and from the git URL of the last commit, and runs it.
-# Each install may compile SQLite, which takes minutes, so this is no part of `npm test`. Run `npm ci` first.
+# Installs the package outside the checkout from its tarball, and runs it from the git URL of the last commit. It does so
+# on this Node, and on each whose folder NODES names. On Node 20 that compiles SQLite, which takes minutes. Run `npm ci` first.
 set -euo pipefail
 cd "$(dirname "$0")/../.."
 checkout=$PWD
@@ -51,15 +51,29 @@ check_install() {
 version=$(node -p 'require("./package.json").version')
 shipped=$(git ls-files alerts deploy docs ':(glob)dashboards/*.json' LICENSE README.md)
 npm pack --silent --pack-destination "$scratch"
-cd "$scratch"
+commit=$(git rev-parse HEAD)
+own=$(dirname "$(dirname "$(realpath "$(command -v node)")")")
+unset "${!npm_@}"
+export XDG_STATE_HOME=$scratch/state XDG_CONFIG_HOME=$scratch/config
+tested=
 
-echo 'From the tarball:'
-npm install --global --prefix "$scratch/global" --allow-scripts=better-sqlite3 ./hermes-fleet-exporter-*.tgz
-check_install global/bin/hermes-fleet-exporter "$(npm root --global --prefix "$scratch/global")/hermes-fleet-exporter"
+for prefix in "$own" ${NODES:-}; do
+  export PATH=$prefix/bin:$PATH npm_config_nodedir=$prefix
+  major=$(node -p 'parseInt(process.versions.node)')
+  echo "Node $(node --version), npm $(npm --version):"
+  mkdir "$scratch/$major"
+  cd "$scratch/$major"
+  scripts=$([ "$major" -ge 22 ] && echo --ignore-scripts || echo --allow-scripts=better-sqlite3)
+  npm install --silent --global --prefix "$PWD/global" "$scripts" ../hermes-fleet-exporter-*.tgz
+  check_install global/bin/hermes-fleet-exporter global/lib/node_modules/hermes-fleet-exporter
+  expect 'npx runs a report from the git URL' '^PAGE: ' npx --yes "git+file://$checkout#$commit" report --demo
 
-echo 'From the git URL:'
-mkdir project
-echo '{ "private": true, "allowScripts": { "better-sqlite3": true } }' > project/package.json
-(cd project && npm install "git+file://$checkout#$(git -C "$checkout" rev-parse HEAD)")
-check_install project/node_modules/.bin/hermes-fleet-exporter project/node_modules/hermes-fleet-exporter
-echo 'Both installs work.'
+  driver=$(cd "$checkout" && node --input-type=module -e "console.log((await import('./dist/sqlite/driver.js')).DRIVER)")
+  [ "$driver" != "$tested" ] || continue
+  tested=$driver
+  git clone --quiet "$checkout" clone
+  cp -r "$checkout/node_modules" "$checkout/dist" clone/
+  cp -r "global/lib/node_modules/hermes-fleet-exporter/node_modules/$driver" clone/node_modules/
+  (cd clone && npx vitest run --project integration --project slow integration/safety safety-rules identities soak standing-back)
+  echo "ok: the safety tests pass on $driver"
+done

@@ -17,10 +17,7 @@ const SHORTEN_WAITS = `
   sed -Ei 's/\\b(for|interval|scrape_interval|group_wait|group_interval): [0-9]+[smh]$/\\1: 1s/' alerts/*.yml deploy/*.yml
   echo 'global: { evaluation_interval: 1s }' >> deploy/scrape-config.yml`;
 
-/** The scratch host has loopback alone, where Alertmanager's clustering finds no address. */
 const LOOPBACK_ONLY = `
-  echo 'ARGS=--web.listen-address=127.0.0.1:9090' > /etc/default/prometheus
-  echo 'ARGS="--web.listen-address=127.0.0.1:9093 --cluster.listen-address="' > /etc/default/prometheus-alertmanager
   echo 'ARGS=--web.listen-address=127.0.0.1:9100' > /etc/default/prometheus-node-exporter`;
 
 /** A host with the package installed, and a shell in its folder. */
@@ -63,11 +60,13 @@ test('the steps for systemd and Prometheus lead from a bare Prometheus to a page
   expect(metrics.get('messages', { profile: 'ada' })).toBe(47);
   expect(metrics.text).not.toMatch(/^hermes_fleet_collector_error/m);
 
-  const [copyRules, copyConfigs, restart, query, startPager, stop, start, ...rest] = steps('Prometheus');
+  const [copyRules, copyConfigs, keepLocal, restart, query, startPager, stop, start, ...rest] = steps('Prometheus');
   expect(rest).toEqual([]);
-  await type(`${copyRules}\n${copyConfigs}`);
+  await type(`${copyRules}\n${copyConfigs}\n${keepLocal}`);
   expect(await type(restart)).toContain(`${RULE_FILES.length} rule files found`);
   await expect.poll(async () => (await type(query)).match(/(?<=profile=")\w+/g)?.sort()).toEqual(['ada', 'default']);
+
+  expect((await type('ss -Hltn')).match(/\S+(?=:909\d)/g)).toEqual(['127.0.0.1', '127.0.0.1']);
 
   const pages = async () => (await type('cat /run/pager.log')).match(/^page \w+ HermesExporterDown/gm);
   await type(`touch /run/pager.log; (${startPager}) >> /run/pager.log &`);

@@ -4,14 +4,15 @@ import { expect, onTestFinished, test, vi } from 'vitest';
 import { buildStore } from '../../src/demo/store.js';
 import { Writer } from '../../src/demo/writer.js';
 import {
-  updateCounts,
+  figuresIfUnchanged,
   newCounts,
   RANGE_ROWS,
-  figuresIfUnchanged,
+  updateCounts,
   VERIFY_SECONDS,
 } from '../../src/hermes/store/counts.js';
 import { sessionsByTier } from '../../src/hermes/store/overview.js';
 import { FTS_LAYOUTS } from '../../src/hermes/store/schema.js';
+import { openDatabase } from '../../src/sqlite/driver.js';
 import { inspect, statDatabase } from '../../src/sqlite/inspect.js';
 import { observe } from '../../src/sqlite/observe.js';
 import { now, tempFolder } from '../support/fixtures.js';
@@ -73,6 +74,8 @@ const OPERATIONS = {
   replace: (at, size) => (watched) => {
     const other = `${watched.path}.new`;
     buildStore(other, { messages: 80 + size, layout: FTS_LAYOUTS[at % 4] });
+    // A copy that differs only in old rows' times shows in the hourly recount, which has its own test.
+    openDatabase(other).exec('UPDATE messages SET timestamp = 1e9 + id').close();
     if (size % 2) fs.copyFileSync(other, watched.path);
     else fs.renameSync(other, watched.path);
     fs.rmSync(other, { force: true });

@@ -195,11 +195,16 @@ export function applyStep(memo: UsageMemo, pass: Pass, { position, reading }: St
   const { countedUntil, removedAt, confirmedAt = Infinity } = memo;
   const since = Math.max(countedUntil, confirmedAt - (isStrict ? 0 : SLACK_SECONDS));
   for (const [session, at] of removedAt) if (at < confirmedAt - SLACK_SECONDS) removedAt.delete(session);
-  for (const entry of gone) if (usedAt(entry) > since) removedAt.set(entry.session, now);
+
   for (const change of changes) {
-    const spent = newSpend(change, Math.max(since, removedAt.get(change.entry.session) ?? 0), now);
+    const spent = newSpend(
+      change,
+      Math.max(since, change.before ? 0 : (removedAt.get(change.entry.session) ?? 0)),
+      now,
+    );
     if (spent) count(memo.counters, change.entry, spent);
   }
+  for (const entry of gone) if (usedAt(entry) > since) removedAt.set(entry.session, now);
   noteUse(memo.counters, entries);
 
   const rest = splitAt === undefined ? [] : [toRange(splitAt, earlier.filter(isPastSplit), now)];

@@ -87,7 +87,7 @@ const commandsOf = (text) => text.match(/`[^`]*`/g) ?? [];
 
 function hasFinding({ labels }) {
   const isLevel = (level) => matches(labels, { level: '', cause: '', ...ownLabels(level) });
-  return findCheck(labels.alertname).levels.some(
+  return findCheck(labels.alertname)?.levels.some(
     (level) => isLevel(level) && isDecidedByTwoSamples(findCheck(labels.alertname), level),
   );
 }

@@ -14,7 +14,7 @@ import { groupsFor, seriesName, testRules } from '../../support/promtool.js';
 
 const [STEP, PHASE_STEPS, PHASES, HOSTS] = [300, 36, 10, 8];
 const ALERTS =
-  'HermesGatewayDown|HermesGatewayDeaf|HermesGatewayStopped|HermesSearchIndexIncomplete|HermesTokenRunaway|HermesWalCheckpointStalled|HermesMemoryNearlyFull|HermesStoreMissing';
+  'HermesGatewayDown|HermesGatewayDeaf|HermesGatewayStopped|HermesSearchIndexIncomplete|HermesTokenRunaway|HermesWalCheckpointStalled|HermesMemoryNearlyFull';
 
 const chat = (state) =>
   ['connected', 'retrying', 'failed'].map((one) => ['gateway_chat_platforms', Number(one === state), { state: one }]);
@@ -94,9 +94,9 @@ test('over time, with gaps, pauses and restarts, the rules and the judge raise t
           );
     }
   }
-  expect(
-    new Set(expected.flatMap((names) => [...names].map((name) => /Hermes\w+/.exec(name)[0]))).size,
-  ).toBeGreaterThanOrEqual(7);
+  expect(new Set(expected.flatMap((names) => [...names].map((name) => /Hermes\w+/.exec(name)[0])))).toEqual(
+    new Set(ALERTS.split('|')),
+  );
 
   const tests = [
     {

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import { expect, test } from 'vitest';
-import { addRefusedTurn, addTurn, logLine } from '../../../src/demo/chats.js';
+import { addLogLine, addRefusedTurn, addTurn, logLine } from '../../../src/demo/chats.js';
 import { openDatabase } from '../../../src/sqlite/driver.js';
 import { makeHome, now, only, run } from '../../support/fixtures.js';
 import { live } from '../../support/gateways.js';
@@ -15,7 +15,7 @@ async function expectFindings(table) {
   for (const [name, [act]] of Object.entries(table)) {
     write(home.store(name), (writer) => {
       addTurn(writer, 'chat', now() - 10 * HOUR, 5);
-      const log = (ago, ...line) => home.add(name, { 'logs/errors.log': logLine(now() - ago, ...line) });
+      const log = (ago, ...line) => addLogLine(home.path(name), now() - ago, ...line);
       act({ writer, log, folder: home.path(name), sql: (text) => writer.store.exec(text) });
     });
   }
@@ -131,7 +131,7 @@ test('a kanban card that is refused, or run over and over, is found', async () =
         CREATE TABLE task_runs (task_id, started_at, outcome); ${`INSERT INTO task_runs VALUES ('b', ${now()}, 'reclaimed');`.repeat(runs)}`,
       )
       .close();
-    return run(['report', '--brief', ...home.flags]).then(({ stdout }) =>
+    return run(['report', '--brief', '--no-collector.version', ...home.flags]).then(({ stdout }) =>
       JSON.parse(stdout)
         .findings.map(({ alert }) => alert)
         .sort(),

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import { beforeEach, expect, test } from 'vitest';
 import { memoryText } from '../../../src/demo/home.js';
 import { unitText } from '../../../src/platform/services/install.js';
-import { background, makeHome, run, tempFolder } from '../../support/fixtures.js';
+import { background, makeHome, now, run, tempFolder } from '../../support/fixtures.js';
 import { standIn } from '../../support/gateways.js';
 import { needPrograms } from '../../support/needs.js';
 import { MAIN } from '../../support/processes.js';
@@ -10,7 +10,14 @@ import { expectSuccess } from '../../support/programs.js';
 import { startReceiver } from '../../support/receiver.js';
 
 beforeEach((context) => needPrograms(context, 'faketime'));
-const fullMemory = () => makeHome({ default: { store: { messages: 10 }, 'memories/MEMORY.md': memoryText(2150) } });
+const fullMemory = () =>
+  makeHome({
+    default: {
+      store: { messages: 10 },
+      'memories/MEMORY.md': memoryText(2150),
+      '.update_check': { ts: now(), behind: 0 },
+    },
+  });
 const later = (hours) => ({ wrapper: ['faketime', '-f', `+${hours}h`] });
 
 test('runs from cron on one history tell a thing once, and exit 1 while it has not arrived', async () => {

@@ -112,6 +112,7 @@ test('what stops with no error is found, and its healthy twin is not', async () 
   const home = makeHome(
     Object.fromEntries(Object.entries(table).map(([name, [files]]) => [name, { 'SOUL.md': '', ...files }])),
   );
+  for (const name of ['idle', 'default']) home.add(name, { store: { messages: 5 } });
   const findings = (await json(home)).findings.filter(({ severity, profile }) => severity !== 'info' && profile);
   const of = (name) => findings.filter(({ profile }) => profile === name);
   expect(Object.keys(table).map((name) => [name, ...of(name).map(({ alert }) => alert.slice(6))])).toEqual(

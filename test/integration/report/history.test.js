@@ -17,7 +17,8 @@ async function remembered(context, files = {}) {
   needPrograms(context, 'faketime');
   const home = makeHome({ default: { store: { messages: 2000 }, 'memories/MEMORY.md': memoryText(2150), ...files } });
   const file = `${tempFolder()}/history.db`;
-  const command = (args, options) => run([...args, ...home.flags, '--history.file', file], options);
+  const command = (args, options) =>
+    run([...args, ...home.flags, '--no-collector.version', '--history.file', file], options);
   const report = async (options, ...args) => JSON.parse((await command(['report', '--json', ...args], options)).stdout);
   const { since } = (await report()).findings[0];
   const expectKept = async () => expect(await report()).toMatchObject({ notices: [], findings: [{ since }] });
@@ -87,7 +88,7 @@ test('a clock that jumps ahead and back loses no day, and dates nothing in the f
 
 test('a server and two reports share it', async (context) => {
   const { home, file, report, since, expectKept } = await remembered(context);
-  const server = await home.serve(['--history.file', file]);
+  const server = await home.serve(['--no-collector.version', '--history.file', file]);
   for (let round = 0; round < 3; round++) {
     const [metrics, ...reports] = await Promise.all([
       server.scrape(),
@@ -139,9 +140,7 @@ test('a week can be posted, with what was raised and resolved in it, and the day
   await report(atDay(3));
   write(home.store(), (writer) => writer.append(40));
   const { stdout } = await command(['report', '--since', '7d', '--format', 'markdown'], atDay(7));
-  expect(stdout).toMatch(
-    /1 new, 1 resolved[^]*\+40 messages[^]*default \(new\): USER\.md|1 new, 1 resolved[^]*\+40 messages[^]*\(new\)[^]*### Resolved/,
-  );
+  expect(stdout).toMatch(/1 new, 1 resolved[^]*\+40 messages[^]*\(new\)[^]*### Resolved/);
 
   const [head, ...rows] = (await command(['history', '--format', 'csv'], atDay(7))).stdout
     .trim()
@@ -188,13 +187,26 @@ test('a history of format 1 opens whole', async (context) => {
   const connection = openDatabase(file).exec(fs.readFileSync('test/integration/report/saved/history-1.sql', 'utf8'));
   connection.prepare("UPDATE owners SET path = :root, given_as = :root WHERE path LIKE '/%'").run({ root: home.root });
   connection.close();
-  const args = ['report', '--json', '--since', '2d', '--no-collector.disk', ...home.flags, '--history.file', file];
+  const args = [
+    'report',
+    '--json',
+    '--since',
+    '2d',
+    '--no-collector.disk',
+    '--no-collector.version',
+    ...home.flags,
+    '--history.file',
+    file,
+  ];
   const audit = JSON.parse((await run(args, { wrapper: ['faketime', '2027-01-12 12:00:00'] })).stdout);
   const START = Date.UTC(2027, 0, 10, 12) / 1000;
   expect(audit).toMatchObject({
     notices: [],
     profiles: [{ change: { messages: 100 } }],
-    findings: [{ alert: 'HermesMemoryNearlyFull', status: 'standing', since: expect.closeTo(START, -2) }],
+    findings: [
+      { alert: 'HermesMemoryNearlyFull', status: 'standing', since: expect.closeTo(START, -2) },
+      { alert: 'HermesVersionUnknown' },
+    ],
   });
   const told = new History(file).transact((book) => book.note(book.owner('notifier'), 'command').value.entries);
   expect(told).toMatchObject([

@@ -66,6 +66,8 @@ test.each(Object.entries(DAMAGE))(
     const server = await home.serve(['--no-collector.pages']);
     const series = (metrics) =>
       metrics.series.filter(({ labels }) => labels.profile === 'default' || labels.collector === 'memory').length;
+    await expect.poll(async () => (await server.scrape()).all('store_integrity_ok', { part: 'data' }).length).toBe(2);
+    await expect.poll(async () => (await server.scrape()).all('home_part_bytes', { part: 'store' }).length).toBe(2);
     await expect.poll(async () => (await server.scrape()).all('skills').length).toBe(2);
     const healthySeries = series(await server.scrape());
 

@@ -4,8 +4,8 @@ import { startTimeOf } from '../../../src/platform/processes.js';
 import { makeHome, run } from '../../support/fixtures.js';
 import { needPrograms, needSampleData } from '../../support/needs.js';
 
-/** A drain leaves no trace of the messages that it turns away, and a leaked lock has a class of its own here. */
-const CLASSES = { refused_draining: undefined, stuck_after_stop: 'lock' };
+/** A drain leaves no trace of the messages that it turns away, and the leaked lock left one of only two. A job's failures count too. */
+const TRACED = { drain: 'none', userstop: 'lock 2', cron401: 'auth 3' };
 const HEALTHY = ['healthy', 'toolfail', 'stopmodel', 'blip429', 'recovered', 'toolhang'];
 const PAGED = ['auth401', 'quota429', 'userstop'];
 
@@ -32,14 +32,10 @@ test('the turns of a real Hermes are counted as they went, and only its outages 
 
   for (const [name, { answered, failed_turns: failures }] of Object.entries(homes)) {
     const row = audit.profiles.find(({ profile }) => profile === name);
-    const traced = Object.entries(failures).flatMap(([own, count]) => {
-      const failure = own in CLASSES ? CLASSES[own] : own;
-      return failure ? `${failure} ${count}` : [];
-    });
-    // A job's failures are the provider's too.
+    const traced = Object.entries(failures).map((pair) => pair.join(' '));
     expect([row.answered_turns, row.provider_failures], name).toEqual([
       answered,
-      name === 'cron401' ? 'auth 3' : traced.join() || 'none',
+      TRACED[name] ?? (traced.join() || 'none'),
     ]);
   }
   const troubled = (severities) =>

@@ -157,7 +157,7 @@ tests:
             exp_annotations:
               summary: A search index lacks rows that it is meant to hold.
               description: >-
-                ada on h (atlas:/srv/my agents): A search index lacks rows that it is meant to hold. The exporter cannot see it now. Next: The way to mend it depends on the store. `hermes-fleet-exporter report --hermes.home /srv/my\ agents` gives the steps.
+                ada on h (atlas:/srv/my agents): A search index lacks rows that it is meant to hold. The exporter cannot see it now. Next: The way to mend it depends on the store. `hermes-fleet-exporter report --hermes.home /srv/my\ agents --profile ada` gives the steps.
               runbook_url: docs/runbooks.md#hermessearchindexincomplete
 
   - name: a pause is as old as its file, for a root or one profile
