@@ -22,7 +22,8 @@ COPY --from=build /app/node_modules node_modules
 COPY --from=build /app/dist dist
 COPY src/web/assets src/web/assets
 # Any user may keep a history here, since the container runs as the owner of the home. The file itself is private.
-RUN install -d -m 1777 /state
+# A home is mounted at its own path, which may be below /root.
+RUN install -d -m 1777 /state && chmod 711 /root
 VOLUME /state
 ENV XDG_STATE_HOME=/state HERMES_EXPORTER_HERMES_HOME=/hermes HERMES_EXPORTER_WEB_LISTEN_ADDRESS=:19742
 USER node

@@ -24,7 +24,7 @@ groups:
           or 86400 * group by (instance, root, profile) (hermes_fleet_gateway_last_alive_timestamp_seconds)
           or 86400 * group by (instance, root, profile) (hermes_fleet_gateway_stop_timestamp_seconds)
 
-      # gateway-starts, 5 by default. More starts in an hour are a restart loop.
+      # gateway-starts, 5 by default. A gateway that starts more often in an hour warns.
       - record: gateway:hermes_fleet_threshold:gateway_starts
         expr: |
           max by (instance, root, profile) (last_over_time(hermes_fleet_threshold{threshold="gateway-starts"}[10m]))
@@ -544,7 +544,7 @@ groups:
           max by (instance, root, profile) (last_over_time(hermes_fleet_threshold{threshold="platforms-retrying"}[10m]))
           or 600 * group by (instance, root, profile) (hermes_fleet_gateway_deaf_timestamp_seconds)
 
-      # refusing-pages, 40 min by default. One that does so for longer pages.
+      # refusing-pages, 40 min by default. A gateway that drains, or lacks an adapter, for longer pages.
       - record: platforms:hermes_fleet_threshold:refusing_pages
         expr: |
           max by (instance, root, profile) (last_over_time(hermes_fleet_threshold{threshold="refusing-pages"}[10m]))
@@ -558,7 +558,7 @@ groups:
           or 900 * group by (instance, root, profile) (hermes_fleet_gateway_drain_timestamp_seconds)
           or 900 * group by (instance, root, profile) (hermes_fleet_adapter_missing_timestamp_seconds)
 
-      # reply-failed-within, 24 h by default. For how long an undelivered reply is reported.
+      # reply-failed-within, 24 h by default. An undelivered reply warns for this long.
       - record: platforms:hermes_fleet_threshold:reply_failed_within
         expr: |
           max by (instance, root, profile) (last_over_time(hermes_fleet_threshold{threshold="reply-failed-within"}[10m]))
@@ -941,7 +941,7 @@ groups:
           max by (instance, root, profile) (last_over_time(hermes_fleet_threshold{threshold="unanswered-messages"}[10m]))
           or 3 * group by (instance, root, profile) (hermes_fleet_unanswered_messages)
 
-      # given-up-messages, 2 by default. So do this many on which Hermes gave up.
+      # given-up-messages, 2 by default. This many messages in a row page if Hermes gave up on them.
       - record: answers:hermes_fleet_threshold:given_up_messages
         expr: |
           max by (instance, root, profile) (last_over_time(hermes_fleet_threshold{threshold="given-up-messages"}[10m]))
@@ -959,7 +959,7 @@ groups:
           max by (instance, root, profile) (last_over_time(hermes_fleet_threshold{threshold="tool-wait"}[10m]))
           or 3900 * group by (instance, root, profile) (hermes_fleet_turn_waiting_timestamp_seconds{waits_for="tool"})
 
-      # unanswered-recent, 7 d by default. Once nobody has written for longer, they are only a note.
+      # unanswered-recent, 7 d by default. Unanswered messages are only a note once nobody has written for longer.
       - record: answers:hermes_fleet_threshold:unanswered_recent
         expr: |
           max by (instance, root, profile) (last_over_time(hermes_fleet_threshold{threshold="unanswered-recent"}[10m]))
@@ -971,7 +971,7 @@ groups:
           max by (instance, root, profile) (last_over_time(hermes_fleet_threshold{threshold="fallback-calls"}[10m]))
           or 5 * group by (instance, root, profile) (hermes_fleet_fallback_calls)
 
-      # fallback-spell, 60 min by default. It does so only if they are spread over more than this.
+      # fallback-spell, 60 min by default. A fallback warns only once its calls span more than this.
       - record: answers:hermes_fleet_threshold:fallback_spell
         expr: |
           max by (instance, root, profile) (last_over_time(hermes_fleet_threshold{threshold="fallback-spell"}[10m]))
@@ -1477,26 +1477,26 @@ groups:
         labels:
           area: cron
 
-      # ticker-silent, 3 min by default. A ticker that is silent for longer is dead.
+      # ticker-silent, 3 min by default. A ticker that is silent for longer raises an alert.
       - record: cron:hermes_fleet_threshold:ticker_silent
         expr: |
           max by (instance, root, profile) (last_over_time(hermes_fleet_threshold{threshold="ticker-silent"}[10m]))
           or 200 * group by (instance, root, profile) (last_over_time(hermes_fleet_cron_heartbeat_timestamp_seconds[10m]))
           or 200 * group by (instance, root, profile) (hermes_fleet_cron_heartbeat_timestamp_seconds)
 
-      # ticker-failing, 15 min by default. How long every tick may fail.
+      # ticker-failing, 15 min by default. A ticker whose every tick fails for longer raises an alert.
       - record: cron:hermes_fleet_threshold:ticker_failing
         expr: |
           max by (instance, root, profile) (last_over_time(hermes_fleet_threshold{threshold="ticker-failing"}[10m]))
           or 900 * group by (instance, root, profile) (hermes_fleet_cron_heartbeat_timestamp_seconds)
 
-      # job-overdue, 15 min by default. How late a job may be.
+      # job-overdue, 15 min by default. A job that is later than this warns.
       - record: cron:hermes_fleet_threshold:job_overdue
         expr: |
           max by (instance, root, profile) (last_over_time(hermes_fleet_threshold{threshold="job-overdue"}[10m]))
           or 900 * group by (instance, root, profile) (hermes_fleet_cron_job_next_run_timestamp_seconds)
 
-      # jobs-vanished, 2 by default. This many jobs that go at once were probably lost.
+      # jobs-vanished, 2 by default. This many jobs that vanish at once raise an alert.
       - record: cron:hermes_fleet_threshold:jobs_vanished
         expr: |
           max by (instance, root, profile) (last_over_time(hermes_fleet_threshold{threshold="jobs-vanished"}[10m]))
@@ -1688,26 +1688,26 @@ groups:
           max by (instance, root, profile) (last_over_time(hermes_fleet_threshold{threshold="job-empty-runs"}[10m]))
           or 3 * group by (instance, root, profile) (hermes_fleet_cron_job_empty_runs)
 
-      # job-overdue, 15 min by default. How late a job may be.
+      # job-overdue, 15 min by default. A job that is later than this warns.
       - record: jobs:hermes_fleet_threshold:job_overdue
         expr: |
           max by (instance, root, profile) (last_over_time(hermes_fleet_threshold{threshold="job-overdue"}[10m]))
           or 900 * group by (instance, root, profile) (hermes_fleet_cron_job_next_run_timestamp_seconds)
           or 900 * group by (instance, root, profile) (hermes_fleet_cron_job_skipped_run_timestamp_seconds)
 
-      # job-failures, 3 by default. Fewer failed runs in a day than this only inform.
+      # job-failures, 3 by default. This many failed runs in a day warn, and fewer are a note.
       - record: jobs:hermes_fleet_threshold:job_failures
         expr: |
           max by (instance, root, profile) (last_over_time(hermes_fleet_threshold{threshold="job-failures"}[10m]))
           or 3 * group by (instance, root, profile) (hermes_fleet_cron_job_runs{status="failed"})
 
-      # job-failure-share, 20.0% by default. The share of a day's runs that may fail.
+      # job-failure-share, 20.0% by default. Failed runs warn only if they are more than this share of the day's.
       - record: jobs:hermes_fleet_threshold:job_failure_share
         expr: |
           max by (instance, root, profile) (last_over_time(hermes_fleet_threshold{threshold="job-failure-share"}[10m]))
           or 0.2 * group by (instance, root, profile) (hermes_fleet_cron_job_runs{status="failed"})
 
-      # job-running, 3 h by default. How long one run may take.
+      # job-running, 3 h by default. A run that takes longer raises an alert.
       - record: jobs:hermes_fleet_threshold:job_running
         expr: |
           max by (instance, root, profile) (last_over_time(hermes_fleet_threshold{threshold="job-running"}[10m]))
@@ -2176,7 +2176,7 @@ groups:
         labels:
           area: spend
 
-      # daily-cost, $15.00 by default. A profile may spend this much in 24 hours.
+      # daily-cost, $15.00 by default. A profile that spends more in 24 hours warns.
       - record: spend:hermes_fleet_threshold:daily_cost
         expr: |
           max by (instance, root, profile) (last_over_time(hermes_fleet_threshold{threshold="daily-cost"}[10m]))
@@ -2190,20 +2190,20 @@ groups:
         expr: |
           max by (instance, root, profile) (last_over_time(hermes_fleet_threshold{threshold="monthly-cost"}[10m]))
 
-      # runaway-tokens, 2,500,000 by default. No more tokens an hour than this is never a runaway.
+      # runaway-tokens, 2,500,000 by default. A runaway warns only above this many tokens an hour.
       - record: spend:hermes_fleet_threshold:runaway_tokens
         expr: |
           max by (instance, root, profile) (last_over_time(hermes_fleet_threshold{threshold="runaway-tokens"}[10m]))
           or 2500000 * group by (instance, root, profile) (increase(hermes_fleet_tokens_total[30m]))
 
-      # runaway-factor, 3.0x by default. A runaway spends over this many times the rate of busy hours.
+      # runaway-factor, 3.0x by default. A runaway warns only above this many times the rate of busy hours.
       - record: spend:hermes_fleet_threshold:runaway_factor
         expr: |
           max by (instance, root, profile) (last_over_time(hermes_fleet_threshold{threshold="runaway-factor"}[10m]))
           or 3 * group by (instance, root, profile) (increase(hermes_fleet_tokens_total[30m]))
           or 3 * group by (instance, root, profile) (increase(hermes_fleet_tokens_total{source="cron"}[30m]))
 
-      # runaway-cron-tokens, 750,000 by default. The same, for cron jobs alone.
+      # runaway-cron-tokens, 750,000 by default. A runaway of cron jobs warns only above this many tokens an hour.
       - record: spend:hermes_fleet_threshold:runaway_cron_tokens
         expr: |
           max by (instance, root, profile) (last_over_time(hermes_fleet_threshold{threshold="runaway-cron-tokens"}[10m]))
@@ -2273,7 +2273,7 @@ groups:
             ({{ first . | label "hostname" }}:{{ first . | label "path" }}){{ end }}:
             It spent about ${{ $value | printf "%.2f" }} in 24 hours.
             Next: See where it went with `HERMES_HOME={{ $root }} hermes -p {{ $labels.profile }} insights --days 1`. If
-            that much is meant, raise daily-cost for this profile.
+            that much is meant, set a higher daily-cost under thresholds in the exporter's config file.
           runbook_url: docs/runbooks.md#hermesdailycosthigh
 
       - alert: HermesMonthlyCostHigh
@@ -2376,7 +2376,7 @@ groups:
           max by (instance, root, profile) (last_over_time(hermes_fleet_threshold{threshold="memory-percent"}[10m]))
           or 90 * group by (instance, root, profile) (last_over_time(hermes_fleet_memory_used_percent[10m]))
 
-      # skills-dropped-min, 10 by default. A profile that had fewer skills may lose them quietly.
+      # skills-dropped-min, 10 by default. A loss of skills warns only in a profile that had at least this many.
       - record: profile:hermes_fleet_threshold:skills_dropped_min
         expr: |
           max by (instance, root, profile) (last_over_time(hermes_fleet_threshold{threshold="skills-dropped-min"}[10m]))
@@ -2529,7 +2529,7 @@ groups:
           max by (instance, root, profile) (last_over_time(hermes_fleet_threshold{threshold="commits-behind"}[10m]))
           or 100 * group by (instance, root) (last_over_time(hermes_fleet_commits_behind[10m]))
 
-      # version-check-age, 2 d by default. An older count of commits behind is no longer trusted.
+      # version-check-age, 2 d by default. An older count of commits behind is dropped, with a note.
       - record: host:hermes_fleet_threshold:version_check_age
         expr: |
           max by (instance, root, profile) (last_over_time(hermes_fleet_threshold{threshold="version-check-age"}[10m]))
@@ -2596,5 +2596,6 @@ groups:
             {{- with printf `last_over_time(hermes_fleet_root_info{instance=%q}[10m])` $labels.instance | query }}
             ({{ first . | label "hostname" }}){{ end }}:
             An OpenClaw folder has no config and no database.
-            Next: Archive the folder, and drop any health check that watches it.
+            Next: Find it with `ls -d ~/.openclaw ~/.clawdbot ~/.moltbot`, or at --openclaw.dir. Move it away, and drop
+            any health check that watches it.
           runbook_url: docs/runbooks.md#hermesopenclawabandoned

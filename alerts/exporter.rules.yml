@@ -23,7 +23,8 @@ groups:
           max by (instance, root, profile) (last_over_time(hermes_fleet_threshold{threshold="pause-too-long"}[10m]))
           or 21600 * group by (instance, root, profile) (last_over_time(hermes_fleet_pause_timestamp_seconds[10m]))
 
-      # sample-grace, 5 min by default. Figures may be this much older than two of their collector's intervals.
+      # sample-grace, 5 min by default. Figures warn once they are this much older than two of their collector's
+      # intervals.
       - record: exporter:hermes_fleet_threshold:sample_grace
         expr: |
           max by (instance, root, profile) (last_over_time(hermes_fleet_threshold{threshold="sample-grace"}[10m]))

@@ -22,7 +22,7 @@ groups:
           max by (instance, root, profile) (last_over_time(hermes_fleet_threshold{threshold="coverage-with-hole"}[10m]))
           or 0.9 * group by (instance, root, profile) (last_over_time(hermes_fleet_trigram_coverage_ratio[10m]))
 
-      # index-completeness, 95.0% by default. An index that holds less of its expected rows is broken.
+      # index-completeness, 95.0% by default. An index that holds less of its expected rows raises an alert.
       - record: search:hermes_fleet_threshold:index_completeness
         expr: |
           max by (instance, root, profile) (last_over_time(hermes_fleet_threshold{threshold="index-completeness"}[10m]))
@@ -48,13 +48,13 @@ groups:
           max by (instance, root, profile) (last_over_time(hermes_fleet_threshold{threshold="coverage-min-messages"}[10m]))
           or 1000 * group by (instance, root, profile) (last_over_time(hermes_fleet_content_messages[10m]))
 
-      # frozen-min-missing, 50 by default. An index that lacks fewer rows is not called frozen.
+      # frozen-min-missing, 50 by default. A frozen index raises an alert only once it lacks this many rows.
       - record: search:hermes_fleet_threshold:frozen_min_missing
         expr: |
           max by (instance, root, profile) (last_over_time(hermes_fleet_threshold{threshold="frozen-min-missing"}[10m]))
           or 50 * group by (instance, root, profile) (last_over_time(hermes_fleet_fts_missing_documents[10m]))
 
-      # frozen-share, 10.0% by default. An index that takes in less of the new rows is frozen.
+      # frozen-share, 10.0% by default. An index that takes in less of the new rows raises an alert.
       - record: search:hermes_fleet_threshold:frozen_share
         expr: |
           max by (instance, root, profile) (last_over_time(hermes_fleet_threshold{threshold="frozen-share"}[10m]))
@@ -391,5 +391,8 @@ groups:
             Next: Try a search in Hermes. If it fails, run `HERMES_HOME={{ $root }} hermes -p
             {{ with printf `hermes_fleet_gateway_served_by{%s}` $its | query }}{{ first . | label "host_profile" }}{{ else }}{{ $labels.profile }}{{ end }}
             gateway stop`, and then `HERMES_HOME={{ $root }} hermes -p {{ $labels.profile }} sessions repair`. Confirm
-            with `hermes-fleet-exporter report --hermes.home {{ $root }} --collector.integrity`.
+            with `hermes-fleet-exporter report --hermes.home {{ $root }} --collector.integrity`. Afterwards, start
+            Hermes with `HERMES_HOME={{ $root }} nohup hermes -p
+            {{ with printf `hermes_fleet_gateway_served_by{%s}` $its | query }}{{ first . | label "host_profile" }}{{ else }}{{ $labels.profile }}{{ end }}
+            gateway restart >/dev/null 2>&1 &`.
           runbook_url: docs/runbooks.md#hermessearchindexmalformed

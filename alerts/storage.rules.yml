@@ -22,7 +22,7 @@ groups:
           max by (instance, root, profile) (last_over_time(hermes_fleet_threshold{threshold="quarantine-recent"}[10m]))
           or 172800 * group by (instance, root, profile) (last_over_time(hermes_fleet_store_quarantine_timestamp_seconds[10m]))
 
-      # messages-dropped-min, 1,000 by default. A store that had no more messages may lose them quietly.
+      # messages-dropped-min, 1,000 by default. A loss of messages warns only in a store that had more than this.
       - record: store:hermes_fleet_threshold:messages_dropped_min
         expr: |
           max by (instance, root, profile) (last_over_time(hermes_fleet_threshold{threshold="messages-dropped-min"}[10m]))
@@ -97,12 +97,17 @@ groups:
             gateway stop`, and copy the store with `cp -a {{ $root }}{{ $folder }}/state.db* "$(mktemp -d
             ~/hermes-backup.XXXXXX)"`. Then run `HERMES_HOME={{ $root }} hermes -p {{ $labels.profile }} sessions
             repair`, and confirm with `hermes-fleet-exporter report --hermes.home {{ $root }} --collector.integrity`.
+            Afterwards, start Hermes with `HERMES_HOME={{ $root }} nohup hermes -p
+            {{ with printf `hermes_fleet_gateway_served_by{%s}` $its | query }}{{ first . | label "host_profile" }}{{ else }}{{ $labels.profile }}{{ end }}
+            gateway restart >/dev/null 2>&1 &`.
             {{- else }}Stop Hermes with `HERMES_HOME={{ $root }} hermes -p
             {{ with printf `hermes_fleet_gateway_served_by{%s}` $its | query }}{{ first . | label "host_profile" }}{{ else }}{{ $labels.profile }}{{ end }}
             gateway stop`, and copy the store with `cp -a {{ $root }}{{ $folder }}/state.db* "$(mktemp -d
             ~/hermes-backup.XXXXXX)"`. A WAL beside it may hold data. Then put back the newest copy that `find
             {{ $root }}{{ $folder }}/state-snapshots {{ $root }}{{ $folder }}/backups -type f` lists, or one of your
-            own.{{ end }}
+            own. Afterwards, start Hermes with `HERMES_HOME={{ $root }} nohup hermes -p
+            {{ with printf `hermes_fleet_gateway_served_by{%s}` $its | query }}{{ first . | label "host_profile" }}{{ else }}{{ $labels.profile }}{{ end }}
+            gateway restart >/dev/null 2>&1 &`.{{ end }}
           runbook_url: docs/runbooks.md#hermesstoreunreadable
 
       - alert: HermesStoreDamaged
@@ -144,6 +149,9 @@ groups:
             gateway stop`, and copy the store with `cp -a {{ $root }}{{ $folder }}/state.db* "$(mktemp -d
             ~/hermes-backup.XXXXXX)"`. Then run `HERMES_HOME={{ $root }} hermes -p {{ $labels.profile }} sessions
             repair`, and confirm with `hermes-fleet-exporter report --hermes.home {{ $root }} --collector.integrity`.
+            Afterwards, start Hermes with `HERMES_HOME={{ $root }} nohup hermes -p
+            {{ with printf `hermes_fleet_gateway_served_by{%s}` $its | query }}{{ first . | label "host_profile" }}{{ else }}{{ $labels.profile }}{{ end }}
+            gateway restart >/dev/null 2>&1 &`.
           runbook_url: docs/runbooks.md#hermesstoredamaged
 
       - alert: HermesStoreMissing
@@ -224,7 +232,9 @@ groups:
             {{ with printf `hermes_fleet_gateway_served_by{%s}` $its | query }}{{ first . | label "host_profile" }}{{ else }}{{ $labels.profile }}{{ end }}
             gateway stop`, and find the old store with `ls -la {{ $root }}{{ $folder }}/state.db.*`. Put back the newest
             copy that `find {{ $root }}{{ $folder }}/state-snapshots {{ $root }}{{ $folder }}/backups -type f` lists, or
-            one of your own.
+            one of your own. Afterwards, start Hermes with `HERMES_HOME={{ $root }} nohup hermes -p
+            {{ with printf `hermes_fleet_gateway_served_by{%s}` $its | query }}{{ first . | label "host_profile" }}{{ else }}{{ $labels.profile }}{{ end }}
+            gateway restart >/dev/null 2>&1 &`.
           runbook_url: docs/runbooks.md#hermesstorequarantined
 
       - alert: HermesMessagesDropped
@@ -260,19 +270,19 @@ groups:
         labels:
           area: wal
 
-      # wal-stalled-frames, 4,000 by default. A WAL with no more frames in use is not called stalled.
+      # wal-stalled-frames, 4,000 by default. A stalled WAL pages only with more frames than this in use.
       - record: wal:hermes_fleet_threshold:wal_stalled_frames
         expr: |
           max by (instance, root, profile) (last_over_time(hermes_fleet_threshold{threshold="wal-stalled-frames"}[10m]))
           or 4000 * group by (instance, root, profile) (last_over_time(hermes_fleet_store_wal_frames[10m]))
 
-      # wal-oversized, 512.0 MiB by default. A larger WAL may fill the disk.
+      # wal-oversized, 512.0 MiB by default. A larger WAL pages.
       - record: wal:hermes_fleet_threshold:wal_oversized
         expr: |
           max by (instance, root, profile) (last_over_time(hermes_fleet_threshold{threshold="wal-oversized"}[10m]))
           or 536870912 * group by (instance, root, profile) (last_over_time(hermes_fleet_store_wal_size_bytes[10m]))
 
-      # wal-pinned, 64.0 MiB by default. A WAL that stays at this size or more is pinned.
+      # wal-pinned, 64.0 MiB by default. A WAL that stays at this size or more pages.
       - record: wal:hermes_fleet_threshold:wal_pinned
         expr: |
           max by (instance, root, profile) (last_over_time(hermes_fleet_threshold{threshold="wal-pinned"}[10m]))
@@ -391,7 +401,10 @@ groups:
             {{- else }}Check the room left with `df -h {{ $root }}{{ $folder }}`. Then stop every process that `lsof
             {{ $root }}{{ $folder }}/state.db` lists once, beginning with `HERMES_HOME={{ $root }} hermes -p
             {{ with printf `hermes_fleet_gateway_served_by{%s}` $its | query }}{{ first . | label "host_profile" }}{{ else }}{{ $labels.profile }}{{ end }}
-            gateway stop`; the last to close removes the WAL. Never delete it by hand.{{ end }}
+            gateway stop`; the last to close removes the WAL. Never delete it by hand. Afterwards, start Hermes with
+            `HERMES_HOME={{ $root }} nohup hermes -p
+            {{ with printf `hermes_fleet_gateway_served_by{%s}` $its | query }}{{ first . | label "host_profile" }}{{ else }}{{ $labels.profile }}{{ end }}
+            gateway restart >/dev/null 2>&1 &`.{{ end }}
           runbook_url: docs/runbooks.md#hermeswaloversized
 
       - alert: HermesWalPinned
@@ -438,7 +451,10 @@ groups:
             To get the space back, stop every process that `lsof {{ $root }}{{ $folder }}/state.db` lists once,
             beginning with `HERMES_HOME={{ $root }} hermes -p
             {{ with printf `hermes_fleet_gateway_served_by{%s}` $its | query }}{{ first . | label "host_profile" }}{{ else }}{{ $labels.profile }}{{ end }}
-            gateway stop`; the last to close removes the WAL. Never delete it by hand.
+            gateway stop`; the last to close removes the WAL. Never delete it by hand. Afterwards, start Hermes with
+            `HERMES_HOME={{ $root }} nohup hermes -p
+            {{ with printf `hermes_fleet_gateway_served_by{%s}` $its | query }}{{ first . | label "host_profile" }}{{ else }}{{ $labels.profile }}{{ end }}
+            gateway restart >/dev/null 2>&1 &`.
             {{- else }}If no Hermes is running there, a writer died: `HERMES_HOME={{ $root }} nohup hermes -p
             {{ with printf `hermes_fleet_gateway_served_by{%s}` $its | query }}{{ first . | label "host_profile" }}{{ else }}{{ $labels.profile }}{{ end }}
             gateway restart >/dev/null 2>&1 &` recovers the WAL. Never delete it by hand.{{ end }}
@@ -495,19 +511,19 @@ groups:
           max by (instance, root, profile) (last_over_time(hermes_fleet_threshold{threshold="store-large"}[10m]))
           or 314572800 * group by (instance, root, profile) (last_over_time(hermes_fleet_store_size_bytes[10m]))
 
-      # store-critical, 500.0 MiB by default. A large store that is also above this is critical.
+      # store-critical, 500.0 MiB by default. The warning for a large store is marked critical above this.
       - record: size:hermes_fleet_threshold:store_critical
         expr: |
           max by (instance, root, profile) (last_over_time(hermes_fleet_threshold{threshold="store-critical"}[10m]))
           or 524288000 * group by (instance, root, profile) (last_over_time(hermes_fleet_store_size_bytes[10m]))
 
-      # index-share, 50.0% by default. Search indexes may take this much of a large store.
+      # index-share, 50.0% by default. A large store raises an alert when its search indexes take more of it.
       - record: size:hermes_fleet_threshold:index_share
         expr: |
           max by (instance, root, profile) (last_over_time(hermes_fleet_threshold{threshold="index-share"}[10m]))
           or 0.5 * group by (instance, root, profile) (last_over_time(hermes_fleet_store_part_bytes{part=~"fts_unicode|fts_trigram|fts_cjk"}[10m]))
 
-      # free-share, 25.0% by default. Free pages may take this much of a large store.
+      # free-share, 25.0% by default. A large store raises an alert when its free pages take more of it.
       - record: size:hermes_fleet_threshold:free_share
         expr: |
           max by (instance, root, profile) (last_over_time(hermes_fleet_threshold{threshold="free-share"}[10m]))
@@ -519,13 +535,14 @@ groups:
           max by (instance, root, profile) (last_over_time(hermes_fleet_threshold{threshold="store-growth-per-day"}[10m]))
           or 10485760 * group by (instance, root, profile) (last_over_time(hermes_fleet_store_size_bytes[10m]))
 
-      # store-backups, 5.0 GiB by default. The copies beside a store may take this much.
+      # store-backups, 5.0 GiB by default. Copies beside a store that take more raise an alert.
       - record: size:hermes_fleet_threshold:store_backups
         expr: |
           max by (instance, root, profile) (last_over_time(hermes_fleet_threshold{threshold="store-backups"}[10m]))
           or 5368709120 * group by (instance, root, profile) (last_over_time(hermes_fleet_store_backup_bytes[10m]))
 
-      # compaction-idle-messages, 300 by default. A profile that gains more in 48 hours is busy.
+      # compaction-idle-messages, 300 by default. A profile that gains more messages in 48 hours, and compacts none,
+      # raises an alert.
       - record: size:hermes_fleet_threshold:compaction_idle_messages
         expr: |
           max by (instance, root, profile) (last_over_time(hermes_fleet_threshold{threshold="compaction-idle-messages"}[10m]))
@@ -632,6 +649,9 @@ groups:
             Next: With room on the disk for a second copy of the store, run `HERMES_HOME={{ $root }} hermes -p
             {{ with printf `hermes_fleet_gateway_served_by{%s}` $its | query }}{{ first . | label "host_profile" }}{{ else }}{{ $labels.profile }}{{ end }}
             gateway stop`, and then `HERMES_HOME={{ $root }} hermes -p {{ $labels.profile }} sessions optimize-storage`.
+            Afterwards, start Hermes with `HERMES_HOME={{ $root }} nohup hermes -p
+            {{ with printf `hermes_fleet_gateway_served_by{%s}` $its | query }}{{ first . | label "host_profile" }}{{ else }}{{ $labels.profile }}{{ end }}
+            gateway restart >/dev/null 2>&1 &`.
           runbook_url: docs/runbooks.md#hermesindexsharehigh
 
       - alert: HermesFreePagesHigh
@@ -657,6 +677,9 @@ groups:
             Next: With room on the disk for a second copy of the store, run `HERMES_HOME={{ $root }} hermes -p
             {{ with printf `hermes_fleet_gateway_served_by{%s}` $its | query }}{{ first . | label "host_profile" }}{{ else }}{{ $labels.profile }}{{ end }}
             gateway stop`, and then `HERMES_HOME={{ $root }} hermes -p {{ $labels.profile }} sessions optimize`.
+            Afterwards, start Hermes with `HERMES_HOME={{ $root }} nohup hermes -p
+            {{ with printf `hermes_fleet_gateway_served_by{%s}` $its | query }}{{ first . | label "host_profile" }}{{ else }}{{ $labels.profile }}{{ end }}
+            gateway restart >/dev/null 2>&1 &`.
           runbook_url: docs/runbooks.md#hermesfreepageshigh
 
       - alert: HermesStoreBackupsLarge
@@ -713,7 +736,7 @@ groups:
         labels:
           area: disk
 
-      # disk-free, 10.0 GiB by default. A disk with this much free does not page, whatever its size.
+      # disk-free, 10.0 GiB by default. A disk pages below this, if it is below `disk-free-percent` too.
       - record: disk:hermes_fleet_threshold:disk_free
         expr: |
           max by (instance, root, profile) (last_over_time(hermes_fleet_threshold{threshold="disk-free"}[10m]))
@@ -731,25 +754,25 @@ groups:
           max by (instance, root, profile) (last_over_time(hermes_fleet_threshold{threshold="disk-full-within"}[10m]))
           or 259200 * group by (instance, root, profile) (last_over_time(hermes_fleet_filesystem_free_bytes[10m]))
 
-      # disk-filling-free-percent, 50.0% by default. A disk with this much free is not called filling.
+      # disk-filling-free-percent, 50.0% by default. A filling disk warns only with less than this free.
       - record: disk:hermes_fleet_threshold:disk_filling_free_percent
         expr: |
           max by (instance, root, profile) (last_over_time(hermes_fleet_threshold{threshold="disk-filling-free-percent"}[10m]))
           or 50 * group by (instance, root, profile) (last_over_time(hermes_fleet_filesystem_free_bytes[10m]))
 
-      # vacuum-room, 2.0x by default. VACUUM may need this many times the size of the store.
+      # vacuum-room, 2.0x by default. A disk with less room than this many times a store raises an alert.
       - record: disk:hermes_fleet_threshold:vacuum_room
         expr: |
           max by (instance, root, profile) (last_over_time(hermes_fleet_threshold{threshold="vacuum-room"}[10m]))
           or 2 * group by (instance, root, profile) (last_over_time(hermes_fleet_filesystem_free_bytes[10m]))
 
-      # home-part-large, 5.0 GiB by default. Logs, checkpoints, backups or dumps may each take this much.
+      # home-part-large, 5.0 GiB by default. Logs, checkpoints, backups or dumps that take more raise an alert.
       - record: disk:hermes_fleet_threshold:home_part_large
         expr: |
           max by (instance, root, profile) (last_over_time(hermes_fleet_threshold{threshold="home-part-large"}[10m]))
           or 5368709120 * group by (instance, root, profile) (last_over_time(hermes_fleet_home_part_bytes{part=~"logs|checkpoints|backups|sessions"}[10m]))
 
-      # store-backups, 5.0 GiB by default. The copies beside a store may take this much.
+      # store-backups, 5.0 GiB by default. Copies beside a store that take more raise an alert.
       - record: disk:hermes_fleet_threshold:store_backups
         expr: |
           max by (instance, root, profile) (last_over_time(hermes_fleet_threshold{threshold="store-backups"}[10m]))

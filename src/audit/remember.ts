@@ -88,25 +88,31 @@ export function underRoot<T extends Finding>(root: string | null, finding: T): T
 /** Points of a day ago and more change slowly, and a server judges many times an hour. */
 const EARLIERS_SECONDS = 15 * MINUTE;
 
+interface KeeperHooks {
+  /** Gives a profile that has no past one, as the demo does. */
+  invent?: (book: Book, owner: number, row: ProfileRow, audit: Audit) => void;
+  /** A root's real path is known, and nothing of it has been read or stored yet. */
+  onRoot?: (root: RootState) => void;
+}
+
 /** Keeps the audits of one process in its history. */
 export class Keeper {
   private earliers = { at: 0, byPlace: new Map<string, Earliers>() };
 
-  /** `invent` gives a profile that has no past one, as the demo does. */
   constructor(
     readonly history: History,
-    private readonly invent?: (book: Book, owner: number, row: ProfileRow, audit: Audit) => void,
+    private readonly hooks: KeeperHooks = {},
   ) {}
 
   assess(snapshot: Snapshot, policy: Policy, restSeconds = 0): Recollection {
     const now = snapshot.takenAt;
-    if (Math.abs(now - this.earliers.at) > EARLIERS_SECONDS || this.invent)
+    if (Math.abs(now - this.earliers.at) > EARLIERS_SECONDS || this.hooks.invent)
       this.earliers = { at: now, byPlace: new Map() };
     const result = this.history.transact((book) => {
       const [assessment, owners] = [assessInBook(book, snapshot, policy, restSeconds), ownersOf(book, snapshot.roots)];
       for (const row of assessment.audit.profiles) {
         const owner = owners.get(row.root) ?? 0;
-        this.invent?.(book, owner, row, assessment.audit);
+        this.hooks.invent?.(book, owner, row, assessment.audit);
         const earliers = this.earliersOf(row) ?? readEarliers(book, owner, row.profile, now);
         this.earliers.byPlace.set(placeKey(row), earliers);
         row.trend = trendOf(row, earliers, policy, now);
@@ -124,6 +130,7 @@ export class Keeper {
 
   /** What collectors have kept for this root. */
   recall(root: RootState): KeptBy[] {
+    this.hooks.onRoot?.(root);
     const notes = this.history.transact((book) =>
       book.notes<Omit<KeptBy, 'at'>>(book.owner(root.path, root.realPath), 'kept '),
     );

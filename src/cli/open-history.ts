@@ -14,7 +14,14 @@ import { chooseRoots, type CommandName } from './target.js';
 const SERVER_PATIENCE_MS = 500;
 
 export function openHistory(settings: Settings, command: CommandName): Keeper {
-  return new Keeper(historyOf(settings, command), settings.demo ? inventHistory : undefined);
+  const history = historyOf(settings, command);
+  return new Keeper(history, {
+    invent: settings.demo ? inventHistory : undefined,
+    // Only a child may follow a root's links, since a mount behind them can hang.
+    onRoot({ path: given, realPath = given }) {
+      if (history.file !== undefined && isInside(realPath, withoutLinks(history.file))) forgo(history, given);
+    },
+  });
 }
 
 function historyOf(settings: Settings, command: CommandName): History {
@@ -22,18 +29,18 @@ function historyOf(settings: Settings, command: CommandName): History {
   const named = settings['history.file'];
   const file = named ?? defaultHistoryFile();
   const roots = chooseRoots(settings).map((root) => root.path);
-  // A root that is a link is known by its target. Only the link itself is read, since a mount behind it may hang.
-  const targetOf = (root: string): string =>
-    path.resolve(path.dirname(root), ifReadable(() => fs.readlinkSync(root)) ?? root);
-  const holder = roots.find((root) =>
-    [root, targetOf(root)].some((one) => isInside(one, file) || isInside(one, withoutLinks(file))),
-  );
+  const holder = roots.find((root) => isInside(root, file) || isInside(root, withoutLinks(file)));
   if (holder === undefined) return new History(file, command === 'serve' ? SERVER_PATIENCE_MS : undefined);
-  const problem = `would lie inside the Hermes home ${holder}, where nothing may be written`;
-  if (named) throw new UsageError(`the history ${file} ${problem}; name another with --history.file`);
-  return Object.assign(new History(undefined), {
-    notice: `There is no history, as it ${problem}. --history.file names another place.`,
-  });
+  if (named)
+    throw new UsageError(
+      `the history ${file} would lie inside the Hermes home ${holder}, where nothing may be written; name another with --history.file`,
+    );
+  return forgo(new History(undefined), holder);
+}
+
+function forgo(history: History, root: string): History {
+  const notice = `There is no history, as it would lie inside the Hermes home ${root}, where nothing may be written. --history.file names another place.`;
+  return Object.assign(history, { file: undefined, notice });
 }
 
 function withoutLinks(file: string): string {

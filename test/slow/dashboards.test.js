@@ -63,8 +63,9 @@ describe('in every case', () => {
 describe('a troubled home on default flags', () => {
   test('the headline counts, and the alerts are worst first, with what each is about', () => {
     const { fleet } = cases.troubled;
-    expect(headline(fleet)).toEqual(['3 [red]', '7 [orange]', '0', '0', '2 [grey]']);
+    expect(headline(fleet)).toEqual(['4 [red]', '6 [orange]', '0', '0', '4 [grey]']);
     expect(cells(fleet.Alerts, 'Severity', 'Alert', 'Profile', 'About')).toEqual([
+      ['page [red]', 'HermesGatewayDown', 'deserted', ''],
       ['page [red]', 'HermesSearchIndexIncomplete', 'holed', 'index=trigram'],
       ['page [red]', 'HermesStoreUnreadable', 'corrupt', 'collector=store reason=not_sqlite'],
       ['page [red]', 'HermesTrigramCoverageLow', 'holed', 'cause=missing_rows'],
@@ -72,7 +73,7 @@ describe('a troubled home on default flags', () => {
       ['warning [orange]', 'HermesCronJobFailed', 'nagging', 'job_id=a2'],
       ['warning [orange]', 'HermesCronJobFailed', 'nagging', 'job_id=a3'],
       ['warning [orange]', 'HermesCronJobOverdue', '007', 'job_id=0012'],
-      ['warning [orange]', 'HermesGatewayDown', 'deserted', ''],
+
       ['warning [orange]', 'HermesMemoryNearlyFull', 'nagging', 'file=memory'],
       ['warning [orange]', 'HermesTrigramCoverageLow', 'thin', 'cause=by_design'],
       ['info', 'HermesCompressionDisabled', 'plain', ''],
@@ -87,11 +88,12 @@ describe('a troubled home on default flags', () => {
     expect(rowOf(pending.Profiles, 'holed').Search).toBe('page pending [grey]');
   });
 
-  test('two pages sort above four warnings', () => {
+  test('three pages sort above three warnings', () => {
     expect(cells(cases.troubled.fleet.Profiles, 'Profile', 'Status')).toEqual([
       ['corrupt', 'page [red]'],
+      ['deserted', 'page [red]'],
       ['holed', 'page [red]'],
-      ...['007', 'deserted', 'nagging', 'thin'].map((name) => [name, 'warning [orange]']),
+      ...['007', 'nagging', 'thin'].map((name) => [name, 'warning [orange]']),
       ['plain', 'info'],
       ['default', 'no alert'],
     ]);
@@ -113,8 +115,7 @@ describe('a troubled home on default flags', () => {
     });
     const { profile } = cases.corrupt;
     expect(profile.Messages).toBe('unknown [grey]');
-    expect(profile.Collectors.rows[0]).toMatchObject({
-      Collector: 'store',
+    expect(profile.Collectors.rows.slice(0, 4).find(({ Collector }) => Collector === 'store')).toMatchObject({
       State: 'failing [grey]',
       Reason: 'not_sqlite',
     });

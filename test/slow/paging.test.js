@@ -2,7 +2,7 @@ import { hostname } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
 import { CENSUS } from '../../src/demo/census.js';
-import { makeHome } from '../support/fixtures.js';
+import { makeHome, run } from '../support/fixtures.js';
 import { startAlertmanager, startPrometheus } from '../support/monitoring.js';
 import { needPrograms } from '../support/needs.js';
 
@@ -57,14 +57,15 @@ test('from a store on disk to a delivered page', async (context) => {
   await expect.poll(() => names(alertmanager.pages())).toEqual(expected);
 
   const said = (profile) => alertmanager.pages().find((page) => page.profile === profile).description;
-  expect(said('hole')).toMatch(/lacks 1300 of the 1500 rows.* 13.33% of the 1500 messages/);
-  expect(said('design')).toMatch(/sees 1.508% of the 10872 messages.*by design/);
-  for (const profile of ['slow', 'fast']) expect(said(profile)).toMatch(/is 64MiB. Checkpoints are running/);
+  expect(said('hole')).toMatch(/Rows are missing.* 13.33% of the history/);
+  expect(said('design')).toMatch(/sees 1.508% of the messages.*by design/);
+  for (const profile of ['slow', 'fast']) expect(said(profile)).toMatch(/is 64MiB. Next: Nothing is at risk/);
 
-  expect(said('hole')).toContain(`hole on a (${hostname()}:${home.store('hole')}): `);
+  expect(said('hole')).toContain(`hole on a (${hostname()}:${home.root}): `);
 
-  // The page's own command mends it.
-  const [, file, sql] = /`sqlite3 (\S+) "(.*)"`/.exec(said('hole'));
+  // The page's own command gives the one that mends it.
+  const { stdout } = await run(/`hermes-fleet-exporter (.*?)`/.exec(said('hole'))[1].split(' '));
+  const [, file, sql] = /sqlite3 (\S+) "(.*)"/.exec(stdout);
   expect(file).toBe(home.store('hole'));
   home.sql('hole', sql);
   await expect.poll(() => names(alertmanager.pages('resolved'))).toEqual(['a/hole HermesTrigramCoverageLow']);

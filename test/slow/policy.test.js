@@ -66,7 +66,7 @@ test('two roots that each have a `default` stay apart, and a pause or a lost hom
 
   const holes = ['home/default HermesTrigramCoverageLow', 'work/default HermesSearchIndexIncomplete'];
   await expect.poll(() => names(alertmanager.pages())).toEqual(holes);
-  for (const { root, description } of alertmanager.pages()) expect(description).toContain(`${folder}/${root}/state.db`);
+  for (const { root, description } of alertmanager.pages()) expect(description).toContain(`:${folder}/${root})`);
 
   fs.writeFileSync(`${home.root}/.exporter-pause`, '');
   fs.renameSync(work.root, `${folder}/unmounted`);

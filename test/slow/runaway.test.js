@@ -8,7 +8,11 @@ import { storeWith } from '../support/usage.js';
 /** The rate's window of half an hour becomes 8 s. The thresholds are the shipped ones. */
 const SECONDS_PER_HOUR = 16;
 const adapt = (rules) =>
-  rules.replaceAll('[30m]', '[8s]').replaceAll('offset 2h', 'offset 20s').replaceAll('for: 1h', 'for: 6s');
+  rules
+    .replaceAll('[30m]', '[8s]')
+    .replaceAll('offset 2h', 'offset 10s')
+    .replaceAll('offset 3h', 'offset 20s')
+    .replaceAll('for: 1h', 'for: 6s');
 
 const RETRY_LOOP = 18_700_000 / 5;
 
@@ -48,7 +52,7 @@ test('a retry loop on an unpriced model raises the runaway warning, and a steady
   const { annotations } = alerts.find(
     ({ labels }) => labels.alertname === 'HermesTokenRunaway' && labels.profile === 'looping',
   );
-  expect(annotations.description).toContain('model local/llama in telegram sessions');
+  expect(annotations.description).toMatch(/It is using \d{7} tokens an hour/);
   expect(await profilesIn('profile:hermes_fleet_tokens:per_hour > 2500000')).toEqual(['looping', 'steady']);
   expect(await prometheus.ruleErrors()).toEqual([]);
 });

@@ -137,7 +137,7 @@ test('no store file is opened while the pause file exists, and the last good fig
   const startedPaused = await serveTraced(home, ['--collector.integrity']);
   await expect
     .poll(async () => (await startedPaused.scrape()).failures)
-    .toEqual(['integrity', 'pages', 'store', 'usage'].map((name) => `${name}/default: paused`));
+    .toEqual(['answers', 'days', 'integrity', 'pages', 'store', 'usage'].map((name) => `${name}/default: paused`));
   expect(texts(startedPaused.calls().filter(isStoreOpen))).toEqual([]);
 
   fs.rmSync(`${home.root}/.exporter-pause`);

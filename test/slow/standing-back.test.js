@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
-import { background, ENDLESS_VIEW, makeHome, only, replaceTrigramView, tempFolder } from '../support/fixtures.js';
+import { background, ENDLESS_VIEW, makeHome, now, only, replaceTrigramView, tempFolder } from '../support/fixtures.js';
 import { needPrograms } from '../support/needs.js';
 import { storeFilesHeld } from '../support/processes.js';
 
@@ -32,16 +32,17 @@ test('Hermes meets no holder in 500 looks, at a scrape every 0.1 s of a busy sto
     for (; !isOver; await sleep(100)) {
       await writer.append(2);
       const metrics = await server.scrape();
-      seen.add(`${metrics.get('messages') >= 20_000} ${metrics.get('collector_held', { collector: 'store' })}`);
+      const age = now() - metrics.get('collector_last_success_timestamp_seconds', { collector: 'store' });
+      if (metrics.get('messages') >= 20_000) seen.add(age > 1 ? 'old' : 'fresh');
     }
   })();
-  await expect.poll(() => seen.size).toBe(1);
+  await expect.poll(() => seen.has('fresh')).toBe(true);
   const refusals = [];
   for (; refusals.length < 5; await sleep(500))
     refusals.push((await maintain(home, { WRITER: String(writer.pid) })).stdout.trim());
   isOver = true;
   await scraping;
-  expect([refusals.join(''), [...seen].sort()]).toEqual(['00000', ['true 1', 'true undefined']]);
+  expect([refusals.join(''), [...seen].sort()]).toEqual(['00000', ['fresh', 'old']]);
   expect((await server.scrape()).get('messages')).toBe(await writer.value('SELECT count(*) FROM messages'));
 });
 

@@ -81,6 +81,7 @@ describe('a troubled fleet of 150 profiles in two roots', () => {
       'findings-info',
       'unseen',
       'profiles',
+      'timeline',
       'left-out',
     ]);
     expect(await textOf(page, '#findings-page h2')).toMatch(/2 pages .*wake whoever is on call/);
@@ -90,7 +91,7 @@ describe('a troubled fleet of 150 profiles in two roots', () => {
     expect(await textOf(page, '#findings-warning')).not.toContain('main/known');
     expect(await textOf(page, '#accepted')).toMatch(/main\/known.*Accepted: it is meant/);
     expect(await textOf(page, '#unseen')).toMatch(/work\/default.*not_sqlite/);
-    expect(await textOf(page, '#left-out')).toMatch(/--collector\.integrity.*Ignored folders/);
+    expect(await textOf(page, '#left-out')).toMatch(/--upstream\.check.*Ignored folders/);
     expect((await page.locator('#profiles tbody .status').allInnerTexts()).slice(0, 2)).toEqual([
       'Page Trigram coverage low',
       'Page Store unreadable',
@@ -140,6 +141,48 @@ describe('a troubled fleet of 150 profiles in two roots', () => {
     await sortBy('Profile');
     expect(await names(page)).toEqual(['main/bot-14', 'main/bot-140', 'main/bot-141', 'main/bot-142']);
     expect(await textOf(page, '#profiles h2')).toBe('4 of 150 profiles');
+  });
+
+  test("the search knows the findings' words, and Back returns to it and to the place in the table", async () => {
+    const page = await open(server.url);
+    await page.getByRole('searchbox').fill('substring misses');
+    await expect.poll(() => names(page)).toEqual(['main/holed']);
+    await page.getByRole('searchbox').fill('bot-1');
+    await expect.poll(() => names(page)).toHaveLength(54);
+    const link = page.locator('#profiles').getByRole('link', { name: 'main/bot-140' });
+    await link.scrollIntoViewIfNeeded();
+    const { y } = await link.boundingBox();
+    await link.click();
+    await page.waitForURL(/profile=bot-140/);
+    await page.goBack();
+    await expect.poll(async () => (await link.boundingBox()).y).toBeCloseTo(y, -1);
+    expect([await page.getByRole('searchbox').inputValue(), (await names(page)).length]).toEqual(['bot-1', 54]);
+  });
+
+  test('on a phone the column that is sorted by stays in sight', async () => {
+    const page = await open(server.url, PHONE);
+    await page.locator('#profiles thead').getByRole('link', { name: 'Model' }).click();
+    await page.waitForURL(/sort=model/);
+    const [name, sorted] = await Promise.all(
+      ['tbody th >> nth=0', '[aria-sort] a'].map((part) => page.locator(`#profiles ${part}`).boundingBox()),
+    );
+    expect([sorted.x >= name.x + name.width - 1, sorted.x + sorted.width <= 390]).toEqual([true, true]);
+  });
+
+  test('an accepted row says so, there is a skip link, and steps with no profile are of every profile', async () => {
+    const page = await open(`${server.url}/?q=known`);
+    expect(await textOf(page, '#profiles tbody .status')).toBe('Accepted Memory nearly full');
+    await page.keyboard.press('Tab');
+    expect(await textOf(page, ':focus')).toBe('Skip to the content');
+    await page.goto(`${server.url}/runbooks?alert=HermesMemoryNearlyFull`);
+    expect(await textOf(page, '#now')).toMatch(/main\/full.*main\/known/);
+  });
+
+  test('a refused login is not called an outage', async () => {
+    const page = await open(server.url, { hasFakeClock: true });
+    await page.route(server.url, (route) => route.fulfill({ status: 401 }));
+    await page.clock.fastForward(15_000);
+    await expect.poll(() => textOf(page, '#unanswered')).toMatch(/no longer takes your login/);
   });
 
   test('text from disk and from the address stays text', async () => {
@@ -270,7 +313,7 @@ test('left open, it follows a fault, a pause and a lost home, keeps its place, a
   ]);
 
   writeFiles(home.root, { '.exporter-pause': '' });
-  await comesToShow('#findings-page', /bot-ada Old .*the exporter is paused/);
+  await comesToShow('#findings-page', /bot-ada Old .*Old: last seen/);
   expect(await textOf(page, '#unseen')).toContain(`run rm ${home.root}/.exporter-pause.`);
   expect(await textOf(page, '#profiles .old')).toContain('3,000*');
 
@@ -286,6 +329,22 @@ test('left open, it follows a fault, a pause and a lost home, keeps its place, a
   await home.serve(['--web.listen-address', new URL(server.url).host]);
   await comesToShow('#verdict', /^Cannot tell/);
   await expect.poll(() => textOf(page, '#unanswered')).toBe('');
+});
+
+test('the demo shows a month at once, with a gap, a threshold and a timeline, to everyone', async () => {
+  const server = await serve(['--demo']);
+  await settled(server.url);
+  for (const options of [{ colorScheme: 'light' }, { ...PHONE, colorScheme: 'dark' }]) {
+    const page = await open(server.url, options);
+    expect(await page.locator('#profiles tbody svg[role=img]').count()).toBe(15);
+    expect(await textOf(page, '#timeline')).toMatch(/raised/);
+    await page.locator('#spenders').getByRole('link', { name: 'fir' }).first().click();
+    await page.waitForURL(/profile=fir/);
+    const memory = page.getByRole('img', { name: /^MEMORY\.md used: from 6\d.* to 98\.0%/ });
+    expect((await memory.locator('path').last().getAttribute('d')).match(/M/g)).toHaveLength(2);
+    expect([await memory.locator('.threshold').count(), await page.locator('#charts figure').count()]).toEqual([1, 6]);
+    expect(await accessibilityFaults(page)).toEqual([]);
+  }
 });
 
 test('with the metrics at /, the page moves to where the log says, behind the same password', async () => {
@@ -310,7 +369,7 @@ test('with the metrics at /, the page moves to where the log says, behind the sa
   await settled(address, headers);
   const page = await open(address, { httpCredentials: { username: 'ada', password: 'secret' } });
   expect(await textOf(page, '#findings-warning'), 'the home is empty').toMatch(
-    /No profile has a state.db. Next: Point --hermes.home/,
+    /No profile has a state.db.* Next: Point --hermes.home/,
   );
   expect(await textOf(page, '#profiles .status')).toBe('No store yet');
   await page.getByRole('link', { name: 'Metrics' }).click();

@@ -22,12 +22,17 @@ import {
 import { RESTART } from './steps.js';
 
 const many = threshold('unanswered-messages', 'count', 3, 'This many messages in a row with no answer page.');
-const manyGivenUp = threshold('given-up-messages', 'count', 2, 'So do this many on which Hermes gave up.');
+const manyGivenUp = threshold(
+  'given-up-messages',
+  'count',
+  2,
+  'This many messages in a row page if Hermes gave up on them.',
+);
 const recent = threshold(
   'unanswered-recent',
   'seconds',
   7 * DAY,
-  'Once nobody has written for longer, they are only a note.',
+  'Unanswered messages are only a note once nobody has written for longer.',
 );
 const modelWait = threshold('model-wait', 'seconds', 30 * MINUTE, 'A turn that waits longer for the model warns.');
 const toolWait = threshold('tool-wait', 'seconds', 65 * MINUTE, 'A turn that stands still for longer in a tool warns.');
@@ -36,7 +41,7 @@ const longSpell = threshold(
   'fallback-spell',
   'seconds',
   HOUR,
-  'It does so only if they are spread over more than this.',
+  'A fallback warns only once its calls span more than this.',
 );
 const longParked = threshold('mcp-parked', 'seconds', 30 * MINUTE, 'An MCP server that is gone for longer warns.');
 const longPending = threshold('delegation-pending', 'seconds', HOUR, 'A result that waits longer for delivery warns.');

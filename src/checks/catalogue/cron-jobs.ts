@@ -21,10 +21,15 @@ import {
   type Words,
 } from '../define.js';
 
-const late = threshold('job-overdue', 'seconds', 15 * MINUTE, 'How late a job may be.');
-const longest = threshold('job-running', 'seconds', 3 * HOUR, 'How long one run may take.');
-const often = threshold('job-failures', 'count', 3, 'Fewer failed runs in a day than this only inform.');
-const share = threshold('job-failure-share', 'ratio', 0.2, "The share of a day's runs that may fail.");
+const late = threshold('job-overdue', 'seconds', 15 * MINUTE, 'A job that is later than this warns.');
+const longest = threshold('job-running', 'seconds', 3 * HOUR, 'A run that takes longer raises an alert.');
+const often = threshold('job-failures', 'count', 3, 'This many failed runs in a day warn, and fewer are a note.');
+const share = threshold(
+  'job-failure-share',
+  'ratio',
+  0.2,
+  "Failed runs warn only if they are more than this share of the day's.",
+);
 
 const manyEmpty = threshold('job-empty-runs', 'count', 3, 'A job that gives no answer this many times in a row warns.');
 

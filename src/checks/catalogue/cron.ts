@@ -18,9 +18,14 @@ import { isEmergencyStopped, isGatewayStopped, lateness } from './cron-jobs.js';
 import { gatewayUp } from './gateway.js';
 import { RESTART, START } from './steps.js';
 
-const silent = threshold('ticker-silent', 'seconds', 200, 'A ticker that is silent for longer is dead.');
-const failingFor = threshold('ticker-failing', 'seconds', 15 * MINUTE, 'How long every tick may fail.');
-const tooMany = threshold('jobs-vanished', 'count', 2, 'This many jobs that go at once were probably lost.');
+const silent = threshold('ticker-silent', 'seconds', 200, 'A ticker that is silent for longer raises an alert.');
+const failingFor = threshold(
+  'ticker-failing',
+  'seconds',
+  15 * MINUTE,
+  'A ticker whose every tick fails for longer raises an alert.',
+);
+const tooMany = threshold('jobs-vanished', 'count', 2, 'This many jobs that vanish at once raise an alert.');
 
 const heartbeat = current('cron_heartbeat_timestamp_seconds');
 const listed = current('cron_jobs').sumWithout('state');

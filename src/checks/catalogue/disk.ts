@@ -91,21 +91,26 @@ const lowBytes = threshold(
   'disk-free',
   'bytes',
   10 * GIB,
-  'A disk with this much free does not page, whatever its size.',
+  'A disk pages below this, if it is below `disk-free-percent` too.',
 );
 const soon = threshold('disk-full-within', 'seconds', 3 * DAY, 'A disk that would be full sooner warns.');
 const roomy = threshold(
   'disk-filling-free-percent',
   'percent',
   50,
-  'A disk with this much free is not called filling.',
+  'A filling disk warns only with less than this free.',
 );
-const vacuumRoom = threshold('vacuum-room', 'factor', 2, 'VACUUM may need this many times the size of the store.');
+const vacuumRoom = threshold(
+  'vacuum-room',
+  'factor',
+  2,
+  'A disk with less room than this many times a store raises an alert.',
+);
 const largePart = threshold(
   'home-part-large',
   'bytes',
   5 * GIB,
-  'Logs, checkpoints, backups or dumps may each take this much.',
+  'Logs, checkpoints, backups or dumps that take more raise an alert.',
 );
 
 const [free, size] = [metric('filesystem_free_bytes'), metric('filesystem_size_bytes')];

@@ -29,7 +29,7 @@ const grace = threshold(
   'sample-grace',
   'seconds',
   5 * MINUTE,
-  "Figures may be this much older than two of their collector's intervals.",
+  "Figures warn once they are this much older than two of their collector's intervals.",
 );
 
 const PROFILE = ['root', 'profile'];

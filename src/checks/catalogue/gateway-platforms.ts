@@ -26,7 +26,7 @@ const retries = threshold(
   10 * MINUTE,
   'A gateway pages when its state file has had every chat platform down for longer.',
 );
-const recent = threshold('reply-failed-within', 'seconds', DAY, 'For how long an undelivered reply is reported.');
+const recent = threshold('reply-failed-within', 'seconds', DAY, 'An undelivered reply warns for this long.');
 
 const chat = (state: string): Expression => bridged('gateway_chat_platforms', { state }).maxWithout('state');
 const connected = current('gateway_chat_platforms', { state: 'connected' });
@@ -48,7 +48,12 @@ const refusing = threshold(
   15 * MINUTE,
   'A gateway that drains, or lacks an adapter, for longer warns.',
 );
-const longRefusing = threshold('refusing-pages', 'seconds', 40 * MINUTE, 'One that does so for longer pages.');
+const longRefusing = threshold(
+  'refusing-pages',
+  'seconds',
+  40 * MINUTE,
+  'A gateway that drains, or lacks an adapter, for longer pages.',
+);
 const drainingSince = current('gateway_drain_timestamp_seconds');
 const missingSince = current('adapter_missing_timestamp_seconds');
 

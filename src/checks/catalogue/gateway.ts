@@ -35,7 +35,7 @@ const manyDescriptors = threshold(
 );
 const memory = current('gateway_memory_bytes');
 const [descriptors, descriptorLimit] = [current('gateway_descriptors'), current('gateway_descriptor_limit')];
-const manyStarts = threshold('gateway-starts', 'count', 5, 'More starts in an hour are a restart loop.');
+const manyStarts = threshold('gateway-starts', 'count', 5, 'A gateway that starts more often in an hour warns.');
 
 const PROFILE = ['root', 'profile'];
 

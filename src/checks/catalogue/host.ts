@@ -6,7 +6,7 @@ const recent = threshold(
   'version-check-age',
   'seconds',
   48 * HOUR,
-  'An older count of commits behind is no longer trusted.',
+  'An older count of commits behind is dropped, with a note.',
 );
 
 export const host: Area = {
@@ -46,7 +46,7 @@ export const host: Area = {
       summary: 'An OpenClaw folder has no config and no database.',
       levels: [{ severity: 'info', hold: '15m', when: current('openclaw_state', { state: 'abandoned' }).is(1) }],
       says: 'An OpenClaw folder has no config and no database.',
-      next: 'Archive the folder, and drop any health check that watches it.',
+      next: text`Find it with ${command`ls -d ~/.openclaw ~/.clawdbot ~/.moltbot`}, or at --openclaw.dir. Move it away, and drop any health check that watches it.`,
       runbook: ['A health check that passes on such a folder proves nothing.'],
     },
   ],

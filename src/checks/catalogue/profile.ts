@@ -21,7 +21,7 @@ const enoughSkills = threshold(
   'skills-dropped-min',
   'count',
   10,
-  'A profile that had fewer skills may lose them quietly.',
+  'A loss of skills warns only in a profile that had at least this many.',
 );
 
 const skills = current('skills');

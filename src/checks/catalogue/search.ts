@@ -24,13 +24,13 @@ import {
   type Matchers,
   type Words,
 } from '../define.js';
-import { acceptStep, BACK_UP, FREE_THE_STORE, STOP, STOP_COMMAND } from './steps.js';
+import { acceptStep, BACK_UP, FREE_THE_STORE, START_AGAIN, STOP, STOP_COMMAND } from './steps.js';
 
 const completeEnough = threshold(
   'index-completeness',
   'ratio',
   0.95,
-  'An index that holds less of its expected rows is broken.',
+  'An index that holds less of its expected rows raises an alert.',
 );
 const withHole = threshold('coverage-with-hole', 'ratio', 0.9, 'With a broken trigram index, less coverage pages.');
 const thin = threshold('coverage-thin', 'ratio', 0.5, 'With a whole index, less coverage warns.');
@@ -41,8 +41,18 @@ const largeHistory = threshold(
   1000,
   'With fewer messages that have text, thin coverage only warns.',
 );
-const frozenRows = threshold('frozen-min-missing', 'count', 50, 'An index that lacks fewer rows is not called frozen.');
-const frozenShare = threshold('frozen-share', 'ratio', 0.1, 'An index that takes in less of the new rows is frozen.');
+const frozenRows = threshold(
+  'frozen-min-missing',
+  'count',
+  50,
+  'A frozen index raises an alert only once it lacks this many rows.',
+);
+const frozenShare = threshold(
+  'frozen-share',
+  'ratio',
+  0.1,
+  'An index that takes in less of the new rows raises an alert.',
+);
 
 /** Insert, update and delete. */
 const SYNC_TRIGGERS = 3;
@@ -68,11 +78,11 @@ const progressing = rebuilding
 const PREPARE = text`${STOP}, back the store up with ${BACK_UP}, and run`;
 const optimizeStorage = text`${PREPARE} ${action`${HERMES} sessions optimize-storage`}`;
 const rebuild = (table: string): Words =>
-  text`${PREPARE} ${action`sqlite3 ${STORE} "INSERT INTO ${table} (${table}) VALUES ('rebuild')"`}.`;
+  text`${PREPARE} ${action`sqlite3 ${STORE} "INSERT INTO ${table} (${table}) VALUES ('rebuild')"`}.${START_AGAIN}`;
 
 function remedy(index: Matchers): Words {
   const byTable = [
-    { where: 'the index is `cjk`', when: { index: 'cjk' }, then: text`${optimizeStorage}.` },
+    { where: 'the index is `cjk`', when: { index: 'cjk' }, then: text`${optimizeStorage}.${START_AGAIN}` },
     { where: 'the index is `unicode`', when: { index: 'unicode' }, then: rebuild('messages_fts') },
   ];
   const steps = advice(
@@ -82,12 +92,12 @@ function remedy(index: Matchers): Words {
       {
         where: '`hermes_fleet_fts_rebuilding` is 1',
         when: metric('fts_rebuilding', index).is(1),
-        then: text`Hermes began a rebuild and has not finished it. Unless one is still running, run ${STOP_COMMAND}, and resume it with ${action`${HERMES} sessions optimize-storage`}.`,
+        then: text`Hermes began a rebuild and has not finished it. Unless one is still running, run ${STOP_COMMAND}, and resume it with ${action`${HERMES} sessions optimize-storage`}.${START_AGAIN}`,
       },
       {
         where: 'the indexes are inline, and hold their own copy of the text',
         when: metric('store_info', { fts_layout: 'inline' }),
-        then: text`${optimizeStorage}, which replaces the inline indexes.`,
+        then: text`${optimizeStorage}, which replaces the inline indexes.${START_AGAIN}`,
       },
       ...(index.index ? [] : byTable),
     ],
@@ -242,7 +252,7 @@ export const search: Area = {
       summary: 'SQLite finds fault with a search index.',
       levels: [{ severity: 'warning', hold: '5m', when: metric('store_integrity_ok', { part: 'fts' }).is(0) }],
       says: 'SQLite finds fault with a search index. No message is lost.',
-      next: text`Try a search in Hermes. If it fails, run ${STOP_COMMAND}, and then ${action`${HERMES} sessions repair`}. Confirm with ${command`${REPORT} --collector.integrity`}.`,
+      next: text`Try a search in Hermes. If it fails, run ${STOP_COMMAND}, and then ${action`${HERMES} sessions repair`}. Confirm with ${command`${REPORT} --collector.integrity`}.${START_AGAIN}`,
       runbook: [
         'The check failed on two connections. SQLite versions disagree about this, so it never pages. `sessions repair` exits 0 even when it fails, so confirm with `hermes-fleet-exporter report --collector.integrity`.',
       ],

@@ -18,20 +18,40 @@ import {
   value,
   type Area,
 } from '../define.js';
-import { STOP_COMMAND } from './steps.js';
+import { START_AGAIN, STOP_COMMAND } from './steps.js';
 
 const large = threshold('store-large', 'bytes', 300 * MIB, 'A larger store warns.');
-const critical = threshold('store-critical', 'bytes', 500 * MIB, 'A large store that is also above this is critical.');
+const critical = threshold(
+  'store-critical',
+  'bytes',
+  500 * MIB,
+  'The warning for a large store is marked critical above this.',
+);
 const fast = threshold('store-growth-per-day', 'bytes', 10 * MIB, 'A store that grows by more each day warns.');
-const mostlyIndex = threshold('index-share', 'ratio', 0.5, 'Search indexes may take this much of a large store.');
-const mostlyFree = threshold('free-share', 'ratio', 0.25, 'Free pages may take this much of a large store.');
+const mostlyIndex = threshold(
+  'index-share',
+  'ratio',
+  0.5,
+  'A large store raises an alert when its search indexes take more of it.',
+);
+const mostlyFree = threshold(
+  'free-share',
+  'ratio',
+  0.25,
+  'A large store raises an alert when its free pages take more of it.',
+);
 const manyBackups = threshold(
   'store-backups',
   'bytes',
   5 * 1024 * MIB,
-  'The copies beside a store may take this much.',
+  'Copies beside a store that take more raise an alert.',
 );
-const busy = threshold('compaction-idle-messages', 'count', 300, 'A profile that gains more in 48 hours is busy.');
+const busy = threshold(
+  'compaction-idle-messages',
+  'count',
+  300,
+  'A profile that gains more messages in 48 hours, and compacts none, raises an alert.',
+);
 
 const bytes = metric('store_size_bytes');
 const isLarge = bytes.above(large);
@@ -53,8 +73,8 @@ const PREPARE = text`With room on the disk for a second copy of the store, run $
 const growth = gainPerDay(bytes, '3d', '1d').above(fast);
 /** A few hours are enough to go by once they have used up what three days may. */
 const earlyGrowth = gainPerDay(bytes, '3d', '1h').above(fast).and(gain(bytes, '3d').over(3).above(fast));
-const optimize = text`${PREPARE} ${action`${HERMES} sessions optimize`}.`;
-const optimizeStorage = text`${PREPARE} ${action`${HERMES} sessions optimize-storage`}.`;
+const optimize = text`${PREPARE} ${action`${HERMES} sessions optimize`}.${START_AGAIN}`;
+const optimizeStorage = text`${PREPARE} ${action`${HERMES} sessions optimize-storage`}.${START_AGAIN}`;
 const shrinkIndexes = text`${optimizeStorage} If it finds nothing to do, ${action`${HERMES} sessions optimize`} merges the indexes.`;
 const whereInline = {
   where: 'the indexes are inline, and hold two more copies of every message',

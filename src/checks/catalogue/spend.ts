@@ -22,14 +22,19 @@ import {
 } from '../define.js';
 import type { Threshold } from '../expression.js';
 
-const dailyCost = threshold('daily-cost', 'usd', 15, 'A profile may spend this much in 24 hours.');
-const floor = threshold('runaway-tokens', 'count', 2_500_000, 'No more tokens an hour than this is never a runaway.');
-const cronFloor = threshold('runaway-cron-tokens', 'count', 750_000, 'The same, for cron jobs alone.');
+const dailyCost = threshold('daily-cost', 'usd', 15, 'A profile that spends more in 24 hours warns.');
+const floor = threshold('runaway-tokens', 'count', 2_500_000, 'A runaway warns only above this many tokens an hour.');
+const cronFloor = threshold(
+  'runaway-cron-tokens',
+  'count',
+  750_000,
+  'A runaway of cron jobs warns only above this many tokens an hour.',
+);
 const factor = threshold(
   'runaway-factor',
   'factor',
   3,
-  'A runaway spends over this many times the rate of busy hours.',
+  'A runaway warns only above this many times the rate of busy hours.',
 );
 
 const costOfNewSessions = metric('session_cost_usd', { window: '1d' }).sumWithout('window');
@@ -105,7 +110,7 @@ export const spend: Area = {
       brief: text`It spent about ${value('usd')} in 24 hours.`,
       isEvent: true,
       worsens: {},
-      next: text`See where it went with ${command`${HERMES} insights --days 1`}. If that much is meant, raise daily-cost for this profile.`,
+      next: text`See where it went with ${command`${HERMES} insights --days 1`}. If that much is meant, set a higher daily-cost under thresholds in the exporter's config file.`,
       runbook: [
         "The figure is Hermes's estimate and not the bill, and models that Hermes has no price for add nothing to it. It goes by when the money was spent. `hermes insights` goes by when a session began, and so misses a chat that has gone on for weeks.",
         'For a job, run it less often or on a cheaper model with `hermes cron edit`, or stop it with `hermes cron pause`. For a long chat, `/new` or `/compress` shortens what each call sends. Under a multiplexed gateway, the hosting profile is charged for the jobs of all the profiles that it serves.',

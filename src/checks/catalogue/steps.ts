@@ -46,6 +46,7 @@ export const RESTART = exactly(when(hasService, action`${HERMES} gateway restart
 export const START = exactly(when(hasService, action`${HERMES} gateway start`, detached), detached);
 export const STOP_COMMAND = action`${GATEWAY} gateway stop`;
 export const STOP = text`Stop Hermes with ${STOP_COMMAND}`;
+export const START_AGAIN = text` Afterwards, start Hermes with ${detached}.`;
 export const BACK_UP = action`cp -a ${STORE}* "$(mktemp -d ~/hermes-backup.XXXXXX)"`;
 export const FREE_THE_STORE = text`End every process that ${command`lsof ${STORE}`} lists, then run ${RESTART}.`;
 export const GATEWAY_LOG = command`tail ${HOME}/logs/gateway.log`;

@@ -20,7 +20,7 @@ import {
 } from '../define.js';
 import { OTHER_READERS, STORE_COLLECTORS } from '../metrics.js';
 import { CAUSE, failing, MET_DAMAGE, STORE_UNREADABLE } from './failures.js';
-import { BACK_UP, STOP } from './steps.js';
+import { BACK_UP, START_AGAIN, STOP } from './steps.js';
 
 const recent = threshold('quarantine-recent', 'seconds', 2 * DAY, 'For this long, a quarantined store pages.');
 const shareLeft = threshold('messages-left', 'ratio', 0.5, 'A store that is down to this share of its messages warns.');
@@ -28,7 +28,7 @@ const enough = threshold(
   'messages-dropped-min',
   'count',
   1000,
-  'A store that had no more messages may lose them quietly.',
+  'A loss of messages warns only in a store that had more than this.',
 );
 
 const messages = metric('messages');
@@ -50,7 +50,7 @@ const isDamaged = metric('store_integrity_ok', { part: 'data' })
 const quarantinedAt = metric('store_quarantine_timestamp_seconds');
 
 const copyFirst = text`${STOP}, and copy the store with ${BACK_UP}.`;
-const repair = text`${copyFirst} Then run ${action`${HERMES} sessions repair`}, and confirm with ${command`${REPORT} --collector.integrity`}.`;
+const repair = text`${copyFirst} Then run ${action`${HERMES} sessions repair`}, and confirm with ${command`${REPORT} --collector.integrity`}.${START_AGAIN}`;
 const copies = command`find ${HOME}/state-snapshots ${HOME}/backups -type f`;
 const RECOVER =
   '`hermes sessions recover --source <the copy> --allow-partial --output <file>` saves what it can to a new store. Without `--allow-partial`, one bad page can make it save nothing.';
@@ -78,7 +78,7 @@ export const store: Area = {
           },
           { where: 'it is `corrupt`', when: { reason: 'corrupt' }, then: repair },
         ],
-        text`${copyFirst} A WAL beside it may hold data. Then put back the newest copy that ${copies} lists, or one of your own.`,
+        text`${copyFirst} A WAL beside it may hold data. Then put back the newest copy that ${copies} lists, or one of your own.${START_AGAIN}`,
       ),
       runbook: [
         "The exporter's log has one line with the path and the cause. For `permission` it says whether Hermes is locked out too; see [who the exporter runs as](safety.md#who-it-runs-as). For `corrupt`, [HermesStoreDamaged](#hermesstoredamaged) has more.",
@@ -132,7 +132,7 @@ export const store: Area = {
       since: quarantinedAt,
       isEvent: true,
       says: text`Hermes set the store aside as unreadable ${value('seconds')} ago. Its history is not in the new one.`,
-      next: text`${STOP}, and find the old store with ${command`ls -la ${STORE}.*`}. Put back the newest copy that ${copies} lists, or one of your own.`,
+      next: text`${STOP}, and find the old store with ${command`ls -la ${STORE}.*`}. Put back the newest copy that ${copies} lists, or one of your own.${START_AGAIN}`,
       runbook: [
         `The old store is beside the new one, as \`state.db.zeroed-*.bak\` or \`state.db.notadb-*.bak\`. With no backup, ${RECOVER}`,
         'To end the page sooner, move the old store out of the folder.',

@@ -15,16 +15,16 @@ import {
   when,
   type Area,
 } from '../define.js';
-import { acceptStep, FREE_THE_STORE, START, STOP_COMMAND } from './steps.js';
+import { acceptStep, FREE_THE_STORE, START, START_AGAIN, STOP_COMMAND } from './steps.js';
 
 const manyFrames = threshold(
   'wal-stalled-frames',
   'count',
   4000,
-  'A WAL with no more frames in use is not called stalled.',
+  'A stalled WAL pages only with more frames than this in use.',
 );
-const pinned = threshold('wal-pinned', 'bytes', 64 * MIB, 'A WAL that stays at this size or more is pinned.');
-const oversized = threshold('wal-oversized', 'bytes', 512 * MIB, 'A larger WAL may fill the disk.');
+const pinned = threshold('wal-pinned', 'bytes', 64 * MIB, 'A WAL that stays at this size or more pages.');
+const oversized = threshold('wal-oversized', 'bytes', 512 * MIB, 'A larger WAL pages.');
 
 const size = metric('store_wal_size_bytes');
 const frames = metric('store_wal_frames');
@@ -52,7 +52,7 @@ const reader = detail(
   'a reader',
 );
 const endReader = text`End or restart the reader; it is among those that ${command`lsof ${STORE}`} lists. Never delete the WAL.`;
-const closeAll = text`stop every process that ${command`lsof ${STORE}`} lists once, beginning with ${STOP_COMMAND}; the last to close removes the WAL. Never delete it by hand.`;
+const closeAll = text`stop every process that ${command`lsof ${STORE}`} lists once, beginning with ${STOP_COMMAND}; the last to close removes the WAL. Never delete it by hand.${START_AGAIN}`;
 const whileStalled = { where: 'checkpoints are stalled', when: starved, then: endReader };
 
 export const wal: Area = {

@@ -27,7 +27,7 @@ test.each([1, 2, 3, 4])('each printed command reaches its own home through a she
     { default: { store: { messages: 3000, trigramDocuments: 200 }, 'cron/jobs.json': { jobs }, ...ticking } },
     root,
   );
-  const programs = ['hermes', 'sqlite3', 'cp', 'ls', 'hermes-fleet-exporter'].map((name) =>
+  const programs = ['hermes', 'nohup', 'sqlite3', 'cp', 'ls', 'hermes-fleet-exporter'].map((name) =>
     standIn(name, 'printf "%s\\n" "$HERMES_HOME" "$@"'),
   );
   const env = { PATH: `${programs.join(':')}:/usr/bin:/bin`, HOME: tempFolder() };
@@ -39,7 +39,7 @@ test.each([1, 2, 3, 4])('each printed command reaches its own home through a she
   );
 
   const words = commands.map((command) =>
-    execFileSync('sh', ['-c', command], { cwd, env, encoding: 'utf8' }).split('\n'),
+    execFileSync('sh', ['-c', command.replace(/ >.dev.null.*/, '')], { cwd, env, encoding: 'utf8' }).split('\n'),
   );
   expect(words.filter((own) => !own.some((word) => word.startsWith(root)))).toEqual([]);
   expect(words.flat()).toEqual(expect.arrayContaining([id, `${root}/state.db`]));
@@ -54,7 +54,16 @@ test('damage that no count meets fails a plain report, and the command that conf
   const { code, stdout } = await run(['report', '--json', '--fail-on', 'warning', ...home.flags]);
   const [{ alert, commands }] = JSON.parse(stdout).findings;
   expect([code, alert]).toEqual([2, 'HermesStoreDamaged']);
-  expect((await run(commands.at(-1).run.split(' ').slice(1))).stdout).toContain('PAGE HermesStoreDamaged');
+  expect(
+    (
+      await run(
+        commands
+          .find((command) => command.run.includes(' report '))
+          .run.split(' ')
+          .slice(1),
+      )
+    ).stdout,
+  ).toContain('PAGE HermesStoreDamaged');
   expect((await home.once()).all('store_integrity_ok')).toEqual([]);
 });
 

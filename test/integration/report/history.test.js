@@ -176,6 +176,12 @@ test("it holds no job's name or prompt, and never lies in a home", async (contex
   expect((await run(['report', ...home.flags, '--history.file', home.path('default', 'h.db')])).stderr).toContain(
     'would lie inside',
   );
+  const link = `${tempFolder()}/link`;
+  fs.symlinkSync(home.root, link);
+  expect(
+    (await run(['report', '--hermes.home', link], { env: { XDG_STATE_HOME: `${home.root}/own` } })).stdout,
+  ).toContain('There is no history');
+  expect(fs.existsSync(`${home.root}/own`)).toBe(false);
 });
 
 test('a history of format 1 opens whole', async (context) => {

@@ -59,7 +59,7 @@ tests:
             exp_annotations:
               summary: A WAL has stayed at Hermes's size limit, or above it.
               description: >-
-                healthy on h (atlas:/srv/h): The WAL is 64MiB. Next: Nothing is at risk. To be told only of a stalled or oversized WAL, run `hermes-fleet-exporter accept HermesWalPinned --profile healthy`. To get the space back, stop every process that `lsof /srv/h/profiles/healthy/state.db` lists once, beginning with `HERMES_HOME=/srv/h hermes -p healthy gateway stop`; the last to close removes the WAL. Never delete it by hand.
+                healthy on h (atlas:/srv/h): The WAL is 64MiB. Next: Nothing is at risk. To be told only of a stalled or oversized WAL, run `hermes-fleet-exporter accept HermesWalPinned --profile healthy`. To get the space back, stop every process that `lsof /srv/h/profiles/healthy/state.db` lists once, beginning with `HERMES_HOME=/srv/h hermes -p healthy gateway stop`; the last to close removes the WAL. Never delete it by hand. Afterwards, start Hermes with `HERMES_HOME=/srv/h nohup hermes -p healthy gateway restart >/dev/null 2>&1 &`.
               runbook_url: docs/runbooks.md#hermeswalpinned
           - exp_labels: { instance: h, profile: starved, severity: page }
             exp_annotations:
