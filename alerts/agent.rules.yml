@@ -2297,7 +2297,9 @@ groups:
             ({{ first . | label "hostname" }}:{{ first . | label "path" }}){{ end }}:
             {{ if eq $labels.profile "" }}The fleet{{ else }}It{{ end }} has spent ${{ $value | printf "%.2f" }} this
             month.
-            Next: See who spends it with `hermes-fleet-exporter report --hermes.home {{ $root }}`.
+            Next: {{ if eq $labels.profile "" }}See who spends it under Spenders, in the report or on the status
+            page.{{ else }}See where it went with `HERMES_HOME={{ $root }} hermes -p {{ $labels.profile }} insights
+            --days 30`.{{ end }}
           runbook_url: docs/runbooks.md#hermesmonthlycosthigh
 
       - alert: HermesMonthlyCostHigh
@@ -2324,7 +2326,9 @@ groups:
             ({{ first . | label "hostname" }}:{{ first . | label "path" }}){{ end }}:
             {{ if eq $labels.profile "" }}The fleet{{ else }}It{{ end }} is on course to spend
             ${{ $value | printf "%.2f" }} this month.
-            Next: See who spends it with `hermes-fleet-exporter report --hermes.home {{ $root }}`.
+            Next: {{ if eq $labels.profile "" }}See who spends it under Spenders, in the report or on the status
+            page.{{ else }}See where it went with `HERMES_HOME={{ $root }} hermes -p {{ $labels.profile }} insights
+            --days 30`.{{ end }}
           runbook_url: docs/runbooks.md#hermesmonthlycosthigh
 
       - alert: HermesTokenRunaway

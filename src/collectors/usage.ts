@@ -162,7 +162,7 @@ function emitUsage({ emit, notes }: Context, { fields, totals, shares, tasks }: 
   notes.spenders = {
     models,
     sources: largest('source'),
-    tasks: tasks.length > 1 ? tasks.slice(0, SPENDERS_NOTED) : [],
+    tasks,
   };
 }
 

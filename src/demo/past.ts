@@ -6,7 +6,7 @@ import { DAY, HOUR } from '../system/time.js';
 const DAYS = 30;
 /** The demo's stores were filled at an even rate over this long. */
 const LIFE_SECONDS = 100 * DAY;
-const DAYS_SWITCHED_OFF = [11, 12];
+const DAYS_SWITCHED_OFF = [17, 18];
 
 /** Gives a demo's profile the month that led up to its figures of today. */
 export function inventHistory(

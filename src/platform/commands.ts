@@ -26,6 +26,7 @@ export interface ProcessContext {
   folder: string | undefined;
   /** Before a path of that process's, this leads to the same file. */
   view: string;
+  hasEnded: boolean;
 }
 
 export function contextOf(pid: number): ProcessContext {
@@ -37,5 +38,6 @@ export function contextOf(pid: number): ProcessContext {
     environment: pairs && Object.fromEntries(pairs),
     folder: ifReadable(() => fs.readlinkSync(`/proc/${pid}/cwd`)),
     view: `/proc/${pid}/root`,
+    hasEnded: !isMacos() && !readProc(`${pid}/cmdline`),
   };
 }

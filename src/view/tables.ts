@@ -165,7 +165,11 @@ export function ownerOf(audit: Audit, { row, others }: OwnedSpender): string {
 
 export function spendersTable(audit: Audit, rows = audit.profiles): Table {
   const owner = rows.length > 1 ? [PROFILE] : [];
-  const spenders = (['model', 'source', 'job', 'task'] as const).flatMap((kind) => largestSpenders(rows, kind, 5));
+  const spenders = (['model', 'source', 'job', 'task'] as const).flatMap((kind) => {
+    const own = largestSpenders(rows, kind, 5);
+    // The main task alone would only repeat the total.
+    return kind === 'task' && own.length < 2 ? [] : own;
+  });
   return {
     columns: [
       { heading: 'Spender', isText: true },

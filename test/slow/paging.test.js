@@ -70,7 +70,8 @@ test('from a store on disk to a delivered page', async (context) => {
   home.sql('hole', sql);
   await expect.poll(() => names(alertmanager.pages('resolved'))).toEqual(['a/hole HermesTrigramCoverageLow']);
   await settle();
-  expect(names(alertmanager.pages())).toEqual(expected);
+  // The message that resolves one profile names the others of its alert again.
+  expect([...new Set(names(alertmanager.pages()))]).toEqual(expected);
   expect(names(alertmanager.delivered.filter(({ path }) => path === '/warning'))).toEqual([
     'a/thirty HermesTrigramCoverageLow',
   ]);

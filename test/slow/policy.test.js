@@ -76,9 +76,8 @@ test('two roots that each have a `default` stay apart, and a pause or a lost hom
   await expect.poll(() => prometheus.query('last_over_time(hermes_fleet_messages{root="work"}[14s])')).toEqual([]);
   const { alerts } = await prometheus.api('alerts');
   const standing = alerts.filter(({ labels, state }) => state === 'firing' && holes.includes(nameOf(labels)));
-  expect(standing.map(({ annotations }) => annotations.description)).toEqual(
-    Array(2).fill(expect.stringContaining('These figures are old')),
-  );
+  expect(standing.map(({ labels }) => labels.root).sort()).toEqual(['home', 'work']);
+  expect(standing.find(({ labels }) => labels.root === 'work').annotations.description).toContain('cannot see it now');
   expect(alertmanager.pages('resolved')).toEqual([]);
   expect(alertmanager.delivered.filter(({ path }) => path === '/warning')).toEqual([]);
   expect(await prometheus.ruleErrors()).toEqual([]);

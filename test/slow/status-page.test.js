@@ -340,7 +340,7 @@ test('the demo shows a month at once, with a gap, a threshold and a timeline, to
     expect(await textOf(page, '#timeline')).toMatch(/raised/);
     await page.locator('#spenders').getByRole('link', { name: 'fir' }).first().click();
     await page.waitForURL(/profile=fir/);
-    const memory = page.getByRole('img', { name: /^MEMORY\.md used: from 6\d.* to 98\.0%/ });
+    const memory = page.getByRole('img', { name: /^MEMORY\.md used: from [67]\d.* to 98\.0%/ });
     expect((await memory.locator('path').last().getAttribute('d')).match(/M/g)).toHaveLength(2);
     expect([await memory.locator('.threshold').count(), await page.locator('#charts figure').count()]).toEqual([1, 6]);
     expect(await accessibilityFaults(page)).toEqual([]);

@@ -73,6 +73,8 @@ export function drawHost(check, { chance, pick }) {
   function drawLabels({ name, matchers }, own) {
     const { labels, values } = metricFacts(name);
     const valueOf = (label) => {
+      // A job has one last error.
+      if (name === 'cron_job_failure_info' && label === 'failure') return own === 'x' ? 'auth' : 'billing';
       const wanted = [matchers[label] ?? []].flat().filter((value) => typeof value === 'string');
       return pick(
         wanted.length > 0 && chance(0.8) ? wanted : (values[label] ?? (label === 'job_id' ? ['a', 'b c'] : [own])),
@@ -110,7 +112,11 @@ export function drawHost(check, { chance, pick }) {
   for (const paused of snapshot.roots.flatMap((root) => [root, ...root.profiles]))
     if (chance(0.1)) paused.pausedSince = drawValue('pause_timestamp_seconds');
 
-  return { snapshot, policy, earlier: snapshotOf(drawRoots()) };
+  const earlier = snapshotOf(drawRoots());
+  // The judge takes a rebuild's progress from the sample before, however old, and the rules from the last 15 minutes.
+  for (const result of earlier.results)
+    result.samples = result.samples.filter(({ name }) => name !== 'fts_missing_documents');
+  return { snapshot, policy, earlier };
 }
 
 /** An acceptance that may or may not cover this finding. */

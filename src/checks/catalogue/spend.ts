@@ -11,7 +11,6 @@ import {
   metric,
   overTime,
   raised,
-  REPORT,
   text,
   threshold,
   value,
@@ -134,7 +133,11 @@ export const spend: Area = {
       worsens: {},
       says: text`${who} has spent ${value('usd')} this month, and its budget is ${budget}.`,
       brief: text`${who} has spent ${value('usd')} this month.`,
-      next: text`See who spends it with ${command`${REPORT}`}.`,
+      next: when(
+        { profile: '' },
+        'See who spends it under Spenders, in the report or on the status page.',
+        text`See where it went with ${command`${HERMES} insights --days 30`}.`,
+      ),
       runbook: [
         "This is off until the [policy](policy.md) sets `monthly-cost`, for a profile or for the fleet. The month is the host's, and the cost is Hermes's estimate. There is no forecast in a month's first week.",
       ],

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { commandLines, contextOf } from '../../platform/commands.js';
+import { commandLines, contextOf, type ProcessContext } from '../../platform/commands.js';
 import { isFlocked, readFlocks } from '../../platform/linux/locks.js';
 import { ifReadable } from '../../system/failure.js';
 import { inodeKey, look } from '../../system/files.js';
@@ -18,14 +18,17 @@ const LOCK_SUFFIXES = ['.repair.lock', '.auto-maintenance.lock'];
 const runningCommands = reusedFor(100, () =>
   commandLines('hermes').flatMap(({ pid, words }) => {
     const name = maintenanceCommand(words);
-    return name ? { pid, name } : [];
+    if (!name) return [];
+    const context = contextOf(pid);
+    // One that has just ended shows no environment, and would seem to be for any root.
+    return context.hasEnded ? [] : { pid, name, context };
   }),
 );
 const heldFlocks = reusedFor(10, readFlocks);
 
 /** Says what maintenance is under way on this store, if any. With no root, a command for any root counts. */
 export function findMaintenance(store: string, root?: string): string | undefined {
-  const command = runningCommands().find(({ pid }) => root === undefined || mayActOn(pid, root));
+  const command = runningCommands().find(({ context }) => root === undefined || mayActOn(context, root));
   if (command) return `Hermes is running "${command.name}" as pid ${command.pid}`;
   const lock = LOCK_SUFFIXES.map((suffix) => store + suffix).find((file) => {
     const stats = ifReadable(() => look(file));
@@ -47,8 +50,7 @@ export function maintenanceCommand(words: string[]): string | undefined {
 }
 
 /** True unless the process is known to work on another root. */
-function mayActOn(pid: number, root: string): boolean {
-  const { user, environment, folder, view } = contextOf(pid);
+function mayActOn({ user, environment, folder, view }: ProcessContext, root: string): boolean {
   const ours = ifReadable(() => fs.statSync(root));
   if (!environment) return user === undefined || user === 0 || user === ours?.uid;
   const named = environment.HERMES_HOME?.trim();

@@ -52,6 +52,8 @@ function drawRun({ chance, pick }) {
       const fails = step >= pausedFrom ? { store: 'paused' } : {};
       const day = (STEP * snapshots.length - FIRST_DAY) / 86_400;
       const snapshot = snapshotOf({ ada: { ...spec, size: 20 * MIB, samples, fails } }, { day });
+      snapshot.results.flatMap((result) => result.samples).find(({ name }) => name === 'store_wal_size_bytes').value =
+        4120 * frames;
       snapshots.push(step === gapAt ? undefined : { ...snapshot, takenAt: Math.round(snapshot.takenAt) });
     }
   }

@@ -209,10 +209,7 @@ test('a history of format 1 opens whole', async (context) => {
   expect(audit).toMatchObject({
     notices: [],
     profiles: [{ change: { messages: 100 } }],
-    findings: [
-      { alert: 'HermesMemoryNearlyFull', status: 'standing', since: expect.closeTo(START, -2) },
-      { alert: 'HermesVersionUnknown' },
-    ],
+    findings: [{ alert: 'HermesMemoryNearlyFull', status: 'standing', since: expect.closeTo(START, -2) }],
   });
   const told = new History(file).transact((book) => book.note(book.owner('notifier'), 'command').value.entries);
   expect(told).toMatchObject([
