@@ -34,6 +34,7 @@ export type Bounds = [least: number, most: number];
 export function updateSpending(ranges: Range[], now: number, known?: Spending, knownAt = 0): Spending {
   const since = Math.min(knownAt, now) - SLACK_SECONDS;
   const { totals, spans }: Spending = known ?? { totals: {}, spans: [] };
+  const earlierSpans = spans.length;
   const latest = Math.max(0, ...ranges.map((range) => range.usedAt));
   const recent = recentEntries(ranges, since, now);
   // After a restore the totals are lower than we knew them, and gains count from there.
@@ -54,8 +55,14 @@ export function updateSpending(ranges: Range[], now: number, known?: Spending, k
     const from = before ? Math.max(since, lastUsedAt) : firstSeen > since ? firstSeen : 0;
     if (cost + gained > 0) spans.push([Math.min(from, to), to, cost, gained, source === 'cron' ? gained : 0]);
   }
+  const changedSince = spans.slice(earlierSpans).reduce((earliest, [from]) => Math.min(earliest, from), since);
   const merged = mergeSpans(spans, now);
-  return { totals: recentTotals(totals, now), latest, spans: merged, days: costByDay(merged, known?.days ?? {}, now) };
+  return {
+    totals: recentTotals(totals, now),
+    latest,
+    spans: merged,
+    days: costByDay(merged, known?.days ?? {}, changedSince, now),
+  };
 }
 
 function totalKey({ session, model, isExcess }: Entry): number {
@@ -74,6 +81,8 @@ function recentEntries(ranges: Range[], since: number, now: number): Entry[] {
 
 /** A job's run does not go on the next day, and there may be thousands. */
 function recentTotals(totals: Spending['totals'], now: number): Spending['totals'] {
+  // With some slack, so that not every sample sorts them.
+  if (Object.keys(totals).length < 1.1 * MAX_TOTALS) return totals;
   const recent = (Object.entries(totals) as [string, Total][])
     .filter(([, [at, , , isRun]]) => !isRun || at > now - DAY)
     .sort(([, [a]], [, [b]]) => b - a);
@@ -111,9 +120,14 @@ export function costBetween(spans: Span[], start: number, end = Infinity, slack 
   return bounds;
 }
 
-function costByDay(spans: Span[], known: NonNullable<Spending['days']>, now: number): Spending['days'] {
+function costByDay(
+  spans: Span[],
+  known: NonNullable<Spending['days']>,
+  changedSince: number,
+  now: number,
+): Spending['days'] {
   const days = { ...known };
-  for (let back = KEPT_SECONDS / DAY - 2; back >= 0; back--) {
+  for (let back = Math.min(KEPT_SECONDS / DAY - 2, Math.ceil((now - changedSince) / DAY) + 1); back >= 0; back--) {
     const start = startOfDay(now, -back);
     days[dayOf(start)] = costBetween(spans, start, startOfDay(now, 1 - back), 2 * SLACK_SECONDS).map((cost) =>
       Number(cost.toFixed(6)),
