@@ -13,7 +13,7 @@ export interface Cost {
   cpuMs: number;
 }
 
-export function familyOf(pid: number): number[] {
+function familyOf(pid: number): number[] {
   return [pid, ...visiblePids().filter((other) => processStat(other)?.parent === pid)];
 }
 

@@ -47,7 +47,7 @@ export interface Holding {
   held: Expression;
 }
 
-export function holdingOf(area: Area, check: Check, level: Level): Holding | undefined {
+function holdingOf(area: Area, check: Check, level: Level): Holding | undefined {
   const leads = leadsOf(level.when).filter(({ node }) => node.kind === 'selector' && !node.past);
   const [collector] = collectorsOf(leads);
   if (level.severity !== 'page' || collector === undefined || !level.when.shape.has('profile')) return undefined;

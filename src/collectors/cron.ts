@@ -126,7 +126,7 @@ export const metrics = {
 
 export type CronContext<Memo = unknown> = ProfileContext<keyof typeof metrics, Memo>;
 
-export function collectJobs({ profile, target, emit }: CronContext): void {
+function collectJobs({ profile, target, emit }: CronContext): void {
   const [jobs, now] = [readJobs(profile.home), nowSeconds()];
   for (const state of JOB_STATES) emit('cron_jobs', jobs.filter((job) => job.state === state).length, { state });
   for (const job of jobs) {
@@ -152,13 +152,13 @@ export function collectJobs({ profile, target, emit }: CronContext): void {
 }
 
 /** Hermes marks a job completed after its last run, even a failed one, so that outcome is shown for a day. */
-export function isEnabledOrJustCompleted({ state, isEnabled, lastRunAt = -Infinity }: CronJob, now: number): boolean {
+function isEnabledOrJustCompleted({ state, isEnabled, lastRunAt = -Infinity }: CronJob, now: number): boolean {
   if (state !== 'completed' || lastRunAt + DAY <= now) return isEnabled;
   holdsUntil(lastRunAt + DAY);
   return true;
 }
 
-export function tickerPart(metric: keyof typeof metrics, file: TickerFile): (context: CronContext) => void {
+function tickerPart(metric: keyof typeof metrics, file: TickerFile): (context: CronContext) => void {
   return ({ profile: { home }, target, emit }) => {
     const time = readTickerTime(home, file);
     if (time === undefined) return;
@@ -168,13 +168,13 @@ export function tickerPart(metric: keyof typeof metrics, file: TickerFile): (con
   };
 }
 
-export function collectEmergencyStop({ profile, target, emit }: CronContext): void {
+function collectEmergencyStop({ profile, target, emit }: CronContext): void {
   const own = emergencyStopTime(profile.home);
   emit('emergency_stop', (own ?? emergencyStopTime(target.root)) !== undefined);
   emit('emergency_stop_timestamp_seconds', own);
 }
 
-export function collectRuns({ profile, target, emit }: CronContext): void {
+function collectRuns({ profile, target, emit }: CronContext): void {
   const jobs = ifReadable(() => readJobs(profile.home));
   if (jobs?.length === 0) return;
   const counts = countRuns(profile.home, nowSeconds() - DAY, () => refuseIfPaused(target, profile));
@@ -189,7 +189,7 @@ export function collectRuns({ profile, target, emit }: CronContext): void {
     for (const status of RUN_OUTCOMES) emit('cron_job_runs', runs.get(`${status} ${id}`) ?? 0, { job_id: id, status });
 }
 
-export function collectProgress(context: CronContext<Map<string, Sighting>>): void {
+function collectProgress(context: CronContext<Map<string, Sighting>>): void {
   const { profile, target, emit, memo, saveMemo, confirmedAt } = context;
   const now = nowSeconds();
   const jobs = readJobs(profile.home).filter((job) => job.isEnabled && outlookOf(job, now) !== 'never');
@@ -247,7 +247,7 @@ interface Memo {
   emptySince: number | undefined;
 }
 
-export function collectOutputs({ profile: { home }, emit, notes, memo, saveMemo }: CronContext<Memo>): void {
+function collectOutputs({ profile: { home }, emit, notes, memo, saveMemo }: CronContext<Memo>): void {
   const [jobs, now] = [readJobs(home), nowSeconds()];
   const current = jobs.filter((job) => isEnabledOrJustCompleted(job, now));
   const outputs = new Map<string, Outputs>();
@@ -275,7 +275,7 @@ export function collectOutputs({ profile: { home }, emit, notes, memo, saveMemo 
 
 const MAX_LIST_LENGTH = 200;
 
-export function collectSkills({ profile: { home }, target, emit }: CronContext): void {
+function collectSkills({ profile: { home }, target, emit }: CronContext): void {
   const jobs = readJobs(home).filter((job) => job.isEnabled);
   const verdicts = jobs.some((job) => job.skills.length > 0)
     ? judgeSkillReferences(jobs, readSkillSettings(home, readConfig(home, target.managedConfig)))

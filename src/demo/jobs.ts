@@ -22,7 +22,7 @@ export interface Run {
 }
 
 /** A time as Python writes it in UTC. */
-export function pythonTime(time: number): string {
+function pythonTime(time: number): string {
   return new Date(1000 * time).toISOString().replace('Z', '000+00:00');
 }
 

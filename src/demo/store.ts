@@ -35,7 +35,7 @@ export const USAGE_TABLE_SQL = `
   );
   CREATE INDEX idx_session_model_usage_session ON session_model_usage (session_id);`;
 
-export const SCHEMA_VERSIONS: Record<FtsLayout, number> = { none: 8, inline: 22, filtered: 26, interactive: 30 };
+const SCHEMA_VERSIONS: Record<FtsLayout, number> = { none: 8, inline: 22, filtered: 26, interactive: 30 };
 
 const TRIGRAM_VIEWS: Partial<Record<FtsLayout, string>> = {
   filtered: "SELECT id, content FROM messages WHERE role <> 'tool'",

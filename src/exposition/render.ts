@@ -4,7 +4,7 @@ import { seriesGroups, type Series } from '../sampling/series.js';
 import type { Snapshot } from '../sampling/snapshot.js';
 import { DEFINITIONS } from './definitions.js';
 
-export const PROCESS_METRICS: Record<string, MetricDefinition & { read: () => number }> = {
+const PROCESS_METRICS: Record<string, MetricDefinition & { read: () => number }> = {
   process_cpu_seconds_total: {
     type: 'counter',
     help: 'CPU time of the server process, without its sampling children.',

@@ -21,7 +21,7 @@ export function parseYaml(text: string, path: string): unknown {
 }
 
 /** The same, with the line of the first key that is given twice, which a newer Hermes refuses. */
-export function parseYamlDocument(
+function parseYamlDocument(
   text: string,
   path: string,
   repeatedKeyLine?: number,

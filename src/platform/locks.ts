@@ -1,5 +1,5 @@
-import * as linuxHolders from './linux/holders.js';
 import fs, { type Stats } from 'node:fs';
+import * as linuxHolders from './linux/holders.js';
 import * as linux from './linux/locks.js';
 import { processStat } from './linux/proc.js';
 import * as macos from './macos.js';

@@ -51,7 +51,7 @@ const SCRIPT = 'trap "" HUP INT TERM; while read -r line; do pids=$line; done; k
 const pids = new Set<number>();
 let shell: ChildProcess | undefined;
 
-export function killWithUs(child: ChildProcess): void {
+function killWithUs(child: ChildProcess): void {
   const { pid } = child;
   if (pid === undefined) return;
   pids.add(pid);

@@ -17,17 +17,17 @@ const isOneOf =
     fault !== undefined && reasons.includes(fault.reason);
 
 /** Says nothing against the last good figures, which stay. */
-export const isPassing = isOneOf('busy', 'paused');
+const isPassing = isOneOf('busy', 'paused');
 /** Cost a child its life. */
-export const isFatal = isOneOf('timeout', 'crashed');
+const isFatal = isOneOf('timeout', 'crashed');
 const isInFiles = isOneOf('paused', 'empty', 'not_sqlite', 'corrupt', 'invalid', 'too_large');
 
 /** Whether the same files would give the same outcome again. */
-export function restsOnFiles(fault: Fault | undefined): boolean {
+function restsOnFiles(fault: Fault | undefined): boolean {
   return !fault || isInFiles(fault);
 }
 
-export function secondsToNextRun(last: {
+function secondsToNextRun(last: {
   fault: Fault | undefined;
   interval: number;
   fatalStreak: number;

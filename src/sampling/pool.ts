@@ -7,7 +7,7 @@ import type { FromChild, Outcome, Task, ToChild } from './protocol.js';
  * `size` of them once work has had to wait. One that has stalled does not count, up to `limit` in all, and `resident`
  * of them stay when there is no work.
  */
-export const LANES = {
+const LANES = {
   fast: { size: 2, limit: 8, resident: 1 },
   background: { size: 1, limit: 3, resident: 0 },
   heavy: { size: 1, limit: 1, resident: 0 },

@@ -33,7 +33,7 @@ function whyNotFresh(job: Job, setup: Setup): Fault | undefined {
 }
 
 /** The job's reading, unless it should have been renewed long ago. */
-export function readingOf(job: Job, setup: Setup, now: number): Reading | undefined {
+function readingOf(job: Job, setup: Setup, now: number): Reading | undefined {
   const isOld = now - (job.succeededAt ?? 0) > HOLD_SECONDS + 2 * periodOf(job.collector, setup);
   const isExpired = isOld && job.fault?.reason !== 'paused' && (job.fault ?? job.running ?? job.isDue);
   return isExpired ? undefined : job.reading;

@@ -152,7 +152,7 @@ export class RootSampler {
 const CHECK_WAIT_MS = 1000;
 
 /** Has one child look at all that these jobs' readings rest on, and confirms or invalidates each. */
-export async function findChanges({ clock, pool, timeoutSeconds }: Setup, jobs: Job[]): Promise<void> {
+async function findChanges({ clock, pool, timeoutSeconds }: Setup, jobs: Job[]): Promise<void> {
   const now = clock.nowSeconds();
   for (const job of jobs) if (job.basis && job.basis.until <= now) job.invalidate();
   const resting = jobs.flatMap((job) => (job.basis ? { job, basis: job.basis } : []));

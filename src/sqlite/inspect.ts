@@ -6,10 +6,10 @@ import fs, { type Stats } from 'node:fs';
 
 /** The fixed headers of a database and its sidecars, as sqlite.org/fileformat2.html and walformat.html lay them out. */
 
-export const DATABASE_HEADER_BYTES = 100;
+const DATABASE_HEADER_BYTES = 100;
 export const WAL_HEADER_BYTES = 32;
-export const WAL_INDEX_HEADER_BYTES = 136;
-export const JOURNAL_HEADER_BYTES = 8;
+const WAL_INDEX_HEADER_BYTES = 136;
+const JOURNAL_HEADER_BYTES = 8;
 
 const DATABASE_MAGIC = 'SQLite format 3\0';
 const WAL_MAGIC = 0x377f0682;
@@ -69,7 +69,7 @@ export function parseWalIndex(bytes: Buffer): WalIndex | undefined {
 }
 
 /** A journal's header stays zero until the writer is about to change the database itself. */
-export function isJournalHeaderWritten(bytes: Buffer): boolean {
+function isJournalHeaderWritten(bytes: Buffer): boolean {
   return bytes.some((byte) => byte !== 0);
 }
 

@@ -11,7 +11,7 @@ export function restoreControls(text: string): string {
   return text.replace(/\\u([\da-f]{4})/g, (_, code: string) => String.fromCharCode(parseInt(code, 16)));
 }
 
-export function toEscape(unit: string): string {
+function toEscape(unit: string): string {
   return `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`;
 }
 

@@ -119,7 +119,7 @@ export function badge(verdict: Verdict): Markup {
   return html`<span class="badge ${verdict}">${VERDICTS[verdict].label}</span>`;
 }
 
-export function verdictBanner(view: View): Markup {
+function verdictBanner(view: View): Markup {
   const { verdict } = view.audit;
   const counts = capitalise(verdictWords(view.audit));
   return html`<div id="verdict" class="${verdict}">

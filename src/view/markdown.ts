@@ -36,7 +36,7 @@ function asSentence(phrase: Phrase): string {
     .map((part) => (typeof part === 'string' ? literal(part) : asCode(oneLine(part.run))))
     .join('')
     .trim();
-  return whole.replace(/^(?:[-+=]|(\d+)([.)]))/, (mark, digits?: string, stop?: string) =>
+  return whole.replace(/^(?:[-+=]|(\d+)([.)])(?!\d))/, (mark, digits?: string, stop?: string) =>
     digits ? `${digits}\\${stop ?? ''}` : `\\${mark}`,
   );
 }

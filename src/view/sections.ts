@@ -21,7 +21,7 @@ export const WHOLE: FindingLimits = { entries: Infinity, names: Infinity };
 export function sinceLastTime(audit: Audit): string[] {
   const { compared_with: then, generated_at: now, profiles } = audit;
   if (then === undefined) return [];
-  if (then === null) return ['There is no earlier report to compare with yet.'];
+  if (then === null) return ['There is nothing earlier to compare with yet.'];
   const changes = HEADLINE_CHANGES.slice(0, 3).flatMap((key) => {
     const [change, { unit, heading: noun }] = [totalChange(audit, key), FIGURES[key]];
     if (change === undefined) return [];

@@ -76,7 +76,7 @@ export interface MetricsOptions {
   log: Logger;
 }
 
-export function serveMetrics({ schedule, metricsPath, watch, log }: MetricsOptions): RequestHandler {
+function serveMetrics({ schedule, metricsPath, watch, log }: MetricsOptions): RequestHandler {
   const publishPolicy = policyPublisher(watch.policy, log);
   // The path is the operator's text, so it is compared and never compiled as a route pattern.
   return async (request, response, next) => {

@@ -22,7 +22,7 @@ export interface MarkdownOptions {
 const visible = (text: string): string => text.split('\n').map(oneLine).join('\n');
 
 /** Makes a renderer of runbooks. Markup in them, as in the reason of an acceptance, stays text. */
-export function markdownRenderer({ fill = (code) => code, linkTo = (anchor) => `#${anchor}` }: MarkdownOptions = {}): (
+function markdownRenderer({ fill = (code) => code, linkTo = (anchor) => `#${anchor}` }: MarkdownOptions = {}): (
   markdown: string,
 ) => Markup {
   const parser = new MarkdownIt().disable(['image', 'entity']);

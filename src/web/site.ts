@@ -30,7 +30,7 @@ const REFRESH_SECONDS_WHILE_PENDING = 3;
 
 const hashOf = (text: string): string => `'sha256-${createHash('sha256').update(text).digest('base64')}'`;
 
-export const HEADERS = {
+const HEADERS = {
   'Content-Security-Policy': [
     "default-src 'none'",
     `style-src ${hashOf(STYLE)}`,

@@ -32,7 +32,7 @@ import { backupsAreLarge } from './size.js';
 /** What the disk's alerts say of the parts of a home. */
 
 /** How to shrink each part, given its profile's `hermes` command and words for that profile's folder. */
-export function waysToShrink(hermes: Words, home: Words): Record<HomePart, Words> {
+function waysToShrink(hermes: Words, home: Words): Record<HomePart, Words> {
   const list = (folder: string): Words => command`du -ah ${home}${folder} | sort -h | tail`;
   return {
     store: text`See what ${command`${hermes} sessions prune --dry-run`} would remove. To get that space back, Hermes first needs room for two more copies of the store.`,
@@ -62,12 +62,12 @@ const ways = waysToShrink(text`HERMES_HOME=${rootPath} hermes -p ${profile}`, [
   when(isInRoot, '', ['/profiles/', profile]),
 ]);
 
-export const LARGEST_PART = when(
+const LARGEST_PART = when(
   largest,
   text` Hermes's largest part there is ${labelOf(largest, 'part')}, with ${figure(largest, 'bytes')}, in the profile ${profile}${when(located, text` of ${rootPath}`)}.`,
 );
 
-export const SHRINK_LARGEST_PART = exactly(
+const SHRINK_LARGEST_PART = exactly(
   advice(
     HOME_PARTS.map((part) => ({
       where: `the largest part is \`${part}\``,

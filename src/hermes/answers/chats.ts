@@ -14,7 +14,7 @@ const NOT_CHATS =
     ' ',
   );
 
-export const CHAT_LIMITS = {
+const CHAT_LIMITS = {
   /** The newest that are asked when they last had a row. */
   sessions: 20_000,
   /** Of those, this many are read at most: all of the last day, and the few before. */

@@ -22,7 +22,7 @@ const { O_RDONLY, O_NONBLOCK, O_NOFOLLOW } = fs.constants;
 const buffer = Buffer.alloc(HEAD_BYTES + TAIL_BYTES);
 
 /** Reads the two ends of a file in cron/output/. None of its text leaves this module. */
-export function judgeOutputFile(path: string): OutputKind | undefined {
+function judgeOutputFile(path: string): OutputKind | undefined {
   let descriptor: number | undefined;
   try {
     descriptor = fs.openSync(path, O_RDONLY | O_NONBLOCK | O_NOFOLLOW);
@@ -79,7 +79,7 @@ const LANDMARK =
  * Whether the run's own script failed. Hermes puts that into the prompt, and counts the agent's report of it as a
  * success. The answer can quote the same words, and so can an output that the prompt borrows, between fences.
  */
-export function showsScriptError(path: string, size: number): boolean {
+function showsScriptError(path: string, size: number): boolean {
   const text = readBytes(path, Math.min(size, MAX_PROMPT_BYTES)).toString().replaceAll('\r\n', '\n');
   let [isFenced, borrowed] = [false, 0];
   for (const { 0: landmark, index } of text.matchAll(LANDMARK)) {

@@ -17,7 +17,7 @@ let latest: { expression: string; pattern: Croner.Cron | undefined } | undefined
 const slots = new QuickLRU<string, number | undefined>({ maxSize: 4096 });
 
 /** The first slot after that time. Undefined where there is none, or where croner cannot read the expression. */
-export function slotAfter(expression: string, wallTime: number): number | undefined {
+function slotAfter(expression: string, wallTime: number): number | undefined {
   const minute = wallTime - (wallTime % MINUTE);
   const key = `${minute} ${expression}`;
   if (!slots.has(key)) {

@@ -56,7 +56,7 @@ function readBundles(folder: string): SkillSettings['bundles'] {
   });
 }
 
-export function slug(name: string): string {
+function slug(name: string): string {
   return name
     .toLowerCase()
     .replace(/[ _]/g, '-')

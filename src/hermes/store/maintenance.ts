@@ -37,7 +37,7 @@ export function findMaintenance(store: string, root?: string): string | undefine
   return lock && `Hermes holds ${lock}`;
 }
 
-export function maintenanceCommand(words: string[]): string | undefined {
+function maintenanceCommand(words: string[]): string | undefined {
   const isProgram = (word: string): boolean => PROGRAM.test(word) || PROGRAM.test(path.basename(word));
   const position = words.findIndex(isProgram);
   const [runner = '', ...options] = words.slice(0, position);

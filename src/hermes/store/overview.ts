@@ -19,7 +19,7 @@ const SQL = `
     ${DELIVERY_STATES.map((state) => `count(*) FILTER (WHERE state = '${state}')`).join(', ')}
   FROM delivery_obligations`;
 
-export function readDeliveries(connection: Connection): Deliveries {
+function readDeliveries(connection: Connection): Deliveries {
   const [lastFailureAt, ...counts] = connection.prepare<[], (number | null)[]>(SQL).raw().get() ?? [];
   return {
     counts: Object.fromEntries(DELIVERY_STATES.map((state, position) => [state, counts[position] ?? 0])),

@@ -90,7 +90,7 @@ export function columnOrNull(columns: string[], name: string): string {
 const MAX_MODEL_LENGTH = 100;
 
 /** Rows of `sessions` and of the usage table are both read with these columns first. */
-export function spendColumns(columns: string[]): string {
+function spendColumns(columns: string[]): string {
   const column = (name: string): string => columnOrNull(columns, name);
   // The status is that of the latest call only, and auxiliary calls have none, so any cost at all shows a price too.
   const hasPrice = `${column('cost_status')} IN ('estimated', 'actual', 'included')
@@ -99,9 +99,9 @@ export function spendColumns(columns: string[]): string {
 }
 
 /** Where a query's own columns begin. */
-export const AFTER_SPEND = FIELDS.length + 2;
+const AFTER_SPEND = FIELDS.length + 2;
 
-export function amountsIn(row: unknown[]): Amounts {
+function amountsIn(row: unknown[]): Amounts {
   const amounts = {
     input: finite(row[0]),
     output: finite(row[1]),
@@ -115,13 +115,13 @@ export function amountsIn(row: unknown[]): Amounts {
   return amounts;
 }
 
-export function modelIn(row: unknown[]): string {
+function modelIn(row: unknown[]): string {
   const model = row[7];
   return typeof model === 'string' && model ? model.slice(0, MAX_MODEL_LENGTH) : 'unknown';
 }
 
 /** SQLite lets any column hold anything. NULL, text, infinity and negative numbers count as 0. */
-export function finite(value: unknown): number {
+function finite(value: unknown): number {
   return typeof value === 'number' && value > 0 && value < Number.MAX_SAFE_INTEGER ? value : 0;
 }
 
@@ -150,17 +150,14 @@ const RUN_REQUEST = /^cron:(.{1,200}):[^:]*$/s;
 /** Ends a loop of parents too. */
 const MAX_ANCESTORS = 200;
 
-export function sessionColumns({ sessions }: UsageSchema): string {
+function sessionColumns({ sessions }: UsageSchema): string {
   return ['id', 'source', 'started_at', 'parent_session_id', 'profile_name']
     .map((name) => columnOrNull(sessions, name))
     .join();
 }
 
 /** Makes a session of the values of `sessionColumns`, looking up its ancestors where it has any. */
-export function sessionParser(
-  connection: Connection,
-  schema: UsageSchema,
-): (values: unknown[], range: IdRange) => Session {
+function sessionParser(connection: Connection, schema: UsageSchema): (values: unknown[], range: IdRange) => Session {
   const admitted = schema.hasAdmissions
     ? connection.prepare<[IdRange], [string, unknown]>(ADMITTED_RUNS).raw()
     : undefined;

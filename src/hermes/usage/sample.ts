@@ -78,7 +78,7 @@ export function sampleUsage(path: string, memo: UsageMemo, options: SampleOption
 }
 
 /** Whether the memo is still correct, so that the store need not be opened. */
-export function isUpToDate(memo: UsageMemo, { fingerprint }: Inspection, now: number): boolean {
+function isUpToDate(memo: UsageMemo, { fingerprint }: Inspection, now: number): boolean {
   const isUnchanged = fingerprint !== undefined && fingerprint === memo.fingerprint;
   return (
     isUnchanged && !memo.pass && now < memo.verifyAt && memo.ranges.every(({ summary }) => now < summary.expiresAt)
@@ -86,7 +86,7 @@ export function isUpToDate(memo: UsageMemo, { fingerprint }: Inspection, now: nu
 }
 
 /** Brings the memo up to date. False if `stopAt` came first; the next call then goes on from there. */
-export function updateMemo(memo: UsageMemo, reader: Reader, stopAt: number, limits: Limits): boolean {
+function updateMemo(memo: UsageMemo, reader: Reader, stopAt: number, limits: Limits): boolean {
   const pass = reader.peek((connection) => startOrResumePass(memo, reader.seen, connection, limits));
   const { schema } = memo;
   if (schema?.fields.length) {
@@ -144,12 +144,7 @@ interface Step {
   reading?: { entries: Entry[]; digest: string; splitAt: string | undefined };
 }
 
-export function stepper(
-  connection: Connection,
-  memo: UsageMemo,
-  schema: UsageSchema,
-  limits: Limits,
-): (pass: Pass) => Step {
+function stepper(connection: Connection, memo: UsageMemo, schema: UsageSchema, limits: Limits): (pass: Pass) => Step {
   // Most pages are read once, and reusing a few buffers is faster than touching fresh memory.
   connection.pragma('cache_size = 32');
   const { digest, splitPoint } = rangeQueries(connection, schema);
@@ -176,7 +171,7 @@ export function stepper(
   };
 }
 
-export function applyStep(memo: UsageMemo, pass: Pass, { position, reading }: Step): void {
+function applyStep(memo: UsageMemo, pass: Pass, { position, reading }: Step): void {
   const range = memo.ranges[position];
   pass.position = reading ? position + 1 : position;
   if (!reading || !range) return;

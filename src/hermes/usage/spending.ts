@@ -129,9 +129,10 @@ function costByDay(
   const days = { ...known };
   for (let back = Math.min(KEPT_SECONDS / DAY - 2, Math.ceil((now - changedSince) / DAY) + 1); back >= 0; back--) {
     const start = startOfDay(now, -back);
-    days[dayOf(start)] = costBetween(spans, start, startOfDay(now, 1 - back), 2 * SLACK_SECONDS).map((cost) =>
-      Number(cost.toFixed(6)),
-    ) as Bounds;
+    const end = startOfDay(now, 1 - back);
+    const bounds = costBetween(spans, start, end, 2 * SLACK_SECONDS).map((cost) => Number(cost.toFixed(6))) as Bounds;
+    // Calls that had no price were not free.
+    days[dayOf(start)] = bounds[1] === 0 && spans.some(([, to]) => to >= start && to < end) ? undefined : bounds;
   }
   return newestDays(days);
 }

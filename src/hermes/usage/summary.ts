@@ -121,7 +121,7 @@ export interface Share extends Spend {
 }
 
 /** Adds up the items that have the same key. The largest comes first: by cost, then by tokens. */
-export function totalBy<T extends Spend>(items: T[], keyOf: (item: T) => string): T[] {
+function totalBy<T extends Spend>(items: T[], keyOf: (item: T) => string): T[] {
   const totals = new Map<string, T>();
   for (const item of items) {
     const key = keyOf(item);
@@ -137,7 +137,7 @@ export function totalBy<T extends Spend>(items: T[], keyOf: (item: T) => string)
   return [...totals.values()].sort((a, b) => b.cost - a.cost || b.tokens - a.tokens);
 }
 
-export function mergeShares(shares: Share[]): Share[] {
+function mergeShares(shares: Share[]): Share[] {
   return totalBy(shares, ({ model, source, job = '', profile = '' }) => `${source}\0${job}\0${profile}\0${model}`);
 }
 

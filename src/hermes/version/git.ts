@@ -12,7 +12,7 @@ const GIT_TIMEOUT_MS = 5000;
 const answers = new QuickLRU<string, string | undefined>({ maxSize: 64, maxAge: 3_600_000 });
 
 /** Runs a command that only reads. Its output is kept for as long as `state` is the same. */
-export function askGit(gitFolder: string, args: string[], state = ''): string | undefined {
+function askGit(gitFolder: string, args: string[], state = ''): string | undefined {
   const key = [gitFolder, ...args, state].join('\0');
   if (!answers.has(key)) {
     // A partial clone would otherwise fetch what it lacks.

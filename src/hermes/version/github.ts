@@ -59,7 +59,7 @@ export interface UpstreamOptions {
   timeoutMs: number;
 }
 
-export class RateLimited extends Failure {
+class RateLimited extends Failure {
   constructor(readonly waitSeconds: number) {
     super('upstream', "GitHub's rate limit is spent; --upstream.token-file raises it");
   }

@@ -1,3 +1,4 @@
+import fs from 'node:fs';
 import { expect, test } from 'vitest';
 import { addDeliveries } from '../../../src/demo/gateways.js';
 import { cronJob, isoTime, writeFiles } from '../../../src/demo/home.js';
@@ -115,6 +116,20 @@ test('a report and Prometheus raise each failure, and nothing for its near miss'
     /hermes-gateway-service\.service .* 812 times.*journalctl --user/,
   );
   expect(wordsOf('HermesServiceOrphaned')).toContain('systemctl --user disable --now hermes-gateway-gone.service');
+});
+
+test("a served profile's repair stops its host's gateway, and with no service starts it detached", async () => {
+  const home = makeHome({
+    default: live({ served_profiles: ['default', 'ada'] }),
+    ada: { store: { messages: 3000, trigramDocuments: 200 } },
+  });
+  const { findings } = JSON.parse((await run(['report', '--json', ...home.flags])).stdout);
+  const commands = findings.find(({ alert }) => alert === 'HermesTrigramCoverageLow').commands.map((one) => one.run);
+  expect([commands[0], commands.at(-1)]).toEqual([
+    `HERMES_HOME=${home.root} hermes -p default gateway stop`,
+    `HERMES_HOME=${home.root} nohup hermes -p default gateway restart >/dev/null 2>&1 &`,
+  ]);
+  expect(fs.readFileSync('docs/runbooks.md', 'utf8')).not.toMatch(/hermes (-p \S+ )?version/);
 });
 
 test('a multiplexer that dies pages once, for its host', async (context) => {

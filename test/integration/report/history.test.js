@@ -133,6 +133,14 @@ test('a long chat has bounds at first, and then counts when it is spent, whateve
   expect((await report(atDay(3.01))).profiles[0].spent_day_usd).toBe(400);
 });
 
+test('calls with no price are never $0.00, in a long chat too', async (context) => {
+  const { home, command } = await remembered(context, { store: { messages: 0, sessions: 0 } });
+  for (const at of [now() - 20 * DAY, now()])
+    write(home.store(), (writer) => writer.spend({ session: 'long', at, input: 900 }));
+  expect((await command(['report'])).stdout).not.toContain('$0');
+  expect(JSON.parse((await command(['history', '--format', 'json'])).stdout).at(-1).spent_usd).toBe(null);
+});
+
 test('a week can be posted, with what was raised and resolved in it, and the days open in a spreadsheet', async (context) => {
   const { home, command, report } = await remembered(context);
   home.add('1e5', { 'config.yaml': 'model: {default: "=cmd()"}' });

@@ -73,6 +73,12 @@ describe('findings', () => {
     expect([after.quiet, statuses(after.findings)[0]]).toEqual(['', [HOLE, 'standing', undefined]]);
   });
 
+  test('a quiet report names a pause once', () => {
+    const check = dailyCheck();
+    check({ ada: {} });
+    expect([0, 1].map(() => check({ ada: { paused: true } }).quiet.includes('(paused)'))).toEqual([true, false]);
+  });
+
   test('what was mended on a blind day is resolved once it is seen', () => {
     const check = dailyCheck();
     check({ ada: full });

@@ -142,6 +142,25 @@ test("spend is the week's, unpriced is never free, and the estimate is remarked 
   }
 });
 
+test('the top model is that of the whole fleet, and not the top pair of model and profile', () => {
+  const using = (name, cost) => ({
+    ...spent(cost, 1e6, 0),
+    notes: { spenders: { models: [{ name, cost, tokens: 1e6, unpricedTokens: 0 }], sources: [] } },
+  });
+  expect(flat(auditOf({ ada: using('rare', 5), bo: using('common', 4), cy: using('common', 3) }))).toContain(
+    'Top model of new sessions: common in bo and 1 more, $7.00',
+  );
+});
+
+test('coverage over 100% stays in the JSON, and people see that search sees everything', () => {
+  const audit = auditOf({ ada: { noStore: true, samples: [['trigram_coverage_ratio', 3.79]] } });
+  expect([
+    audit.profiles[0].trigram_coverage_ratio,
+    /^ada .* 100\.0%/m.test(text(audit)),
+    text(audit).includes('379'),
+  ]).toEqual([3.79, true, false]);
+});
+
 test('a sum that lacks a profile is no total', () => {
   const audit = auditOf({ ada: spent(2, 1e6, 0), bo: { fails: { usage: 'io', disk: 'io' } } });
   expect(audit.totals).toMatchObject({ week_cost_usd: null, home_bytes: null, messages: 8000 });
