@@ -1,6 +1,6 @@
 import { defineConfig } from 'vitest/config';
 
-const MONITORING = ['test/slow/{dashboards,deploying,paging,policy,runaway,status-page}.test.js'];
+const MONITORING = ['test/slow/{dashboards,deploying,paging,policy,runaway,standing-back,status-page}.test.js'];
 
 const suite = (name, test) => ({ extends: true, test: { name, include: [`test/${name}/**/*.test.js`], ...test } });
 
@@ -20,6 +20,7 @@ export default defineConfig({
       suite('integration'),
       suite('slow', { exclude: MONITORING }),
       // In these a minute passes in a second, so they wait until the tests that fill the cores are over.
+      // A stand-in for Hermes's maintenance would also stop the exporters that run as other users.
       suite('monitoring', { include: MONITORING, sequence: { groupOrder: 1 } }),
     ],
   },

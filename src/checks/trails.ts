@@ -85,7 +85,7 @@ const READINGS = {
 } satisfies Record<string, Read>;
 
 export function lookBack({ steps }: Trail, { read, seconds, least = 0 }: LookBack, now: number): number | undefined {
-  return (READINGS[read] as Read)(steps, now - seconds, now, least);
+  return READINGS[read](steps, now - seconds, now, least);
 }
 
 export function trailKey({ root, profile, name, labels }: Omit<Trail, 'steps'>): string {

@@ -39,7 +39,10 @@ export async function notify(invocation: Invocation, { test }: { test?: true }):
   const keeper = openHistory(settings, 'notify');
   const notifier = createNotifier(settings, keeper.history, true, signal);
   if (!notifier) throw new UsageError('there is nobody to tell; give --notify.command or --notify.url, or run setup');
-  if (test) return void (await print(`${(await sendTest(settings, { signal })).join('\n')}\n`));
+  if (test) {
+    await print(`${(await sendTest(settings, { signal })).join('\n')}\n`);
+    return;
+  }
   // Cron mails whatever is printed, and a collector that fails is told as a finding.
   if (settings['log.level'] === 'info') log.level = 'error';
   const snapshot = await withSampler(invocation, { command: 'notify', keeper, allowsMissing: true }, sampleOnce);

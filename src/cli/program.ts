@@ -139,7 +139,7 @@ function createProgram(): Command {
     .option(
       '--label <NAME=VALUE>',
       'Only with this label, such as job_id=a1b2c3. It can be repeated.',
-      (one, all: string[] = []) => [...all, one],
+      (one, all: string[] | undefined) => [...(all ?? []), one],
     )
     .option('--until <DAY>', 'The last day on which it holds, such as 2027-03-01.')
     .option('--reason <TEXT>', 'Your note, which the report shows.')

@@ -1,5 +1,5 @@
 import type { Audit, ProfileRow } from '../audit/audit.js';
-import type { FindingEvent, PointFigures } from '../audit/remember.js';
+import type { PointFigures } from '../audit/remember.js';
 import type { Book } from '../history/book.js';
 import { DAY, HOUR } from '../system/time.js';
 
@@ -38,7 +38,7 @@ export function inventHistory(
     if (finding)
       book.addEvent(owner, {
         at: start + seconds,
-        value: { kind, finding: { ...finding, since: start } } as FindingEvent,
+        value: { kind, finding: { ...finding, since: start } },
       });
 }
 

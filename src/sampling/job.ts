@@ -98,6 +98,7 @@ export class Job {
   /** An earlier process's reading, until what it rests on has been looked at. */
   private offered: Reading | undefined;
   private dueAt = 0;
+  private askedInterval: number | undefined;
   private lastRound: number | undefined;
   private fatalStreak = 0;
 
@@ -191,7 +192,8 @@ export class Job {
 
   private async run(round: number): Promise<void> {
     const { collector, target, isSuspect } = this;
-    const light = collector.intervalSeconds < SLOW_SECONDS || this.setup.isOneShot ? 'fast' : 'background';
+    const light =
+      (this.askedInterval ?? collector.intervalSeconds) < SLOW_SECONDS || this.setup.isOneShot ? 'fast' : 'background';
     const allowed = this.setup.timeoutSeconds * (collector.heavy ? HEAVY_TIMEOUT_FACTOR : 1);
     this.basis = this.offered = undefined;
     this.lastRound = round;
@@ -227,6 +229,7 @@ export class Job {
     this.running = undefined;
     this.fault = fault;
     this.seconds = seconds;
+    this.askedInterval = runAgainIn;
     if (reading) this.succeededAt = readAt ?? clock.nowSeconds();
     if (reading && kept !== undefined) this.kept = { json: kept, at: this.succeededAt ?? 0 };
     if (!isPassing(fault) && !isDeepStrictEqual(reading, this.reading)) this.reading = reading;

@@ -3,7 +3,8 @@ import { systemClock, waitAtMost } from './clock.js';
 import type { Sampler } from './sampler.js';
 import type { Snapshot } from './snapshot.js';
 
-const SLOW_CHECK_MS = 500;
+/** Each scrape looks too. Waking more often would cost as much as the scrapes do. */
+const SLOW_CHECK_MS = 10_000;
 const FIRST_SAMPLE_MS = 3000;
 
 const isFast = ({ intervalSeconds }: Collector): boolean => intervalSeconds === 0;
@@ -13,6 +14,7 @@ const isSlow = (collector: Collector): boolean => !isFast(collector);
 export class Schedule {
   isReady: boolean;
   private isStopped = false;
+  private allowsSlowWork = false;
   private readonly timers: NodeJS.Timeout[] = [];
 
   constructor(
@@ -25,7 +27,10 @@ export class Schedule {
       this.timers.push(setInterval(() => void this.sampleInBackground(), intervalSeconds * 1000));
     // Slow work would take the cores from the first sample, and from the scrape that waits for it.
     void waitAtMost(systemClock, FIRST_SAMPLE_MS, first).then(() => {
-      if (!this.isStopped) this.timers.push(setInterval(() => void this.startSlowWork(), SLOW_CHECK_MS));
+      if (this.isStopped) return;
+      this.allowsSlowWork = true;
+      this.timers.push(setInterval(() => void this.startSlowWork(), SLOW_CHECK_MS));
+      void this.startSlowWork();
     });
   }
 
@@ -36,11 +41,12 @@ export class Schedule {
   /** Answers within the limit, with whatever is ready by then. */
   async scrape(collectors: Collector[], limitMs: number): Promise<Snapshot> {
     if (this.intervalSeconds === 0) await this.sampler.sample(collectors.filter(isFast), limitMs);
+    setImmediate(() => void this.startSlowWork());
     return this.sampler.snapshot(collectors);
   }
 
   stop(): void {
-    this.isStopped = true;
+    [this.isStopped, this.allowsSlowWork] = [true, false];
     for (const timer of this.timers) clearInterval(timer);
   }
 
@@ -53,7 +59,7 @@ export class Schedule {
 
   private async startSlowWork(): Promise<void> {
     const slow = this.collectors.filter(isSlow);
-    if (!this.sampler.hasWorkDue(slow)) return;
+    if (!this.allowsSlowWork || !this.sampler.hasWorkDue(slow)) return;
     await this.sampler.sample(slow);
     this.sampler.snapshot(slow);
   }

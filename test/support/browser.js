@@ -1,16 +1,26 @@
 import axe from 'axe-core';
 import { chromium } from 'playwright-core';
-import { afterAll, beforeEach, expect, onTestFinished } from 'vitest';
+import fs from 'node:fs';
+import { tmpdir } from 'node:os';
+import { afterAll, beforeAll, beforeEach, expect, onTestFinished } from 'vitest';
 import { findProgram, needPrograms } from './needs.js';
 
 /** Gives a file's tests one Chromium, and a function that opens a page in it. A page may raise no error. */
 export function useBrowser() {
-  let browser;
+  let browser, folder;
+  beforeAll(() => void (folder = fs.mkdtempSync(`${tmpdir()}/hermes-fleet-test-`)));
   beforeEach((context) => needPrograms(context, 'chromium'));
-  afterAll(() => browser?.close());
+  afterAll(async () => {
+    await browser?.close();
+    fs.rmSync(folder, { recursive: true, force: true });
+  });
 
   return async function open(url, { hasFakeClock, ...options } = {}) {
-    browser ??= await chromium.launch({ executablePath: findProgram('chromium'), args: ['--disable-quic'] });
+    browser ??= await chromium.launch({
+      executablePath: findProgram('chromium'),
+      args: ['--disable-quic'],
+      env: { ...process.env, XDG_CONFIG_HOME: folder },
+    });
     const page = await browser.newPage(options);
     const errors = [];
     page.on('pageerror', ({ message }) => errors.push(message));

@@ -315,22 +315,26 @@ function readWaiting(
   columns: ChatMemo['columns'],
   isChat: string,
 ): Pick<StoreChats, 'leasedUntil' | 'blocked' | 'delegations'> {
-  const ask = <T>(table: string, needs: string[], sql: string): T | undefined =>
-    needs.every((name) => columns[table]?.includes(name)) ? connection.prepare<[], T>(sql).get() : undefined;
+  const ask = (table: string, needs: string[], sql: string): unknown =>
+    needs.every((name) => columns[table]?.includes(name)) ? connection.prepare(sql).get() : undefined;
   const notOfAnother = (column: string): string =>
     `NOT EXISTS (SELECT 1 FROM sessions WHERE id = ${column} AND NOT ${isChat})`;
   const newest = 'seq > (SELECT max(seq) - 500 FROM session_admissions)';
   return {
-    leasedUntil: ask<{ until: number }>(
-      'session_turn_leases',
-      ['expires_at'],
-      `SELECT ifnull(max(expires_at), 0) AS until FROM session_turn_leases WHERE ${notOfAnother('conversation_id')}`,
+    leasedUntil: (
+      ask(
+        'session_turn_leases',
+        ['expires_at'],
+        `SELECT ifnull(max(expires_at), 0) AS until FROM session_turn_leases WHERE ${notOfAnother('conversation_id')}`,
+      ) as { until: number } | undefined
     )?.until,
-    blocked: ask<{ count: number }>(
-      'session_admissions',
-      ['status'],
-      `SELECT count(*) AS count FROM session_admissions AS waiting WHERE ${newest} AND status = 'queued' AND EXISTS (
+    blocked: (
+      ask(
+        'session_admissions',
+        ['status'],
+        `SELECT count(*) AS count FROM session_admissions AS waiting WHERE ${newest} AND status = 'queued' AND EXISTS (
         SELECT 1 FROM session_admissions WHERE target_session_id = waiting.target_session_id AND status = 'unknown' AND seq < waiting.seq)`,
+      ) as { count: number } | undefined
     )?.count,
     // The result for a terminal that was closed has nowhere to go, and nobody waits for it.
     delegations: ask(
@@ -339,6 +343,6 @@ function readWaiting(
       `SELECT count(*) FILTER (WHERE delivery_state = 'pending') AS pending, min(completed_at) FILTER (WHERE delivery_state = 'pending') AS pendingSince,
         max(updated_at) FILTER (WHERE delivery_state = 'dropped') AS droppedAt
         FROM async_delegations WHERE completed_at IS NOT NULL AND origin_session != '' AND ${notOfAnother('origin_session')}`,
-    ),
+    ) as StoreChats['delegations'],
   };
 }
