@@ -6,6 +6,7 @@ import type { Snapshot } from './snapshot.js';
 /** Each scrape looks too. Waking more often would cost as much as the scrapes do. */
 const SLOW_CHECK_MS = 10_000;
 const FIRST_SAMPLE_MS = 3000;
+const FIRST_SCRAPE_MS = 500;
 
 const isFast = ({ intervalSeconds }: Collector): boolean => intervalSeconds === 0;
 const isSlow = (collector: Collector): boolean => !isFast(collector);
@@ -27,10 +28,7 @@ export class Schedule {
       this.timers.push(setInterval(() => void this.sampleInBackground(), intervalSeconds * 1000));
     // Slow work would take the cores from the first sample, and from the scrape that waits for it.
     void waitAtMost(systemClock, FIRST_SAMPLE_MS, first).then(() => {
-      if (this.isStopped) return;
-      this.allowsSlowWork = true;
-      this.timers.push(setInterval(() => void this.startSlowWork(), SLOW_CHECK_MS));
-      void this.startSlowWork();
+      if (!this.isStopped) this.timers.push(setTimeout(() => this.allowSlowWork(), FIRST_SCRAPE_MS));
     });
   }
 
@@ -48,6 +46,12 @@ export class Schedule {
   stop(): void {
     [this.isStopped, this.allowsSlowWork] = [true, false];
     for (const timer of this.timers) clearInterval(timer);
+  }
+
+  private allowSlowWork(): void {
+    this.allowsSlowWork = true;
+    this.timers.push(setInterval(() => void this.startSlowWork(), SLOW_CHECK_MS));
+    void this.startSlowWork();
   }
 
   private async sampleInBackground(): Promise<void> {

@@ -82,7 +82,7 @@ const OPERATIONS = {
   },
 };
 
-test.each(FTS_LAYOUTS)('after any operations on a store of layout %s, the next sample equals plain SQL', (layout) => {
+test('after any operations on a store of any layout, the next sample equals plain SQL', () => {
   const operation = fc.tuple(
     fc.constantFrom(...Object.keys(OPERATIONS)),
     fc.integer({ min: 0, max: 99 }),
@@ -90,17 +90,23 @@ test.each(FTS_LAYOUTS)('after any operations on a store of layout %s, the next s
   );
   const steps = fc.array(fc.array(operation, { minLength: 1, maxLength: 3 }), { minLength: 6, maxLength: 10 });
   fc.assert(
-    fc.property(steps, fc.constantFrom('wal', 'delete'), fc.boolean(), (sequence, journal, oneSnapshotAtATime) => {
-      const watched = watchedStore(
-        { messages: 240, content: 90, compacted: 20, interactive: 60, layout, journal },
-        { oneSnapshotAtATime },
-      );
-      watched.sample();
-      for (const operations of sequence) {
-        for (const [name, at, size] of operations) OPERATIONS[name](at, size)(watched);
-        expect(watched.sample().tally).toMatchObject(watched.truth());
-      }
-    }),
+    fc.property(
+      steps,
+      fc.constantFrom(...FTS_LAYOUTS),
+      fc.constantFrom('wal', 'delete'),
+      fc.boolean(),
+      (sequence, layout, journal, oneSnapshotAtATime) => {
+        const watched = watchedStore(
+          { messages: 240, content: 90, compacted: 20, interactive: 60, layout, journal },
+          { oneSnapshotAtATime },
+        );
+        watched.sample();
+        for (const operations of sequence) {
+          for (const [name, at, size] of operations) OPERATIONS[name](at, size)(watched);
+          expect(watched.sample().tally).toMatchObject(watched.truth());
+        }
+      },
+    ),
     { seed: 20_260_918, numRuns: Number(process.env.PROPERTY_RUNS ?? 100) },
   );
 });

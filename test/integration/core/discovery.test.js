@@ -48,7 +48,7 @@ test('a linked profile counts once, and a linked store has its sidecars beside t
 
 test('a home that vanishes is reported once, and comes back', async () => {
   const home = makeHome(undefined, `${tempFolder()}/home`);
-  const server = await home.serve();
+  const server = await home.serve(only('store', 'files', 'memory'));
   expect((await server.scrape()).get('messages')).toBe(100);
   fs.renameSync(home.root, `${home.root}.away`);
   await server.scrape();
