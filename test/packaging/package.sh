@@ -64,6 +64,8 @@ for prefix in "$own" ${NODES:-}; do
   mkdir "$scratch/$major"
   cd "$scratch/$major"
   scripts=$([ "$major" -ge 22 ] && echo --ignore-scripts || echo --allow-scripts=better-sqlite3)
+  # From Node 22 on, all of it must work with no compiler.
+  if [ "$major" -ge 22 ]; then export CC=false CXX=false; else unset CC CXX; fi
   npm install --silent --global --prefix "$PWD/global" "$scripts" ../hermes-fleet-exporter-*.tgz
   check_install global/bin/hermes-fleet-exporter global/lib/node_modules/hermes-fleet-exporter
   expect 'npx runs a report from the git URL' '^PAGE: ' npx --yes "git+file://$checkout#$commit" report --demo
@@ -74,6 +76,6 @@ for prefix in "$own" ${NODES:-}; do
   git clone --quiet "$checkout" clone
   cp -r "$checkout/node_modules" "$checkout/dist" clone/
   cp -r "global/lib/node_modules/hermes-fleet-exporter/node_modules/$driver" clone/node_modules/
-  (cd clone && npx vitest run --project integration --project slow integration/safety safety-rules identities soak standing-back)
+  (cd clone && npx vitest run integration/safety safety-rules identities soak standing-back)
   echo "ok: the safety tests pass on $driver"
 done
