@@ -56,9 +56,13 @@ test('calls count in full while old sessions are being deleted', () => {
     at: now() - DAY,
   }));
   const { spend, sql, counted } = watchedChat({ more: old });
+  wait(5);
+  counted();
   for (let round = 0; round < 10; round++) {
-    spend({ input: 7 });
-    spend({ session: `new-${round}`, input: 100 });
+    // Dated before the last sample and committed after it, as some always are in a busy store.
+    const at = now() - 0.5;
+    spend({ input: 7, at });
+    spend({ session: `new-${round}`, input: 100, at });
     const gone = "SELECT id FROM sessions WHERE id LIKE 'old-%' LIMIT 5";
     sql(`DELETE FROM session_model_usage WHERE session_id IN (${gone}); DELETE FROM sessions WHERE id IN (${gone})`);
     expect(counted()).toEqual({ 'cli m': 107 * (round + 1) });
