@@ -58,7 +58,8 @@ export function composeMessage(audit: Audit, unsorted: News[], notice?: string):
   };
 }
 
-function describe(audit: Audit, { kind, finding }: News, hasStep: boolean): string {
+function describe(audit: Audit, news: News, hasStep: boolean): string {
+  const { kind, finding } = news;
   const severity = finding.severity.toUpperCase();
   const lead = {
     new: severity,
@@ -67,7 +68,7 @@ function describe(audit: Audit, { kind, finding }: News, hasStep: boolean): stri
     resolved: 'RESOLVED',
     missed: 'CAME AND WENT',
   }[kind];
-  const when = `${kind === 'resolved' || kind === 'missed' ? 'It began' : 'Since'} ${formatDate(finding.since)}, ${formatMoment(finding.since, audit.generated_at)}.`;
+  const when = `${isOver(news) ? 'It began' : 'Since'} ${formatDate(finding.since)}, ${formatMoment(finding.since, audit.generated_at)}.`;
   const summary = shorten(plain([`${kind === 'resolved' ? 'It was: ' : ''}${finding.summary}`]), LONGEST.summary);
   const what = `${lead}: ${finding.alert} in ${shorten(plain([placeName(audit, finding)]), 130)}\n${summary} ${when}`;
   if (!hasStep || finding.next.length === 0) return what;

@@ -92,8 +92,10 @@ export class Notifier {
         skipsHolds,
       });
       ledger.entries = entries;
-      if (news.length === 0) ledger.failure = undefined;
-      if (news.length === 0) return 'told';
+      if (news.length === 0) {
+        ledger.failure = undefined;
+        return 'told';
+      }
       if (isBackingOff(ledger, now)) return 'failed';
       ledger.sendingUntil = now + SENDING_SECONDS;
       return news;
