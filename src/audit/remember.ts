@@ -33,8 +33,14 @@ export interface Recollection extends Assessment {
 }
 
 /** Judges a snapshot by the history, and adds it. Within `restSeconds` of the last, it adds only one that has news. */
-function assessInBook(book: Book, snapshot: Snapshot, policy: Policy, restSeconds: number): Recollection {
-  const [owners, at] = [ownersOf(book, snapshot.roots), snapshot.takenAt];
+function assessInBook(
+  book: Book,
+  owners: Owners,
+  snapshot: Snapshot,
+  policy: Policy,
+  restSeconds: number,
+): Recollection {
+  const at = snapshot.takenAt;
   const parts = [...owners].map(([root, owner]) => ({ root, past: book.note<Past>(owner, 'past')?.value ?? NO_PAST }));
   const before: Past = {
     trails: parts.flatMap(({ root, past }) => past.trails.map((trail) => ({ ...trail, root }))),
@@ -109,7 +115,8 @@ export class Keeper {
     if (Math.abs(now - this.earliers.at) > EARLIERS_SECONDS || this.hooks.invent)
       this.earliers = { at: now, byPlace: new Map() };
     const result = this.history.transact((book) => {
-      const [assessment, owners] = [assessInBook(book, snapshot, policy, restSeconds), ownersOf(book, snapshot.roots)];
+      const owners = ownersOf(book, snapshot.roots);
+      const assessment = assessInBook(book, owners, snapshot, policy, restSeconds);
       for (const row of assessment.audit.profiles) {
         const owner = owners.get(row.root) ?? 0;
         this.hooks.invent?.(book, owner, row, assessment.audit);

@@ -110,7 +110,6 @@ export function readChats(reader: Reader, known: ChatMemo | undefined): ChatMemo
     return undefined;
   const has = (table: string, name: string, absent = 'NULL'): string =>
     columns[table]?.includes(name) ? name : absent;
-  const delegate = `json_extract(iif(json_valid(${has('sessions', 'model_config')}), ${has('sessions', 'model_config')}, '{}'), '$._delegate_from')`;
   const isChat = `source NOT IN (${NOT_CHATS.map((name) => `'${name}'`).join()})`;
 
   const { lastId, changed, replies } = reader.snapshot((connection) => {
@@ -149,8 +148,7 @@ export function readChats(reader: Reader, known: ChatMemo | undefined): ChatMemo
     ...(changed ?? scan?.ids ?? []),
     ...[...byId].flatMap(([id, chat]) => (isLively(chat) ? id : [])),
   ]);
-  const readChat =
-    ids.size > 0 ? reader.peek((connection) => chatReader(connection, columns, has, delegate, now)) : undefined;
+  const readChat = ids.size > 0 ? reader.peek((connection) => chatReader(connection, columns, has, now)) : undefined;
   for (const id of ids) {
     const chat = reader.snapshot(() => readChat?.(id));
     if (chat) byId.set(id, chat);
@@ -215,7 +213,6 @@ function chatReader(
   connection: Connection,
   columns: ChatMemo['columns'],
   has: Has,
-  delegate: string,
   now: number,
 ): (id: string) => Chat | undefined {
   const ofSession = (name: string): string => has('sessions', name);
@@ -225,7 +222,7 @@ function chatReader(
   const session = connection
     .prepare<[string], [string | null, string | null, number | null, number | null, number | null]>(
       `SELECT ${ofSession('profile_name')}, ${ofSession('model')}, ${json(ofSession('model_config'), 'gateway_runtime.fallback_active')},
-        ${ofSession('ended_at')}, ${ofSession('last_activity_at')} FROM sessions WHERE id = ? AND ${delegate} IS NULL`,
+        ${ofSession('ended_at')}, ${ofSession('last_activity_at')} FROM sessions WHERE id = ? AND ${json(ofSession('model_config'), '_delegate_from')} IS NULL`,
     )
     .raw();
   const surface = (key: string): string =>
