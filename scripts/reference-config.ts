@@ -1,4 +1,4 @@
-import wrapAnsi from 'wrap-ansi';
+import { wrapAnsi } from 'fast-wrap-ansi';
 import { ALL_SETTINGS, type Setting } from '../src/cli/settings.js';
 import { groupBy } from '../src/system/values.js';
 

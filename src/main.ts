@@ -13,7 +13,9 @@ const args = process.argv.slice(2);
 if (args.join() === '--version') {
   console.log(VERSION);
 } else {
-  // This has to come before the rest is loaded.
-  if (!['report', 'notify', 'once', 'history'].includes(args[0] ?? '')) tuneEngine('small');
+  // These have to come before the rest is loaded.
+  const samplesOnce = ['report', 'notify', 'once', 'history'].includes(args[0] ?? '');
+  if (samplesOnce) (await import('./sampling/fork.js')).forkAhead();
+  tuneEngine(samplesOnce ? 'brief' : 'small');
   await (await import('./cli/program.js')).main(args);
 }

@@ -1,4 +1,4 @@
-import wrapAnsi from 'wrap-ansi';
+import { wrapAnsi } from 'fast-wrap-ansi';
 import { narrowingLabels } from '../../src/checks/acceptance.js';
 import { AREAS, canBeAccepted } from '../../src/checks/catalogue/index.js';
 import { expressionsOf, ownLabels, wordingOf, type Area, type Check, type Level } from '../../src/checks/check.js';

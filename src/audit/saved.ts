@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import * as z from 'zod';
+import { toDotPath } from 'zod/v4/core';
 import { findCheck } from '../checks/catalogue/index.js';
 import { shapeOf, type Check } from '../checks/check.js';
 import { SEVERITIES, type Remembered } from '../checks/finding.js';
@@ -122,8 +123,7 @@ export function readSaved(file: string): Saved | undefined {
     refuse(`was saved by a newer release, in format ${version}, and this one reads up to format ${FORMAT_VERSION}`);
   const { data, error } = (version === undefined ? firstFormat : secondFormat).safeParse(json);
   return (
-    data ??
-    refuse(`is a damaged report: ${z.core.toDotPath(error.issues[0]?.path ?? [])} is missing or of the wrong type`)
+    data ?? refuse(`is a damaged report: ${toDotPath(error.issues[0]?.path ?? [])} is missing or of the wrong type`)
   );
 }
 

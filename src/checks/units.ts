@@ -1,4 +1,4 @@
-import { formatAge, formatBytes, formatCount, formatDate, formatRatio } from '../system/format.js';
+import { formatAge, formatBytes, formatCount, formatDate, formatDollars, formatRatio } from '../system/format.js';
 import parseDuration from 'parse-duration';
 
 interface UnitRules {
@@ -69,7 +69,7 @@ export const UNITS = {
   usd: {
     parse: (typed) => scaled('usd|\\$|')(typed.replace(/^\$\s*/, '')),
     example: '40 or $12.50',
-    format: (value) => value.toLocaleString('en-US', { style: 'currency', currency: 'USD' }),
+    format: formatDollars,
     template: (value) => `\${{ ${value} | printf "%.2f" }}`,
   },
   /** A moment, which no threshold has. */

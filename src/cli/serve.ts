@@ -1,7 +1,7 @@
 import { Schedule } from '../sampling/schedule.js';
 import { NAME, VERSION } from '../version.js';
 import { choosePaths } from '../view/links.js';
-import { createGuard, createHostGuard } from '../web/guard.js';
+import { createApp } from '../web/app.js';
 import { listen } from '../web/server.js';
 import { RecentSnapshot, Watcher } from '../web/watcher.js';
 import { OPEN_WEB_CONFIG, watchWebConfig } from '../web/web-config.js';
@@ -34,10 +34,8 @@ export async function serve(invocation: Invocation): Promise<void> {
         notifier,
       );
       try {
-        const [guard, hostGuard] = [createGuard(currentConfig), createHostGuard(settings['web.allowed-hosts'])];
-        // Loaded only now, while the children take the first sample.
-        const { createApp } = await import('../web/app.js');
-        const app = createApp({ schedule, watch, metricsPath, guard, hostGuard, log });
+        const allowedHosts = settings['web.allowed-hosts'];
+        const app = createApp({ schedule, watch, metricsPath, currentConfig, allowedHosts, log });
         const { url, close } = await listen(settings['web.listen-address'], currentConfig, app);
         const collectors = sampler.collectors.map(({ name }) => name).join();
         const page = url + choosePaths(metricsPath).fleet;

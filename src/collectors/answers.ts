@@ -19,7 +19,7 @@ import { observe } from '../sqlite/observe.js';
 import { ifReadable, toFailureIn } from '../system/failure.js';
 import { statIfPresent } from '../system/files.js';
 import { DAY, MINUTE } from '../system/time.js';
-import { groupBy } from '../system/values.js';
+import { groupBy, sameItems } from '../system/values.js';
 import { unwatched } from '../system/watch.js';
 import { defineCollector, type CombineContext, type Context, type Fault, type ProfileContext } from './collector.js';
 import { refuseIfPaused } from './pause.js';
@@ -154,6 +154,9 @@ function shareEvidence({
   });
 }
 
+/** A change in one profile leaves what the others gave as it was, for the rest of that minute. */
+const lastGiven = new WeakMap<Fact, { inputs: unknown[]; samples: Parameters<Emit>[] }>();
+
 function emitAnswers({ profiles, now, emit, fail }: CombineContext<Metric, Fact>): void {
   const facts = new Map(profiles.flatMap(({ profile, fact }) => (fact ? [[profile.name, fact]] : [])));
   const hosts = [...facts].filter(([, { serves }]) => serves.length > 0);
@@ -163,25 +166,31 @@ function emitAnswers({ profiles, now, emit, fail }: CombineContext<Metric, Fact>
     const { name } = profile;
     const host = hosts.find(([other, { serves }]) => other !== name && serves.includes(name))?.[1];
     const guests = fact.serves.filter((other) => other !== name);
-    // A multiplexer logs a served profile's line in its own file too.
-    const theirs = new Set(
-      guests.flatMap((other) => facts.get(other)?.events.map((event) => JSON.stringify(event)) ?? []),
-    );
-    const evidence: Evidence = {
-      ...fact,
-      chats: [
-        ...(fact.store?.chats.filter((chat) => !guests.includes(chat.profile ?? '')) ?? []),
-        ...(host?.store?.chats.filter((chat) => chat.profile === name) ?? []),
-      ],
-      leasedUntil: fact.store?.leasedUntil,
-      replies: fact.store?.replies ?? {},
-      events: fact.events.filter((event) => theirs.size === 0 || !theirs.has(JSON.stringify(event))),
-      startedAt: fact.startedAt ?? host?.startedAt,
-      now,
+    const hosted = host?.store?.chats.filter((chat) => chat.profile === name) ?? [];
+    const guestEvents = guests.flatMap((other) => facts.get(other)?.events ?? []);
+    const startedAt = fact.startedAt ?? host?.startedAt;
+    const given = {
+      inputs: [Math.floor(now / MINUTE), startedAt, ...hosted, ...guestEvents],
+      samples: [] as Parameters<Emit>[],
     };
-    const own: Emit = (...sample) => emit(profile, ...sample);
-    if (fact.store) emitTurns(own, evidence, fact.store);
-    emitStates(own, evidence, fact);
+    if (!sameItems(given.inputs, lastGiven.get(fact)?.inputs)) {
+      // A multiplexer logs a served profile's line in its own file too.
+      const theirs = new Set(guestEvents.map((event) => JSON.stringify(event)));
+      const evidence: Evidence = {
+        ...fact,
+        chats: [...(fact.store?.chats.filter((chat) => !guests.includes(chat.profile ?? '')) ?? []), ...hosted],
+        leasedUntil: fact.store?.leasedUntil,
+        replies: fact.store?.replies ?? {},
+        events: fact.events.filter((event) => theirs.size === 0 || !theirs.has(JSON.stringify(event))),
+        startedAt,
+        now,
+      };
+      const own: Emit = (...sample) => given.samples.push(sample);
+      if (fact.store) emitTurns(own, evidence, fact.store);
+      emitStates(own, evidence, fact);
+      lastGiven.set(fact, given);
+    }
+    for (const sample of lastGiven.get(fact)?.samples ?? []) emit(profile, ...sample);
   }
 }
 
@@ -198,10 +207,9 @@ function emitTurns(emit: Emit, evidence: Evidence, { isCut, blocked, delegations
   emit('last_unanswered_timestamp_seconds', unanswered.at(-1)?.at);
   emit('open_turns', messages.filter(({ outcome }) => outcome === 'open').length);
   emit('blocked_messages', blocked);
+  const waits = messages.filter((one) => one.waits).flatMap((one) => one.waits ?? []);
   for (const waits_for of ['model', 'tool']) {
-    const times = messages.flatMap(({ waits = [] }) =>
-      waits.flatMap(({ on, since }) => (on === waits_for ? since : [])),
-    );
+    const times = waits.filter(({ on }) => on === waits_for).map(({ since }) => since);
     emit('turn_waiting_timestamp_seconds', Math.min(...times), { waits_for });
   }
   if (!isCut && !chats.some((chat) => chat.isCut)) {

@@ -32,41 +32,60 @@ export interface RenderOptions {
   extra?: Series[][];
 }
 
-/** Most groups, and most labels of the rest, are the same from one scrape to the next. */
-const rendered = new WeakMap<Series[], [name: string, text: string][]>();
+/** A metric's lines, by the position of the group that gave them. */
+interface Family {
+  lines: Map<number, string>;
+  bytes?: Buffer;
+}
+
+/** Most groups are the same from one scrape to the next, so only the metrics of the others are written again. */
+const families = new Map([...DEFINITIONS.keys()].map((name): [string, Family] => [name, { lines: new Map() }]));
+let lastGroups: Series[][] = [];
 const renderedLabels = new WeakMap<Labels, string>();
 
 /** The snapshot in Prometheus's text format. */
-export function renderExposition(snapshot: Snapshot, { isServer, extra = [] }: RenderOptions): string {
-  // Joined at once: text that is added to piece by piece takes several times as long to encode.
-  const lines = new Map([...DEFINITIONS.keys()].map((name) => [name, [] as string[]]));
-  for (const group of [...seriesGroups(snapshot), ...extra]) {
-    for (const [name, text] of linesOf(group)) lines.get(name)?.push(text);
-  }
-  const parts = Object.entries(isServer ? PROCESS_METRICS : {}).map(
-    ([name, metric]) => `${header(name, metric)}${name} ${metric.read()}\n\n`,
+export function renderExposition(snapshot: Snapshot, { isServer, extra = [] }: RenderOptions): Buffer {
+  const groups = [...seriesGroups(snapshot), ...extra];
+  for (let position = 0; position < Math.max(groups.length, lastGroups.length); position++)
+    if (groups[position] !== lastGroups[position]) replaceGroup(position, lastGroups[position], groups[position]);
+  lastGroups = groups;
+
+  const parts: Buffer[] = Object.entries(isServer ? PROCESS_METRICS : {}).map(([name, metric]) =>
+    Buffer.from(`${header(name, metric)}${name} ${metric.read()}\n\n`),
   );
-  for (const [name, metric] of DEFINITIONS) {
-    const own = lines.get(name) ?? [];
-    if (own.length > 0 && (isServer || metric.type !== 'counter'))
-      parts.push(header(PREFIX + name, metric), own.join(''), '\n');
+  DEFINITIONS.forEach((metric, name) => {
+    const family = families.get(name);
+    if (!family?.lines.size || (!isServer && metric.type === 'counter')) return;
+    parts.push((family.bytes ??= Buffer.from(`${header(PREFIX + name, metric)}${inOrder(family)}\n`)));
+  });
+  return Buffer.concat(parts);
+}
+
+function replaceGroup(position: number, old: Series[] = [], group: Series[] = []): void {
+  const byName = new Map<string, string[]>();
+  for (const { name } of old) byName.set(name, []);
+  for (const { name, labels, value } of group) {
+    const line = `${PREFIX}${name}${labelText(labels)} ${value}\n`;
+    if (!byName.get(name)?.push(line)) byName.set(name, [line]);
   }
-  return parts.join('');
+  byName.forEach((lines, name) => {
+    const [family, text] = [families.get(name), lines.join('')];
+    if (!family || family.lines.get(position) === text) return;
+    if (text) family.lines.set(position, text);
+    else family.lines.delete(position);
+    family.bytes = undefined;
+  });
+}
+
+function inOrder({ lines }: Family): string {
+  return [...lines.keys()]
+    .sort((a, b) => a - b)
+    .map((position) => lines.get(position))
+    .join('');
 }
 
 function header(name: string, { help, type }: MetricDefinition): string {
   return `# HELP ${name} ${help}\n# TYPE ${name} ${type ?? 'gauge'}\n`;
-}
-
-function linesOf(group: Series[]): [name: string, text: string][] {
-  const lines =
-    rendered.get(group) ??
-    group.map(({ name, labels, value }): [string, string] => [
-      name,
-      [PREFIX, name, labelText(labels), ' ', value, '\n'].join(''),
-    ]);
-  rendered.set(group, lines);
-  return lines;
 }
 
 function labelText(labels: Labels): string {

@@ -5,7 +5,7 @@ import {
   allocatedBytes,
   countNext,
   MAX_WAITING_PATHS,
-  readEntries,
+  rawEntries,
   toRawPath,
   type Count,
 } from '../system/disk-usage.js';
@@ -61,16 +61,16 @@ export function startWalk({ name, home }: Profile, installFolders: string[], all
   const code = isRoot ? installFolders.flatMap((folder) => ifReadable(() => inodeKey(fs.statSync(folder))) ?? []) : [];
   const walk: HomeWalk = { remaining: [], finished: [], skip: new Set(code), msLeft: allowedMs };
 
-  const [top, ownBytes] = [toRawPath(home), allocatedBytes(fs.statSync(home))];
+  const [top, stats] = [toRawPath(home), fs.statSync(home)];
   const names: string[] = [];
-  for (const entry of readEntries(top)) {
+  for (const entry of rawEntries(top, stats)) {
     if (isRoot && NOT_IN_ROOT_PROFILE.includes(entry.name)) continue;
     if (names.push(entry.name) > MAX_WAITING_PATHS) return walk;
   }
   walk.remaining = HOME_PARTS.map((part) => ({
     part,
     waiting: names.filter((entry) => partOf(entry) === part).map((entry) => `${top}/${entry}`),
-    bytes: part === 'other' ? ownBytes : 0,
+    bytes: part === 'other' ? allocatedBytes(stats) : 0,
     entries: 0,
   }));
   return walk;

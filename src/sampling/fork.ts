@@ -1,9 +1,9 @@
-import type { StartChild } from './pool.js';
-import { PACKAGE_FOLDER } from '../version.js';
-import { ifReadable } from '../system/failure.js';
+import { fork, spawn, type ChildProcess } from 'node:child_process';
+
 import { setPriority } from 'node:os';
-import { fork } from 'node:child_process';
-import { spawn, type ChildProcess } from 'node:child_process';
+import { ifReadable } from '../system/failure.js';
+import { PACKAGE_FOLDER } from '../version.js';
+import type { StartChild } from './pool.js';
 
 const ENTRY_POINT = `${PACKAGE_FOLDER}/dist/sampling/child/main.js`;
 /** The cap makes a runaway parse a crash of its own. */
@@ -17,15 +17,32 @@ const NODE_FLAGS = {
 /** Any lower, and on a busy host background work would starve, and pass its deadline. */
 const LOW_PRIORITY = 10;
 
-export const forkChild: StartChild = ({ lowPriority, isBrief, onMessage, onEnd }) => {
+let ahead: ChildProcess | undefined;
+
+/** Starts the first child of a command while the rest of that loads. If it is never used, it ends with us. */
+export function forkAhead(): void {
+  ahead = start('brief').on('error', () => undefined);
+  ahead.unref();
+  ahead.channel?.unref();
+}
+
+function start(kind: keyof typeof NODE_FLAGS): ChildProcess {
   const child = fork(ENTRY_POINT, {
-    execArgv: [HEAP_CAP, ...NODE_FLAGS[isBrief ? 'brief' : 'lasting']],
+    execArgv: [HEAP_CAP, ...NODE_FLAGS[kind]],
     env: { ...process.env, SQLITE_USE_URI: '1', MALLOC_ARENA_MAX: '1' },
     serialization: 'advanced',
     // What a dying process prints may quote a file, so it goes nowhere.
     stdio: ['ignore', 'ignore', 'ignore', 'ipc'],
   });
   killWithUs(child);
+  return child;
+}
+
+export const forkChild: StartChild = ({ lowPriority, isBrief, onMessage, onEnd }) => {
+  const child = ahead?.connected && ahead.pid !== undefined ? ahead : start(isBrief ? 'brief' : 'lasting');
+  ahead = undefined;
+  child.ref();
+  child.channel?.ref();
 
   const { pid } = child;
   if (lowPriority && pid !== undefined) ifReadable(() => setPriority(pid, LOW_PRIORITY));

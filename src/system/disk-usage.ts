@@ -1,6 +1,7 @@
 import fs, { type Dirent, type Stats, type StatsFs } from 'node:fs';
 import { errorCode, Failure } from './failure.js';
 import { inodeKey } from './files.js';
+import { readEntries } from './walk.js';
 
 /** Counts as `du` does: allocated blocks, folders and links included, each hard-linked file once. It opens no file. */
 
@@ -33,32 +34,29 @@ export function countNext(count: Count, skip: Set<string>, deadlineMs: number): 
     if (++count.entries > MAX_COUNTED_ENTRIES) throw new Failure('too_large', 'too many files to count');
     if (performance.now() >= deadlineMs) throw new Failure('timeout', 'no time left to count files');
     const stats = fs.lstatSync(toBytes(path), { throwIfNoEntry: false });
-    if (!stats || skip.has(inodeKey(stats))) return undefined;
+    if (!stats || ((stats.nlink > 1 || stats.isDirectory()) && skip.has(inodeKey(stats)))) return undefined;
     if (stats.nlink > 1 && !stats.isDirectory()) skip.add(inodeKey(stats));
     count.bytes += allocatedBytes(stats);
     return stats;
   };
 
   const next = count.waiting.pop();
-  if (next === undefined || !add(next)?.isDirectory()) return;
-  for (const entry of readEntries(next)) {
+  const stats = next === undefined ? undefined : add(next);
+  if (next === undefined || !stats?.isDirectory()) return;
+  for (const entry of rawEntries(next, stats)) {
     const path = `${next}/${entry.name}`;
     if (!entry.isDirectory()) add(path);
     else if (count.waiting.push(path) > MAX_WAITING_PATHS) throw new Failure('too_large', 'too many folders to count');
   }
 }
 
-/** Streams, so that a folder of millions does not fill memory. One that was just deleted is empty. */
-export function* readEntries(path: RawPath): Generator<Dirent> {
-  let folder;
+/** A folder that was just deleted is empty. */
+export function rawEntries(path: RawPath, stats: Stats): Iterable<Dirent> {
   try {
-    folder = fs.opendirSync(toBytes(path), { encoding: 'latin1' });
-    for (let entry = folder.readSync(); entry; entry = folder.readSync()) yield entry;
+    return readEntries(toBytes(path), stats, 'latin1');
   } catch (error) {
-    // Later errors are from a listing that is incomplete.
-    if (folder || errorCode(error) !== 'ENOENT') throw error;
-  } finally {
-    folder?.closeSync();
+    if (errorCode(error) === 'ENOENT') return [];
+    throw error;
   }
 }
 

@@ -1,13 +1,30 @@
 import { DAY, dayOf, HOUR, MINUTE } from './time.js';
 
-/** Figures for people. Unknown is a dash, never 0. */
+/** Figures for people. Unknown is a dash, never 0. None uses Intl, whose first call takes 10 ms and 7 MiB. */
 
 export const UNKNOWN = '-';
 
 type Figure = number | null;
 
 export function formatCount(count: Figure): string {
-  return count === null || Number.isNaN(count) ? UNKNOWN : count.toLocaleString('en-US');
+  return count === null || Number.isNaN(count) ? UNKNOWN : grouped(String(Number(count.toFixed(3))));
+}
+
+export function formatDollars(amount: number): string {
+  // So that 1.005 is rounded as it is written.
+  const cents = Math.round(Number((100 * Math.abs(amount)).toPrecision(15)));
+  return `${amount < 0 ? '-' : ''}$${grouped((cents / 100).toFixed(2))}`;
+}
+
+/** To three digits, as 1.23M. */
+export function formatCompact(count: number): string {
+  const [rounded, units] = [Number(count.toPrecision(3)), ['', 'K', 'M', 'B', 'T']];
+  const power = units.findLastIndex((_, own) => own === 0 || rounded >= 1000 ** own);
+  return `${formatCount(rounded / 1000 ** power)}${units[power] ?? ''}`;
+}
+
+function grouped(number: string): string {
+  return number.replace(/\d+/, (whole) => whole.replace(/\B(?=(?:\d{3})+$)/g, ','));
 }
 
 export function formatBytes(bytes: Figure): string {
@@ -34,20 +51,18 @@ export function formatAge(seconds: number): string {
   return `${Math.floor(Math.max(0, seconds) / size)} ${unit}`;
 }
 
-const list = new Intl.ListFormat('en-GB');
-
 export function counted(count: number, noun: string): string {
   return `${formatCount(count)} ${noun}${count === 1 ? '' : 's'}`;
 }
 
 /** "a, b and 3 more". One over the limit is named, as that is no longer than counting it. */
 export function listed(items: string[], limit = Infinity): string {
-  return list.format(
-    items.length > limit + 1 ? [...items.slice(0, limit), `${formatCount(items.length - limit)} more`] : items,
-  );
+  const all =
+    items.length > limit + 1 ? [...items.slice(0, limit), `${formatCount(items.length - limit)} more`] : items;
+  return all.length > 1 ? `${all.slice(0, -1).join(', ')} and ${all.at(-1) ?? ''}` : (all[0] ?? '');
 }
 
-/** In local time, as 2026-09-18 07:00 UTC. The zone is an offset, since Intl's names take 9 MB to load. */
+/** In local time, as 2026-09-18 07:00 UTC, or UTC+02:00. */
 export function formatDate(time: number): string {
   const [clock = '', zone = ''] = new Date(1000 * time).toTimeString().split(' ');
   return `${dayOf(time)} ${clock.slice(0, 5)} ${zone.replace(/^GMT(.\d\d)(\d\d)/, 'UTC$1:$2').replace('+00:00', '')}`;

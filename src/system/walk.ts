@@ -1,5 +1,4 @@
-import type { Dirent } from 'node:fs';
-import fs from 'node:fs';
+import fs, { type Dirent, type Stats } from 'node:fs';
 import { Failure, ifReadable } from './failure.js';
 import { inodeKey, statIfPresent } from './files.js';
 
@@ -28,7 +27,7 @@ export function* walk(top: string, { followLinks }: { followLinks: boolean }): G
     if (trail.length > MAX_WALK_DEPTH) throw new Failure('too_large', `${top} is over ${MAX_WALK_DEPTH} folders deep`);
 
     const folder: Folder = { path, trail, files: [], folders: [] };
-    for (const entry of readEntries(path)) {
+    for (const entry of readEntries(path, stats)) {
       if (++entries > MAX_WALK_ENTRIES) throw new Failure('too_large', `${top} has over ${MAX_WALK_ENTRIES} entries`);
       const kind =
         followLinks && entry.isSymbolicLink() ? ifReadable(() => fs.statSync(`${path}/${entry.name}`)) : entry;
@@ -40,9 +39,17 @@ export function* walk(top: string, { followLinks }: { followLinks: boolean }): G
   }
 }
 
-/** Streams, so that a folder of millions is refused before it fills memory. */
-function* readEntries(path: string): Generator<Dirent> {
-  const folder = fs.opendirSync(path);
+/** The size of a folder's own listing. */
+const LARGE_FOLDER_BYTES = 64 * 1024;
+
+/** A large folder is streamed, so that one of millions is refused before it fills memory. That costs twice as much. */
+export function readEntries(path: fs.PathLike, { size }: Stats, encoding: BufferEncoding = 'utf8'): Iterable<Dirent> {
+  return size > 0 && size < LARGE_FOLDER_BYTES
+    ? fs.readdirSync(path, { encoding, withFileTypes: true })
+    : stream(fs.opendirSync(path, { encoding }));
+}
+
+function* stream(folder: fs.Dir): Generator<Dirent> {
   try {
     for (let entry = folder.readSync(); entry; entry = folder.readSync()) yield entry;
   } finally {

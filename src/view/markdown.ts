@@ -1,5 +1,5 @@
 import { markdownTable } from 'markdown-table';
-import stringWidth from 'string-width';
+import stringWidth from 'fast-string-width';
 import type { Phrase } from '../checks/phrase.js';
 import { oneLine } from '../system/text.js';
 import { toPhrase, type Block, type Sentence } from './blocks.js';

@@ -1,6 +1,6 @@
 import { styleText } from 'node:util';
-import stringWidth from 'string-width';
-import wrapAnsi from 'wrap-ansi';
+import stringWidth from 'fast-string-width';
+import { wrapAnsi } from 'fast-wrap-ansi';
 import type { Phrase } from '../checks/phrase.js';
 import { oneLine } from '../system/text.js';
 import { sum } from '../system/values.js';

@@ -1,16 +1,21 @@
 import type { NumberUnit, Unit, Value } from '../audit/figure.js';
-import { formatAge, formatBytes, formatCount, formatRatio, UNKNOWN } from '../system/format.js';
+import {
+  formatAge,
+  formatBytes,
+  formatCompact,
+  formatCount,
+  formatDollars,
+  formatRatio,
+  UNKNOWN,
+} from '../system/format.js';
 
 /** Figures, changes and lists in words. */
-
-const compact = new Intl.NumberFormat('en-US', { notation: 'compact', maximumSignificantDigits: 3 });
-const dollars = new Intl.NumberFormat('en-US', { style: 'currency', currency: 'USD' });
 
 const FORMATS: Record<Exclude<NumberUnit, 'time'>, (value: number) => string> = {
   bytes: formatBytes,
   count: (value) => formatCount(Math.round(value)),
-  tokens: (value) => compact.format(value),
-  usd: (value) => (value > 0 && value < 0.005 ? '<$0.01' : dollars.format(value)),
+  tokens: formatCompact,
+  usd: (value) => (value > 0 && value < 0.005 ? '<$0.01' : formatDollars(value)),
   ratio: formatRatio,
   percent: (value) => formatRatio(value / 100),
   seconds: formatAge,

@@ -1,16 +1,21 @@
 import { createHash } from 'node:crypto';
+import type { IncomingMessage } from 'node:http';
 import { isIP, type AddressInfo, type Socket } from 'node:net';
 import { hostname } from 'node:os';
 import { TLSSocket } from 'node:tls';
 import bcrypt from 'bcryptjs';
-import type { RequestHandler } from 'express';
+
 import QuickLRU from 'quick-lru';
 import { oneLine } from '../system/text.js';
-import { sendText } from './send.js';
+
 import type { WebConfig } from './web-config.js';
 
+export type Refusal = [status: number, text: string];
+
 /** Lets a request pass only with the credentials that the current web config asks for. */
-export function createGuard(currentConfig: () => WebConfig): RequestHandler {
+export function createGuard(
+  currentConfig: () => WebConfig,
+): (request: IncomingMessage) => Promise<Refusal | undefined> {
   const results = new QuickLRU<string, Promise<boolean>>({ maxSize: 100 });
 
   async function isKnownUser(users: WebConfig['users'], authorization = ''): Promise<boolean> {
@@ -26,19 +31,11 @@ export function createGuard(currentConfig: () => WebConfig): RequestHandler {
     return (await result) && own !== undefined;
   }
 
-  return async (request, response, next) => {
+  return async ({ socket, headers }) => {
     const { clientCertificates, users } = currentConfig();
-    if (clientCertificates.ask && !hasAcceptableCertificate(request.socket, clientCertificates)) {
-      response.status(403).type('text/plain').send('A valid client certificate is needed\n');
-    } else if (users.size > 0 && !(await isKnownUser(users, request.get('Authorization')))) {
-      response
-        .status(401)
-        .set('WWW-Authenticate', 'Basic realm="hermes-fleet-exporter"')
-        .type('text/plain')
-        .send('Unauthorized\n');
-    } else {
-      next();
-    }
+    if (clientCertificates.ask && !hasAcceptableCertificate(socket, clientCertificates))
+      return [403, 'A valid client certificate is needed'];
+    return users.size > 0 && !(await isKnownUser(users, headers.authorization)) ? [401, 'Unauthorized'] : undefined;
   };
 }
 
@@ -52,7 +49,7 @@ function hasAcceptableCertificate(socket: Socket, policy: WebConfig['clientCerti
  * A web page can have its own name point at this server, and then read it. Such a request has that name as its Host.
  * The check is on for a loopback address, and for any once names are allowed.
  */
-export function createHostGuard(allowed: string[]): RequestHandler {
+export function createHostGuard(allowed: string[]): (request: IncomingMessage) => Refusal | undefined {
   const plain = (name: string): string =>
     name
       .toLowerCase()
@@ -60,15 +57,14 @@ export function createHostGuard(allowed: string[]): RequestHandler {
       .replace(/^\[|\]$|\.$/g, '');
   const own = hostname();
   const names = new Set(['localhost', own, own.split('.')[0] ?? own, ...allowed].map(plain));
-  return (request, response, next) => {
+  return (request) => {
     const name = plain(request.headers.host ?? 'localhost');
     const isLoopback = /^(?:(?:::ffff:)?127\.|::1$)/.test((request.socket as ServedSocket).server.address().address);
-    if (names.has(name) || isIP(name) || !(isLoopback || allowed.length > 0)) return next();
-    sendText(
-      response,
+    if (names.has(name) || isIP(name) || !(isLoopback || allowed.length > 0)) return undefined;
+    return [
       403,
       `This server does not answer to the name ${oneLine(name)}. To allow it, add that name to --web.allowed-hosts`,
-    );
+    ];
   };
 }
 

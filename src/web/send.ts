@@ -1,13 +1,22 @@
+import type { IncomingMessage, ServerResponse } from 'node:http';
 import { gzipSync } from 'node:zlib';
-import type { Request, Response } from 'express';
+import Negotiator from 'negotiator';
 
-export function sendBody(request: Request, response: Response, type: string, body: string): void {
+export function sendBody(
+  request: IncomingMessage,
+  response: ServerResponse,
+  type: string,
+  body: string | Buffer,
+): void {
   response.setHeader('Content-Type', type).setHeader('Vary', 'Accept-Encoding').setHeader('Cache-Control', 'no-store');
-  if (request.acceptsEncodings('gzip'))
+  if (new Negotiator(request).encoding(['gzip']))
     response.setHeader('Content-Encoding', 'gzip').end(gzipSync(body, { level: 1 }));
   else response.end(body);
 }
 
-export function sendText(response: Response, status: number, text: string): void {
-  response.status(status).type('text/plain').setHeader('X-Content-Type-Options', 'nosniff').send(`${text}\n`);
+export function sendText(response: ServerResponse, status: number, text: string): void {
+  response.statusCode = status;
+  if (status === 401) response.setHeader('WWW-Authenticate', 'Basic realm="hermes-fleet-exporter"');
+  response.setHeader('Content-Type', 'text/plain; charset=utf-8').setHeader('X-Content-Type-Options', 'nosniff');
+  response.end(`${text}\n`);
 }

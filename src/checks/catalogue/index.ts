@@ -45,7 +45,8 @@ export function findCheck(alert: string): Check | undefined {
   return BY_ALERT.get(alert);
 }
 
-const USES = CHECKS.flatMap(expressionsOf).flatMap(thresholdUses);
+const EXPRESSIONS = [...new Set(CHECKS.flatMap(expressionsOf))];
+const USES = EXPRESSIONS.flatMap(thresholdUses);
 
 export const THRESHOLDS = new Map<string, Threshold>(USES.map(({ threshold }) => [threshold.name, threshold]));
 
@@ -53,7 +54,7 @@ export function isPerProfile(name: string): boolean {
   return USES.some(({ threshold, subject }) => threshold.name === name && subject.shape.has('profile'));
 }
 
-const PASTS = CHECKS.flatMap(expressionsOf).flatMap(lookBacksOf);
+const PASTS = EXPRESSIONS.flatMap(lookBacksOf);
 
 /** What the history must keep a trail of, and how each is read. */
 export const LOOK_BACKS = new Map(

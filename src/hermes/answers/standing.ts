@@ -39,7 +39,7 @@ export interface Message {
 export function messagesOf({ chats, events, startedAt = 0, leasedUntil, now }: Evidence): Message[] {
   const bySession = groupBy(events, ({ about }) => String(about));
   const isHeldElsewhere = (leasedUntil ?? 0) > now && !chats.some((chat) => (chat.leasedUntil ?? 0) > now);
-  const messages = chats.flatMap((chat) =>
+  const byChat = chats.map((chat) =>
     chat.turns.map((turn, position): Message => {
       const { at, endAt, end, tool } = turn;
       if (end === 'answered' || end === 'interrupted') return { at, endAt, outcome: end };
@@ -72,7 +72,8 @@ export function messagesOf({ chats, events, startedAt = 0, leasedUntil, now }: E
       };
     }),
   );
-  const withRows = [...messages];
+  const withRows = ([] as Message[]).concat(...byChat);
+  const messages = [...withRows];
   const explained = new Set<Message>();
   for (const { kind, at, failure } of events) {
     if (kind !== 'refused' && kind !== 'threw' && kind !== 'lock') continue;
@@ -142,7 +143,9 @@ export function answerTimes(messages: Message[], now: number): number[] {
 export function failuresOf(messages: Message[], { chats, events, now }: Evidence): FailureClass[] {
   const ofChats = new Set(chats.map(({ checksum }) => checksum));
   const others = events.filter(({ kind, about }) => kind === 'gaveUp' && about !== undefined && !ofChats.has(about));
-  return [...messages, ...others].flatMap(({ at, failure }) => (failure && at > now - DAY ? failure : []));
+  return [...messages.filter(({ failure }) => failure), ...others].flatMap(({ at, failure }) =>
+    failure && at > now - DAY ? failure : [],
+  );
 }
 
 export interface FallbackUse {

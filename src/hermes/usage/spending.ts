@@ -22,6 +22,8 @@ type Total = [usedAt: number, cost: number, tokens: number, isRun: number];
 export interface Spending {
   totals: Record<number, Total | undefined>;
   spans: Span[];
+  /** In which the spans were last merged. */
+  minute?: number;
   /** Of the store's latest call. */
   latest?: number;
   /** The bounds of each day's cost, for as long as the history reaches. The newest are worked out anew from the spans. */
@@ -56,11 +58,14 @@ export function updateSpending(ranges: Range[], now: number, known?: Spending, k
     if (cost + gained > 0) spans.push([Math.min(from, to), to, cost, gained, source === 'cron' ? gained : 0]);
   }
   const changedSince = spans.slice(earlierSpans).reduce((earliest, [from]) => Math.min(earliest, from), since);
-  const merged = mergeSpans(spans, now);
+  // The shortest period is a minute.
+  const minute = Math.floor(now / MINUTE);
+  const merged = minute === known?.minute ? spans : mergeSpans(spans, now);
   return {
     totals: recentTotals(totals, now),
     latest,
     spans: merged,
+    minute,
     days: costByDay(merged, known?.days ?? {}, changedSince, now),
   };
 }
@@ -112,8 +117,11 @@ function mergeSpans(spans: Span[], now: number): Span[] {
 /** The bounds of what was spent between two moments. Two daily runs are never quite a day apart, which is allowed for. */
 export function costBetween(spans: Span[], start: number, end = Infinity, slack = 0): Bounds {
   const bounds: Bounds = [0, 0];
-  for (const [from, to, cost] of spans) {
-    if (to < start || (to >= end && from >= end - slack)) continue;
+  for (const span of spans) {
+    // Most are out of range, and taking one apart costs more than the rest.
+    if (span[1] < start) continue;
+    const [from, to, cost] = span;
+    if (to >= end && from >= end - slack) continue;
     if (from >= start - slack && to < end) bounds[0] += cost;
     bounds[1] += cost;
   }
@@ -132,15 +140,18 @@ function costByDay(
     const end = startOfDay(now, 1 - back);
     const bounds = costBetween(spans, start, end, 2 * SLACK_SECONDS).map((cost) => Number(cost.toFixed(6))) as Bounds;
     // Calls that had no price were not free.
-    days[dayOf(start)] = bounds[1] === 0 && spans.some(([, to]) => to >= start && to < end) ? undefined : bounds;
+    days[dayOf(start)] =
+      bounds[1] === 0 && spans.some((span) => span[1] >= start && span[1] < end) ? undefined : bounds;
   }
   return newestDays(days);
 }
 
 /** Tokens an hour since a moment, with each span's spread evenly over it. */
 export function tokenRatesSince({ spans }: Spending, start: number, now: number): { all: number; cron: number } {
+  const recent = spans.filter((span) => span[1] >= start);
   const share = ([from, to]: Span): number =>
     from >= start ? 1 : from > 0 && to > start ? (to - start) / (to - from) : 0;
-  const rate = (column: 3 | 4): number => (sum(spans.map((span) => span[column] * share(span))) * HOUR) / (now - start);
+  const rate = (column: 3 | 4): number =>
+    (sum(recent.map((span) => span[column] * share(span))) * HOUR) / (now - start);
   return { all: rate(3), cron: rate(4) };
 }

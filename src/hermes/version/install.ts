@@ -79,7 +79,7 @@ export function asVersion(value: unknown): string | undefined {
 /** Orders two of Hermes's versions by their release, so that `0.30.1+12.gabc1234` equals `0.30.1`. */
 export function compareVersions(one: string, other: string): number {
   const release = (version: string): string => version.replace(/\+.*/, '');
-  return release(one).localeCompare(release(other), 'en', { numeric: true });
+  return release(one) === release(other) ? 0 : release(one).localeCompare(release(other), 'en', { numeric: true });
 }
 
 /** Hermes ignores a stamp with no commit, and one that a checkout has moved on from. */
