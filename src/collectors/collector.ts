@@ -139,6 +139,8 @@ export interface Collector<
   heavy?: true;
   /** It queries `state.db`. A long run is killed when it must stand back, and damage that it meets is the store's. */
   readsStore?: true;
+  /** Its memo holds only figures, so the history may keep it for the next `notify`. */
+  hasLastingMemo?: true;
   uses?: string;
   metrics: Record<Metric, MetricDefinition>;
   rootMetrics?: Record<RootMetric, MetricDefinition>;

@@ -16,12 +16,8 @@ declare module './collector.js' {
   }
 }
 
-/** Up to SQLite's own checkpoint size, frames may wait with no reader in the way. */
-const USUAL_BACKLOG_FRAMES = 1000;
-
 /** The last state of the WAL in which no reader blocked the checkpoint. */
 interface Unblocked {
-  file: number;
   walState: string;
   at: number;
   locksVisible: boolean;
@@ -36,7 +32,7 @@ const metrics = {
   },
   store_wal_generation: { help: 'The first salt of the WAL header. It changes whenever the WAL restarts.' },
   store_wal_blocking_readers: {
-    help: 'Processes whose read lock holds the checkpoint back. A new one shows within a minute. Absent where no lock can be seen.',
+    help: 'Processes whose read lock holds the checkpoint back. Absent where no lock can be seen.',
   },
   store_backup_bytes: {
     help: 'Size of the backups and quarantined copies beside the store, state-snapshots/ included.',
@@ -60,7 +56,7 @@ export const files = defineCollector({
   collect: { store: collectStore, folder: collectFolder },
 });
 
-function collectStore(context: ProfileContext<Metric, Unblocked | null>): void {
+function collectStore(context: ProfileContext<Metric, Unblocked>): void {
   const { profile, target, emit, notes } = context;
   const store = statDatabase(storePath(profile));
   if (!store) return;
@@ -87,23 +83,20 @@ function collectFolder({ profile, emit, memo: wasSeen, saveMemo }: ProfileContex
   emit('store_quarantine_timestamp_seconds', names && lastQuarantine(profile.home, names));
 }
 
-/** Reading the locks is slow. So it is done once a minute, and whenever a WAL with a backlog has moved. */
+/** A reader starts to block only when the WAL moves past it, so the slow read of the locks is skipped until it moves. */
 function findBlockers(
   { shm, walIndex }: Inspection,
-  { memo, saveMemo, shared }: ProfileContext<never, Unblocked | null>,
+  { memo, saveMemo, shared }: ProfileContext<never, Unblocked>,
 ): BlockingReader[] | undefined {
   if (!shm || !walIndex) return undefined;
-  const { salts, frames, checkpointedFrames } = walIndex;
-  const walState = frames - checkpointedFrames > USUAL_BACKLOG_FRAMES ? [salts, frames, checkpointedFrames].join() : '';
-  if (memo?.file === shm.ino && memo.walState === walState && Math.abs(nowSeconds() - memo.at) < MINUTE) {
+  const walState = [shm.ino, walIndex.salts, walIndex.frames, walIndex.checkpointedFrames].join();
+  if (memo?.walState === walState && Math.abs(nowSeconds() - memo.at) < MINUTE) {
     holdsUntil(memo.at + MINUTE);
     return memo.locksVisible ? [] : undefined;
   }
 
   const blockers = blockingReaders(shm, walIndex, shared(readLocks));
-  saveMemo(
-    blockers?.length ? null : { file: shm.ino, walState, at: nowSeconds(), locksVisible: blockers !== undefined },
-  );
+  saveMemo({ walState: blockers?.length ? '' : walState, at: nowSeconds(), locksVisible: blockers !== undefined });
   // No file changes when a reader releases its lock.
   holdsUntil(blockers?.length ? 0 : nowSeconds() + MINUTE);
   return blockers;

@@ -80,6 +80,7 @@ export const store = defineCollector({
   enabledByDefault: true,
   intervalSeconds: 0,
   readsStore: true,
+  hasLastingMemo: true,
   metrics,
   collect({ profile, target, emit, memo, saveMemo, continueLater }: ProfileContext<keyof typeof metrics, Counts>) {
     const path = storePath(profile);

@@ -4,7 +4,7 @@ import { discovery, type FolderFound, type RootFound } from '../collectors/disco
 import { integrity } from '../collectors/integrity.js';
 import { defaultProfile, type Profile } from '../hermes/profiles.js';
 import { VERSION } from '../version.js';
-import { Job, type Resting, type Setup } from './job.js';
+import { Job, type Handover, type Setup } from './job.js';
 import type { Source } from './results.js';
 import type { KeptBy, Post, RootState } from './snapshot.js';
 
@@ -32,7 +32,7 @@ export class Fleet {
   private found: RootFound | undefined;
   private recalled: KeptBy[] | undefined;
   /** What an earlier process read, by the names of the jobs. */
-  private earlier: Map<string, Resting> | undefined;
+  private earlier: Map<string, Handover> | undefined;
   /** Some job has been offered such a reading since the last check. */
   hasOffers = false;
 
@@ -134,27 +134,25 @@ export class Fleet {
     if (!this.keepsReadings || !this.state.isListed) return undefined;
     const all = [this, ...this.folders.values()]
       .flatMap(({ sources }) => [...sources.values()])
-      .flatMap(({ place, jobs }) =>
-        jobs.flatMap(({ resting }, part) => (resting ? [[jobName(place, part), resting] as const] : [])),
-      );
+      .flatMap(({ place, jobs }) => jobs.map(({ handover }, part) => [jobName(place, part), handover] as const));
     const json = `${this.reader}\n${serialize(new Map(all)).toString('latin1')}`;
     return { collector: READINGS, profile: '', json, at: this.setup.clock.nowSeconds() };
   }
 
   private offerTo({ place, jobs }: Source): void {
     for (const [part, job] of jobs.entries()) {
-      const resting = this.earlier?.get(jobName(place, part));
-      if (resting) job.offer(resting);
-      this.hasOffers ||= resting !== undefined;
+      const handover = this.earlier?.get(jobName(place, part));
+      if (handover) job.offer(handover);
+      this.hasOffers ||= handover?.resting !== undefined;
     }
   }
 
-  private unpackReadings(recalled: KeptBy[]): Map<string, Resting> {
+  private unpackReadings(recalled: KeptBy[]): Map<string, Handover> {
     const { json = '', at = Infinity } = recalled.find(({ collector }) => collector === READINGS) ?? {};
     const isOurs = this.keepsReadings && json.startsWith(`${this.reader}\n`) && at <= this.setup.clock.nowSeconds();
     return isOurs
-      ? (deserialize(Buffer.from(json.slice(this.reader.length + 1), 'latin1')) as Map<string, Resting>)
-      : new Map<string, Resting>();
+      ? (deserialize(Buffer.from(json.slice(this.reader.length + 1), 'latin1')) as Map<string, Handover>)
+      : new Map<string, Handover>();
   }
 
   private updateSources({ profile, probe, found, sources }: Folder): void {

@@ -70,11 +70,10 @@ export function periodOf(collector: Collector, setup: Pick<Setup, 'intervalSecon
   return Math.max(collector.intervalSeconds, setup.intervalSeconds);
 }
 
-/** A reading with what it rests on. */
-export interface Resting {
-  reading: Reading;
-  basis: Basis;
-  readAt: number;
+/** What a later process can go on from: a reading with what it rests on, and the collector's memo. */
+export interface Handover {
+  resting?: { reading: Reading; basis: Basis; readAt: number };
+  memo?: Uint8Array;
 }
 
 /** Work with a shorter interval is too little for a child of its own, or for the history to keep. */
@@ -130,7 +129,11 @@ export class Job {
     return this.isSuspect ? undefined : this.running;
   }
 
-  get resting(): Resting | undefined {
+  get handover(): Handover {
+    return { resting: this.resting, memo: this.collector.hasLastingMemo && this.memo };
+  }
+
+  private get resting(): Handover['resting'] {
     const { reading, basis, fault, collector, succeededAt: readAt = 0, dueAt } = this;
     const { clock } = this.setup;
     if (!reading || !basis || fault || collector.heavy || (!this.isFast && collector.intervalSeconds < SLOW_SECONDS))
@@ -139,8 +142,12 @@ export class Job {
     return { reading, basis: { watches: basis.watches, until }, readAt };
   }
 
-  offer({ reading, basis, readAt }: Resting): void {
+  offer({ resting, memo }: Handover): void {
     const { clock, keepsPace } = this.setup;
+    // A report counts a changed store whole, as it may be run to verify a repair.
+    if (keepsPace) this.memo = memo;
+    if (!resting) return;
+    const { reading, basis, readAt } = resting;
     if (this.isFast) this.offered = reading;
     else if (!keepsPace || basis.until <= clock.nowSeconds()) return;
     else

@@ -17,8 +17,8 @@ export type Lane = keyof typeof LANES;
 
 const REVIEW_MS = 100;
 const STALL_MS = 300;
-/** Starting a child costs about 70 ms. Only for a command does someone sit and wait. */
-const BACKLOG_MS = { server: 300, command: 50 };
+/** Starting a child costs about a third of this. */
+const BACKLOG_MS = 300;
 /** After this, a spare child ends, and a stalled one in a full fast lane is killed to make room. */
 const PATIENCE_MS = 2000;
 const START_TIMEOUT_MS = 30_000;
@@ -76,7 +76,6 @@ export class Pool {
   constructor(
     private readonly clock: Clock,
     private readonly startChild: StartChild,
-    private readonly kind: keyof typeof BACKLOG_MS,
   ) {}
 
   run(request: Request): Promise<Outcome> {
@@ -122,7 +121,7 @@ export class Pool {
       const suspects = working.filter(({ state }) => (state as Waiting).priority === 'suspect');
       const usual = queue.findIndex(({ priority }) => priority !== 'suspect');
       const next = queue[usual < 0 && suspects.length < limit / 2 ? 0 : usual];
-      const size = next && this.age(next) >= BACKLOG_MS[this.kind] ? LANES[lane].size : 1;
+      const size = next && this.age(next) >= BACKLOG_MS ? LANES[lane].size : 1;
       if (!next || working.length - stalled.length >= size) break;
 
       const idle = children.find(({ state }) => state === 'idle');

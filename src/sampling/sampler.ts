@@ -36,7 +36,7 @@ export class Sampler {
       options;
     const setup = {
       clock,
-      pool: new Pool(clock, startChild, isOneShot ? 'command' : 'server'),
+      pool: new Pool(clock, startChild),
       intervalSeconds,
       timeoutSeconds,
       recall,

@@ -3,8 +3,8 @@ import { systemClock, waitAtMost } from './clock.js';
 import type { Sampler } from './sampler.js';
 import type { Snapshot } from './snapshot.js';
 
-/** Each scrape looks too. Waking more often would cost as much as the scrapes do. */
-const SLOW_CHECK_MS = 10_000;
+/** Each scrape looks for slow work too, so with a usual scraper the server never wakes for it. */
+const SLOW_CHECK_MS = { unscraped: 10_000, afterScrape: 20_000 };
 const FIRST_SAMPLE_MS = 3000;
 const FIRST_SCRAPE_MS = 500;
 
@@ -16,6 +16,7 @@ export class Schedule {
   isReady: boolean;
   private isStopped = false;
   private allowsSlowWork = false;
+  private slowTimer: NodeJS.Timeout | undefined;
   private readonly timers: NodeJS.Timeout[] = [];
 
   constructor(
@@ -39,18 +40,18 @@ export class Schedule {
   /** Answers within the limit, with whatever is ready by then. */
   async scrape(collectors: Collector[], limitMs: number): Promise<Snapshot> {
     if (this.intervalSeconds === 0) await this.sampler.sample(collectors.filter(isFast), limitMs);
-    setImmediate(() => void this.startSlowWork());
+    setImmediate(() => void this.startSlowWork(SLOW_CHECK_MS.afterScrape));
     return this.sampler.snapshot(collectors);
   }
 
   stop(): void {
     [this.isStopped, this.allowsSlowWork] = [true, false];
-    for (const timer of this.timers) clearInterval(timer);
+    for (const timer of [...this.timers, this.slowTimer]) clearInterval(timer);
   }
 
   private allowSlowWork(): void {
     this.allowsSlowWork = true;
-    this.timers.push(setInterval(() => void this.startSlowWork(), SLOW_CHECK_MS));
+
     void this.startSlowWork();
   }
 
@@ -61,9 +62,12 @@ export class Schedule {
     this.sampler.snapshot();
   }
 
-  private async startSlowWork(): Promise<void> {
+  private async startSlowWork(againInMs = SLOW_CHECK_MS.unscraped): Promise<void> {
+    if (!this.allowsSlowWork) return;
+    clearTimeout(this.slowTimer);
+    this.slowTimer = setTimeout(() => void this.startSlowWork(), againInMs);
     const slow = this.collectors.filter(isSlow);
-    if (!this.allowsSlowWork || !this.sampler.hasWorkDue(slow)) return;
+    if (!this.sampler.hasWorkDue(slow)) return;
     await this.sampler.sample(slow);
     this.sampler.snapshot(slow);
   }

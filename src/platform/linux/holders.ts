@@ -17,15 +17,14 @@ export function scanHolders(): HolderScan {
     }),
   );
   // A parent of 0 marks a container's init and its health checks.
-  const others = processes.filter(
-    ({ pid }) => pid !== process.ppid && ![0, process.ppid].includes(processStat(pid)?.parent ?? 0),
-  );
-  const links = others.flatMap((other) => other.links);
-  const allDenied = links.length > 0 && links.every((link) => link === DENIED);
+  const isOther = ({ pid }: { pid: number }): boolean =>
+    pid !== process.ppid && ![0, process.ppid].includes(processStat(pid)?.parent ?? 0);
+  const seesFiles = processes.some((one) => one.links.some((link) => link !== DENIED) && isOther(one));
+  const isDenied = (): boolean => processes.some((one) => one.links.length > 0 && isOther(one));
   return {
     deletedHolders: (database) =>
       deleted.filter(({ pid, held }) => isSameFile(pid, held, database)).map(({ pid }) => pid),
-    isolated: others.length === 0 || allDenied,
+    isolated: !seesFiles && (isDenied() || !processes.some(isOther)),
   };
 }
 

@@ -94,6 +94,11 @@ test('the routes', async () => {
     await statuses('/m:x?collect[]=nope', '/m:x?exclude[]=upstream', '/m:x?collect[]=store&exclude[]=files'),
   ).toEqual([400, 400, 400]);
 
+  const statusOf = async (method) => (await fetch(`${server.url}/m:x`, { method })).status;
+  expect([await statusOf('HEAD'), await statusOf('POST'), ...(await statuses('/%zz', '//'))]).toEqual([
+    200, 404, 404, 404,
+  ]);
+
   const [zipped, plain] = [await get('/m:x'), await get('/m:x', { 'accept-encoding': 'gzip;q=0' })];
   expect([zipped, plain].map(({ headers }) => headers.get('content-encoding'))).toEqual(['gzip', null]);
   expect(plain.headers.get('content-type')).toBe('text/plain; version=0.0.4; charset=utf-8');

@@ -114,6 +114,28 @@ test("only the day's first report reads a whole store, and a later one sees any 
   for (const day of [1.1, 1.1]) expect((await report(atDay(day))).profiles[0].integrity).toBe('data damaged');
 });
 
+test('notify reads little of a store that has grown, and still counts a prune', async (context) => {
+  needPrograms(context, 'strace');
+  const home = makeHome({ default: { store: { messages: 40_000 } } });
+  const [file, trace] = [`${tempFolder()}/history.db`, `${tempFolder()}/trace`];
+  const pagesRead = async () => {
+    const wrapper = ['strace', '-f', '--seccomp-bpf', '-qq', '-y', '-e', 'trace=pread64', '-o', trace];
+    const flags = ['--no-collector.integrity', '--notify.command', 'cat', '--history.file', file];
+    await run(['notify', ...home.flags, ...flags], { wrapper });
+    return fs.readFileSync(trace, 'utf8').match(/state\.db>/g).length;
+  };
+  const stored = () =>
+    new History(file).transact((book) => book.note(book.owner(home.root), 'past').value.rows).find((row) => row.profile)
+      .last_known.messages.value;
+  const whole = await pagesRead();
+  const writer = await home.writer();
+  await writer.append(7);
+  expect([(await pagesRead()) < 0.6 * whole, stored()]).toEqual([true, 40_007]);
+  await writer.exec('DELETE FROM messages WHERE id <= 100');
+  await pagesRead();
+  expect(stored()).toBe(39_907);
+});
+
 test('a long chat has bounds at first, and then counts when it is spent, whatever is pruned', async (context) => {
   const { home, report, command } = await remembered(context);
   const spend = (cost, at) =>
