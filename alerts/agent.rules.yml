@@ -1093,7 +1093,7 @@ groups:
             {{- else if eq $labels.failure "empty_response" }}The model returns nothing.
             {{- else if eq $labels.failure "lock" }}The gateway holds a lock that a turn never gave back.
             {{- else }}Hermes left no sign of why.{{ end }}{{ end }}
-            Next: {{ if eq $labels.failure "auth" }}Give it a new one with `HERMES_HOME={{ $root }} hermes -p
+            Next: {{ if eq $labels.failure "auth" }}Give it a new key or login with `HERMES_HOME={{ $root }} hermes -p
             {{ $labels.profile }} model`, then run `HERMES_HOME={{ $root }} nohup hermes -p
             {{ with printf `hermes_fleet_gateway_served_by{%s}` $its | query }}{{ first . | label "host_profile" }}{{ else }}{{ $labels.profile }}{{ end }}
             gateway restart >/dev/null 2>&1 &`.
@@ -1164,7 +1164,7 @@ groups:
             {{- else if eq $labels.failure "empty_response" }}The model returns nothing.
             {{- else if eq $labels.failure "lock" }}The gateway holds a lock that a turn never gave back.
             {{- else }}Hermes left no sign of why.{{ end }}
-            Next: {{ if eq $labels.failure "auth" }}Give it a new one with `HERMES_HOME={{ $root }} hermes -p
+            Next: {{ if eq $labels.failure "auth" }}Give it a new key or login with `HERMES_HOME={{ $root }} hermes -p
             {{ $labels.profile }} model`, then run `HERMES_HOME={{ $root }} nohup hermes -p
             {{ with printf `hermes_fleet_gateway_served_by{%s}` $its | query }}{{ first . | label "host_profile" }}{{ else }}{{ $labels.profile }}{{ end }}
             gateway restart >/dev/null 2>&1 &`.
@@ -1235,7 +1235,7 @@ groups:
             {{- else if eq $labels.failure "empty_response" }}The model returns nothing.
             {{- else if eq $labels.failure "lock" }}The gateway holds a lock that a turn never gave back.
             {{- else }}Hermes left no sign of why.{{ end }}
-            Next: {{ if eq $labels.failure "auth" }}Give it a new one with `HERMES_HOME={{ $root }} hermes -p
+            Next: {{ if eq $labels.failure "auth" }}Give it a new key or login with `HERMES_HOME={{ $root }} hermes -p
             {{ $labels.profile }} model`, then run `HERMES_HOME={{ $root }} nohup hermes -p
             {{ with printf `hermes_fleet_gateway_served_by{%s}` $its | query }}{{ first . | label "host_profile" }}{{ else }}{{ $labels.profile }}{{ end }}
             gateway restart >/dev/null 2>&1 &`.
@@ -1477,14 +1477,15 @@ groups:
         labels:
           area: cron
 
-      # ticker-silent, 3 min by default. A ticker that is silent for longer raises an alert.
+      # ticker-silent, 3 min by default. The ticker, Hermes's loop that starts due jobs, pages when it is silent for
+      # longer.
       - record: cron:hermes_fleet_threshold:ticker_silent
         expr: |
           max by (instance, root, profile) (last_over_time(hermes_fleet_threshold{threshold="ticker-silent"}[10m]))
           or 200 * group by (instance, root, profile) (last_over_time(hermes_fleet_cron_heartbeat_timestamp_seconds[10m]))
           or 200 * group by (instance, root, profile) (hermes_fleet_cron_heartbeat_timestamp_seconds)
 
-      # ticker-failing, 15 min by default. A ticker whose every tick fails for longer raises an alert.
+      # ticker-failing, 15 min by default. A ticker whose every tick fails for longer warns.
       - record: cron:hermes_fleet_threshold:ticker_failing
         expr: |
           max by (instance, root, profile) (last_over_time(hermes_fleet_threshold{threshold="ticker-failing"}[10m]))
@@ -1496,7 +1497,7 @@ groups:
           max by (instance, root, profile) (last_over_time(hermes_fleet_threshold{threshold="job-overdue"}[10m]))
           or 900 * group by (instance, root, profile) (hermes_fleet_cron_job_next_run_timestamp_seconds)
 
-      # jobs-vanished, 2 by default. This many jobs that vanish at once raise an alert.
+      # jobs-vanished, 2 by default. This many jobs that vanish at once warn.
       - record: cron:hermes_fleet_threshold:jobs_vanished
         expr: |
           max by (instance, root, profile) (last_over_time(hermes_fleet_threshold{threshold="jobs-vanished"}[10m]))
@@ -1707,7 +1708,7 @@ groups:
           max by (instance, root, profile) (last_over_time(hermes_fleet_threshold{threshold="job-failure-share"}[10m]))
           or 0.2 * group by (instance, root, profile) (hermes_fleet_cron_job_runs{status="failed"})
 
-      # job-running, 3 h by default. A run that takes longer raises an alert.
+      # job-running, 3 h by default. A run that takes longer warns.
       - record: jobs:hermes_fleet_threshold:job_running
         expr: |
           max by (instance, root, profile) (last_over_time(hermes_fleet_threshold{threshold="job-running"}[10m]))
@@ -2273,7 +2274,8 @@ groups:
             ({{ first . | label "hostname" }}:{{ first . | label "path" }}){{ end }}:
             It spent about ${{ $value | printf "%.2f" }} in 24 hours.
             Next: See where it went with `HERMES_HOME={{ $root }} hermes -p {{ $labels.profile }} insights --days 1`. If
-            that much is meant, set a higher daily-cost under thresholds in the exporter's config file.
+            that much is meant, set a higher daily-cost under thresholds in the exporter's config file, by default
+            ~/.config/hermes-fleet-exporter/config.yml.
           runbook_url: docs/runbooks.md#hermesdailycosthigh
 
       - alert: HermesMonthlyCostHigh

@@ -22,7 +22,8 @@ groups:
           max by (instance, root, profile) (last_over_time(hermes_fleet_threshold{threshold="coverage-with-hole"}[10m]))
           or 0.9 * group by (instance, root, profile) (last_over_time(hermes_fleet_trigram_coverage_ratio[10m]))
 
-      # index-completeness, 95.0% by default. An index that holds less of its expected rows raises an alert.
+      # index-completeness, 95.0% by default. An index that holds less of its expected rows counts as broken, and
+      # pages. The cjk index only warns.
       - record: search:hermes_fleet_threshold:index_completeness
         expr: |
           max by (instance, root, profile) (last_over_time(hermes_fleet_threshold{threshold="index-completeness"}[10m]))
@@ -48,13 +49,14 @@ groups:
           max by (instance, root, profile) (last_over_time(hermes_fleet_threshold{threshold="coverage-min-messages"}[10m]))
           or 1000 * group by (instance, root, profile) (last_over_time(hermes_fleet_content_messages[10m]))
 
-      # frozen-min-missing, 50 by default. A frozen index raises an alert only once it lacks this many rows.
+      # frozen-min-missing, 50 by default. An index that new messages do not reach warns only once it lacks this
+      # many rows.
       - record: search:hermes_fleet_threshold:frozen_min_missing
         expr: |
           max by (instance, root, profile) (last_over_time(hermes_fleet_threshold{threshold="frozen-min-missing"}[10m]))
           or 50 * group by (instance, root, profile) (last_over_time(hermes_fleet_fts_missing_documents[10m]))
 
-      # frozen-share, 10.0% by default. An index that takes in less of the new rows raises an alert.
+      # frozen-share, 10.0% by default. An index that takes in less of the new messages warns.
       - record: search:hermes_fleet_threshold:frozen_share
         expr: |
           max by (instance, root, profile) (last_over_time(hermes_fleet_threshold{threshold="frozen-share"}[10m]))

@@ -16,7 +16,7 @@ groups:
         labels:
           area: store
 
-      # quarantine-recent, 2 d by default. For this long, a quarantined store pages.
+      # quarantine-recent, 2 d by default. A store that Hermes set aside pages for this long.
       - record: store:hermes_fleet_threshold:quarantine_recent
         expr: |
           max by (instance, root, profile) (last_over_time(hermes_fleet_threshold{threshold="quarantine-recent"}[10m]))
@@ -100,12 +100,13 @@ groups:
             Afterwards, start Hermes with `HERMES_HOME={{ $root }} nohup hermes -p
             {{ with printf `hermes_fleet_gateway_served_by{%s}` $its | query }}{{ first . | label "host_profile" }}{{ else }}{{ $labels.profile }}{{ end }}
             gateway restart >/dev/null 2>&1 &`.
-            {{- else }}Stop Hermes with `HERMES_HOME={{ $root }} hermes -p
+            {{- else }}Find the newest copy with `find {{ $root }}{{ $folder }}/state-snapshots
+            {{ $root }}{{ $folder }}/backups -name state.db -o -name '*.zip'`, or take one of your own. Stop Hermes with
+            `HERMES_HOME={{ $root }} hermes -p
             {{ with printf `hermes_fleet_gateway_served_by{%s}` $its | query }}{{ first . | label "host_profile" }}{{ else }}{{ $labels.profile }}{{ end }}
-            gateway stop`, and copy the store with `cp -a {{ $root }}{{ $folder }}/state.db* "$(mktemp -d
-            ~/hermes-backup.XXXXXX)"`. A WAL beside it may hold data. Then put back the newest copy that `find
-            {{ $root }}{{ $folder }}/state-snapshots {{ $root }}{{ $folder }}/backups -type f` lists, or one of your
-            own. Afterwards, start Hermes with `HERMES_HOME={{ $root }} nohup hermes -p
+            gateway stop`, set the store aside together with its WAL with `mv {{ $root }}{{ $folder }}/state.db*
+            "$(mktemp -d ~/hermes-backup.XXXXXX)"`, and run `cp COPY {{ $root }}{{ $folder }}/state.db`. Afterwards,
+            start Hermes with `HERMES_HOME={{ $root }} nohup hermes -p
             {{ with printf `hermes_fleet_gateway_served_by{%s}` $its | query }}{{ first . | label "host_profile" }}{{ else }}{{ $labels.profile }}{{ end }}
             gateway restart >/dev/null 2>&1 &`.{{ end }}
           runbook_url: docs/runbooks.md#hermesstoreunreadable
@@ -228,11 +229,13 @@ groups:
             {{ if eq $value -1.0 }}Hermes set an unreadable store aside, and began an empty one. The exporter cannot see
             it now.{{ else }}Hermes set the store aside as unreadable {{ $value | humanizeDuration }} ago. Its history
             is not in the new one.{{ end }}
-            Next: Stop Hermes with `HERMES_HOME={{ $root }} hermes -p
+            Next: Find the newest copy with `find {{ $root }}{{ $folder }}/state-snapshots
+            {{ $root }}{{ $folder }}/backups -name state.db -o -name '*.zip'`, or take one of your own. Stop Hermes with
+            `HERMES_HOME={{ $root }} hermes -p
             {{ with printf `hermes_fleet_gateway_served_by{%s}` $its | query }}{{ first . | label "host_profile" }}{{ else }}{{ $labels.profile }}{{ end }}
-            gateway stop`, and find the old store with `ls -la {{ $root }}{{ $folder }}/state.db.*`. Put back the newest
-            copy that `find {{ $root }}{{ $folder }}/state-snapshots {{ $root }}{{ $folder }}/backups -type f` lists, or
-            one of your own. Afterwards, start Hermes with `HERMES_HOME={{ $root }} nohup hermes -p
+            gateway stop`, set the store aside together with its WAL with `mv {{ $root }}{{ $folder }}/state.db*
+            "$(mktemp -d ~/hermes-backup.XXXXXX)"`, and run `cp COPY {{ $root }}{{ $folder }}/state.db`. Afterwards,
+            start Hermes with `HERMES_HOME={{ $root }} nohup hermes -p
             {{ with printf `hermes_fleet_gateway_served_by{%s}` $its | query }}{{ first . | label "host_profile" }}{{ else }}{{ $labels.profile }}{{ end }}
             gateway restart >/dev/null 2>&1 &`.
           runbook_url: docs/runbooks.md#hermesstorequarantined
@@ -517,13 +520,13 @@ groups:
           max by (instance, root, profile) (last_over_time(hermes_fleet_threshold{threshold="store-critical"}[10m]))
           or 524288000 * group by (instance, root, profile) (last_over_time(hermes_fleet_store_size_bytes[10m]))
 
-      # index-share, 50.0% by default. A large store raises an alert when its search indexes take more of it.
+      # index-share, 50.0% by default. A large store warns when its search indexes take more of it.
       - record: size:hermes_fleet_threshold:index_share
         expr: |
           max by (instance, root, profile) (last_over_time(hermes_fleet_threshold{threshold="index-share"}[10m]))
           or 0.5 * group by (instance, root, profile) (last_over_time(hermes_fleet_store_part_bytes{part=~"fts_unicode|fts_trigram|fts_cjk"}[10m]))
 
-      # free-share, 25.0% by default. A large store raises an alert when its free pages take more of it.
+      # free-share, 25.0% by default. A large store warns when its free pages take more of it.
       - record: size:hermes_fleet_threshold:free_share
         expr: |
           max by (instance, root, profile) (last_over_time(hermes_fleet_threshold{threshold="free-share"}[10m]))
@@ -535,14 +538,14 @@ groups:
           max by (instance, root, profile) (last_over_time(hermes_fleet_threshold{threshold="store-growth-per-day"}[10m]))
           or 10485760 * group by (instance, root, profile) (last_over_time(hermes_fleet_store_size_bytes[10m]))
 
-      # store-backups, 5.0 GiB by default. Copies beside a store that take more raise an alert.
+      # store-backups, 5.0 GiB by default. Copies beside a store that take more warn.
       - record: size:hermes_fleet_threshold:store_backups
         expr: |
           max by (instance, root, profile) (last_over_time(hermes_fleet_threshold{threshold="store-backups"}[10m]))
           or 5368709120 * group by (instance, root, profile) (last_over_time(hermes_fleet_store_backup_bytes[10m]))
 
       # compaction-idle-messages, 300 by default. A profile that gains more messages in 48 hours, and compacts none,
-      # raises an alert.
+      # gets a note.
       - record: size:hermes_fleet_threshold:compaction_idle_messages
         expr: |
           max by (instance, root, profile) (last_over_time(hermes_fleet_threshold{threshold="compaction-idle-messages"}[10m]))
@@ -736,13 +739,13 @@ groups:
         labels:
           area: disk
 
-      # disk-free, 10.0 GiB by default. A disk pages below this, if it is below `disk-free-percent` too.
+      # disk-free, 10.0 GiB by default. Less free space pages, if it is below `disk-free-percent` too.
       - record: disk:hermes_fleet_threshold:disk_free
         expr: |
           max by (instance, root, profile) (last_over_time(hermes_fleet_threshold{threshold="disk-free"}[10m]))
           or 10737418240 * group by (instance, root, profile) (last_over_time(hermes_fleet_filesystem_free_bytes[10m]))
 
-      # disk-free-percent, 5.00% by default. A disk pages below this, if it is below `disk-free` too.
+      # disk-free-percent, 5.00% by default. Less free space pages, if it is below `disk-free` too.
       - record: disk:hermes_fleet_threshold:disk_free_percent
         expr: |
           max by (instance, root, profile) (last_over_time(hermes_fleet_threshold{threshold="disk-free-percent"}[10m]))
@@ -760,19 +763,20 @@ groups:
           max by (instance, root, profile) (last_over_time(hermes_fleet_threshold{threshold="disk-filling-free-percent"}[10m]))
           or 50 * group by (instance, root, profile) (last_over_time(hermes_fleet_filesystem_free_bytes[10m]))
 
-      # vacuum-room, 2.0x by default. A disk with less room than this many times a store raises an alert.
+      # vacuum-room, 2.0x by default. A disk warns when its free space is less than this many times the size of a
+      # store.
       - record: disk:hermes_fleet_threshold:vacuum_room
         expr: |
           max by (instance, root, profile) (last_over_time(hermes_fleet_threshold{threshold="vacuum-room"}[10m]))
           or 2 * group by (instance, root, profile) (last_over_time(hermes_fleet_filesystem_free_bytes[10m]))
 
-      # home-part-large, 5.0 GiB by default. Logs, checkpoints, backups or dumps that take more raise an alert.
+      # home-part-large, 5.0 GiB by default. Logs, checkpoints, backups or dumps that take more warn.
       - record: disk:hermes_fleet_threshold:home_part_large
         expr: |
           max by (instance, root, profile) (last_over_time(hermes_fleet_threshold{threshold="home-part-large"}[10m]))
           or 5368709120 * group by (instance, root, profile) (last_over_time(hermes_fleet_home_part_bytes{part=~"logs|checkpoints|backups|sessions"}[10m]))
 
-      # store-backups, 5.0 GiB by default. Copies beside a store that take more raise an alert.
+      # store-backups, 5.0 GiB by default. Copies beside a store that take more warn.
       - record: disk:hermes_fleet_threshold:store_backups
         expr: |
           max by (instance, root, profile) (last_over_time(hermes_fleet_threshold{threshold="store-backups"}[10m]))

@@ -14,12 +14,16 @@ function metricsTable({
   rootMetrics = {},
   hostMetrics = {},
 }: Pick<Collector, 'metrics' | 'rootMetrics' | 'hostMetrics'>): string {
+  const lastHeld = new Map<string, string>();
   const row =
     (scope: string) =>
     ([name, { help, labels = {} }]: [string, MetricDefinition]): string => {
-      const values = Object.entries(labels).map(
-        ([label, held]) => `${code(label)}: ${typeof held === 'string' ? held : held.map(code).join(', ')}`,
-      );
+      const values = Object.entries(labels).map(([label, held]) => {
+        const text = typeof held === 'string' ? held : held.map(code).join(', ');
+        const isKnown = !text || lastHeld.get(label) === text;
+        lastHeld.set(label, text);
+        return isKnown ? code(label) : `${code(label)}: ${text}`;
+      });
       return `| ${code(PREFIX + name)}${scope} | ${help} | ${values.join('<br>')} |`;
     };
   const rows = [
@@ -45,7 +49,9 @@ export function metricsPage(): string {
 
 Only a \`_total\` is a counter, since pruning lowers every stored count. Each metric has a \`profile\` label unless it is marked
 *root* or *host*; the root's own profile is \`default\`. With several roots, all but those of the *host* have a \`root\` label too.
- **Unknown is absent, never 0.** So is a feature that a store's schema lacks, and a ratio with nothing
+A label with no description is as above it in its table.
+
+**Unknown is absent, never 0.** So is a feature that a store's schema lacks, and a ratio with nothing
 to divide by. [collectors.md](collectors.md) says how the figures are arrived at, and gives the limits.
 
 A server also publishes \`process_cpu_seconds_total\`, \`process_resident_memory_bytes\` and \`process_start_time_seconds\`.

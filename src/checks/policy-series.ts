@@ -20,10 +20,10 @@ export const policyMetrics: Pick<Collector, 'metrics' | 'rootMetrics' | 'hostMet
       labels: { threshold: "the threshold's name" },
     },
     accepted: {
-      help: '1 for an alert that the policy accepts. With no alert label, the profile is retired.',
+      help: '1 for an alert that the policy accepts. With no alert label, the profile is retired. Any further label narrows it.',
       labels: {
         alert: "the alert's name",
-        ...Object.fromEntries(narrowing.map((name) => [name, 'only where it narrows the acceptance'])),
+        ...Object.fromEntries(narrowing.map((name) => [name, ''])),
       },
     },
   },

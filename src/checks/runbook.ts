@@ -4,7 +4,7 @@ import { NAME } from '../version.js';
 import { thresholdsOf, wordingOf, type Check, type Level } from './check.js';
 import { INHIBITIONS } from './explanations.js';
 import type { Threshold } from './expression.js';
-import { joinName, NO_POLICY, thresholdFor, type Acceptance, type Policy } from './policy.js';
+import { joinName, thresholdFor, type Acceptance, type Policy } from './policy.js';
 import { hermesCommand, reportCommand } from './sentences.js';
 import { UNITS } from './units.js';
 import { canHoldOnHost } from './walk.js';
@@ -72,22 +72,23 @@ export function aimCommand(code: string, { root, profile, home, gateway, jobId }
   });
 }
 
-/** Markdown, without a heading. It shows what `policy` has changed. */
-export function runbook(check: Check, policy: Policy = NO_POLICY): string {
+/** Markdown, without a heading. With a policy, it gives the thresholds in force and what is accepted. */
+export function runbook(check: Check, policy?: Policy): string {
   const link = ({ alert }: Check): string => `[${alert}](#${alert.toLowerCase()})`;
   const explained = [...new Set(INHIBITIONS.flatMap(({ source, targets }) => (source === check ? targets : [])))];
   const holdsBack = check.explains?.some(({ alerts }) => alerts === 'every')
     ? []
     : explained.filter((other) => other !== check).map(link);
-  const accepted = policy.accept.filter(({ alert }) => alert === check.alert);
+  const accepted = policy?.accept.filter(({ alert }) => alert === check.alert) ?? [];
   return [
     check.levels.map((level) => `- ${levelLine(check, level)}`).join('\n'),
     ...nextSteps(check),
     ...check.runbook,
     holdsBack.length > 0 ? `It can hold back ${holdsBack.join(', ')}.` : '',
-    thresholdsOf(check)
-      .map((threshold) => `- ${thresholdLine(threshold, policy)}`)
-      .join('\n'),
+    policy &&
+      thresholdsOf(check)
+        .map((threshold) => `- ${thresholdLine(threshold, policy)}`)
+        .join('\n'),
     accepted.map((acceptance) => `- ${acceptanceLine(acceptance)}`).join('\n'),
   ]
     .filter(Boolean)
@@ -126,9 +127,12 @@ function nextSteps(check: Check): string[] {
       : plain(part.otherwise, inCommand);
   }
 
+  const hasCauses = check.levels.some(({ labels }) => labels?.cause);
   return [...steps].map(([words, { labels, severity }]) => {
-    const which = steps.size > 1 ? `, for \`${labels?.cause ?? labels?.level ?? severity}\`` : '';
-    return `**Next${which}:** ${plain(words)}`.replace(' \n', '\n');
+    const name = labels?.cause ?? labels?.level ?? (hasCauses ? undefined : severity);
+    const which = steps.size > 1 && name ? `, for \`${name}\`` : '';
+    // The rest of a path joins its blank.
+    return `**Next${which}:** ${plain(words).replace(/(?<=`<\w+>)`(\/[\w./]*\w)/g, '$1`')}`.replace(' \n', '\n');
   });
 }
 

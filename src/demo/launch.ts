@@ -3,6 +3,7 @@ import { once } from 'node:events';
 import fs from 'node:fs';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
+import { loadSqlite } from '../sqlite/connect.js';
 import { errorCode } from '../system/failure.js';
 import { UsageError } from '../system/usage-error.js';
 import { PACKAGE_FOLDER } from '../version.js';
@@ -18,6 +19,11 @@ export interface Demo {
 
 /** Starts a process that builds a fleet in a temporary folder, and then writes to it as Hermes would. */
 export function launchDemo(): Demo {
+  try {
+    loadSqlite();
+  } catch (error) {
+    throw new UsageError((error as Error).message);
+  }
   let root: string;
   try {
     root = fs.mkdtempSync(path.join(tmpdir(), 'hermes-fleet-demo-'));

@@ -26,6 +26,8 @@ export function explainLoadFailure(name: string, error: unknown): string {
   if (/NODE_MODULE_VERSION|did not self-register|undefined symbol|symbol not found/i.test(text)) {
     return `${name} was built for another version of Node than ${process.version}; ${rebuild}`;
   }
+  if (text.startsWith(`Cannot find module '${name}'`) && name.endsWith('-13'))
+    return `this copy was installed under Node 20, and lacks ${name}; install it again in place of ${PACKAGE_FOLDER}`;
   if (/Could not locate the bindings file|Cannot find module/.test(text)) {
     return `${name} has not been built; reinstall with its install script allowed and a compiler at hand, or on Node 22 or later`;
   }

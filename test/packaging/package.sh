@@ -63,6 +63,8 @@ for prefix in "$own" ${NODES:-}; do
   echo "Node $(node --version), npm $(npm --version):"
   mkdir "$scratch/$major"
   cd "$scratch/$major"
+  # npx would otherwise run what it installed under the last Node.
+  export npm_config_cache=$PWD/cache
   scripts=--ignore-scripts=$([ "$major" -ge 22 ] && echo true || echo false)
   # From Node 22 on, all of it must work with no compiler.
   if [ "$major" -ge 22 ]; then export CC=false CXX=false; else unset CC CXX; fi

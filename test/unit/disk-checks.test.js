@@ -51,7 +51,7 @@ test('a full disk explains the lack of room to VACUUM and the fall, and needs no
   const [page, ...rest] = findings({ free: 1, store: 2, before: 20 });
   expect([page.summary, plainText(page.next)]).toEqual([
     'The disk has 1.0 GiB free of 100.0 GiB.',
-    'Find what fills the disk with `du -xh`, and move or delete it.',
+    'Find the disk in `df -h` and what fills it with `du -xh MOUNT | sort -h | tail`, and move or delete it.',
   ]);
   expect(rest.map(({ explained_by: cause }) => cause)).toEqual([page.alert, page.alert]);
 });

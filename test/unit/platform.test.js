@@ -124,6 +124,11 @@ test.each([
   expect(explainLoadFailure('better-sqlite3', error)).toMatch(advice);
 });
 
+test('after a move from Node 20, it asks to be installed again', () => {
+  const error = new Error("Cannot find module 'better-sqlite3-13'\nRequire stack:");
+  expect(explainLoadFailure('better-sqlite3-13', error)).toMatch(/under Node 20.*install it again/);
+});
+
 test('HERMES_MANAGED_DIR replaces /etc/hermes, unless it is blank', () => {
   expect(
     [undefined, ' ', ' /opt/policy/ '].map((HERMES_MANAGED_DIR) => managedConfigFile({ HERMES_MANAGED_DIR })),

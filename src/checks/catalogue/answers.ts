@@ -73,7 +73,7 @@ const addFallback = action`${HERMES} fallback add`;
 const CAUSES: Record<Exclude<FailureClass, 'unknown'>, [cause: string, step: Words]> = {
   auth: [
     'The provider refuses its key or login.',
-    text`Give it a new one with ${action`${HERMES} model`}, then run ${RESTART}.`,
+    text`Give it a new key or login with ${action`${HERMES} model`}, then run ${RESTART}.`,
   ],
   billing: [
     'The provider wants to be paid.',

@@ -22,7 +22,7 @@ import {
 } from '../define.js';
 
 const late = threshold('job-overdue', 'seconds', 15 * MINUTE, 'A job that is later than this warns.');
-const longest = threshold('job-running', 'seconds', 3 * HOUR, 'A run that takes longer raises an alert.');
+const longest = threshold('job-running', 'seconds', 3 * HOUR, 'A run that takes longer warns.');
 const often = threshold('job-failures', 'count', 3, 'This many failed runs in a day warn, and fewer are a note.');
 const share = threshold(
   'job-failure-share',
@@ -123,7 +123,7 @@ export const cronJobs: Area = {
         ),
       ],
       brief: text`The last run of job ${id} failed.`,
-      since: lastRun,
+      since: failingSince.and(streak.above(1)).or(lastRun),
       worsens: { by: streak },
       next: [
         text`Read the error in ${listAll}.`,

@@ -18,14 +18,19 @@ import { isEmergencyStopped, isGatewayStopped, lateness } from './cron-jobs.js';
 import { gatewayUp } from './gateway.js';
 import { RESTART, START } from './steps.js';
 
-const silent = threshold('ticker-silent', 'seconds', 200, 'A ticker that is silent for longer raises an alert.');
+const silent = threshold(
+  'ticker-silent',
+  'seconds',
+  200,
+  "The ticker, Hermes's loop that starts due jobs, pages when it is silent for longer.",
+);
 const failingFor = threshold(
   'ticker-failing',
   'seconds',
   15 * MINUTE,
-  'A ticker whose every tick fails for longer raises an alert.',
+  'A ticker whose every tick fails for longer warns.',
 );
-const tooMany = threshold('jobs-vanished', 'count', 2, 'This many jobs that vanish at once raise an alert.');
+const tooMany = threshold('jobs-vanished', 'count', 2, 'This many jobs that vanish at once warn.');
 
 const heartbeat = current('cron_heartbeat_timestamp_seconds');
 const listed = current('cron_jobs').sumWithout('state');

@@ -74,7 +74,7 @@ const SHRINK_LARGEST_PART = exactly(
       when: largest.and(metric('home_part_bytes', { part })),
       then: ways[part],
     })),
-    text`Find what fills the disk with ${command`du -xh`}, and move or delete it.`,
+    text`Find the disk in ${command`df -h`} and what fills it with ${command`du -xh MOUNT | sort -h | tail`}, and move or delete it.`,
   ),
   text`See what is largest there, and how to shrink it, with ${command`${NAME} report --hermes.home ${rootPath}`}.`,
 );
@@ -85,13 +85,13 @@ const lowPercent = threshold(
   'disk-free-percent',
   'percent',
   5,
-  'A disk pages below this, if it is below `disk-free` too.',
+  'Less free space pages, if it is below `disk-free` too.',
 );
 const lowBytes = threshold(
   'disk-free',
   'bytes',
   10 * GIB,
-  'A disk pages below this, if it is below `disk-free-percent` too.',
+  'Less free space pages, if it is below `disk-free-percent` too.',
 );
 const soon = threshold('disk-full-within', 'seconds', 3 * DAY, 'A disk that would be full sooner warns.');
 const roomy = threshold(
@@ -104,13 +104,13 @@ const vacuumRoom = threshold(
   'vacuum-room',
   'factor',
   2,
-  'A disk with less room than this many times a store raises an alert.',
+  'A disk warns when its free space is less than this many times the size of a store.',
 );
 const largePart = threshold(
   'home-part-large',
   'bytes',
   5 * GIB,
-  'Logs, checkpoints, backups or dumps that take more raise an alert.',
+  'Logs, checkpoints, backups or dumps that take more warn.',
 );
 
 const [free, size] = [metric('filesystem_free_bytes'), metric('filesystem_size_bytes')];

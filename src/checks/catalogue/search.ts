@@ -30,7 +30,7 @@ const completeEnough = threshold(
   'index-completeness',
   'ratio',
   0.95,
-  'An index that holds less of its expected rows raises an alert.',
+  'An index that holds less of its expected rows counts as broken, and pages. The cjk index only warns.',
 );
 const withHole = threshold('coverage-with-hole', 'ratio', 0.9, 'With a broken trigram index, less coverage pages.');
 const thin = threshold('coverage-thin', 'ratio', 0.5, 'With a whole index, less coverage warns.');
@@ -45,14 +45,9 @@ const frozenRows = threshold(
   'frozen-min-missing',
   'count',
   50,
-  'A frozen index raises an alert only once it lacks this many rows.',
+  'An index that new messages do not reach warns only once it lacks this many rows.',
 );
-const frozenShare = threshold(
-  'frozen-share',
-  'ratio',
-  0.1,
-  'An index that takes in less of the new rows raises an alert.',
-);
+const frozenShare = threshold('frozen-share', 'ratio', 0.1, 'An index that takes in less of the new messages warns.');
 
 /** Insert, update and delete. */
 const SYNC_TRIGGERS = 3;

@@ -32,25 +32,15 @@ const mostlyIndex = threshold(
   'index-share',
   'ratio',
   0.5,
-  'A large store raises an alert when its search indexes take more of it.',
+  'A large store warns when its search indexes take more of it.',
 );
-const mostlyFree = threshold(
-  'free-share',
-  'ratio',
-  0.25,
-  'A large store raises an alert when its free pages take more of it.',
-);
-const manyBackups = threshold(
-  'store-backups',
-  'bytes',
-  5 * 1024 * MIB,
-  'Copies beside a store that take more raise an alert.',
-);
+const mostlyFree = threshold('free-share', 'ratio', 0.25, 'A large store warns when its free pages take more of it.');
+const manyBackups = threshold('store-backups', 'bytes', 5 * 1024 * MIB, 'Copies beside a store that take more warn.');
 const busy = threshold(
   'compaction-idle-messages',
   'count',
   300,
-  'A profile that gains more messages in 48 hours, and compacts none, raises an alert.',
+  'A profile that gains more messages in 48 hours, and compacts none, gets a note.',
 );
 
 const bytes = metric('store_size_bytes');

@@ -109,7 +109,7 @@ export const spend: Area = {
       brief: text`It spent about ${value('usd')} in 24 hours.`,
       isEvent: true,
       worsens: {},
-      next: text`See where it went with ${command`${HERMES} insights --days 1`}. If that much is meant, set a higher daily-cost under thresholds in the exporter's config file.`,
+      next: text`See where it went with ${command`${HERMES} insights --days 1`}. If that much is meant, set a higher daily-cost under thresholds in the exporter's config file, by default ~/.config/hermes-fleet-exporter/config.yml.`,
       runbook: [
         "The figure is Hermes's estimate and not the bill, and models that Hermes has no price for add nothing to it. It goes by when the money was spent. `hermes insights` goes by when a session began, and so misses a chat that has gone on for weeks.",
         'For a job, run it less often or on a cheaper model with `hermes cron edit`, or stop it with `hermes cron pause`. For a long chat, `/new` or `/compress` shortens what each call sends. Under a multiplexed gateway, the hosting profile is charged for the jobs of all the profiles that it serves.',

@@ -47,7 +47,8 @@ export const START = exactly(when(hasService, action`${HERMES} gateway start`, d
 export const STOP_COMMAND = action`${GATEWAY} gateway stop`;
 export const STOP = text`Stop Hermes with ${STOP_COMMAND}`;
 export const START_AGAIN = text` Afterwards, start Hermes with ${detached}.`;
-export const BACK_UP = action`cp -a ${STORE}* "$(mktemp -d ~/hermes-backup.XXXXXX)"`;
+export const NEW_FOLDER = '"$(mktemp -d ~/hermes-backup.XXXXXX)"';
+export const BACK_UP = action`cp -a ${STORE}* ${NEW_FOLDER}`;
 export const FREE_THE_STORE = text`End every process that ${command`lsof ${STORE}`} lists, then run ${RESTART}.`;
 export const GATEWAY_LOG = command`tail ${HOME}/logs/gateway.log`;
 

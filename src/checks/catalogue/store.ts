@@ -20,9 +20,9 @@ import {
 } from '../define.js';
 import { OTHER_READERS, STORE_COLLECTORS } from '../metrics.js';
 import { CAUSE, failing, MET_DAMAGE, STORE_UNREADABLE } from './failures.js';
-import { BACK_UP, START_AGAIN, STOP } from './steps.js';
+import { BACK_UP, NEW_FOLDER, START_AGAIN, STOP } from './steps.js';
 
-const recent = threshold('quarantine-recent', 'seconds', 2 * DAY, 'For this long, a quarantined store pages.');
+const recent = threshold('quarantine-recent', 'seconds', 2 * DAY, 'A store that Hermes set aside pages for this long.');
 const shareLeft = threshold('messages-left', 'ratio', 0.5, 'A store that is down to this share of its messages warns.');
 const enough = threshold(
   'messages-dropped-min',
@@ -49,9 +49,11 @@ const isDamaged = metric('store_integrity_ok', { part: 'data' })
   .or(failing(MET_DAMAGE).maxWithout('collector', 'reason'));
 const quarantinedAt = metric('store_quarantine_timestamp_seconds');
 
-const copyFirst = text`${STOP}, and copy the store with ${BACK_UP}.`;
-const repair = text`${copyFirst} Then run ${action`${HERMES} sessions repair`}, and confirm with ${command`${REPORT} --collector.integrity`}.${START_AGAIN}`;
-const copies = command`find ${HOME}/state-snapshots ${HOME}/backups -type f`;
+const repair = text`${STOP}, and copy the store with ${BACK_UP}. Then run ${action`${HERMES} sessions repair`}, and confirm with ${command`${REPORT} --collector.integrity`}.${START_AGAIN}`;
+const copies = command`find ${HOME}/state-snapshots ${HOME}/backups -name state.db -o -name '*.zip'`;
+/** A WAL that stayed would be applied to the copy. */
+const restore = text`Find the newest copy with ${copies}, or take one of your own. ${STOP}, set the store aside together with its WAL with ${action`mv ${STORE}* ${NEW_FOLDER}`}, and run ${action`cp COPY ${STORE}`}.${START_AGAIN}`;
+const COPIES = 'Each folder in `state-snapshots/` has a `state.db`, and a `.zip` in `backups/` must be unpacked first.';
 const RECOVER =
   '`hermes sessions recover --source <the copy> --allow-partial --output <file>` saves what it can to a new store. Without `--allow-partial`, one bad page can make it save nothing.';
 
@@ -78,10 +80,11 @@ export const store: Area = {
           },
           { where: 'it is `corrupt`', when: { reason: 'corrupt' }, then: repair },
         ],
-        text`${copyFirst} A WAL beside it may hold data. Then put back the newest copy that ${copies} lists, or one of your own.${START_AGAIN}`,
+        restore,
       ),
       runbook: [
         "The exporter's log has one line with the path and the cause. For `permission` it says whether Hermes is locked out too; see [who the exporter runs as](safety.md#who-it-runs-as). For `corrupt`, [HermesStoreDamaged](#hermesstoredamaged) has more.",
+        COPIES,
       ],
       explains: [
         {
@@ -132,9 +135,10 @@ export const store: Area = {
       since: quarantinedAt,
       isEvent: true,
       says: text`Hermes set the store aside as unreadable ${value('seconds')} ago. Its history is not in the new one.`,
-      next: text`${STOP}, and find the old store with ${command`ls -la ${STORE}.*`}. Put back the newest copy that ${copies} lists, or one of your own.${START_AGAIN}`,
+      next: restore,
       runbook: [
         `The old store is beside the new one, as \`state.db.zeroed-*.bak\` or \`state.db.notadb-*.bak\`. With no backup, ${RECOVER}`,
+        COPIES,
         'To end the page sooner, move the old store out of the folder.',
       ],
       explains: [{ alerts: ['HermesMessagesDropped', 'HermesStoreMissing', 'HermesNoStores'] }],

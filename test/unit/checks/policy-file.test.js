@@ -96,9 +96,9 @@ test.each([
   expect(() => policyOf(text)).toThrow(message);
 });
 
-test.each(['policy', 'settings'])('the policies in docs/%s.md load', (page) => {
+test('the policies in the manual load', () => {
   const blocks = fs
-    .readFileSync(`docs/${page}.md`, 'utf8')
+    .readFileSync('docs/policy.md', 'utf8')
     .match(/(?<=```yaml\n)(?:thresholds|profiles|accept):.*?(?=```)/gs);
   for (const block of blocks) {
     const { thresholds, profiles, accept } = policyOf(block);

@@ -48,13 +48,13 @@ tests:
             exp_annotations:
               summary: A profile has spent a lot in a day.
               description: >-
-                chat on h (atlas:/srv/h): It spent about $19.00 in 24 hours. Next: See where it went with `HERMES_HOME=/srv/h hermes -p chat insights --days 1`. If that much is meant, set a higher daily-cost under thresholds in the exporter's config file.
+                chat on h (atlas:/srv/h): It spent about $19.00 in 24 hours. Next: See where it went with `HERMES_HOME=/srv/h hermes -p chat insights --days 1`. If that much is meant, set a higher daily-cost under thresholds in the exporter's config file, by default ~/.config/hermes-fleet-exporter/config.yml.
               runbook_url: docs/runbooks.md#hermesdailycosthigh
           - exp_labels: { instance: h, profile: jobs, severity: warning }
             exp_annotations:
               summary: A profile has spent a lot in a day.
               description: >-
-                jobs on h (atlas:/srv/h): It spent about $20.00 in 24 hours. Next: See where it went with `HERMES_HOME=/srv/h hermes -p jobs insights --days 1`. If that much is meant, set a higher daily-cost under thresholds in the exporter's config file.
+                jobs on h (atlas:/srv/h): It spent about $20.00 in 24 hours. Next: See where it went with `HERMES_HOME=/srv/h hermes -p jobs insights --days 1`. If that much is meant, set a higher daily-cost under thresholds in the exporter's config file, by default ~/.config/hermes-fleet-exporter/config.yml.
               runbook_url: docs/runbooks.md#hermesdailycosthigh
 
   - name: a retry loop and a night of cron calls warn, and busy work does not
