@@ -119,6 +119,7 @@ const SECTIONS: Record<string, () => void | Promise<void>> = {
         return median(waits).waitMs;
       });
       const added = year.waitMs - fresh.waitMs;
+      const { csv } = inTurns({ csv: run(exporter(root, 'history', '--format=csv', `--history.file=${file}`)) }, 3);
       rows.push(
         row(`A year of history, ${profiles}`, '', mib(size), `${25 * scale} MiB`, size < 25 * scale),
         row(
@@ -129,6 +130,7 @@ const SECTIONS: Record<string, () => void | Promise<void>> = {
           added < 50 * scale,
         ),
         row('The fleet page with it', '', ms(page), '200 ms', page < 200),
+        ['`history --format csv`', '', ms(csv.waitMs), ''],
       );
     }
     printTable(HEADINGS, rows);

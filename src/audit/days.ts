@@ -1,15 +1,17 @@
 import type { AddedByDay } from '../collectors/days.js';
 import type { Spending } from '../hermes/usage/spending.js';
-import type { Book } from '../history/book.js';
-import type { Kept } from '../sampling/snapshot.js';
+import type { Book, Dated } from '../history/book.js';
+import type { Kept, Snapshot } from '../sampling/snapshot.js';
 import { dayOf, startOfDay } from '../system/time.js';
 import type { ProfileName } from './audit.js';
 import type { Value } from './figure.js';
 import { FIGURES, keysOf } from './figures.js';
-import { keptName, type Owners, type PointFigures } from './remember.js';
+import { keptName, type Keeper, type PointFigures } from './remember.js';
 
 /** A row for each profile and day, as `history` prints it. Unknown is null. */
 export type DayRow = ProfileName & { day: string } & Record<string, Value | null>;
+
+const FIGURE_KEYS = keysOf(FIGURES);
 
 /** Every figure that is a point's, and before them those of the calendar day itself. */
 export const DAY_KEYS = [
@@ -17,47 +19,67 @@ export const DAY_KEYS = [
   'root',
   'profile',
   'messages_added',
-  ...keysOf(FIGURES),
+  ...FIGURE_KEYS,
   'spent_usd',
   'spent_least_usd',
   'spent_most_usd',
 ];
 
-export function readDays(book: Book, owners: Owners, places: ProfileName[], now: number): DayRow[] {
+/** Copying an object of one shape is several times quicker than making each row key by key. */
+const BLANK = JSON.parse(JSON.stringify(Object.fromEntries(DAY_KEYS.map((key) => [key, null])))) as DayRow;
+
+/** Each profile is read in a transaction of its own, so that a server can write in between. */
+export function readDays(keeper: Keeper, snapshot: Snapshot, places: ProfileName[]): DayRow[] {
   return places
-    .flatMap(({ root, profile }) => {
-      const owner = owners.get(root) ?? 0;
-      const keptBy = (collector: string): unknown =>
-        JSON.parse(book.note<Kept>(owner, keptName({ collector, profile }))?.value.json ?? '{}');
-      const [added = {}, spent = {}] = [
-        (keptBy('days') as Partial<AddedByDay>).days,
-        (keptBy('usage') as Partial<Spending>).days,
-      ];
-      const points = new Map(
-        book.points<PointFigures>(owner, profile, 0, 'day').map(({ at, value }) => [dayOf(at), value]),
+    .flatMap((place) => {
+      const stored = keeper.read(snapshot, (book, owners) =>
+        storedOf(book, owners.get(place.root) ?? 0, place.profile),
       );
-      const [first = dayOf(now), ...later] = [...points.keys(), ...Object.keys(added)].sort();
-      const rows: DayRow[] = [];
-      for (
-        let time = Date.parse(`${first}T00:00`) / 1000;
-        dayOf(time) <= (later.at(-1) ?? first);
-        time = startOfDay(time, 1)
-      ) {
-        const day = dayOf(time);
-        const [least, most] = spent[day] ?? [];
-        const own = {
-          day,
-          root,
-          profile,
-          messages_added: added[day],
-          spent_usd: least === most ? least : null,
-          spent_least_usd: least,
-          spent_most_usd: most,
-        };
-        const known: Partial<Record<string, Value | null>> = { ...points.get(day), ...own };
-        rows.push(Object.fromEntries(DAY_KEYS.map((key) => [key, known[key] ?? null])) as DayRow);
-      }
-      return rows;
+      return rowsOf(place, stored, snapshot.takenAt);
     })
     .sort((a, b) => Number(a.day > b.day) - Number(a.day < b.day));
+}
+
+interface Stored {
+  points: Dated<PointFigures>[];
+  added: AddedByDay['days'] | undefined;
+  spent: Spending['days'];
+}
+
+function storedOf(book: Book, owner: number, profile: string): Stored {
+  const keptBy = (collector: string): unknown =>
+    JSON.parse(book.note<Kept>(owner, keptName({ collector, profile }))?.value.json ?? '{}');
+  return {
+    points: book.points<PointFigures>(owner, profile, 0, 'day'),
+    added: (keptBy('days') as Partial<AddedByDay>).days,
+    spent: (keptBy('usage') as Partial<Spending>).days,
+  };
+}
+
+function rowsOf({ root, profile }: ProfileName, { points, added = {}, spent = {} }: Stored, now: number): DayRow[] {
+  const byDay = new Map(points.map(({ at, value }) => [dayOf(at), value]));
+  const [first = dayOf(now), ...later] = [...byDay.keys(), ...Object.keys(added)].sort();
+  const rows: DayRow[] = [];
+  for (
+    let time = Date.parse(`${first}T00:00`) / 1000;
+    dayOf(time) <= (later.at(-1) ?? first);
+    time = startOfDay(time, 1)
+  ) {
+    const day = dayOf(time);
+    const [least = null, most = null] = spent[day] ?? [];
+    const row: DayRow = {
+      ...BLANK,
+      day,
+      root,
+      profile,
+      messages_added: added[day] ?? null,
+      spent_usd: least === most ? least : null,
+      spent_least_usd: least,
+      spent_most_usd: most,
+    };
+    const point = byDay.get(day);
+    if (point) for (const key of FIGURE_KEYS) row[key] = point[key] ?? null;
+    rows.push(row);
+  }
+  return rows;
 }

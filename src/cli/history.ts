@@ -28,7 +28,7 @@ export async function history(invocation: Invocation, { format = 'text', profile
   const snapshot = await withSampler(invocation, { command: 'report', keeper }, sampleOnce);
   const { audit, past } = makeReport(snapshot, settings.policy, keeper, { profile }).shown;
   const places = past.rows.flatMap(({ root, profile: name }) => (name === null ? [] : { root, profile: name }));
-  const rows = keeper.read(snapshot, (book, owners) => readDays(book, owners, places, snapshot.takenAt));
+  const rows = readDays(keeper, snapshot, places);
   if (keeper.history.notice) log.error(keeper.history.notice);
   await print(
     format === 'json'

@@ -139,7 +139,8 @@ function pack(value: object): Buffer {
 
 function unpack(body: Buffer): unknown {
   try {
-    return JSON.parse(inflateSync(body).toString());
+    // The usual 16 KiB is far too much for a point, and too little for a note.
+    return JSON.parse(inflateSync(body, { chunkSize: 64 + 4 * body.length }).toString());
   } catch (cause) {
     throw new DamagedBody('a record cannot be read', { cause });
   }

@@ -83,8 +83,7 @@ function walkRoots(roots: string[], names: string[]): RememberedSearch {
   for (const root of roots) {
     try {
       folders.set(root, note(root));
-      for (const { path: folder, trail, files, isSkill, isSupport } of walkSkills(root)) {
-        if (isSupport) continue;
+      for (const { path: folder, trail, files, isSkill } of walkSkills(root, { withSupport: false })) {
         if (isSkill) consider(root, `${folder}/${SKILL_FILE}`, [trail.join('/'), path.basename(folder)], true);
         else if (trail.length > 0) folders.set(folder, note(folder));
         for (const file of files.filter((name) => name.endsWith('.md') && name !== SKILL_FILE)) {

@@ -35,12 +35,10 @@ const SUPPORT_FOLDERS = ['references', 'templates', 'assets', 'scripts'];
 
 export interface SkillFolder extends Folder {
   isSkill: boolean;
-  /** Inside a skill's supporting material, where a SKILL.md is only an example. */
-  isSupport: boolean;
 }
 
-/** The folders that Hermes looks in for skills, and each skill's supporting material. */
-export function* walkSkills(root: string): Generator<SkillFolder> {
+/** The folders that Hermes looks in for skills, and if asked each skill's supporting material, where a SKILL.md is only an example. */
+export function* walkSkills(root: string, { withSupport }: { withSupport: boolean }): Generator<SkillFolder> {
   const support = new Set<string>();
   for (const folder of walk(root, { followLinks: true })) {
     const { path, trail, files } = folder;
@@ -54,13 +52,14 @@ export function* walkSkills(root: string): Generator<SkillFolder> {
     for (const name of folder.folders) {
       if (isSupport || (isSkill && SUPPORT_FOLDERS.includes(name))) support.add(`${path}/${name}`);
     }
-    yield { ...folder, isSkill, isSupport };
+    if (!withSupport) folder.folders = folder.folders.filter((name) => !support.has(`${path}/${name}`));
+    yield { ...folder, isSkill };
   }
 }
 
 export function measureSkills(home: string): { skills: number; bytes: number } {
   const total = { skills: 0, bytes: 0 };
-  for (const folder of walkSkills(`${home}/skills`)) {
+  for (const folder of walkSkills(`${home}/skills`, { withSupport: true })) {
     total.skills += Number(folder.isSkill);
     total.bytes += filesSize(folder);
   }

@@ -63,9 +63,7 @@ test.each([1, 2, 3])(
       }
     }
 
-    const rows = keeper.read(snapshot, (book, owners) =>
-      readDays(book, owners, [{ root: 'hermes', profile: 'ada' }], snapshot.takenAt),
-    );
+    const rows = readDays(keeper, snapshot, [{ root: 'hermes', profile: 'ada' }]);
     expect(
       Object.fromEntries(
         rows.slice(1).map(({ day, spent_usd, messages: count }) => [day, { spent_usd, messages: count }]),
