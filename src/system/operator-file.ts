@@ -39,12 +39,22 @@ export const OPERATOR_YAML: Yaml.DocumentOptions & Yaml.SchemaOptions = {
   logLevel: 'error',
 };
 
+/** The library's own messages quote the line, which may hold a secret. */
+const YAML_FAULTS: Partial<Record<Yaml.ErrorCode, string>> = {
+  MULTILINE_IMPLICIT_KEY: 'expected "key: value", with a plain space after the colon,',
+  TAB_AS_INDENT: 'indent with spaces, and not with a tab,',
+  DUPLICATE_KEY: 'a key is given twice',
+};
+
 export function readOperatorYaml(path: string): Mapping {
   // Loaded only now, as most commands are given no file.
   const { parseDocument } = createRequire(import.meta.url)('yaml') as typeof Yaml;
   const document = parseDocument(readOperatorFile(path), OPERATOR_YAML);
   const [error] = document.errors;
-  if (error) throw new UsageError(`${path} is not valid YAML: ${error.code} at line ${error.linePos?.[0].line ?? 1}`);
+  if (error)
+    throw new UsageError(
+      `${path} is not valid YAML: ${YAML_FAULTS[error.code] ?? error.code} at line ${error.linePos?.[0].line ?? 1}`,
+    );
   let value: unknown;
   try {
     value = document.toJS() ?? {};

@@ -90,7 +90,12 @@ describe('bad input ends with one clear line', () => {
 
   test.each([
     ['web:\n  listen-adress: ":1"', /unknown key "web.listen-adress"/],
-    ['log:\n\tlevel: info', /not valid YAML: TAB_AS_INDENT at line 2/],
+    ['log:\n\tlevel: info', /not valid YAML: indent with spaces, and not with a tab, at line 2/],
+    [
+      'log:\u00a0\n  level: info',
+      /not valid YAML: expected "key: value", with a plain space after the colon, at line 1/,
+    ],
+    ['demo: true\ndemo: false', /not valid YAML: a key is given twice at line 2/],
     ['log: {level: warn}\nlog.level: info', /sets log.level twice/],
     [Buffer.from('\ufeffdemo: true', 'utf16le'), /not UTF-8/],
   ])('a config file of %j', (content, pattern) => {
