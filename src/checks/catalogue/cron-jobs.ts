@@ -119,7 +119,7 @@ export const cronJobs: Area = {
         ),
         when(
           period,
-          text` It runs every ${figure(period, 'seconds')}${when(streak.above(1), text`, and so has failed for about ${figure(sinceNow(failingSince), 'seconds')}`)}.`,
+          text` It runs every ${figure(period, 'seconds')}${when(streak.above(1), text`, and the first of those failures was about ${figure(sinceNow(failingSince), 'seconds')} ago`)}.`,
         ),
       ],
       brief: text`The last run of job ${id} failed.`,
