@@ -54,4 +54,6 @@ kill -TERM "$server"
 server=
 wait "$runner" && status=0 || status=$?
 expect 'SIGTERM ends it cleanly' "$status" 0
+# The shell that watches over the children ends just after the server.
+for _ in {1..50}; do ps --pid "$children" > /dev/null || break; sleep 0.1; done
 expect 'no child is left' "$(ps --no-headers --pid "$children" || true)" ''

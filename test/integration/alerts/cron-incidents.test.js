@@ -108,3 +108,12 @@ test('a finding names the missing skill, and the job only on request', async () 
   expect(plain.next_step).toContain('cron edit a --remove-skill backup-watch');
   expect(named.summary).toContain('Job a (backup check) cannot load backup-watch,');
 });
+
+test("a failing job's finding gives its schedule, and is dated from its first failure", async () => {
+  const failing = (failure_streak) => ({ 'SOUL.md': '', ...job({ last_status: 'error', failure_streak }) });
+  const [often, once] = (await findingsOf(makeHome({ a: failing(4), b: failing(1) }))).toSorted(
+    (a, b) => a.since - b.since,
+  );
+  expect(often.summary).toContain('It runs every 24 h, and the first of those failures was about 3 d ago.');
+  expect([often, once].map(({ since }) => Math.round((now() - since) / HOUR))).toEqual([73, 1]);
+});
