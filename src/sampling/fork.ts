@@ -1,5 +1,4 @@
 import { fork, spawn, type ChildProcess } from 'node:child_process';
-
 import { setPriority } from 'node:os';
 import { ifReadable } from '../system/failure.js';
 import { PACKAGE_FOLDER } from '../version.js';

@@ -51,7 +51,6 @@ export class Schedule {
 
   private allowSlowWork(): void {
     this.allowsSlowWork = true;
-
     void this.startSlowWork();
   }
 

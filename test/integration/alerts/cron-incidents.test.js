@@ -111,9 +111,8 @@ test('a finding names the missing skill, and the job only on request', async () 
 
 test("a failing job's finding gives its schedule, and is dated from its first failure", async () => {
   const failing = (failure_streak) => ({ 'SOUL.md': '', ...job({ last_status: 'error', failure_streak }) });
-  const [often, once] = (await findingsOf(makeHome({ a: failing(4), b: failing(1) }))).toSorted(
-    (a, b) => a.since - b.since,
-  );
+  const home = makeHome({ often: failing(4), rarely: failing(1) });
+  const [often, once] = JSON.parse((await run(['report', '--json', ...home.flags, ...only('cron')])).stdout).findings;
   expect(often.summary).toContain('It runs every 24 h, and the first of those failures was about 3 d ago.');
   expect([often, once].map(({ since }) => Math.round((now() - since) / HOUR))).toEqual([73, 1]);
 });
