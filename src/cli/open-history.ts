@@ -31,15 +31,14 @@ function historyOf(settings: Settings, command: CommandName): History {
   const roots = chooseRoots(settings).map((root) => root.path);
   const holder = roots.find((root) => isInside(root, file) || isInside(root, withoutLinks(file)));
   if (holder === undefined) return new History(file, command === 'serve' ? SERVER_PATIENCE_MS : undefined);
-  if (named)
-    throw new UsageError(
-      `the history ${file} would lie inside the Hermes home ${holder}, where nothing may be written; name another with --history.file`,
-    );
+  if (named) throw new UsageError(`the history ${file} ${wouldLieIn(holder)}; name another with --history.file`);
   return forgo(new History(undefined), holder);
 }
 
+const wouldLieIn = (root: string): string => `would lie inside the Hermes home ${root}, where nothing may be written`;
+
 function forgo(history: History, root: string): History {
-  const notice = `There is no history, as it would lie inside the Hermes home ${root}, where nothing may be written. --history.file names another place.`;
+  const notice = `There is no history, as it ${wouldLieIn(root)}. --history.file names another place.`;
   return Object.assign(history, { file: undefined, notice });
 }
 

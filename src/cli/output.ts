@@ -6,7 +6,7 @@ import { UsageError } from '../system/usage-error.js';
 import type { Terminal } from '../view/text.js';
 
 /** Writes all of the text to standard output, or fails. A reader that stops early, such as `head`, is no fault, and gives false. */
-export async function print(text: string): Promise<boolean> {
+export async function print(text: string | Buffer): Promise<boolean> {
   try {
     // For a file, Node's stream takes a short write for a whole one.
     if (fs.fstatSync(process.stdout.fd).isFile()) fs.writeFileSync(process.stdout.fd, text);
@@ -20,7 +20,7 @@ export async function print(text: string): Promise<boolean> {
 }
 
 /** By rename, so that no reader sees half a file. write-file-atomic would put a short write in place on a full disk. */
-export function replaceFile(file: string, text: string, mode?: number): void {
+export function replaceFile(file: string, text: string | Buffer, mode?: number): void {
   const draft = `${file}.${process.pid}.tmp`;
   try {
     const before = fs.lstatSync(file, { throwIfNoEntry: false });

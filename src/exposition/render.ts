@@ -2,6 +2,7 @@ import { PREFIX } from '../checks/metrics.js';
 import type { Labels, MetricDefinition } from '../collectors/collector.js';
 import { seriesGroups, type Series } from '../sampling/series.js';
 import type { Snapshot } from '../sampling/snapshot.js';
+import { groupBy } from '../system/values.js';
 import { DEFINITIONS } from './definitions.js';
 
 const PROCESS_METRICS: Record<string, MetricDefinition & { read: () => number }> = {
@@ -34,12 +35,15 @@ export interface RenderOptions {
 
 /** A metric's lines, by the position of the group that gave them. */
 interface Family {
+  metric: MetricDefinition;
   lines: Map<number, string>;
   bytes?: Buffer;
 }
 
 /** Most groups are the same from one scrape to the next, so only the metrics of the others are written again. */
-const families = new Map([...DEFINITIONS.keys()].map((name): [string, Family] => [name, { lines: new Map() }]));
+const families = new Map(
+  [...DEFINITIONS].map(([name, metric]): [string, Family] => [name, { metric, lines: new Map() }]),
+);
 let lastGroups: Series[][] = [];
 const renderedLabels = new WeakMap<Labels, string>();
 
@@ -53,23 +57,20 @@ export function renderExposition(snapshot: Snapshot, { isServer, extra = [] }: R
   const parts: Buffer[] = Object.entries(isServer ? PROCESS_METRICS : {}).map(([name, metric]) =>
     Buffer.from(`${header(name, metric)}${name} ${metric.read()}\n\n`),
   );
-  DEFINITIONS.forEach((metric, name) => {
-    const family = families.get(name);
-    if (!family?.lines.size || (!isServer && metric.type === 'counter')) return;
+  families.forEach((family, name) => {
+    const { metric, lines } = family;
+    if (lines.size === 0 || (!isServer && metric.type === 'counter')) return;
     parts.push((family.bytes ??= Buffer.from(`${header(PREFIX + name, metric)}${inOrder(family)}\n`)));
   });
   return Buffer.concat(parts);
 }
 
 function replaceGroup(position: number, old: Series[] = [], group: Series[] = []): void {
-  const byName = new Map<string, string[]>();
-  for (const { name } of old) byName.set(name, []);
-  for (const { name, labels, value } of group) {
-    const line = `${PREFIX}${name}${labelText(labels)} ${value}\n`;
-    if (!byName.get(name)?.push(line)) byName.set(name, [line]);
-  }
-  byName.forEach((lines, name) => {
-    const [family, text] = [families.get(name), lines.join('')];
+  const byName = groupBy(group, ({ name }) => name);
+  for (const { name } of old) if (!byName.has(name)) byName.set(name, []);
+  byName.forEach((series, name) => {
+    const family = families.get(name);
+    const text = series.map(({ labels, value }) => `${PREFIX}${name}${labelText(labels)} ${value}\n`).join('');
     if (!family || family.lines.get(position) === text) return;
     if (text) family.lines.set(position, text);
     else family.lines.delete(position);

@@ -15,7 +15,7 @@ const isSlow = (collector: Collector): boolean => !isFast(collector);
 export class Schedule {
   isReady: boolean;
   private isStopped = false;
-  private allowsSlowWork = false;
+  /** Set for as long as slow work is allowed. */
   private slowTimer: NodeJS.Timeout | undefined;
   private readonly timers: NodeJS.Timeout[] = [];
 
@@ -29,7 +29,7 @@ export class Schedule {
       this.timers.push(setInterval(() => void this.sampleInBackground(), intervalSeconds * 1000));
     // Slow work would take the cores from the first sample, and from the scrape that waits for it.
     void waitAtMost(systemClock, FIRST_SAMPLE_MS, first).then(() => {
-      if (!this.isStopped) this.timers.push(setTimeout(() => this.allowSlowWork(), FIRST_SCRAPE_MS));
+      if (!this.isStopped) this.timers.push(setTimeout(() => void this.startSlowWork(), FIRST_SCRAPE_MS));
     });
   }
 
@@ -40,18 +40,15 @@ export class Schedule {
   /** Answers within the limit, with whatever is ready by then. */
   async scrape(collectors: Collector[], limitMs: number): Promise<Snapshot> {
     if (this.intervalSeconds === 0) await this.sampler.sample(collectors.filter(isFast), limitMs);
-    setImmediate(() => void this.startSlowWork(SLOW_CHECK_MS.afterScrape));
+    setImmediate(() => {
+      if (this.slowTimer) void this.startSlowWork(SLOW_CHECK_MS.afterScrape);
+    });
     return this.sampler.snapshot(collectors);
   }
 
   stop(): void {
-    [this.isStopped, this.allowsSlowWork] = [true, false];
     for (const timer of [...this.timers, this.slowTimer]) clearInterval(timer);
-  }
-
-  private allowSlowWork(): void {
-    this.allowsSlowWork = true;
-    void this.startSlowWork();
+    [this.isStopped, this.slowTimer] = [true, undefined];
   }
 
   private async sampleInBackground(): Promise<void> {
@@ -62,7 +59,6 @@ export class Schedule {
   }
 
   private async startSlowWork(againInMs = SLOW_CHECK_MS.unscraped): Promise<void> {
-    if (!this.allowsSlowWork) return;
     clearTimeout(this.slowTimer);
     this.slowTimer = setTimeout(() => void this.startSlowWork(), againInMs);
     const slow = this.collectors.filter(isSlow);

@@ -4,13 +4,11 @@ import { isIP, type AddressInfo, type Socket } from 'node:net';
 import { hostname } from 'node:os';
 import { TLSSocket } from 'node:tls';
 import bcrypt from 'bcryptjs';
-
 import QuickLRU from 'quick-lru';
 import { oneLine } from '../system/text.js';
-
 import type { WebConfig } from './web-config.js';
 
-export type Refusal = [status: number, text: string];
+type Refusal = [status: number, text: string, headers?: Record<string, string>];
 
 /** Lets a request pass only with the credentials that the current web config asks for. */
 export function createGuard(
@@ -35,7 +33,9 @@ export function createGuard(
     const { clientCertificates, users } = currentConfig();
     if (clientCertificates.ask && !hasAcceptableCertificate(socket, clientCertificates))
       return [403, 'A valid client certificate is needed'];
-    return users.size > 0 && !(await isKnownUser(users, headers.authorization)) ? [401, 'Unauthorized'] : undefined;
+    if (users.size > 0 && !(await isKnownUser(users, headers.authorization)))
+      return [401, 'Unauthorized', { 'WWW-Authenticate': 'Basic realm="hermes-fleet-exporter"' }];
+    return undefined;
   };
 }
 

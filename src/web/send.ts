@@ -14,9 +14,13 @@ export function sendBody(
   else response.end(body);
 }
 
-export function sendText(response: ServerResponse, status: number, text: string): void {
-  response.statusCode = status;
-  if (status === 401) response.setHeader('WWW-Authenticate', 'Basic realm="hermes-fleet-exporter"');
+export function sendText(
+  response: ServerResponse,
+  status: number,
+  text: string,
+  headers: Record<string, string> = {},
+): void {
+  response.setHeaders(new Map(Object.entries(headers))).statusCode = status;
   response.setHeader('Content-Type', 'text/plain; charset=utf-8').setHeader('X-Content-Type-Options', 'nosniff');
   response.end(`${text}\n`);
 }

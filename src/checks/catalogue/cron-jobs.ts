@@ -40,10 +40,10 @@ const broken = current('cron_job_schedule_broken');
 const failed = current('cron_job_failed').is(1);
 const period = current('cron_job_period_seconds');
 const streak = current('cron_job_failure_streak');
-/** The streak counts runs, and four can be a month. */
-const failingSince = current('cron_job_last_run_timestamp_seconds').minus(period.times(streak.minus(1)));
-const emptyRuns = current('cron_job_empty_runs');
 const lastRun = current('cron_job_last_run_timestamp_seconds');
+/** The streak counts runs, and four can be a month. */
+const failingSince = lastRun.minus(period.times(streak.minus(1)));
+const emptyRuns = current('cron_job_empty_runs');
 const missed = current('cron_job_missed_runs');
 const skipped = age(current('cron_job_skipped_run_timestamp_seconds')).above(late);
 const allRuns = current('cron_job_runs').sumWithout('status');

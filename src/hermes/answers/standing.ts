@@ -72,6 +72,7 @@ export function messagesOf({ chats, events, startedAt = 0, leasedUntil, now }: E
       };
     }),
   );
+  // A busy fleet has thousands of turns, and flatMap is slow over that many.
   const withRows = ([] as Message[]).concat(...byChat);
   const messages = [...withRows];
   const explained = new Set<Message>();
