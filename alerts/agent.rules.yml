@@ -665,6 +665,14 @@ groups:
               or time() - hermes_fleet_gateway_drain_timestamp_seconds
             ) > on (instance, root, profile) group_left () platforms:hermes_fleet_threshold:refusing_pages
             or (
+              (
+                hermes_fleet_collector_last_success_timestamp_seconds{collector="gateway"}
+                  - ignoring (collector) group_right () hermes_fleet_gateway_drain_timestamp_seconds
+                or time() - hermes_fleet_gateway_drain_timestamp_seconds
+              )
+              and group without (alertname, alertstate, severity) (last_over_time(ALERTS{alertname="HermesGatewayDraining", severity="page"}[10m]))
+            )
+            or (
               group without (alertname, alertstate, severity) (
                 ALERTS{alertname="HermesGatewayDraining", alertstate="firing", severity="page"}
               ) * -1
@@ -698,11 +706,35 @@ groups:
       - alert: HermesGatewayDraining
         expr: |
           (
-            hermes_fleet_collector_last_success_timestamp_seconds{collector="gateway"}
-              - ignoring (collector) group_right () hermes_fleet_gateway_drain_timestamp_seconds
-            or time() - hermes_fleet_gateway_drain_timestamp_seconds
-          ) > on (instance, root, profile) group_left () platforms:hermes_fleet_threshold:refusing_warns
-            <= on (instance, root, profile) group_left () platforms:hermes_fleet_threshold:refusing_pages
+            (
+              hermes_fleet_collector_last_success_timestamp_seconds{collector="gateway"}
+                - ignoring (collector) group_right () hermes_fleet_gateway_drain_timestamp_seconds
+              or time() - hermes_fleet_gateway_drain_timestamp_seconds
+            ) > on (instance, root, profile) group_left () platforms:hermes_fleet_threshold:refusing_warns
+            or (
+              (
+                hermes_fleet_collector_last_success_timestamp_seconds{collector="gateway"}
+                  - ignoring (collector) group_right () hermes_fleet_gateway_drain_timestamp_seconds
+                or time() - hermes_fleet_gateway_drain_timestamp_seconds
+              )
+              and group without (alertname, alertstate, severity) (last_over_time(ALERTS{alertname="HermesGatewayDraining", severity="warning"}[10m]))
+            )
+          )
+          unless (
+            (
+              hermes_fleet_collector_last_success_timestamp_seconds{collector="gateway"}
+                - ignoring (collector) group_right () hermes_fleet_gateway_drain_timestamp_seconds
+              or time() - hermes_fleet_gateway_drain_timestamp_seconds
+            ) > on (instance, root, profile) group_left () platforms:hermes_fleet_threshold:refusing_pages
+            or (
+              (
+                hermes_fleet_collector_last_success_timestamp_seconds{collector="gateway"}
+                  - ignoring (collector) group_right () hermes_fleet_gateway_drain_timestamp_seconds
+                or time() - hermes_fleet_gateway_drain_timestamp_seconds
+              )
+              and group without (alertname, alertstate, severity) (last_over_time(ALERTS{alertname="HermesGatewayDraining", severity="page"}[10m]))
+            )
+          )
           unless on (instance, root, profile) last_over_time(hermes_fleet_accepted{alert=~"HermesGatewayDraining|", severity=~"warning|"}[10m])
         for: 1m
         labels:
@@ -736,6 +768,16 @@ groups:
               and on (instance, root, profile) hermes_fleet_gateway_up == 1
               unless hermes_fleet_gateway_platform_up == 1
             ) > on (instance, root, profile) group_left () platforms:hermes_fleet_threshold:refusing_pages
+            or (
+              (
+                hermes_fleet_collector_last_success_timestamp_seconds{collector="answers"}
+                  - ignoring (collector, platform) group_right () hermes_fleet_adapter_missing_timestamp_seconds
+                or time() - hermes_fleet_adapter_missing_timestamp_seconds
+              )
+              and on (instance, root, profile) hermes_fleet_gateway_up == 1
+              unless hermes_fleet_gateway_platform_up == 1
+              and group without (alertname, alertstate, severity) (last_over_time(ALERTS{alertname="HermesGatewayAdapterMissing", severity="page"}[10m]))
+            )
             or (
               group without (alertname, alertstate, severity) (
                 ALERTS{alertname="HermesGatewayAdapterMissing", alertstate="firing", severity="page"}
@@ -773,14 +815,46 @@ groups:
         expr: |
           (
             (
-              hermes_fleet_collector_last_success_timestamp_seconds{collector="answers"}
-                - ignoring (collector, platform) group_right () hermes_fleet_adapter_missing_timestamp_seconds
-              or time() - hermes_fleet_adapter_missing_timestamp_seconds
+              (
+                hermes_fleet_collector_last_success_timestamp_seconds{collector="answers"}
+                  - ignoring (collector, platform) group_right () hermes_fleet_adapter_missing_timestamp_seconds
+                or time() - hermes_fleet_adapter_missing_timestamp_seconds
+              )
+              and on (instance, root, profile) hermes_fleet_gateway_up == 1
+              unless hermes_fleet_gateway_platform_up == 1
+            ) > on (instance, root, profile) group_left () platforms:hermes_fleet_threshold:refusing_warns
+            or (
+              (
+                hermes_fleet_collector_last_success_timestamp_seconds{collector="answers"}
+                  - ignoring (collector, platform) group_right () hermes_fleet_adapter_missing_timestamp_seconds
+                or time() - hermes_fleet_adapter_missing_timestamp_seconds
+              )
+              and on (instance, root, profile) hermes_fleet_gateway_up == 1
+              unless hermes_fleet_gateway_platform_up == 1
+              and group without (alertname, alertstate, severity) (last_over_time(ALERTS{alertname="HermesGatewayAdapterMissing", severity="warning"}[10m]))
             )
-            and on (instance, root, profile) hermes_fleet_gateway_up == 1
-            unless hermes_fleet_gateway_platform_up == 1
-          ) > on (instance, root, profile) group_left () platforms:hermes_fleet_threshold:refusing_warns
-            <= on (instance, root, profile) group_left () platforms:hermes_fleet_threshold:refusing_pages
+          )
+          unless (
+            (
+              (
+                hermes_fleet_collector_last_success_timestamp_seconds{collector="answers"}
+                  - ignoring (collector, platform) group_right () hermes_fleet_adapter_missing_timestamp_seconds
+                or time() - hermes_fleet_adapter_missing_timestamp_seconds
+              )
+              and on (instance, root, profile) hermes_fleet_gateway_up == 1
+              unless hermes_fleet_gateway_platform_up == 1
+            ) > on (instance, root, profile) group_left () platforms:hermes_fleet_threshold:refusing_pages
+            or (
+              (
+                hermes_fleet_collector_last_success_timestamp_seconds{collector="answers"}
+                  - ignoring (collector, platform) group_right () hermes_fleet_adapter_missing_timestamp_seconds
+                or time() - hermes_fleet_adapter_missing_timestamp_seconds
+              )
+              and on (instance, root, profile) hermes_fleet_gateway_up == 1
+              unless hermes_fleet_gateway_platform_up == 1
+              and group without (alertname, alertstate, severity) (last_over_time(ALERTS{alertname="HermesGatewayAdapterMissing", severity="page"}[10m]))
+            )
+          )
           unless on (instance, root, profile) last_over_time(hermes_fleet_accepted{alert=~"HermesGatewayAdapterMissing|", severity=~"warning|", platform=""}[10m])
           unless on (instance, root, profile, platform) last_over_time(hermes_fleet_accepted{alert="HermesGatewayAdapterMissing", severity=~"warning|"}[10m])
         for: 1m
@@ -947,11 +1021,18 @@ groups:
           max by (instance, root, profile) (last_over_time(hermes_fleet_threshold{threshold="given-up-messages"}[10m]))
           or 2 * group by (instance, root, profile) (hermes_fleet_given_up_messages)
 
-      # model-wait, 30 min by default. A turn that waits longer for the model warns.
+      # model-wait, 30 min by default. A turn that waits longer for the model pages. Unless you set this, it must
+      # also be twice as slow as the slowest recent answer.
       - record: answers:hermes_fleet_threshold:model_wait
         expr: |
           max by (instance, root, profile) (last_over_time(hermes_fleet_threshold{threshold="model-wait"}[10m]))
           or 1800 * group by (instance, root, profile) (hermes_fleet_turn_waiting_timestamp_seconds{waits_for="model"})
+
+      # model-wait-min, 10 min by default. A wait for the model that is slow for its profile warns only after this.
+      - record: answers:hermes_fleet_threshold:model_wait_min
+        expr: |
+          max by (instance, root, profile) (last_over_time(hermes_fleet_threshold{threshold="model-wait-min"}[10m]))
+          or 600 * group by (instance, root, profile) (hermes_fleet_turn_waiting_timestamp_seconds{waits_for="model"})
 
       # tool-wait, 65 min by default. A turn that stands still for longer in a tool warns.
       - record: answers:hermes_fleet_threshold:tool_wait
@@ -1038,10 +1119,39 @@ groups:
                 hermes_fleet_open_turns > 0
                 unless on (instance, root, profile) (
                   (
-                    hermes_fleet_collector_last_success_timestamp_seconds{collector="answers"}
-                      - ignoring (collector, waits_for) group_right () hermes_fleet_turn_waiting_timestamp_seconds{waits_for="model"}
-                    or time() - hermes_fleet_turn_waiting_timestamp_seconds{waits_for="model"}
-                  ) > on (instance, root, profile) group_left () answers:hermes_fleet_threshold:model_wait
+                    (
+                      hermes_fleet_collector_last_success_timestamp_seconds{collector="answers"}
+                        - ignoring (collector, waits_for) group_right () hermes_fleet_turn_waiting_timestamp_seconds{waits_for="model"}
+                      or time() - hermes_fleet_turn_waiting_timestamp_seconds{waits_for="model"}
+                    ) > on (instance, root, profile) group_left () answers:hermes_fleet_threshold:model_wait
+                    unless (
+                      hermes_fleet_collector_last_success_timestamp_seconds{collector="answers"}
+                        - ignoring (collector, waits_for) group_right () hermes_fleet_turn_waiting_timestamp_seconds{waits_for="model"}
+                      or time() - hermes_fleet_turn_waiting_timestamp_seconds{waits_for="model"}
+                    ) <= ignoring (waits_for) group_left () (
+                      hermes_fleet_slowest_answer_seconds
+                      unless on (instance, root, profile) max by (instance, root, profile) (last_over_time(hermes_fleet_threshold{threshold="model-wait"}[10m]))
+                    ) * 2
+                  )
+                  or (
+                    (
+                      hermes_fleet_collector_last_success_timestamp_seconds{collector="answers"}
+                        - ignoring (collector, waits_for) group_right () hermes_fleet_turn_waiting_timestamp_seconds{waits_for="model"}
+                      or time() - hermes_fleet_turn_waiting_timestamp_seconds{waits_for="model"}
+                    ) > on (instance, root, profile) group_left () answers:hermes_fleet_threshold:model_wait_min
+                    and on (instance, root, profile) (
+                      hermes_fleet_slowest_answer_seconds
+                      unless on (instance, root, profile) max by (instance, root, profile) (last_over_time(hermes_fleet_threshold{threshold="model-wait"}[10m]))
+                    )
+                    unless (
+                      hermes_fleet_collector_last_success_timestamp_seconds{collector="answers"}
+                        - ignoring (collector, waits_for) group_right () hermes_fleet_turn_waiting_timestamp_seconds{waits_for="model"}
+                      or time() - hermes_fleet_turn_waiting_timestamp_seconds{waits_for="model"}
+                    ) <= ignoring (waits_for) group_left () (
+                      hermes_fleet_slowest_answer_seconds
+                      unless on (instance, root, profile) max by (instance, root, profile) (last_over_time(hermes_fleet_threshold{threshold="model-wait"}[10m]))
+                    ) * 2
+                  )
                   or (
                     hermes_fleet_collector_last_success_timestamp_seconds{collector="answers"}
                       - ignoring (collector, waits_for) group_right () hermes_fleet_turn_waiting_timestamp_seconds{waits_for="tool"}
@@ -1056,7 +1166,10 @@ groups:
                     - ignoring (collector) group_right () hermes_fleet_last_unanswered_timestamp_seconds
                   or time() - hermes_fleet_last_unanswered_timestamp_seconds
                 ) > on (instance, root, profile) group_left () answers:hermes_fleet_threshold:unanswered_recent
-                or hermes_fleet_gateway_stopped == 1
+                or (
+                  hermes_fleet_gateway_stopped == 1
+                  unless hermes_fleet_gateway_idle_exit
+                )
               )
             )
             or (
@@ -1086,11 +1199,13 @@ groups:
             now.{{ else }}Messages in a row with no answer: {{ $value | printf "%.0f" }}.
             {{ if eq $labels.failure "auth" }}The provider refuses its key or login.
             {{- else if eq $labels.failure "billing" }}The provider wants to be paid.
+            {{- else if eq $labels.failure "not_found" }}The provider does not know the model, or its address is wrong.
             {{- else if eq $labels.failure "rate_limit" }}A rate limit or a quota is spent.
             {{- else if eq $labels.failure "server_error" }}The provider is failing.
             {{- else if eq $labels.failure "timeout" }}The provider cannot be reached in time.
             {{- else if eq $labels.failure "context_overflow" }}The conversation is too long for the model.
             {{- else if eq $labels.failure "empty_response" }}The model returns nothing.
+            {{- else if eq $labels.failure "stalled" }}Hermes's watchdog ended the turn, as it made no progress.
             {{- else if eq $labels.failure "lock" }}The gateway holds a lock that a turn never gave back.
             {{- else }}Hermes left no sign of why.{{ end }}{{ end }}
             Next: {{ if eq $labels.failure "auth" }}Give it a new key or login with `HERMES_HOME={{ $root }} hermes -p
@@ -1099,6 +1214,9 @@ groups:
             gateway restart >/dev/null 2>&1 &`.
             {{- else if eq $labels.failure "billing" }}Add credit with the provider, or choose another with
             `HERMES_HOME={{ $root }} hermes -p {{ $labels.profile }} model`.
+            {{- else if eq $labels.failure "not_found" }}Read its answer in `tail -n 30
+            {{ $root }}{{ $folder }}/logs/errors.log`, and choose another with `HERMES_HOME={{ $root }} hermes -p
+            {{ $labels.profile }} model`.
             {{- else if eq $labels.failure "rate_limit" }}Read when it ends in `tail -n 30
             {{ $root }}{{ $folder }}/logs/errors.log`, or add another provider with `HERMES_HOME={{ $root }} hermes -p
             {{ $labels.profile }} fallback add`.
@@ -1110,18 +1228,23 @@ groups:
             {{- else if eq $labels.failure "context_overflow" }}Send /compress or /new in that chat.
             {{- else if eq $labels.failure "empty_response" }}Send /new in that chat, or choose another model with
             `HERMES_HOME={{ $root }} hermes -p {{ $labels.profile }} model`.
+            {{- else if eq $labels.failure "stalled" }}Read where it stood in `tail -n 30
+            {{ $root }}{{ $folder }}/logs/errors.log`, and run `HERMES_HOME={{ $root }} nohup hermes -p
+            {{ with printf `hermes_fleet_gateway_served_by{%s}` $its | query }}{{ first . | label "host_profile" }}{{ else }}{{ $labels.profile }}{{ end }}
+            gateway restart >/dev/null 2>&1 &`.
             {{- else if eq $labels.failure "lock" }}Run `HERMES_HOME={{ $root }} nohup hermes -p
             {{ with printf `hermes_fleet_gateway_served_by{%s}` $its | query }}{{ first . | label "host_profile" }}{{ else }}{{ $labels.profile }}{{ end }}
             gateway restart >/dev/null 2>&1 &`.
-            {{- else }}Read `tail -n 30 {{ $root }}{{ $folder }}/logs/errors.log`, and send the agent a message. If it
-            stays silent, run `HERMES_HOME={{ $root }} nohup hermes -p
+            {{- else }}Read `tail -n 30 {{ $root }}{{ $folder }}/logs/errors.log`, and run `HERMES_HOME={{ $root }}
+            nohup hermes -p
             {{ with printf `hermes_fleet_gateway_served_by{%s}` $its | query }}{{ first . | label "host_profile" }}{{ else }}{{ $labels.profile }}{{ end }}
-            gateway restart >/dev/null 2>&1 &`.{{ end }}
+            gateway restart >/dev/null 2>&1 &` if it shows no cause.{{ end }} Then send the agent a message: only an
+            answer ends this.
           runbook_url: docs/runbooks.md#hermesmessagesunanswered
 
       - alert: HermesMessagesUnanswered
         expr: |
-          hermes_fleet_unanswered_messages{failure=~"auth|billing"} > 0
+          hermes_fleet_unanswered_messages{failure=~"auth|billing|not_found"} > 0
           unless (
             hermes_fleet_unanswered_messages
               >= on (instance, root, profile) group_left () answers:hermes_fleet_threshold:unanswered_messages
@@ -1137,7 +1260,10 @@ groups:
                 - ignoring (collector) group_right () hermes_fleet_last_unanswered_timestamp_seconds
               or time() - hermes_fleet_last_unanswered_timestamp_seconds
             ) > on (instance, root, profile) group_left () answers:hermes_fleet_threshold:unanswered_recent
-            or hermes_fleet_gateway_stopped == 1
+            or (
+              hermes_fleet_gateway_stopped == 1
+              unless hermes_fleet_gateway_idle_exit
+            )
           )
           unless on (instance, root, profile) last_over_time(hermes_fleet_accepted{alert=~"HermesMessagesUnanswered|", severity=~"warning|", failure=""}[10m])
           unless on (instance, root, profile, failure) last_over_time(hermes_fleet_accepted{alert="HermesMessagesUnanswered", severity=~"warning|"}[10m])
@@ -1157,11 +1283,13 @@ groups:
             Messages in a row with no answer: {{ $value | printf "%.0f" }}. {{ if eq $labels.failure "auth" }}The
             provider refuses its key or login.
             {{- else if eq $labels.failure "billing" }}The provider wants to be paid.
+            {{- else if eq $labels.failure "not_found" }}The provider does not know the model, or its address is wrong.
             {{- else if eq $labels.failure "rate_limit" }}A rate limit or a quota is spent.
             {{- else if eq $labels.failure "server_error" }}The provider is failing.
             {{- else if eq $labels.failure "timeout" }}The provider cannot be reached in time.
             {{- else if eq $labels.failure "context_overflow" }}The conversation is too long for the model.
             {{- else if eq $labels.failure "empty_response" }}The model returns nothing.
+            {{- else if eq $labels.failure "stalled" }}Hermes's watchdog ended the turn, as it made no progress.
             {{- else if eq $labels.failure "lock" }}The gateway holds a lock that a turn never gave back.
             {{- else }}Hermes left no sign of why.{{ end }}
             Next: {{ if eq $labels.failure "auth" }}Give it a new key or login with `HERMES_HOME={{ $root }} hermes -p
@@ -1170,6 +1298,9 @@ groups:
             gateway restart >/dev/null 2>&1 &`.
             {{- else if eq $labels.failure "billing" }}Add credit with the provider, or choose another with
             `HERMES_HOME={{ $root }} hermes -p {{ $labels.profile }} model`.
+            {{- else if eq $labels.failure "not_found" }}Read its answer in `tail -n 30
+            {{ $root }}{{ $folder }}/logs/errors.log`, and choose another with `HERMES_HOME={{ $root }} hermes -p
+            {{ $labels.profile }} model`.
             {{- else if eq $labels.failure "rate_limit" }}Read when it ends in `tail -n 30
             {{ $root }}{{ $folder }}/logs/errors.log`, or add another provider with `HERMES_HOME={{ $root }} hermes -p
             {{ $labels.profile }} fallback add`.
@@ -1181,13 +1312,18 @@ groups:
             {{- else if eq $labels.failure "context_overflow" }}Send /compress or /new in that chat.
             {{- else if eq $labels.failure "empty_response" }}Send /new in that chat, or choose another model with
             `HERMES_HOME={{ $root }} hermes -p {{ $labels.profile }} model`.
+            {{- else if eq $labels.failure "stalled" }}Read where it stood in `tail -n 30
+            {{ $root }}{{ $folder }}/logs/errors.log`, and run `HERMES_HOME={{ $root }} nohup hermes -p
+            {{ with printf `hermes_fleet_gateway_served_by{%s}` $its | query }}{{ first . | label "host_profile" }}{{ else }}{{ $labels.profile }}{{ end }}
+            gateway restart >/dev/null 2>&1 &`.
             {{- else if eq $labels.failure "lock" }}Run `HERMES_HOME={{ $root }} nohup hermes -p
             {{ with printf `hermes_fleet_gateway_served_by{%s}` $its | query }}{{ first . | label "host_profile" }}{{ else }}{{ $labels.profile }}{{ end }}
             gateway restart >/dev/null 2>&1 &`.
-            {{- else }}Read `tail -n 30 {{ $root }}{{ $folder }}/logs/errors.log`, and send the agent a message. If it
-            stays silent, run `HERMES_HOME={{ $root }} nohup hermes -p
+            {{- else }}Read `tail -n 30 {{ $root }}{{ $folder }}/logs/errors.log`, and run `HERMES_HOME={{ $root }}
+            nohup hermes -p
             {{ with printf `hermes_fleet_gateway_served_by{%s}` $its | query }}{{ first . | label "host_profile" }}{{ else }}{{ $labels.profile }}{{ end }}
-            gateway restart >/dev/null 2>&1 &`.{{ end }}
+            gateway restart >/dev/null 2>&1 &` if it shows no cause.{{ end }} Then send the agent a message: only an
+            answer ends this.
           runbook_url: docs/runbooks.md#hermesmessagesunanswered
 
       - alert: HermesMessagesUnanswered
@@ -1200,7 +1336,7 @@ groups:
               and on (instance, root, profile) hermes_fleet_given_up_messages
                 >= on (instance, root, profile) group_left () answers:hermes_fleet_threshold:given_up_messages
             )
-            or hermes_fleet_unanswered_messages{failure=~"auth|billing"} > 0
+            or hermes_fleet_unanswered_messages{failure=~"auth|billing|not_found"} > 0
           )
           and on (instance, root, profile) (
             (
@@ -1208,7 +1344,10 @@ groups:
                 - ignoring (collector) group_right () hermes_fleet_last_unanswered_timestamp_seconds
               or time() - hermes_fleet_last_unanswered_timestamp_seconds
             ) > on (instance, root, profile) group_left () answers:hermes_fleet_threshold:unanswered_recent
-            or hermes_fleet_gateway_stopped == 1
+            or (
+              hermes_fleet_gateway_stopped == 1
+              unless hermes_fleet_gateway_idle_exit
+            )
           )
           unless on (instance, root, profile) last_over_time(hermes_fleet_accepted{alert=~"HermesMessagesUnanswered|", severity=~"info|", failure=""}[10m])
           unless on (instance, root, profile, failure) last_over_time(hermes_fleet_accepted{alert="HermesMessagesUnanswered", severity=~"info|"}[10m])
@@ -1228,11 +1367,13 @@ groups:
             Messages in a row with no answer: {{ $value | printf "%.0f" }}. {{ if eq $labels.failure "auth" }}The
             provider refuses its key or login.
             {{- else if eq $labels.failure "billing" }}The provider wants to be paid.
+            {{- else if eq $labels.failure "not_found" }}The provider does not know the model, or its address is wrong.
             {{- else if eq $labels.failure "rate_limit" }}A rate limit or a quota is spent.
             {{- else if eq $labels.failure "server_error" }}The provider is failing.
             {{- else if eq $labels.failure "timeout" }}The provider cannot be reached in time.
             {{- else if eq $labels.failure "context_overflow" }}The conversation is too long for the model.
             {{- else if eq $labels.failure "empty_response" }}The model returns nothing.
+            {{- else if eq $labels.failure "stalled" }}Hermes's watchdog ended the turn, as it made no progress.
             {{- else if eq $labels.failure "lock" }}The gateway holds a lock that a turn never gave back.
             {{- else }}Hermes left no sign of why.{{ end }}
             Next: {{ if eq $labels.failure "auth" }}Give it a new key or login with `HERMES_HOME={{ $root }} hermes -p
@@ -1241,6 +1382,9 @@ groups:
             gateway restart >/dev/null 2>&1 &`.
             {{- else if eq $labels.failure "billing" }}Add credit with the provider, or choose another with
             `HERMES_HOME={{ $root }} hermes -p {{ $labels.profile }} model`.
+            {{- else if eq $labels.failure "not_found" }}Read its answer in `tail -n 30
+            {{ $root }}{{ $folder }}/logs/errors.log`, and choose another with `HERMES_HOME={{ $root }} hermes -p
+            {{ $labels.profile }} model`.
             {{- else if eq $labels.failure "rate_limit" }}Read when it ends in `tail -n 30
             {{ $root }}{{ $folder }}/logs/errors.log`, or add another provider with `HERMES_HOME={{ $root }} hermes -p
             {{ $labels.profile }} fallback add`.
@@ -1252,23 +1396,127 @@ groups:
             {{- else if eq $labels.failure "context_overflow" }}Send /compress or /new in that chat.
             {{- else if eq $labels.failure "empty_response" }}Send /new in that chat, or choose another model with
             `HERMES_HOME={{ $root }} hermes -p {{ $labels.profile }} model`.
+            {{- else if eq $labels.failure "stalled" }}Read where it stood in `tail -n 30
+            {{ $root }}{{ $folder }}/logs/errors.log`, and run `HERMES_HOME={{ $root }} nohup hermes -p
+            {{ with printf `hermes_fleet_gateway_served_by{%s}` $its | query }}{{ first . | label "host_profile" }}{{ else }}{{ $labels.profile }}{{ end }}
+            gateway restart >/dev/null 2>&1 &`.
             {{- else if eq $labels.failure "lock" }}Run `HERMES_HOME={{ $root }} nohup hermes -p
             {{ with printf `hermes_fleet_gateway_served_by{%s}` $its | query }}{{ first . | label "host_profile" }}{{ else }}{{ $labels.profile }}{{ end }}
             gateway restart >/dev/null 2>&1 &`.
-            {{- else }}Read `tail -n 30 {{ $root }}{{ $folder }}/logs/errors.log`, and send the agent a message. If it
-            stays silent, run `HERMES_HOME={{ $root }} nohup hermes -p
+            {{- else }}Read `tail -n 30 {{ $root }}{{ $folder }}/logs/errors.log`, and run `HERMES_HOME={{ $root }}
+            nohup hermes -p
             {{ with printf `hermes_fleet_gateway_served_by{%s}` $its | query }}{{ first . | label "host_profile" }}{{ else }}{{ $labels.profile }}{{ end }}
-            gateway restart >/dev/null 2>&1 &`.{{ end }}
+            gateway restart >/dev/null 2>&1 &` if it shows no cause.{{ end }} Then send the agent a message: only an
+            answer ends this.
           runbook_url: docs/runbooks.md#hermesmessagesunanswered
 
       - alert: HermesTurnStuck
         expr: |
           (
             (
-              hermes_fleet_collector_last_success_timestamp_seconds{collector="answers"}
-                - ignoring (collector, waits_for) group_right () hermes_fleet_turn_waiting_timestamp_seconds{waits_for="model"}
-              or time() - hermes_fleet_turn_waiting_timestamp_seconds{waits_for="model"}
-            ) > on (instance, root, profile) group_left () answers:hermes_fleet_threshold:model_wait
+              (
+                hermes_fleet_collector_last_success_timestamp_seconds{collector="answers"}
+                  - ignoring (collector, waits_for) group_right () hermes_fleet_turn_waiting_timestamp_seconds{waits_for="model"}
+                or time() - hermes_fleet_turn_waiting_timestamp_seconds{waits_for="model"}
+              ) > on (instance, root, profile) group_left () answers:hermes_fleet_threshold:model_wait
+              unless (
+                hermes_fleet_collector_last_success_timestamp_seconds{collector="answers"}
+                  - ignoring (collector, waits_for) group_right () hermes_fleet_turn_waiting_timestamp_seconds{waits_for="model"}
+                or time() - hermes_fleet_turn_waiting_timestamp_seconds{waits_for="model"}
+              ) <= ignoring (waits_for) group_left () (
+                hermes_fleet_slowest_answer_seconds
+                unless on (instance, root, profile) max by (instance, root, profile) (last_over_time(hermes_fleet_threshold{threshold="model-wait"}[10m]))
+              ) * 2
+              and on (instance, root, profile) hermes_fleet_gateway_up == 1
+            )
+            or on (instance, root, profile) (
+              group without (alertname, alertstate, severity) (last_over_time(ALERTS{alertname="HermesTurnStuck", severity="page"}[10m]))
+                * 0 + ignoring (waits_for) group_left () (
+                hermes_fleet_collector_last_success_timestamp_seconds{collector="answers"}
+                  - ignoring (collector) group_right () hermes_fleet_first_unanswered_timestamp_seconds
+                or time() - hermes_fleet_first_unanswered_timestamp_seconds
+              )
+              unless on (instance, root, profile) (
+                (
+                  hermes_fleet_collector_last_success_timestamp_seconds{collector="answers"}
+                    - ignoring (collector) group_right () hermes_fleet_last_unanswered_timestamp_seconds
+                  or time() - hermes_fleet_last_unanswered_timestamp_seconds
+                ) > on (instance, root, profile) group_left () answers:hermes_fleet_threshold:unanswered_recent
+                or (
+                  hermes_fleet_gateway_stopped == 1
+                  unless hermes_fleet_gateway_idle_exit
+                )
+              )
+            )
+            or (
+              group without (alertname, alertstate, severity) (
+                ALERTS{alertname="HermesTurnStuck", alertstate="firing", severity="page"}
+              ) * -1
+              and on (instance, root, profile) answers:hermes_fleet_unseen:answers
+              unless hermes_fleet_turn_waiting_timestamp_seconds{waits_for="model"}
+            )
+          )
+          unless on (instance, root, profile) last_over_time(hermes_fleet_accepted{alert=~"HermesTurnStuck|", severity=~"page|", waits_for=""}[10m])
+          unless on (instance, root, profile, waits_for) last_over_time(hermes_fleet_accepted{alert="HermesTurnStuck", severity=~"page|"}[10m])
+        for: 1m
+        labels:
+          severity: page
+        annotations:
+          summary: The model has sent nothing for a long time.
+          description: >-
+            {{ $its := printf "instance=%q, root=%q, profile=%q" $labels.instance $labels.root $labels.profile -}}
+            {{ $folder := print "/profiles/" $labels.profile | reReplaceAll "/profiles/(default)?$" "" -}}
+            {{ $root := "<root>" -}}
+            {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
+            {{- with printf `last_over_time(hermes_fleet_root_info{instance=%q, root=%q}[10m])` $labels.instance $labels.root | query }}
+            {{- $root = first . | label "path" | reReplaceAll `[ !"#$&'()*;<>?[\\\]^{|}~]` `\$0` | reReplaceAll "\x60" "\"$$(printf '\\140')\"" }}
+            ({{ first . | label "hostname" }}:{{ first . | label "path" }}){{ end }}:
+            {{ if eq $value -1.0 }}The model has sent nothing for a long time. The exporter cannot see it
+            now.{{ else }}A message has waited {{ $value | humanizeDuration }} for the model, and has no
+            answer.{{ end }}
+            Next: Read `tail -n 30 {{ $root }}{{ $folder }}/logs/errors.log`, and look at the provider's status page.
+            Send /stop in that chat, or run `HERMES_HOME={{ $root }} nohup hermes -p
+            {{ with printf `hermes_fleet_gateway_served_by{%s}` $its | query }}{{ first . | label "host_profile" }}{{ else }}{{ $labels.profile }}{{ end }}
+            gateway restart >/dev/null 2>&1 &` if that does nothing. Then send the message again.
+          runbook_url: docs/runbooks.md#hermesturnstuck
+
+      - alert: HermesTurnStuck
+        expr: |
+          (
+            (
+              (
+                hermes_fleet_collector_last_success_timestamp_seconds{collector="answers"}
+                  - ignoring (collector, waits_for) group_right () hermes_fleet_turn_waiting_timestamp_seconds{waits_for="model"}
+                or time() - hermes_fleet_turn_waiting_timestamp_seconds{waits_for="model"}
+              ) > on (instance, root, profile) group_left () answers:hermes_fleet_threshold:model_wait
+              unless (
+                hermes_fleet_collector_last_success_timestamp_seconds{collector="answers"}
+                  - ignoring (collector, waits_for) group_right () hermes_fleet_turn_waiting_timestamp_seconds{waits_for="model"}
+                or time() - hermes_fleet_turn_waiting_timestamp_seconds{waits_for="model"}
+              ) <= ignoring (waits_for) group_left () (
+                hermes_fleet_slowest_answer_seconds
+                unless on (instance, root, profile) max by (instance, root, profile) (last_over_time(hermes_fleet_threshold{threshold="model-wait"}[10m]))
+              ) * 2
+            )
+            or (
+              (
+                hermes_fleet_collector_last_success_timestamp_seconds{collector="answers"}
+                  - ignoring (collector, waits_for) group_right () hermes_fleet_turn_waiting_timestamp_seconds{waits_for="model"}
+                or time() - hermes_fleet_turn_waiting_timestamp_seconds{waits_for="model"}
+              ) > on (instance, root, profile) group_left () answers:hermes_fleet_threshold:model_wait_min
+              and on (instance, root, profile) (
+                hermes_fleet_slowest_answer_seconds
+                unless on (instance, root, profile) max by (instance, root, profile) (last_over_time(hermes_fleet_threshold{threshold="model-wait"}[10m]))
+              )
+              unless (
+                hermes_fleet_collector_last_success_timestamp_seconds{collector="answers"}
+                  - ignoring (collector, waits_for) group_right () hermes_fleet_turn_waiting_timestamp_seconds{waits_for="model"}
+                or time() - hermes_fleet_turn_waiting_timestamp_seconds{waits_for="model"}
+              ) <= ignoring (waits_for) group_left () (
+                hermes_fleet_slowest_answer_seconds
+                unless on (instance, root, profile) max by (instance, root, profile) (last_over_time(hermes_fleet_threshold{threshold="model-wait"}[10m]))
+              ) * 2
+            )
             or (
               hermes_fleet_collector_last_success_timestamp_seconds{collector="answers"}
                 - ignoring (collector, waits_for) group_right () hermes_fleet_turn_waiting_timestamp_seconds{waits_for="tool"}
@@ -1276,9 +1524,46 @@ groups:
             ) > on (instance, root, profile) group_left () answers:hermes_fleet_threshold:tool_wait
           )
           and on (instance, root, profile) hermes_fleet_gateway_up == 1
-          unless on (instance, root, profile) last_over_time(hermes_fleet_accepted{alert=~"HermesTurnStuck|", waits_for=""}[10m])
-          unless on (instance, root, profile, waits_for) last_over_time(hermes_fleet_accepted{alert="HermesTurnStuck"}[10m])
-        for: 5m
+          unless on (instance, root, profile) (
+            (
+              (
+                hermes_fleet_collector_last_success_timestamp_seconds{collector="answers"}
+                  - ignoring (collector, waits_for) group_right () hermes_fleet_turn_waiting_timestamp_seconds{waits_for="model"}
+                or time() - hermes_fleet_turn_waiting_timestamp_seconds{waits_for="model"}
+              ) > on (instance, root, profile) group_left () answers:hermes_fleet_threshold:model_wait
+              unless (
+                hermes_fleet_collector_last_success_timestamp_seconds{collector="answers"}
+                  - ignoring (collector, waits_for) group_right () hermes_fleet_turn_waiting_timestamp_seconds{waits_for="model"}
+                or time() - hermes_fleet_turn_waiting_timestamp_seconds{waits_for="model"}
+              ) <= ignoring (waits_for) group_left () (
+                hermes_fleet_slowest_answer_seconds
+                unless on (instance, root, profile) max by (instance, root, profile) (last_over_time(hermes_fleet_threshold{threshold="model-wait"}[10m]))
+              ) * 2
+              and on (instance, root, profile) hermes_fleet_gateway_up == 1
+            )
+            or on (instance, root, profile) (
+              group without (alertname, alertstate, severity) (last_over_time(ALERTS{alertname="HermesTurnStuck", severity="page"}[10m]))
+                * 0 + ignoring (waits_for) group_left () (
+                hermes_fleet_collector_last_success_timestamp_seconds{collector="answers"}
+                  - ignoring (collector) group_right () hermes_fleet_first_unanswered_timestamp_seconds
+                or time() - hermes_fleet_first_unanswered_timestamp_seconds
+              )
+              unless on (instance, root, profile) (
+                (
+                  hermes_fleet_collector_last_success_timestamp_seconds{collector="answers"}
+                    - ignoring (collector) group_right () hermes_fleet_last_unanswered_timestamp_seconds
+                  or time() - hermes_fleet_last_unanswered_timestamp_seconds
+                ) > on (instance, root, profile) group_left () answers:hermes_fleet_threshold:unanswered_recent
+                or (
+                  hermes_fleet_gateway_stopped == 1
+                  unless hermes_fleet_gateway_idle_exit
+                )
+              )
+            )
+          )
+          unless on (instance, root, profile) last_over_time(hermes_fleet_accepted{alert=~"HermesTurnStuck|", severity=~"warning|", waits_for=""}[10m])
+          unless on (instance, root, profile, waits_for) last_over_time(hermes_fleet_accepted{alert="HermesTurnStuck", severity=~"warning|"}[10m])
+        for: 1m
         labels:
           severity: warning
         annotations:
@@ -1314,7 +1599,7 @@ groups:
             ({{ first . | label "hostname" }}:{{ first . | label "path" }}){{ end }}:
             Messages that wait behind a turn which a crash left unfinished: {{ $value | printf "%.0f" }}.
             Next: Find the chat in `HERMES_HOME={{ $root }} hermes -p {{ $labels.profile }} sessions list`, and send
-            /new there.
+            /discard there.
           runbook_url: docs/runbooks.md#hermesturnsblocked
 
       - alert: HermesFallbackInUse
@@ -1344,10 +1629,21 @@ groups:
       - alert: HermesMcpServerGone
         expr: |
           (
-            hermes_fleet_collector_last_success_timestamp_seconds{collector="answers"}
-              - ignoring (collector) group_right () hermes_fleet_mcp_parked_timestamp_seconds
-            or time() - hermes_fleet_mcp_parked_timestamp_seconds
-          ) > on (instance, root, profile) group_left () answers:hermes_fleet_threshold:mcp_parked
+            (
+              hermes_fleet_collector_last_success_timestamp_seconds{collector="answers"}
+                - ignoring (collector) group_right () hermes_fleet_mcp_parked_timestamp_seconds
+              or time() - hermes_fleet_mcp_parked_timestamp_seconds
+            ) > on (instance, root, profile) group_left () answers:hermes_fleet_threshold:mcp_parked
+            or (
+              (
+                hermes_fleet_collector_last_success_timestamp_seconds{collector="answers"}
+                  - ignoring (collector) group_right () hermes_fleet_mcp_parked_timestamp_seconds
+                or time() - hermes_fleet_mcp_parked_timestamp_seconds
+              )
+              and group without (alertname, alertstate, severity) (last_over_time(ALERTS{alertname="HermesMcpServerGone"}[10m]))
+            )
+          )
+          unless hermes_fleet_gateway_stopped == 1
           unless on (instance, root, profile) last_over_time(hermes_fleet_accepted{alert=~"HermesMcpServerGone|"}[10m])
         for: 5m
         labels:
@@ -1463,7 +1759,7 @@ groups:
             {{- with printf `last_over_time(hermes_fleet_root_info{instance=%q, root=%q}[10m])` $labels.instance $labels.root | query }}
             {{- $root = first . | label "path" | reReplaceAll `[ !"#$&'()*;<>?[\\\]^{|}~]` `\$0` | reReplaceAll "\x60" "\"$$(printf '\\140')\"" }}
             ({{ first . | label "hostname" }}:{{ first . | label "path" }}){{ end }}:
-            One card has been run {{ $value | printf "%.0f" }} times in the last day without completing.
+            One card has been run {{ $value | printf "%.0f" }} times in the last day, and has got nowhere.
             Next: Find it in `HERMES_HOME={{ $root }} hermes kanban list`, and stop it with `HERMES_HOME={{ $root }}
             hermes kanban block CARD`.
           runbook_url: docs/runbooks.md#hermeskanbancardlooping

@@ -153,6 +153,10 @@ inhibit_rules:
     target_matchers: [alertname="HermesCronJobFailed"]
     equal: [instance, root, profile, failure]
 
+  - source_matchers: [alertname="HermesTurnStuck", severity="page"]
+    target_matchers: [alertname="HermesMessagesUnanswered", failure=~"timeout|stalled|unknown"]
+    equal: [instance, root, profile]
+
   - source_matchers: [alertname="HermesCronTickerStale"]
     target_matchers: [alertname="HermesCronJobOverdue"]
     equal: [instance, root, profile]

@@ -93,8 +93,8 @@ collector:
   #gateway: true
   # Tokens and estimated cost, by window, model, source and cron job, from state.db. On by default.
   #usage: true
-  # Whether people's messages get answers, from the latest rows of each chat and the new lines of logs/errors.log.
-  # On by default.
+  # Whether people's messages get answers, from the latest rows of each chat and the new lines of Hermes's logs. On
+  # by default.
   #answers: true
   # Messages added on each of the last 30 days, by their own timestamps, for the report and the history. On by
   # default.

@@ -46,7 +46,7 @@ export function thresholdRecord({ name }: Threshold, area: string): string {
   return `${area}:${PREFIX}threshold:${name.replaceAll('-', '_')}`;
 }
 
-/** What the policy has made of a threshold, where that is not its default. */
+/** What the policy has made of a threshold, where it sets it. */
 export function thresholdOverrides({ name }: Threshold, matchers: string[] = []): string {
   const published = selector(`${PREFIX}threshold`, [`threshold="${name}"`, ...matchers]);
   return `max by ${byLabels(SUBJECT)} (last_over_time(${published}[${BRIDGE}]))`;
@@ -91,6 +91,8 @@ export function promql({ node, shape }: Expression, printing: Printing): string 
       return node.promql;
     case 'retired':
       return `last_over_time(${PREFIX}accepted{alert=""}[${BRIDGE}])`;
+    case 'chosen':
+      return thresholdOverrides(node.threshold);
     case 'top': {
       const kept = [...shape.keys()].filter((label) => !node.without.includes(label));
       return `topk without (${node.without.join(', ')}) ${bracket(`1, ${promql(node.of, only(kept))}`)}`;

@@ -2,7 +2,7 @@
 export type { Area, Check, Level } from './check.js';
 export { threshold, type Expression, type Matchers, type Threshold } from './expression.js';
 export { age, busiest, changes, current, earlier, gain, gainPerDay, lowest, metric, overTime } from './operands.js';
-export { peak, raised, raw, RETIRED, sinceNow } from './operands.js';
+export { chosen, peak, raised, raw, RETIRED, sinceNow } from './operands.js';
 export {
   action,
   advice,

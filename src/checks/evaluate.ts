@@ -28,6 +28,7 @@ export interface Scene {
   trails: { labels: Labels; trail: Trail }[];
   raised: { labels: Labels; alert: string }[];
   thresholdOf: (threshold: Threshold, labels: Labels) => number | undefined;
+  isChosen: (threshold: Threshold, labels: Labels) => boolean;
   isRetired: (labels: Labels) => boolean;
 }
 
@@ -145,6 +146,8 @@ export class Evaluator {
       }
       case 'retired':
         return (this.now.get('profile_info') ?? []).filter((profile) => this.scene.isRetired(profile.labels));
+      case 'chosen':
+        return (this.now.get('profile_info') ?? []).filter((one) => this.scene.isChosen(node.threshold, one.labels));
       case 'record': {
         const { name, of, keptWhile } = node;
         if (!keptWhile) return this.evaluate(of);

@@ -82,6 +82,7 @@ export type Node =
   | { kind: 'aggregate'; function: 'sum' | 'max' | 'min'; without: string[]; of: Expression }
   | { kind: 'top'; without: string[]; of: Expression }
   | { kind: 'retired' }
+  | { kind: 'chosen'; threshold: Threshold }
   | Recorded
   | { kind: 'raw'; promql: string }
   | { kind: 'split'; prometheus: Expression; judge: Expression };

@@ -170,6 +170,7 @@ function fatesOf(absent: Remembered[], current: Finding[], court: Court): Map<Re
     if (sight === 'blind') return 'carried';
     // To turn a collector off is the way to be rid of its failure.
     if (sight === 'off') return finding.labels.collector ? 'expired' : lingers;
+    if (check.unsureWhile && evaluator.truth(check.unsureWhile, finding.labels) === 'true') return 'carried';
     // A loss is mended only if the figure is back where it fell from, and any other event never is.
     const truth = check.isEvent ? truthOfLoss(finding, level) : evaluator.truth(level.when, finding.labels);
     // A dead gateway reports no platform, and its ticker is no longer asked about.

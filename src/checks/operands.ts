@@ -8,6 +8,7 @@ import {
   type Duration,
   type Matchers,
   type Selector,
+  type Threshold,
   type Window,
 } from './expression.js';
 import { metricFacts } from './metrics.js';
@@ -101,6 +102,12 @@ export function raw(promql: string, labels: string[]): Expression {
 
 /** The profiles that the policy retires. Only a check whose alerts have no profile needs to leave them out itself. */
 export const RETIRED = new Expression({ kind: 'retired' }, current('profile_info').shape);
+
+/** The profiles for which the policy sets this threshold, even if to its default. */
+export function chosen(threshold: Threshold): Expression {
+  const shape = new Map([...current('profile_info').shape, ['threshold', threshold.name]]);
+  return new Expression({ kind: 'chosen', threshold }, shape);
+}
 
 /** Seconds from a timestamp to the moment of judging. */
 export function sinceNow(of: Expression): Expression {

@@ -4,10 +4,10 @@ import type { Collector, Labels } from '../collectors/collector.js';
 import type { Series } from '../sampling/series.js';
 import type { Snapshot } from '../sampling/snapshot.js';
 import { acceptancesInForce, narrowingLabels } from './acceptance.js';
-import { CHECKS, findCheck, isPerProfile, THRESHOLDS } from './catalogue/index.js';
+import { CHECKS, findCheck, isPerProfile } from './catalogue/index.js';
 import { shapeOf } from './check.js';
 import type { Evaluator } from './evaluate.js';
-import { covers, policyNotices, profilesOf, thresholdFor, type Policy, type Subject } from './policy.js';
+import { chosenThreshold, covers, policyNotices, profilesOf, type Policy, type Subject } from './policy.js';
 import { createEvaluator, raise } from './raise.js';
 
 const narrowing = ['severity', 'level', 'cause', ...CHECKS.flatMap(narrowingLabels)];
@@ -16,7 +16,7 @@ const narrowing = ['severity', 'level', 'cause', ...CHECKS.flatMap(narrowingLabe
 export const policyMetrics: Pick<Collector, 'metrics' | 'rootMetrics' | 'hostMetrics'> = {
   metrics: {
     threshold: {
-      help: 'A threshold that the policy has changed, in its base unit. The series with no profile is for the whole root or host.',
+      help: 'A threshold that the policy sets, in its base unit. The series with no profile is for the whole root or host.',
       labels: { threshold: "the threshold's name" },
     },
     accepted: {
@@ -46,9 +46,8 @@ export function policySeries(snapshot: Snapshot, policy: Policy): Series[] {
   const changed = [policy, ...policy.profiles.values()].flatMap(({ thresholds }) => [...thresholds.keys()]);
   for (const name of new Set(changed)) {
     for (const subject of isPerProfile(name) ? all : wholes) {
-      const value = thresholdFor(policy, name, subject);
-      if (value !== undefined && value !== THRESHOLDS.get(name)?.default)
-        add('threshold', value, subject, { threshold: name });
+      const value = chosenThreshold(policy, name, subject);
+      if (value !== undefined) add('threshold', value, subject, { threshold: name });
     }
   }
 

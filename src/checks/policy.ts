@@ -44,11 +44,16 @@ function entriesFor({ profiles }: Policy, { root, profile }: Subject): ProfilePo
 }
 
 export function thresholdFor(policy: Policy, name: string, subject: Subject = {}): number | undefined {
+  return chosenThreshold(policy, name, subject) ?? THRESHOLDS.get(name)?.default;
+}
+
+/** Undefined where the policy leaves it alone. */
+export function chosenThreshold(policy: Policy, name: string, subject: Subject): number | undefined {
   const inherits = subject.profile === undefined || !THRESHOLDS.get(name)?.isOfFleet;
   const set = [...entriesFor(policy, subject), ...(inherits ? [policy] : [])].find(({ thresholds }) =>
     thresholds.has(name),
   );
-  return set ? set.thresholds.get(name) : THRESHOLDS.get(name)?.default;
+  return set?.thresholds.get(name);
 }
 
 export function isRetired(policy: Policy, subject: Subject): boolean {

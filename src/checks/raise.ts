@@ -7,7 +7,7 @@ import { Evaluator, keyOf, type Point } from './evaluate.js';
 import { INHIBITIONS } from './explanations.js';
 import { matches, type Expression } from './expression.js';
 import { NO_MEMORY, type Finding, type Memory } from './finding.js';
-import { isRetired, subjectOf, thresholdFor, type Policy, type Subject } from './policy.js';
+import { chosenThreshold, isRetired, subjectOf, thresholdFor, type Policy, type Subject } from './policy.js';
 
 /** A level that holds for one subject. */
 export interface Raised extends Subject {
@@ -38,6 +38,7 @@ export function createEvaluator(
     trails: trails.filter(isThere).map((trail) => ({ trail, labels: labelsToday(snapshot, trail) })),
     raised: findings.filter(isThere).map((one) => ({ alert: one.alert, labels: labelsToday(snapshot, one) })),
     thresholdOf: ({ name }, labels) => thresholdFor(policy, name, subject(labels)),
+    isChosen: ({ name }, labels) => chosenThreshold(policy, name, subject(labels)) !== undefined,
     isRetired: (labels) => isRetired(policy, subject(labels)),
   });
 }

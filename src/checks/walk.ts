@@ -9,6 +9,7 @@ export function operandsOf({ node }: Expression): Expression[] {
     case 'selector':
     case 'raw':
     case 'retired':
+    case 'chosen':
     case 'raised':
       return [];
     case 'pairing':

@@ -1,12 +1,15 @@
-import { readChats, type ChatMemo, type StoreChats } from '../hermes/answers/chats.js';
+import { ANSWERS_COMPARED, readChats, type ChatMemo, type StoreChats } from '../hermes/answers/chats.js';
 import { FAILURE_CLASSES } from '../hermes/answers/failures.js';
-import { checksumOf, parkedServers, readLog, type LogState } from '../hermes/answers/log.js';
+import { fallbackUseOf } from '../hermes/answers/fallback.js';
+import { byTime, checksumOf, parkedServers, readLogs, type LogEvent, type LogState } from '../hermes/answers/log.js';
+import { revivalsByUse } from '../hermes/answers/mcp.js';
 import {
   answerTimes,
   failuresOf,
-  fallbackUseOf,
+  FEWEST_ANSWERS,
   messagesOf,
   silenceOf,
+  slowestAnswer,
   TURN_OUTCOMES,
   type Evidence,
 } from '../hermes/answers/standing.js';
@@ -28,6 +31,7 @@ const PATIENCE_MS = 1000;
 const PERCENTILES = ['50', '95'];
 /** A gateway logs what it cannot load just before it notes its start. */
 const START_SLACK_SECONDS = MINUTE;
+const SETTLING_SECONDS = 5 * MINUTE;
 
 const metrics = {
   last_answer_timestamp_seconds: { help: 'When the agent last answered a chat.' },
@@ -46,6 +50,9 @@ const metrics = {
   answer_seconds: {
     help: 'The time from a message to its answer, over the last 24 hours.',
     labels: { percentile: PERCENTILES },
+  },
+  slowest_answer_seconds: {
+    help: `The longest that one of the last ${ANSWERS_COMPARED} answers took. Absent with fewer than ${FEWEST_ANSWERS}.`,
   },
   provider_failures: {
     help: 'Messages and other calls that were given up in the last 24 hours, for each class that occurs.',
@@ -67,6 +74,7 @@ const metrics = {
   delegations_pending: { help: 'Delegations that have ended, and whose result has not been delivered yet.' },
   delegation_pending_timestamp_seconds: { help: 'When the first of those ended.', onlyOnFault: true },
   delegation_dropped_timestamp_seconds: { help: "When Hermes last gave up delivering a delegation's result." },
+  gateway_is_new: { help: '1 while the gateway may not yet have logged what it lacks.', unpublished: true },
   mcp_parked_servers: {
     help: 'MCP servers that were parked since the gateway started, and not revived. Absent where there are none.',
   },
@@ -83,6 +91,8 @@ type Metric = keyof typeof metrics;
 /** What a profile's own files say. */
 interface Fact extends Pick<Evidence, 'events' | 'startedAt' | 'primary' | 'fallbacks'> {
   store: StoreChats | undefined;
+  isLive: boolean;
+  /** The profiles that its gateway serves, or last did. */
   serves: string[];
   /** The checksums of its MCP servers that are on, where the config lists any. */
   servers: number[] | undefined;
@@ -94,7 +104,7 @@ interface Fact extends Pick<Evidence, 'events' | 'startedAt' | 'primary' | 'fall
 export const answers = defineCollector({
   name: 'answers',
   summary:
-    "Whether people's messages get answers, from the latest rows of each chat and the new lines of `logs/errors.log`.",
+    "Whether people's messages get answers, from the latest rows of each chat and the new lines of Hermes's logs.",
   enabledByDefault: true,
   intervalSeconds: 0,
   readsStore: true,
@@ -115,37 +125,45 @@ function shareEvidence({
   const [{ home }, path] = [profile, storePath(profile)];
   const files = statDatabase(path);
   const checkAllowed = (): void => refuseIfPaused(target, profile);
-  let chats = files && memo;
-  if (files) {
-    checkAllowed();
-    const { fingerprint } = inspect(files);
-    if (fingerprint === undefined || fingerprint !== memo?.fingerprint)
-      chats = observe({ path, mayLock: true, patienceMs: PATIENCE_MS, checkAllowed }, (reader) =>
-        readChats(reader, memo),
-      );
-    if (chats && chats !== memo) saveMemo(chats);
-  }
+  if (files) checkAllowed();
+
   let [log, fault]: [LogState?, Fault?] = [];
   try {
-    keep((log = readLog(home, kept && (JSON.parse(kept.json) as LogState))));
+    log = readLogs(home, kept && (JSON.parse(kept.json) as LogState));
   } catch (error) {
     const { reason, message } = toFailureIn(home, error);
     fault = { reason, message };
   }
+  let chats = files && memo;
+  if (files) {
+    const { fingerprint } = inspect(files);
+    const wantsTools = parkedServers(log?.events ?? []).size > 0;
+    if (fingerprint === undefined || fingerprint !== memo?.fingerprint)
+      chats = observe({ path, mayLock: true, patienceMs: PATIENCE_MS, checkAllowed }, (reader) =>
+        readChats(reader, memo, wantsTools),
+      );
+    if (chats && chats !== memo) saveMemo(chats);
+  }
+
   // A broken config is the config collector's to report.
   const config = ifReadable(() => readConfig(home, target.managedConfig)) ?? {};
   const named = (section: string, isOn: boolean): string[] | undefined => {
     const switches = switchesOf(config, section);
     return switches && [...switches].flatMap(([name, own]) => (own === isOn ? name : []));
   };
+  if (log) {
+    log.events.push(...revivalsByUse(chats?.toolsUsedAt ?? {}, named('mcp_servers', true) ?? [], log.events));
+    keep(log);
+  }
   // Its other files change with each heartbeat, and this one with each start.
   statIfPresent(`${home}/gateway.pid`);
   const gateway = unwatched(() => judgeGateway(readGatewayFiles(home)));
   share({
     store: chats?.found,
     events: log?.events ?? [],
-    startedAt: gateway?.health && gateway.startedAt,
-    serves: (gateway?.health && gateway.serves) ?? [],
+    startedAt: gateway?.startedAt,
+    isLive: gateway?.health !== undefined,
+    serves: gateway?.serves ?? [],
     primary: mainModel(config),
     fallbacks: fallbackModels(config),
     servers: named('mcp_servers', true)?.map(checksumOf),
@@ -159,29 +177,56 @@ const lastGiven = new WeakMap<Fact, { inputs: unknown[]; samples: Parameters<Emi
 
 function emitAnswers({ profiles, now, emit, fail }: CombineContext<Metric, Fact>): void {
   const facts = new Map(profiles.flatMap(({ profile, fact }) => (fact ? [[profile.name, fact]] : [])));
-  const hosts = [...facts].filter(([, { serves }]) => serves.length > 0);
+  const hosts = [...facts]
+    .filter(([, { serves }]) => serves.length > 0)
+    .sort(([, a], [, b]) => Number(b.isLive) - Number(a.isLive));
+  const hostOf = (name: string): [string, Fact] | undefined =>
+    hosts.find(
+      ([other, { serves, isLive }]) => serves.includes(name) && (isLive || other === name || !facts.get(name)?.isLive),
+    );
+  const guestsOf = (name: string): string[] =>
+    facts.get(name)?.serves.filter((other) => other !== name && hostOf(other)?.[0] === name) ?? [];
+
+  /** A multiplexer logs a served profile's lines in its own file, and only at times in the profile's too. */
+  function linesOf(guest: string, host: Fact): LogEvent[] {
+    const { store, events = [] } = facts.get(guest) ?? {};
+    const chats = [...(store?.chats ?? []), ...(host.store?.chats.filter((chat) => chat.profile === guest) ?? [])];
+    const sessions = new Set<number | undefined>(chats.map(({ checksum }) => checksum));
+    const copied = new Set(events.map(({ at }) => at));
+    const checksum = checksumOf(guest);
+    return host.events.filter(
+      (line) =>
+        line.profile === checksum ||
+        sessions.has(line.about) ||
+        (copied.has(line.at) && events.some((own) => isSameLine(own, line))),
+    );
+  }
+
   for (const { profile, fact } of profiles) {
     if (!fact) continue;
     if (fact.fault) fail(profile, fact.fault);
     const { name } = profile;
-    const host = hosts.find(([other, { serves }]) => other !== name && serves.includes(name))?.[1];
-    const guests = fact.serves.filter((other) => other !== name);
+    const [hostName, serving] = hostOf(name) ?? [];
+    const host = hostName === name ? undefined : serving;
+    const guests = guestsOf(name);
     const hosted = host?.store?.chats.filter((chat) => chat.profile === name) ?? [];
-    const guestEvents = guests.flatMap((other) => facts.get(other)?.events ?? []);
-    const startedAt = fact.startedAt ?? host?.startedAt;
+    const fromHost = host ? linesOf(name, host) : [];
+    const ofGuests = new Set(guests.flatMap((guest) => linesOf(guest, fact)));
+    const startedAt = fact.isLive ? fact.startedAt : (host ?? fact).startedAt;
     const given = {
-      inputs: [Math.floor(now / MINUTE), startedAt, ...hosted, ...guestEvents],
+      inputs: [Math.floor(now / MINUTE), startedAt, ...hosted, ...fromHost, ...ofGuests],
       samples: [] as Parameters<Emit>[],
     };
     if (!sameItems(given.inputs, lastGiven.get(fact)?.inputs)) {
-      // A multiplexer logs a served profile's line in its own file too.
-      const theirs = new Set(guestEvents.map((event) => JSON.stringify(event)));
       const evidence: Evidence = {
         ...fact,
         chats: [...(fact.store?.chats.filter((chat) => !guests.includes(chat.profile ?? '')) ?? []), ...hosted],
         leasedUntil: fact.store?.leasedUntil,
         replies: fact.store?.replies ?? {},
-        events: fact.events.filter((event) => theirs.size === 0 || !theirs.has(JSON.stringify(event))),
+        events: [
+          ...fact.events.filter((line) => !ofGuests.has(line)),
+          ...fromHost.filter((line) => !fact.events.some((own) => isSameLine(own, line))),
+        ].sort(byTime),
         startedAt,
         now,
       };
@@ -194,12 +239,15 @@ function emitAnswers({ profiles, now, emit, fail }: CombineContext<Metric, Fact>
   }
 }
 
+const isSameLine = (a: LogEvent, b: LogEvent): boolean => a.at === b.at && a.kind === b.kind && a.about === b.about;
+
 type Emit = Context<Metric>['emit'];
 
 function emitTurns(emit: Emit, evidence: Evidence, { isCut, blocked, delegations }: StoreChats): void {
   const { now, chats } = evidence;
-  const messages = messagesOf(evidence);
-  const { unanswered, lastAnswerAt, givenUp, failure } = silenceOf(messages, evidence);
+  const all = messagesOf(evidence);
+  const messages = all.filter(({ isApp }) => !isApp);
+  const { unanswered, lastAnswerAt, givenUp, failure } = silenceOf(all, evidence);
   emit('last_answer_timestamp_seconds', lastAnswerAt);
   emit('unanswered_messages', unanswered.length, { failure });
   emit('given_up_messages', givenUp);
@@ -207,6 +255,7 @@ function emitTurns(emit: Emit, evidence: Evidence, { isCut, blocked, delegations
   emit('last_unanswered_timestamp_seconds', unanswered.at(-1)?.at);
   emit('open_turns', messages.filter(({ outcome }) => outcome === 'open').length);
   emit('blocked_messages', blocked);
+  emit('slowest_answer_seconds', slowestAnswer(messages));
   const waits = messages.filter((one) => one.waits).flatMap((one) => one.waits ?? []);
   for (const waits_for of ['model', 'tool']) {
     const times = waits.filter(({ on }) => on === waits_for).map(({ since }) => since);
@@ -215,7 +264,7 @@ function emitTurns(emit: Emit, evidence: Evidence, { isCut, blocked, delegations
   if (!isCut && !chats.some((chat) => chat.isCut)) {
     for (const outcome of TURN_OUTCOMES)
       emit('turns', messages.filter((one) => one.outcome === outcome && one.at > now - DAY).length, { outcome });
-    const times = answerTimes(messages, now);
+    const times = answerTimes(messages, now - DAY).sort((a, b) => a - b);
     for (const percentile of PERCENTILES)
       emit('answer_seconds', times[Math.ceil((Number(percentile) / 100) * times.length) - 1], { percentile });
     for (const [own, { length }] of groupBy(failuresOf(messages, evidence), String))
@@ -233,8 +282,9 @@ function emitTurns(emit: Emit, evidence: Evidence, { isCut, blocked, delegations
 }
 
 /** These lines are about one process, so they count only since the gateway started. */
-function emitStates(emit: Emit, { events, startedAt }: Evidence, { servers, platformsOff }: Fact): void {
+function emitStates(emit: Emit, { events, startedAt, now }: Evidence, { servers, platformsOff }: Fact): void {
   if (startedAt === undefined) return;
+  emit('gateway_is_new', now - startedAt < SETTLING_SECONDS);
   const own = events.filter(({ at }) => at > startedAt - START_SLACK_SECONDS);
   const parked = [...parkedServers(own)].flatMap(([server, at]) =>
     servers?.includes(server ?? 0) === false ? [] : at,

@@ -16,7 +16,7 @@ export const kanban = defineCollector({
       onlyOnFault: true,
     },
     kanban_fruitless_runs: {
-      help: 'The most runs that one unfinished card has had in the last day without completing.',
+      help: 'The most runs that one unfinished card has had in the last day that got nowhere.',
     },
   },
   collectRoot({ target, emit }) {

@@ -1,4 +1,5 @@
 import fs from 'node:fs';
+import { dirname } from 'node:path';
 import { HOUR, MINUTE, nowSeconds } from '../system/time.js';
 import { ordinaryCalls } from './calls.js';
 import { configText, profileHome, writeFiles } from './home.js';
@@ -6,16 +7,16 @@ import { Writer } from './writer.js';
 
 const FALLBACK_MODEL = 'example/omega-4';
 
-/** A line of Hermes's `errors.log`, in this host's time. */
+/** A line of one of Hermes's logs, in this host's time. */
 export function logLine(at: number, logger: string, message: string, session?: string): string {
   const time = new Date(1000 * at).toLocaleString('sv-SE');
   return `${time},000 ERROR${session ? ` [${session}]` : ''} ${logger}: ${message}\n`;
 }
 
 /** The file's time tells its writer's zone, so it is that of the line. */
-export function addLogLine(home: string, ...line: Parameters<typeof logLine>): void {
-  const [file, [at]] = [`${home}/logs/errors.log`, line];
-  fs.mkdirSync(`${home}/logs`, { recursive: true });
+export function addLogLine(file: string, ...line: Parameters<typeof logLine>): void {
+  const [at] = line;
+  fs.mkdirSync(dirname(file), { recursive: true });
   fs.appendFileSync(file, logLine(...line));
   fs.utimesSync(file, at, at);
 }
@@ -31,7 +32,13 @@ export function addTurn({ store }: Writer, session: string, at: number, seconds?
 /** A message that a provider refuses, as it does once a key is revoked. */
 export function addRefusedTurn(home: string, writer: Writer, session: string, at: number): void {
   addTurn(writer, session, at);
-  addLogLine(home, at + 1, 'agent.conversation_loop', 'Non-retryable client error: Error code: 401', session);
+  addLogLine(
+    `${home}/logs/errors.log`,
+    at + 1,
+    'agent.conversation_loop',
+    'Non-retryable client error: Error code: 401',
+    session,
+  );
 }
 
 /** Birch answers, dogwood's key was revoked two hours ago, and pine has lived on its fallback for five. */

@@ -22,14 +22,16 @@ const REFUSED_SINCE = `
       AND (kind IN ('unblocked', 'promoted', 'assigned') OR (kind = 'respawn_guarded' AND ${REASON} IN ${MEANT}))), 0))))
   FROM (SELECT id FROM tasks WHERE status = 'ready' AND assignee IS NOT NULL ORDER BY created_at LIMIT ${MAX_CARDS}) AS card`;
 
+/** A run that ends in one of these has got somewhere, or was meant to wait. */
+const NOT_FRUITLESS = "('completed', 'review_requested', 'changes_requested', 'rate_limited', 'blocked', 'scheduled')";
 const FRUITLESS_RUNS = `
-  SELECT ifnull(max((SELECT count(*) FROM task_runs WHERE task_id = card.id AND started_at > ? AND outcome != 'completed')), 0)
+  SELECT ifnull(max((SELECT count(*) FROM task_runs WHERE task_id = card.id AND started_at > ? AND outcome NOT IN ${NOT_FRUITLESS})), 0)
   FROM (SELECT id FROM tasks WHERE status IN ('ready', 'running') ORDER BY created_at DESC LIMIT ${MAX_CARDS}) AS card`;
 
 export interface Board {
   /** Since when the card that has waited longest has been refused a worker. */
   refusedSince: number | undefined;
-  /** The most runs that one unfinished card had in the last day without completing. */
+  /** The most runs that one unfinished card had in the last day that got nowhere. */
   fruitlessRuns: number;
 }
 

@@ -1,9 +1,12 @@
+import { ANSWERS_COMPARED } from '../../hermes/answers/chats.js';
 import type { FailureClass } from '../../hermes/answers/failures.js';
+import { FEWEST_ANSWERS } from '../../hermes/answers/standing.js';
 import { DAY, HOUR, MINUTE } from '../../system/time.js';
 import {
   action,
   advice,
   age,
+  chosen,
   command,
   current,
   figure,
@@ -19,7 +22,7 @@ import {
   type Expression,
   type Words,
 } from '../define.js';
-import { RESTART } from './steps.js';
+import { gatewayIsNew, RESTART } from './steps.js';
 
 const many = threshold('unanswered-messages', 'count', 3, 'This many messages in a row with no answer page.');
 const manyGivenUp = threshold(
@@ -34,7 +37,18 @@ const recent = threshold(
   7 * DAY,
   'Unanswered messages are only a note once nobody has written for longer.',
 );
-const modelWait = threshold('model-wait', 'seconds', 30 * MINUTE, 'A turn that waits longer for the model warns.');
+const modelWait = threshold(
+  'model-wait',
+  'seconds',
+  30 * MINUTE,
+  'A turn that waits longer for the model pages. Unless you set this, it must also be twice as slow as the slowest recent answer.',
+);
+const leastWait = threshold(
+  'model-wait-min',
+  'seconds',
+  10 * MINUTE,
+  'A wait for the model that is slow for its profile warns only after this.',
+);
 const toolWait = threshold('tool-wait', 'seconds', 65 * MINUTE, 'A turn that stands still for longer in a tool warns.');
 const manyCalls = threshold('fallback-calls', 'count', 5, 'A fallback that takes this many calls in a row warns.');
 const longSpell = threshold(
@@ -56,16 +70,31 @@ const manyRuns = threshold('card-runs', 'count', 8, 'A card with this many fruit
 
 const unanswered = current('unanswered_messages');
 const waiting = (waits_for: string): Expression => age(current('turn_waiting_timestamp_seconds', { waits_for }));
-const isStuck = waiting('model').above(modelWait).or(waiting('tool').above(toolWait));
+const PROFILE = ['root', 'profile'];
+
+const slowest = current('slowest_answer_seconds').unless(chosen(modelWait));
+const isUsual = waiting('model').atMost(slowest.times(2));
+const isHung = waiting('model').above(modelWait).unless(isUsual);
+const isSlow = waiting('model').above(leastWait).and(slowest).unless(isUsual);
+const isStuck = isHung.or(isSlow).or(waiting('tool').above(toolWait));
+const isUp = current('gateway_up').is(1);
+/** When Hermes gives the turn up, or is restarted, the model has still not answered. */
+const isStillHung = raised('HermesTurnStuck', [...PROFILE, 'waits_for'], { severity: 'page' })
+  .times(0)
+  .plus(age(current('first_unanswered_timestamp_seconds')));
+
 /** A turn under way may yet answer them all. But a page does not end merely because someone tries again. */
 const mayBeAnswered = current('open_turns')
   .above(0)
   .unless(isStuck)
-  .unless(raised('HermesMessagesUnanswered', ['root', 'profile'], { severity: 'page' }));
+  .unless(raised('HermesMessagesUnanswered', PROFILE, { severity: 'page' }));
 const isSilent = unanswered.atLeast(many).or(unanswered.and(current('given_up_messages').atLeast(manyGivenUp)));
 const isLongAgo = age(current('last_unanswered_timestamp_seconds')).above(recent);
-const nobodyListens = isLongAgo.or(current('gateway_stopped').is(1));
-const willNotMend = current('unanswered_messages', { failure: ['auth', 'billing'] }).above(0);
+/** The desktop app starts a gateway whenever it needs one. */
+const isStopped = current('gateway_stopped').is(1).unless(current('gateway_idle_exit'));
+const nobodyListens = isLongAgo.or(isStopped);
+const pagesAsHung = isHung.and(isUp).or(isStillHung.excusedBy(nobodyListens), PROFILE);
+const willNotMend = current('unanswered_messages', { failure: ['auth', 'billing', 'not_found'] }).above(0);
 
 const errors = command`tail -n 30 ${HOME}/logs/errors.log`;
 const addFallback = action`${HERMES} fallback add`;
@@ -78,6 +107,10 @@ const CAUSES: Record<Exclude<FailureClass, 'unknown'>, [cause: string, step: Wor
   billing: [
     'The provider wants to be paid.',
     text`Add credit with the provider, or choose another with ${action`${HERMES} model`}.`,
+  ],
+  not_found: [
+    'The provider does not know the model, or its address is wrong.',
+    text`Read its answer in ${errors}, and choose another with ${action`${HERMES} model`}.`,
   ],
   rate_limit: [
     'A rate limit or a quota is spent.',
@@ -95,6 +128,10 @@ const CAUSES: Record<Exclude<FailureClass, 'unknown'>, [cause: string, step: Wor
   empty_response: [
     'The model returns nothing.',
     text`Send /new in that chat, or choose another model with ${action`${HERMES} model`}.`,
+  ],
+  stalled: [
+    "Hermes's watchdog ended the turn, as it made no progress.",
+    text`Read where it stood in ${errors}, and run ${RESTART}.`,
   ],
   lock: ['The gateway holds a lock that a turn never gave back.', text`Run ${RESTART}.`],
 };
@@ -140,7 +177,10 @@ export const answering: Area = {
         text`Messages in a row with no answer: ${value('count')}. `,
         advice(byCause(0), 'Hermes left no sign of why.'),
       ],
-      next: advice(byCause(1), text`Read ${errors}, and send the agent a message. If it stays silent, run ${RESTART}.`),
+      next: [
+        advice(byCause(1), text`Read ${errors}, and run ${RESTART} if it shows no cause.`),
+        ' Then send the agent a message: only an answer ends this.',
+      ],
       runbook: [
         'The gateway can be up and connected all the while. [What counts](collectors/answers.md) is a message in a chat that came after the last answer in any chat. The alert ends with the next answer, or once the same model has replied anywhere else.',
       ],
@@ -149,12 +189,31 @@ export const answering: Area = {
     {
       alert: 'HermesTurnStuck',
       summary: 'A turn has not moved for a long time.',
-      levels: [{ severity: 'warning', hold: '5m', when: isStuck.and(current('gateway_up').is(1)) }],
+      silences: 'page',
+      levels: [
+        {
+          severity: 'page',
+          hold: '1m',
+          when: pagesAsHung,
+          summary: 'The model has sent nothing for a long time.',
+          says: text`A message has waited ${value('seconds')} for the model, and has no answer.`,
+          next: text`Read ${errors}, and look at the provider's status page. Send /stop in that chat, or run ${RESTART} if that does nothing. Then send the message again.`,
+        },
+        { severity: 'warning', hold: '1m', when: isStuck.and(isUp).unless(pagesAsHung, PROFILE) },
+      ],
       since: current('turn_waiting_timestamp_seconds'),
       says: text`A turn has waited ${value('seconds')} for ${when({ waits_for: 'model' }, 'the model', 'a tool')}, and its chat gets no answer meanwhile.`,
       next: text`Send /stop in that chat. If that does nothing, run ${RESTART}.`,
       runbook: [
+        `A wait for the model warns at twice the slowest of the profile's last ${ANSWERS_COMPARED} answers, and pages once \`model-wait\` has passed too. With fewer than ${FEWEST_ANSWERS} answers, or where the policy sets \`model-wait\`, that alone decides. If Hermes gives the turn up, the page stands until the next answer.`,
         'A tool that still moves raises nothing, however long it runs. A wait for approval may last an hour. The last lines of `logs/agent.log` show where the turn is.',
+      ],
+      explains: [
+        {
+          when: { severity: 'page' },
+          alerts: ['HermesMessagesUnanswered'],
+          labels: { failure: ['timeout', 'stalled', 'unknown'] },
+        },
       ],
     },
     {
@@ -163,7 +222,7 @@ export const answering: Area = {
       levels: [{ severity: 'warning', hold: '5m', when: current('blocked_messages').above(0) }],
       worsens: {},
       says: text`Messages that wait behind a turn which a crash left unfinished: ${value('count')}.`,
-      next: text`Find the chat in ${command`${HERMES} sessions list`}, and send /new there.`,
+      next: text`Find the chat in ${command`${HERMES} sessions list`}, and send /discard there.`,
       runbook: [
         'Hermes cannot know what the crashed turn had already done, so it runs nothing more in that session until someone decides. Check that before you send its message again.',
       ],
@@ -192,12 +251,22 @@ export const answering: Area = {
     {
       alert: 'HermesMcpServerGone',
       summary: 'An MCP server has been gone for long, and its tools with it.',
-      levels: [{ severity: 'warning', hold: '5m', when: age(parkedSince).above(longParked) }],
+      levels: [
+        {
+          severity: 'warning',
+          hold: '5m',
+          when: age(parkedSince)
+            .above(longParked)
+            .or(age(parkedSince).and(raised('HermesMcpServerGone', PROFILE)))
+            .excusedBy(current('gateway_stopped').is(1)),
+        },
+      ],
+      unsureWhile: gatewayIsNew,
       since: parkedSince,
       says: text`An MCP server was parked ${value('seconds')} ago and has not come back, so the agent lacks its tools.`,
       next: text`See which with ${command`grep 'MCP server' ${HOME}/logs/errors.log`}, and try it with ${command`${HERMES} mcp test NAME`}.`,
       runbook: [
-        'Hermes tries it again every few minutes, and logs nothing more until it is back. The alert also ends when the gateway restarts, or the server is switched off under `mcp_servers`.',
+        'Hermes tries it again every few minutes, and logs nothing more until it is back. The alert also ends when `/reload-mcp` or a restart brings it back, one of its tools works, or it is switched off under `mcp_servers`.',
       ],
     },
     {
@@ -235,10 +304,10 @@ export const answering: Area = {
       summary: 'A kanban card is run over and over.',
       levels: [{ severity: 'warning', hold: '5m', when: metric('kanban_fruitless_runs').atLeast(manyRuns) }],
       worsens: {},
-      says: text`One card has been run ${value('count')} times in the last day without completing.`,
+      says: text`One card has been run ${value('count')} times in the last day, and has got nowhere.`,
       next: text`Find it in ${command`${HERMES} kanban list`}, and stop it with ${action`${HERMES} kanban block CARD`}.`,
       runbook: [
-        'A run that is reclaimed counts as no failure, so Hermes never gives up on such a card, and each run costs tokens.',
+        'A run that is reclaimed counts as no failure, so Hermes never gives up on such a card, and each run costs tokens. A run that ends in a review, a question or a rate limit does not count.',
       ],
     },
   ],

@@ -1,4 +1,4 @@
-import { bridged, GATEWAY, GATEWAY_LOG, RESTART } from './steps.js';
+import { bridged, GATEWAY, GATEWAY_LOG, gatewayIsNew, RESTART } from './steps.js';
 import {
   action,
   age,
@@ -11,6 +11,7 @@ import {
   label,
   metric,
   peak,
+  raised,
   text,
   threshold,
   value,
@@ -57,10 +58,15 @@ const longRefusing = threshold(
 const drainingSince = current('gateway_drain_timestamp_seconds');
 const missingSince = current('adapter_missing_timestamp_seconds');
 
-const warnsThenPages = (seconds: Expression): Level[] => [
-  { severity: 'page', hold: '1m', when: seconds.above(longRefusing) },
-  { severity: 'warning', hold: '1m', when: seconds.above(refusing).atMost(longRefusing) },
-];
+/** A restart begins the count anew, so what is still wrong afterwards stays at its level. */
+function warnsThenPages(alert: string, seconds: Expression): Level[] {
+  const isStill = (severity: string): Expression => seconds.and(raised(alert, [...seconds.shape.keys()], { severity }));
+  const pages = seconds.above(longRefusing).or(isStill('page'));
+  return [
+    { severity: 'page', hold: '1m', when: pages },
+    { severity: 'warning', hold: '1m', when: seconds.above(refusing).or(isStill('warning')).unless(pages) },
+  ];
+}
 
 export const gatewayPlatforms: Area = {
   name: 'platforms',
@@ -91,7 +97,7 @@ export const gatewayPlatforms: Area = {
       alert: 'HermesGatewayDraining',
       summary: 'A gateway is draining, and turns every new message away.',
       silences: 'warning',
-      levels: warnsThenPages(age(drainingSince)),
+      levels: warnsThenPages('HermesGatewayDraining', age(drainingSince)),
       since: drainingSince,
       says: text`The gateway has been draining for ${value('seconds')}, and turns every new message away.`,
       next: text`Unless that is meant, run ${action`rm -f ${HOME}/.drain_request.json`}. If it goes on draining, run ${RESTART}.`,
@@ -104,9 +110,11 @@ export const gatewayPlatforms: Area = {
       summary: 'A gateway has no adapter for a platform that is enabled.',
       silences: 'page',
       levels: warnsThenPages(
+        'HermesGatewayAdapterMissing',
         age(missingSince).and(current('gateway_up').is(1)).unless(current('gateway_platform_up').is(1)),
       ),
       since: missingSince,
+      unsureWhile: gatewayIsNew,
       says: text`The gateway started with no adapter for ${label('platform')}, so nobody can reach the agent there.`,
       next: text`See what it lacks with ${command`grep -i adapter ${HOME}/logs/errors.log`} and ${command`${HERMES} doctor`}. Once that is installed, run ${RESTART}.`,
       runbook: [

@@ -29,6 +29,8 @@ export function bridged(name: MetricName, matchers: Matchers = {}): Expression {
   return current(name, matchers).or(metric(name, matchers).unless(isSampled)).onHost(current(name, matchers));
 }
 
+export const gatewayIsNew = current('gateway_is_new').is(1);
+
 const servedBy = current('gateway_served_by');
 
 /** The `hermes` command, aimed at the profile that launched this one's gateway. Hermes refuses it for any other. */

@@ -3,16 +3,25 @@ import type { Connection } from '../../sqlite/driver.js';
 import type { Reader } from '../../sqlite/observe.js';
 import { identity } from '../../system/files.js';
 import { DAY, HOUR, MINUTE, nowSeconds } from '../../system/time.js';
-import { classifyFailure, type FailureClass } from './failures.js';
 import { checksumOf } from './log.js';
+import { readToolUses, TOOL_ROWS } from './mcp.js';
+import { jsonValue, rowKind, turnsOf, type MessageRow, type ModelUse, type Turn } from './turns.js';
 
-/** The latest turns of the chats in a store. No text is fetched: SQL says what kind each row is. */
+/** The latest turns of the chats in a store. */
 
+/** A program or a window may hang up in mid-turn, so here only a call that was given up is a sign. */
+const APPS = ['api_server', 'desktop', 'gui'];
 /** Terminals get closed in mid-turn, and programs wait for no answer. Plugins add chat platforms, so those are not listed. */
-const NOT_CHATS =
-  'a2a acp api_server batch cli codex cron desktop gui homeassistant kanban local msgraph_webhook oneshot subagent tool tui webhook'.split(
+const NEITHER =
+  'a2a acp batch claude-code cli codex codex-cli cron homeassistant kanban local msgraph_webhook oneshot subagent tool tui webhook'.split(
     ' ',
   );
+const isFrom = (sources: string[]): string => `source IN (${sources.map((name) => `'${name}'`).join()})`;
+const IS_APP = isFrom(APPS);
+const IS_CHAT = `NOT ${isFrom([...APPS, ...NEITHER])}`;
+
+/** A wait is judged by this many of the latest answers. */
+export const ANSWERS_COMPARED = 20;
 
 const CHAT_LIMITS = {
   /** The newest that are asked when they last had a row. */
@@ -23,6 +32,8 @@ const CHAT_LIMITS = {
   /** Of each, the last day's rows up to this many, and this many before them. */
   rows: 2000,
   olderRows: 30,
+  /** Or up to this many before them, where that is what it takes to find the latest answers. */
+  deepestRows: 600,
   /** With more new rows than this, every chat is looked at again. */
   newRows: 5000,
 };
@@ -30,28 +41,12 @@ const SESSIONS_PER_SNAPSHOT = 1000;
 /** Deleted sessions show only in a look at all of them. */
 const RESCAN_SECONDS = 10 * MINUTE;
 
-export interface Turn {
-  /** Of its message, and of its last row. */
-  at: number;
-  endAt: number;
-  /** `failed` has a row that says so. One that is `open` has no last row yet, or never got one. */
-  end: 'answered' | 'failed' | 'interrupted' | 'open';
-  failure?: FailureClass;
-  /** Its last row is a call of a tool, or a result. */
-  tool?: 'call' | 'result';
-}
-
-export interface ModelUse {
-  model: string;
-  provider: string;
-  calls: number;
-  cost: number;
-  firstAt: number;
-  lastAt: number;
-}
-
 export interface Chat {
   checksum: number;
+  /** The checksum of the key by which the gateway logs it. */
+  key: number | undefined;
+  /** It is a session of the API or the desktop app. */
+  isApp: boolean;
   /** That Hermes noted. A multiplexer may keep another profile's sessions. */
   profile: string | null;
   model: string | null;
@@ -59,6 +54,7 @@ export interface Chat {
   isOnFallback: boolean | null;
   hasEnded: boolean;
   activeAt: number | null;
+  leasedAt?: number;
   leasedUntil?: number;
   turns: Turn[];
   /** The last day has more rows than were read. */
@@ -85,6 +81,8 @@ export interface ChatMemo {
   lastId: number;
   columns: Record<string, string[] | undefined>;
   byId: Map<string, Chat>;
+  /** When each MCP tool last worked, if that was asked for. */
+  toolsUsedAt: Record<string, number> | undefined;
   found: StoreChats;
 }
 
@@ -98,7 +96,7 @@ const TABLES_READ = [
 ];
 
 /** Only the chats that have new rows, or a turn under way, are read again. Undefined for a store with no such tables. */
-export function readChats(reader: Reader, known: ChatMemo | undefined): ChatMemo | undefined {
+export function readChats(reader: Reader, known: ChatMemo | undefined, wantsTools: boolean): ChatMemo | undefined {
   const now = nowSeconds();
   const store = `${identity(reader.seen.database)} ${reader.peek(readCookie)}`;
   const same = known?.store === store ? known : undefined;
@@ -110,9 +108,13 @@ export function readChats(reader: Reader, known: ChatMemo | undefined): ChatMemo
     return undefined;
   const has = (table: string, name: string, absent = 'NULL'): string =>
     columns[table]?.includes(name) ? name : absent;
-  const isChat = `source NOT IN (${NOT_CHATS.map((name) => `'${name}'`).join()})`;
+  const kind = rowKind((name, absent) => has('messages', name, absent));
+  // `hermes send` writes only in chats.
+  const isReply = columns.messages?.includes('finish_reason')
+    ? `${kind} IN ('answer', 'call')`
+    : `${kind} IN ('unmarked', 'call') AND NOT EXISTS (SELECT 1 FROM sessions WHERE id = session_id AND ${IS_CHAT})`;
 
-  const { lastId, changed, replies } = reader.snapshot((connection) => {
+  const { lastId, changed, replies, toolsUsedAt } = reader.snapshot((connection) => {
     const newest = connection.prepare<[], number | null>('SELECT max(id) FROM messages').pluck().get() ?? 0;
     const goesOn =
       same &&
@@ -122,22 +124,27 @@ export function readChats(reader: Reader, known: ChatMemo | undefined): ChatMemo
     const since = goesOn ? same.lastId : newest - 200;
     const rows = connection
       .prepare<[number], [string, number, string | null, number | null]>(
-        `SELECT id, ${isChat}, ${has('sessions', 'model')}, replied FROM sessions JOIN (
-          SELECT session_id, max(iif(role = 'assistant' AND ${isReply(has)}, timestamp, NULL)) AS replied
+        `SELECT id, ${IS_CHAT} OR ${IS_APP}, ${has('sessions', 'model')}, replied FROM sessions JOIN (
+          SELECT session_id, max(iif(role = 'assistant' AND ${isReply}, timestamp, NULL)) AS replied
           FROM messages NOT INDEXED WHERE id > ? GROUP BY 1) ON session_id = id`,
       )
       .raw()
       .all(since);
     const own = { ...same?.found.replies };
     for (const [, , model, at] of rows) if (model && at) own[model] = Math.max(own[model] ?? 0, at);
+    const earlierTools = goesOn ? same.toolsUsedAt : undefined;
     return {
       lastId: newest,
+      toolsUsedAt:
+        wantsTools && columns.messages?.includes('tool_name')
+          ? { ...earlierTools, ...readToolUses(connection, earlierTools ? since : newest - TOOL_ROWS) }
+          : undefined,
       replies: own,
       changed: goesOn ? rows.flatMap(([id, isOne]) => (isOne ? id : [])) : undefined,
     };
   });
 
-  const scan = changed ? undefined : findRecentChats(reader, isChat, now);
+  const scan = changed ? undefined : findRecent(reader, IS_CHAT, now, CHAT_LIMITS.chats);
   const byId = new Map(changed ? same?.byId : []);
   // A lease, a usage row and a session's end can each come without a message.
   const isLively = ({ turns, leasedUntil = 0, hasEnded }: Chat): boolean =>
@@ -145,16 +152,18 @@ export function readChats(reader: Reader, known: ChatMemo | undefined): ChatMemo
     (turns.at(-1)?.endAt ?? 0) > now - MINUTE ||
     (!hasEnded && turns.at(-1)?.end === 'open' && (turns.at(-1)?.endAt ?? 0) > now - 2 * HOUR);
   const ids = new Set([
-    ...(changed ?? scan?.ids ?? []),
+    ...(changed ?? [...(scan?.ids ?? []), ...findRecent(reader, IS_APP, now, 0).ids]),
     ...[...byId].flatMap(([id, chat]) => (isLively(chat) ? id : [])),
   ]);
   const readChat = ids.size > 0 ? reader.peek((connection) => chatReader(connection, columns, has, now)) : undefined;
+  let answersWanted = ANSWERS_COMPARED;
   for (const id of ids) {
-    const chat = reader.snapshot(() => readChat?.(id));
+    const chat = reader.snapshot(() => readChat?.(id, answersWanted));
+    if (scan) answersWanted -= chat?.turns.filter(({ end }) => end === 'answered').length ?? 0;
     if (chat) byId.set(id, chat);
     else byId.delete(id);
   }
-  const rest = reader.snapshot((connection) => readWaiting(connection, columns, isChat));
+  const rest = reader.snapshot((connection) => readWaiting(connection, columns));
   const found = { ...rest, chats: [...byId.values()], isCut: scan?.isCut ?? same?.found.isCut ?? false, replies };
   return {
     store,
@@ -163,6 +172,7 @@ export function readChats(reader: Reader, known: ChatMemo | undefined): ChatMemo
     lastId,
     columns,
     byId,
+    toolsUsedAt,
     found,
   };
 }
@@ -174,19 +184,12 @@ function readColumns(connection: Connection): ChatMemo['columns'] {
   return Object.fromEntries(TABLES_READ.map((table) => [table, columnsOf.all(table)]));
 }
 
-/** For a while a failed turn's row had no mark but its text. The model's own replies have a finish_reason. */
-const NOTICE = "content LIKE 'Your request was not processed%'";
-
-function isReply(has: Has): string {
-  return `${has('messages', 'display_kind')} IS NULL AND (${has('messages', 'finish_reason')} IS NOT NULL OR (content IS NOT '(empty)' AND ifnull(${NOTICE}, 0) = 0))`;
-}
-
 /** By the index of each session's rows, so that no number of cron rows can crowd a chat out. */
-function findRecentChats(reader: Reader, isChat: string, now: number): { ids: string[]; isCut: boolean } {
+function findRecent(reader: Reader, isWanted: string, now: number, ofToday: number): { ids: string[]; isCut: boolean } {
   const all = reader.snapshot((connection) =>
     connection
       .prepare<[], number>(
-        `SELECT rowid FROM sessions WHERE ${isChat} ORDER BY +rowid DESC LIMIT ${CHAT_LIMITS.sessions}`,
+        `SELECT rowid FROM sessions WHERE ${isWanted} ORDER BY +rowid DESC LIMIT ${CHAT_LIMITS.sessions}`,
       )
       .pluck()
       .all(),
@@ -202,54 +205,51 @@ function findRecentChats(reader: Reader, isChat: string, now: number): { ids: st
   const latest = dated.filter(([, at]) => at !== null).sort(([, a], [, b]) => Number(b) - Number(a));
   const today = latest.filter(([, at]) => Number(at) > now - DAY).length;
   return {
-    ids: latest.slice(0, Math.min(today, CHAT_LIMITS.chats) + CHAT_LIMITS.olderChats).map(([id]) => id),
-    isCut: today > CHAT_LIMITS.chats,
+    ids: latest.slice(0, Math.min(today, ofToday) + CHAT_LIMITS.olderChats).map(([id]) => id),
+    isCut: today > ofToday,
   };
 }
 
-type MessageRow = [at: number, kind: string | null];
+interface SessionRow {
+  profile: string | null;
+  model: string | null;
+  key: unknown;
+  isApp: number;
+  fallback: number | null;
+  endedAt: number | null;
+  activeAt: number | null;
+}
 
 function chatReader(
   connection: Connection,
   columns: ChatMemo['columns'],
   has: Has,
   now: number,
-): (id: string) => Chat | undefined {
+): (id: string, answersWanted: number) => Chat | undefined {
   const ofSession = (name: string): string => has('sessions', name);
-  const ofMessage = (name: string, absent?: string): string => has('messages', name, absent);
-  const json = (column: string, path: string): string =>
-    `json_extract(iif(json_valid(${column}), ${column}, '{}'), '$.${path}')`;
-  const session = connection
-    .prepare<[string], [string | null, string | null, number | null, number | null, number | null]>(
-      `SELECT ${ofSession('profile_name')}, ${ofSession('model')}, ${json(ofSession('model_config'), 'gateway_runtime.fallback_active')},
-        ${ofSession('ended_at')}, ${ofSession('last_activity_at')} FROM sessions WHERE id = ? AND ${json(ofSession('model_config'), '_delegate_from')} IS NULL`,
-    )
-    .raw();
-  const surface = (key: string): string =>
-    `ifnull(substr(${json(ofMessage('display_metadata'), `error_surface.${key}`)}, 1, 40), '')`;
-  const kind = `CASE role
-    WHEN 'tool' THEN 'result'
-    WHEN 'user' THEN iif(${ofMessage('display_kind')} IS NULL AND ifnull(${ofMessage('observed', '0')}, 0) = 0, 'user', NULL)
-    WHEN 'assistant' THEN CASE
-      WHEN ${ofMessage('display_kind')} = 'failed_turn' THEN 'failed ' || ${surface('code')} || ' ' || ${surface('layer')}
-      WHEN ${ofMessage('display_kind')} IS NOT NULL THEN NULL
-      WHEN ${ofMessage('tool_calls')} IS NOT NULL AND ${ofMessage('tool_calls')} NOT IN ('', '[]', 'null') THEN 'call'
-      WHEN ${isReply(has)} THEN 'answer'
-      WHEN content = '(empty)' THEN 'empty' ELSE 'failed  ' END END`;
+  const setting = (path: string): string => jsonValue(ofSession('model_config'), path);
+  const session = connection.prepare<[string], SessionRow>(
+    `SELECT ${ofSession('profile_name')} AS profile, ${ofSession('model')} AS model, ${ofSession('session_key')} AS key, ${IS_APP} AS isApp,
+      ${setting('gateway_runtime.fallback_active')} AS fallback, ${ofSession('ended_at')} AS endedAt, ${ofSession('last_activity_at')} AS activeAt
+      FROM sessions WHERE id = ? AND ${setting('_delegate_from')} IS NULL`,
+  );
+  const kind = rowKind((name, absent) => has('messages', name, absent));
+  const canMark = columns.messages?.includes('finish_reason') ?? false;
   const rowsWhere = (test: string, limit: number) =>
     connection
       .prepare<[string, number], MessageRow>(
         `SELECT timestamp, ${kind} FROM messages WHERE session_id = ? AND timestamp ${test} ? ORDER BY timestamp DESC, id DESC LIMIT ${limit}`,
       )
       .raw();
-  const [recent, older] = [rowsWhere('>', CHAT_LIMITS.rows), rowsWhere('<=', CHAT_LIMITS.olderRows)];
+  const [recent, older] = [rowsWhere('>', CHAT_LIMITS.rows), rowsWhere('<=', CHAT_LIMITS.deepestRows)];
   const ifTable = <T>(table: string, needs: string, sql: string) =>
     columns[table]?.includes(needs) ? connection.prepare<[string], T>(sql) : undefined;
-  const lease = ifTable<number>(
+  const lease = ifTable<Pick<Chat, 'leasedAt' | 'leasedUntil'>>(
     'session_turn_leases',
     'expires_at',
-    'SELECT expires_at FROM session_turn_leases WHERE conversation_id = ?',
-  )?.pluck();
+    `SELECT ifnull(${has('session_turn_leases', 'acquired_at')}, 0) AS leasedAt, expires_at AS leasedUntil
+      FROM session_turn_leases WHERE conversation_id = ?`,
+  );
   const outcomes = ifTable<string>(
     'session_admissions',
     'outcome',
@@ -264,12 +264,26 @@ function chatReader(
       FROM session_model_usage WHERE session_id = ? AND ifnull(${has('session_model_usage', 'task')}, '') = '' AND last_seen IS NOT NULL LIMIT 50`,
   );
 
-  return (id) => {
-    const [profile = null, model = null, fallback = null, endedAt, activeAt = null] = session.get(id) ?? [];
-    if (endedAt === undefined) return undefined;
-    const today = recent.all(id, now - DAY);
-    const isCut = today.length === CHAT_LIMITS.rows;
-    const turns = turnsOf([...today, ...(isCut ? [] : older.all(id, now - DAY))].reverse());
+  function readRows(id: string, answersWanted: number): { rows: MessageRow[]; isCut: boolean } {
+    const rows = recent.all(id, now - DAY);
+    const isCut = rows.length === CHAT_LIMITS.rows;
+    const least = rows.length + CHAT_LIMITS.olderRows;
+    let messages = rows.filter(([, own]) => own === 'user').length;
+    for (const row of isCut ? [] : older.iterate(id, now - DAY)) {
+      rows.push(row);
+      if (row[1] === 'user') messages++;
+      if (rows.length >= least && messages > answersWanted) break;
+    }
+    return { rows: rows.reverse(), isCut };
+  }
+
+  return (id, answersWanted) => {
+    const found = session.get(id);
+    if (!found) return undefined;
+    const { profile, model, key, isApp, fallback, endedAt, activeAt } = found;
+    const { rows, isCut } = readRows(id, answersWanted);
+    const ownUses = uses?.all(id) ?? [];
+    const turns = turnsOf(rows, ownUses, canMark);
     const closed = turns.filter(({ end }) => end !== 'open').reverse();
     // A row with no error is of a failure or of /stop. Admissions have no time, so they are counted off from the end.
     const admitted = closed.some(({ end, failure }) => end === 'failed' && !failure) ? (outcomes?.all(id) ?? []) : [];
@@ -278,44 +292,32 @@ function chatReader(
       if (admitted[position] === 'interrupted') turn.end = 'interrupted';
       else if (admitted[position] === 'failed') turn.failure = 'unknown';
     }
-    const state = {
+    return {
+      checksum: checksumOf(id),
+      key: typeof key === 'string' ? checksumOf(key) : undefined,
+      isApp: isApp === 1,
+      profile,
+      model,
       isOnFallback: fallback === null ? null : fallback === 1,
       hasEnded: endedAt !== null,
       activeAt,
-      leasedUntil: lease?.get(id),
+      ...lease?.get(id),
+      turns,
+      isCut: isCut && !isApp,
+      uses: ownUses,
     };
-    return { checksum: checksumOf(id), profile, model, ...state, turns, isCut, uses: uses?.all(id) ?? [] };
   };
-}
-
-function turnsOf(rows: MessageRow[]): Turn[] {
-  const turns: Turn[] = [];
-  for (const [at, kind] of rows) {
-    if (kind === null || typeof at !== 'number') continue;
-    const turn = turns.at(-1);
-    // Compaction copies the latest rows, with their times.
-    if (kind === 'user' && turn?.at !== at) turns.push({ at, endAt: at, end: 'open' });
-    if (kind === 'user' || !turn || (turn.end !== 'open' && kind !== 'answer')) continue;
-    if (turn.end !== 'answered') turn.endAt = at;
-    if (kind === 'call' || kind === 'result') turn.tool = kind === 'call' || turn.tool ? kind : undefined;
-    else turn.end = kind === 'answer' ? 'answered' : 'failed';
-    if (kind === 'empty') turn.failure = 'empty_response';
-    const codes = kind.startsWith('failed ') ? kind.split(' ').slice(1).filter(Boolean).map(classifyFailure) : [];
-    if (codes.length > 0) turn.failure = codes.find((one) => one !== 'unknown') ?? 'unknown';
-  }
-  return turns;
 }
 
 /** What waits outside any one chat's rows. */
 function readWaiting(
   connection: Connection,
   columns: ChatMemo['columns'],
-  isChat: string,
 ): Pick<StoreChats, 'leasedUntil' | 'blocked' | 'delegations'> {
   const ask = (table: string, needs: string[], sql: string): unknown =>
     needs.every((name) => columns[table]?.includes(name)) ? connection.prepare(sql).get() : undefined;
   const notOfAnother = (column: string): string =>
-    `NOT EXISTS (SELECT 1 FROM sessions WHERE id = ${column} AND NOT ${isChat})`;
+    `NOT EXISTS (SELECT 1 FROM sessions WHERE id = ${column} AND NOT ${IS_CHAT})`;
   const newest = 'seq > (SELECT max(seq) - 500 FROM session_admissions)';
   return {
     leasedUntil: (

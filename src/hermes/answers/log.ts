@@ -7,20 +7,35 @@ import { groupBy } from '../../system/values.js';
 import { SESSION_SOURCES } from '../store/overview.js';
 import { classifyFailure, type FailureClass } from './failures.js';
 
-/** `logs/errors.log`. Of a line, only its time, its kind, a class and a checksum of what it is about are kept. */
+/** Hermes's logs. Of a line, only its time, its kind, a class and a checksum of what it is about are kept. */
 
-/** Hermes rotates the file at this size. Of more new bytes than this, only the newest are read. */
+/** Hermes rotates `errors.log` at this size. Of more new bytes than this, only the newest are read. */
 export const MAX_LOG_BYTES = 2 * MIB;
 const MAX_EVENTS = 300;
-const EVENT_SECONDS = 30 * DAY;
+/** Of each kind, and of each MCP server, this many lines are kept whatever their age. Growing old mends nothing. */
+const LASTING_EVENTS = 20;
+/** What is logged for a message comes within this time of its arrival. */
+export const HANDLING_SECONDS = MINUTE;
 const MARK_BYTES = 64;
 
 /**
  * `attempt` is a call that failed, and `gaveUp` one that ended its turn. `refused` is a message that failed before its
- * turn began, `threw` one whose handler failed, and `lock` one that waits behind a turn. The rest are states.
+ * turn began, `threw` one whose handler failed, and `lock` one that waits behind a turn. `inbound` is the arrival of a
+ * message, `stop` a person ending a turn, and `reset` a /new. The rest are states.
  */
 export type LogKind =
-  'attempt' | 'gaveUp' | 'refused' | 'threw' | 'lock' | 'failover' | 'noAdapter' | 'parked' | 'revived';
+  | 'attempt'
+  | 'gaveUp'
+  | 'refused'
+  | 'threw'
+  | 'lock'
+  | 'inbound'
+  | 'stop'
+  | 'reset'
+  | 'failover'
+  | 'noAdapter'
+  | 'parked'
+  | 'revived';
 
 export interface LogEvent {
   at: number;
@@ -28,41 +43,75 @@ export interface LogEvent {
   failure?: FailureClass;
   /** The checksum of its session or MCP server. */
   about?: number;
+  /** The checksums of its chat's key, and of the served profile that the key names. */
+  key?: number;
+  profile?: number;
   /** Absent where no platform at all could be loaded. */
   platform?: string;
 }
 
-/** Plain JSON, as the history holds it. */
-export interface LogState {
+interface Position {
   file: string;
   offset: number;
   /** Of the bytes before `offset`. They differ if the file was emptied and has grown again. */
   mark: number;
+}
+
+/** Plain JSON, as the history holds it. Its own position is that in `errors.log`. */
+export interface LogState extends Position {
+  gateway?: Position;
+  agent?: Position;
   events: LogEvent[];
 }
 
-/** Each counts only at the start of a message from its own logger, since a line may quote what a user wrote. */
-const MESSAGES: [logger: RegExp, start: RegExp, kind: LogKind, failure?: FailureClass][] = [
-  [/^(?:agent\.|run_agent|root$)/, /^API call (?:retry attempt|failed \(attempt)/, 'attempt'],
-  [/^(?:agent\.|run_agent|root$)/, /^Consecutive rate-limit fail-fast/, 'gaveUp', 'rate_limit'],
-  [
-    /^(?:agent\.|run_agent|root$)/,
-    /^(?:API call (?:aborted on|failed (?:permanently )?after)|Non-retryable client error)/,
-    'gaveUp',
-  ],
-  [/^(?:agent\.|run_agent|root$)/, /^Context length exceeded/, 'gaveUp', 'context_overflow'],
-  [/^(?:agent\.|run_agent|root$)/, /^.{0,60}provider failover: switched to/, 'failover'],
-  [/^gateway\./, /^Primary provider auth failed/, 'refused', 'auth'],
-  [/^gateway\./, /^Primary provider rate-limited/, 'refused', 'rate_limit'],
-  [/^gateway\./, /^Agent error in session/, 'threw', 'unknown'],
-  [/^gateway\./, /^(?:turn lease contention on session|Rejecting turn for routing key)/, 'lock', 'lock'],
-  [/^gateway\./, /^No adapter (?:available for |for '|could be created)/, 'noAdapter'],
-  [/^tools\.mcp/, /^MCP server '[^']*': revived/, 'revived'],
-  [/^tools\.mcp/, /^MCP server '.*(?:→|->) parked\)/, 'parked'],
-];
+type Pattern = [logger: RegExp, start: RegExp, kind: LogKind, failure?: FailureClass];
 
-const HINT =
-  /API call|Consecutive rate|Non-retryable|Context length|provider failover|Primary provider|Agent error|turn lease|Rejecting turn|No adapter|MCP server/g;
+const AGENT = /^(?:agent\.|run_agent|root$)/;
+const GATEWAY = /^gateway\./;
+const MCP = /^tools\.mcp/;
+
+/**
+ * A `hint` finds the few lines that are worth parsing. A pattern counts only at the start of a message from its own
+ * logger, since a line may quote what a user wrote.
+ */
+const LOGS = {
+  errors: {
+    hint: /API call|Consecutive rate|Non-retryable|Context length|provider failover|Primary provider|Model resolution|Turn liveness|Agent error|turn lease|Rejecting turn|No adapter|MCP server/g,
+    patterns: [
+      [AGENT, /^API call (?:retry attempt|failed \(attempt)/, 'attempt'],
+      [AGENT, /^Consecutive rate-limit fail-fast/, 'gaveUp', 'rate_limit'],
+      [AGENT, /^(?:API call (?:aborted on|failed (?:permanently )?after)|Non-retryable client error)/, 'gaveUp'],
+      [AGENT, /^Context length exceeded/, 'gaveUp', 'context_overflow'],
+      [AGENT, /^Turn liveness watchdog aborted turn/, 'gaveUp', 'stalled'],
+      [AGENT, /^.{0,60}provider failover: switched to/, 'failover'],
+      [/^hermes_cli\.runtime_provider/, /^Primary provider/, 'failover'],
+      [GATEWAY, /^Primary provider auth failed/, 'refused', 'auth'],
+      [GATEWAY, /^Primary provider rate-limited/, 'refused', 'rate_limit'],
+      [GATEWAY, /^Model resolution failed for session \S*: .*(?:quota|rate.?limit|\b429\b)/i, 'refused', 'rate_limit'],
+      [GATEWAY, /^Model resolution failed for session/, 'refused', 'auth'],
+      [GATEWAY, /^Agent error in session/, 'threw', 'unknown'],
+      [GATEWAY, /^(?:turn lease contention on session|Rejecting turn for routing key)/, 'lock', 'lock'],
+      [GATEWAY, /^No adapter (?:available for |for '|could be created)/, 'noAdapter'],
+      [MCP, /^MCP server '[^']*': revived/, 'revived'],
+      [MCP, /^MCP server '.*(?:→|->) parked\)/, 'parked'],
+    ],
+  },
+  gateway: {
+    hint: /inbound message|STOP|Invalidated run/g,
+    patterns: [
+      [GATEWAY, /^inbound message/, 'inbound'],
+      [GATEWAY, /^(?:HARD )?STOP (?:\(pending\) )?for session/, 'stop'],
+      [GATEWAY, /^Invalidated run generation .*\((?:stop|new)_command\w*\)/, 'stop'],
+      [GATEWAY, /^Invalidated run generation .*\(session_reset\)/, 'reset'],
+    ],
+  },
+  agent: {
+    hint: /MCP server/g,
+    patterns: [[MCP, /^MCP server '[^']*' \((?!lazy)\w+\): registered/, 'revived']],
+  },
+} satisfies Record<string, { hint: RegExp; patterns: Pattern[] }>;
+type LogName = keyof typeof LOGS;
+
 const STAMP = /^\d{4}-\d\d-\d\d \d\d:\d\d:\d\d,\d{3}/;
 const HEAD = /^.{23} [A-Z]+(?: \[([^\]]{1,200})\])? ([\w.]+): (?:\[[^\]]{1,60}\] )?(.*)/s;
 const MAX_LINE_BYTES = 2000;
@@ -72,28 +121,52 @@ export function checksumOf(name: string): number {
 }
 
 /** Reads what has been added since `known`. */
-export function readLog(home: string, known: LogState | undefined): LogState {
-  const path = `${home}/logs/errors.log`;
+export function readLogs(home: string, known: LogState | undefined): LogState {
+  const events = [...(known?.events ?? [])];
+  // First, so that a /new comes before a line of the same millisecond.
+  const gateway = follow(home, 'gateway', known?.gateway, events);
+  const errors = follow(home, 'errors', known, events);
+  // The largest log, which can only say that a server is back.
+  const agent = parkedServers(events).size > 0 ? follow(home, 'agent', known?.agent, events) : undefined;
+  return { ...errors, gateway, agent, events: prune(events) };
+}
+
+/** Since when each MCP server that is still gone has been, by the checksum of its name. */
+export function parkedServers(events: LogEvent[]): Map<number | undefined, number> {
+  const parked = new Map<number | undefined, number>();
+  for (const { kind, about, at } of events.toSorted(byTime)) {
+    if (kind === 'revived') parked.delete(about);
+    else if (kind === 'parked' && !parked.has(about)) parked.set(about, at);
+  }
+  return parked;
+}
+
+export const byTime = (a: { at: number }, b: { at: number }): number => a.at - b.at;
+
+/** Adds the events of one log's new lines, through a rotation too. */
+function follow(home: string, log: LogName, known: Position | undefined, events: LogEvent[]): Position {
+  const path = `${home}/logs/${log}.log`;
   const stats = statIfPresent(path);
   if (stats && !stats.isFile()) throw new Failure('invalid', `${path} is not a regular file`);
-  const state: LogState = { file: identity(stats), offset: 0, mark: 0, events: [...(known?.events ?? [])] };
+  const position: Position = { file: identity(stats), offset: 0, mark: 0 };
   const goesOn = (file: string, own: Stats | undefined): boolean =>
     own !== undefined &&
     known?.file === identity(own) &&
     own.size >= known.offset &&
     markAt(file, known.offset) === known.mark;
+
   if (known && goesOn(path, stats)) {
-    Object.assign(state, { offset: known.offset, mark: known.mark });
+    Object.assign(position, { offset: known.offset, mark: known.mark });
   } else {
     const rotated = look(`${path}.1`);
     if (rotated?.isFile())
-      readFrom(`${path}.1`, rotated, goesOn(`${path}.1`, rotated) ? (known?.offset ?? 0) : 0, state.events);
+      readFrom(log, `${path}.1`, rotated, goesOn(`${path}.1`, rotated) ? (known?.offset ?? 0) : 0, events);
   }
-  if (stats && stats.size > state.offset) {
-    state.offset = readFrom(path, stats, state.offset, state.events);
-    state.mark = markAt(path, state.offset);
+  if (stats && stats.size > position.offset) {
+    position.offset = readFrom(log, path, stats, position.offset, events);
+    position.mark = markAt(path, position.offset);
   }
-  return { ...state, events: prune(state.events) };
+  return position;
 }
 
 function markAt(path: string, offset: number): number {
@@ -101,16 +174,17 @@ function markAt(path: string, offset: number): number {
 }
 
 /** Returns the offset after the last whole line. */
-function readFrom(path: string, { size, mtimeMs }: Stats, offset: number, events: LogEvent[]): number {
+function readFrom(log: LogName, path: string, { size, mtimeMs }: Stats, offset: number, events: LogEvent[]): number {
   const start = Math.max(offset, size - MAX_LOG_BYTES);
   const bytes = readBytes(path, size - start, start);
   const text = bytes.toString('latin1', 0, bytes.lastIndexOf(10) + 1);
   const timeOf = clockOf(text, mtimeMs / 1000);
-  for (let hint; (hint = HINT.exec(text));) {
-    const [from, to] = [text.lastIndexOf('\n', hint.index) + 1, text.indexOf('\n', hint.index)];
-    HINT.lastIndex = to;
+  const { hint, patterns } = LOGS[log];
+  for (let found; (found = hint.exec(text));) {
+    const [from, to] = [text.lastIndexOf('\n', found.index) + 1, text.indexOf('\n', found.index)];
+    hint.lastIndex = to;
     const line = bytes.toString('utf8', from, Math.min(to, from + MAX_LINE_BYTES));
-    const event = STAMP.test(line) ? eventOf(line) : undefined;
+    const event = STAMP.test(line) ? eventOf(line, patterns) : undefined;
     if (event) events.push({ ...event, at: timeOf(line) });
   }
   // A line with no end in sight must not be read again at each change.
@@ -132,41 +206,51 @@ function clockOf(text: string, writtenAt: number): (line: string) => number {
   return Math.abs(gap - zone) < 20 && Math.abs(zone) <= 14 * HOUR ? (line) => parse(line, 'Z') - zone : parse;
 }
 
-function eventOf(line: string): Omit<LogEvent, 'at'> | undefined {
-  const [, session, logger = '', message = ''] = HEAD.exec(line) ?? [];
-  const [, , kind, failure] = MESSAGES.find(([from, start]) => from.test(logger) && start.test(message)) ?? [];
+function eventOf(line: string, patterns: Pattern[]): Omit<LogEvent, 'at'> | undefined {
+  const [, tag, logger = '', message = ''] = HEAD.exec(line) ?? [];
+  const [, , kind, failure] = patterns.find(([from, start]) => from.test(logger) && start.test(message)) ?? [];
   if (kind === 'parked' || kind === 'revived') return { kind, about: checksumOf(/'([^']*)'/.exec(message)?.[1] ?? '') };
   if (kind === 'noAdapter') {
     const name = /^No adapter (?:available )?for '?([\w-]+)/.exec(message)?.[1]?.toLowerCase();
     return { kind, platform: name && (SESSION_SOURCES.includes(name) ? name : 'other') };
   }
-  return (
-    kind && {
-      kind,
-      failure: failure ?? classifyFailure(message),
-      about: session === undefined ? undefined : checksumOf(session),
-    }
+  if (!kind || kind === 'inbound') return kind && { kind };
+  // The watchdog has a thread of its own, whose lines have no tag.
+  const session = failure === 'stalled' ? /for session (\S+):/.exec(message)?.[1] : tag;
+  const [, key, profile] = (GATEWAY.test(logger) && /\b(agent:([\w-]+):\S*?):?(?: |$)/.exec(message)) || [];
+  const ifKnown = (name: string | undefined): number | undefined => (name === undefined ? undefined : checksumOf(name));
+  return {
+    kind,
+    failure: failure ?? (kind === 'stop' || kind === 'reset' ? undefined : classifyFailure(message)),
+    about: ifKnown(session),
+    key: ifKnown(key),
+    profile: ifKnown(profile === 'main' ? undefined : profile),
+  };
+}
+
+/** Stands for a message that may have left no row. */
+export function isOfMessage({ kind }: LogEvent): boolean {
+  return kind === 'refused' || kind === 'threw' || kind === 'lock';
+}
+
+/** A noisy kind or server must not push out the others. */
+function prune(all: LogEvent[]): LogEvent[] {
+  const now = nowSeconds();
+  const distinct = [...new Map(all.sort(byTime).map((event) => [JSON.stringify(event), event])).values()];
+  const ofMessages = distinct.filter(isOfMessage).slice(-MAX_EVENTS);
+  // An arrival or a /new only says what the lines just after it are about.
+  const isNeeded = ({ kind, at }: LogEvent): boolean =>
+    (kind !== 'inbound' && kind !== 'reset') ||
+    now - at < 2 * HANDLING_SECONDS ||
+    ofMessages.some((line) => line.at >= at && line.at - at < HANDLING_SECONDS);
+  const isOfServer = ({ kind }: LogEvent): boolean => kind === 'parked' || kind === 'revived';
+  const groups = groupBy(distinct.filter(isNeeded), (one) => `${one.kind} ${isOfServer(one) ? String(one.about) : ''}`);
+  const lasting = [...groups.values()].flatMap((own) =>
+    own.filter(
+      (one, position) => position >= own.length - LASTING_EVENTS || (!isOfServer(one) && now - one.at < 2 * DAY),
+    ),
   );
-}
-
-/** A state needs only its latest line, and a noisy kind must not push out the others. */
-function prune(events: LogEvent[]): LogEvent[] {
-  const recent = events.filter(({ at }) => at > nowSeconds() - EVENT_SECONDS).sort((a, b) => a.at - b.at);
-  const distinct = [...new Map(recent.map((event) => [JSON.stringify(event), event])).values()];
-  const kept = [...groupBy(distinct, ({ kind }) => kind).values()].flatMap((own) => own.slice(-MAX_EVENTS));
-  const isState = ({ kind }: LogEvent): boolean => ['parked', 'revived', 'noAdapter', 'failover'].includes(kind);
-  const older = (event: LogEvent): boolean => isState(event) || event.at > nowSeconds() - 2 * DAY;
-  return kept
-    .filter((event, position) => older(event) || kept[position + 10]?.kind !== event.kind)
-    .sort((a, b) => a.at - b.at);
-}
-
-/** Since when each MCP server that is still gone has been, by the checksum of its name. */
-export function parkedServers(events: LogEvent[]): Map<number | undefined, number> {
-  const parked = new Map<number | undefined, number>();
-  for (const { kind, about, at } of events) {
-    if (kind === 'revived') parked.delete(about);
-    else if (kind === 'parked' && !parked.has(about)) parked.set(about, at);
-  }
-  return parked;
+  return [...groupBy(lasting.sort(byTime), ({ kind }) => kind).values()]
+    .flatMap((own) => own.slice(-MAX_EVENTS))
+    .sort(byTime);
 }

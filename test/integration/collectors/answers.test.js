@@ -1,36 +1,12 @@
 import fs from 'node:fs';
 import { expect, test } from 'vitest';
-import { addLogLine, addRefusedTurn, addTurn, logLine } from '../../../src/demo/chats.js';
+import { addRefusedTurn, addTurn, logLine } from '../../../src/demo/chats.js';
 import { openDatabase } from '../../../src/sqlite/driver.js';
+import { expectFindings } from '../../support/chats.js';
 import { makeHome, now, only, run } from '../../support/fixtures.js';
-import { live } from '../../support/gateways.js';
-import { write } from '../../support/usage.js';
 
 const store = { messages: 0, sessions: 0 };
 const HOUR = 3600;
-
-/** Each row is name: [what happens in a profile that answered ten hours ago, its findings]. */
-async function expectFindings(table) {
-  const home = makeHome(Object.fromEntries(Object.keys(table).map((name) => [name, { store, ...live() }])));
-  for (const [name, [act]] of Object.entries(table)) {
-    write(home.store(name), (writer) => {
-      addTurn(writer, 'chat', now() - 10 * HOUR, 5);
-      const log = (ago, ...line) => addLogLine(home.path(name), now() - ago, ...line);
-      act({ writer, log, folder: home.path(name), sql: (text) => writer.store.exec(text) });
-    });
-  }
-  const { stdout } = await run(['report', '--json', ...home.flags]);
-  const { findings, unseen } = JSON.parse(stdout);
-  const of = (name) =>
-    findings
-      .filter(({ profile }) => profile === name)
-      .map(({ severity, alert, labels }) => [severity, alert.slice(6), labels.failure ?? []].flat().join(' '));
-  expect([Object.fromEntries(Object.keys(table).map((name) => [name, of(name)])), unseen]).toEqual([
-    Object.fromEntries(Object.entries(table).map(([name, [, ...expected]]) => [name, expected])),
-    [],
-  ]);
-  expect(stdout).not.toMatch(/canary|How is it going/);
-}
 
 const ask = (writer, ...hoursAgo) => hoursAgo.forEach((hours) => addTurn(writer, 'chat', now() - hours * HOUR));
 const refuse = ({ writer, folder }) =>
@@ -72,9 +48,9 @@ test('unanswered messages page whatever the cause, and what only looks like them
     ],
   }));
 
-test('stuck work warns, and work that is only slow does not', () =>
+test('stuck work is found, and work that is only slow does not', () =>
   expectFindings({
-    hung: [({ writer, sql }) => (ask(writer, 1), sql(lease)), 'warning TurnStuck'],
+    hung: [({ writer, sql }) => (ask(writer, 1), sql(lease)), 'page TurnStuck'],
     thinking: [({ writer, sql }) => (ask(writer, 0.1), sql(lease))],
     undelivered: [({ sql }) => sql(delegation('pending', 2)), 'warning DelegationUndelivered'],
     delivered: [({ sql }) => sql(delegation('delivered', 2))],
@@ -122,13 +98,13 @@ test('the log is followed through rotation, truncation, a huge line, bad bytes a
 
 test('a kanban card that is refused, or run over and over, is found', async () => {
   const home = makeHome();
-  const board = (reason, runs) => {
+  const board = (reason, runs, outcome = 'reclaimed') => {
     fs.rmSync(`${home.root}/kanban.db`, { force: true });
     openDatabase(`${home.root}/kanban.db`)
       .exec(
         `CREATE TABLE tasks (id, status, assignee, created_at); INSERT INTO tasks VALUES ('a', 'ready', 'ada', 1), ('b', 'running', 'ada', 1);
         CREATE TABLE task_events (task_id, kind, payload, created_at); INSERT INTO task_events VALUES ('a', 'respawn_guarded', '{"reason": "${reason}"}', ${now() - 3 * HOUR});
-        CREATE TABLE task_runs (task_id, started_at, outcome); ${`INSERT INTO task_runs VALUES ('b', ${now()}, 'reclaimed');`.repeat(runs)}`,
+        CREATE TABLE task_runs (task_id, started_at, outcome); ${`INSERT INTO task_runs VALUES ('b', ${now()}, '${outcome}');`.repeat(runs)}`,
       )
       .close();
     return run(['report', '--brief', '--no-collector.version', ...home.flags]).then(({ stdout }) =>
@@ -139,4 +115,6 @@ test('a kanban card that is refused, or run over and over, is found', async () =
   };
   expect(await board('blocker_auth', 8)).toEqual(['HermesKanbanCardLooping', 'HermesKanbanCardRefused']);
   expect(await board('active_pr', 7)).toEqual([]);
+  for (const meant of ['review_requested', 'changes_requested', 'rate_limited', 'blocked', 'scheduled'])
+    expect(await board('active_pr', 8, meant), meant).toEqual([]);
 });

@@ -165,15 +165,16 @@ describe('the policy', () => {
     });
   });
 
-  test('only what differs from the defaults is published', () => {
+  test('only what the policy sets is published, even if that is the default', () => {
     const policy = policyOf(
-      'thresholds: {memory-percent: 85, store-large: 300MiB, commits-behind: 5}\nprofiles: {bob: {thresholds: {memory-percent: 90}}}',
+      'thresholds: {memory-percent: 85, commits-behind: 5}\nprofiles: {bob: {thresholds: {memory-percent: 90}}}',
     );
     const snapshot = snapshotOf({ home: { ada: [], bob: [] } });
     expect(policySeries(snapshot, NO_POLICY)).toEqual([]);
     expect(policySeries(snapshot, policy).map(({ labels, value }) => [labels, value])).toEqual([
       [{ threshold: 'memory-percent' }, 85],
       [{ threshold: 'memory-percent', profile: 'ada' }, 85],
+      [{ threshold: 'memory-percent', profile: 'bob' }, 90],
       [{ threshold: 'commits-behind' }, 5],
     ]);
   });

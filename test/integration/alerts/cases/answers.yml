@@ -36,7 +36,7 @@ tests:
           - { labels: '{profile="one-auth", severity="warning"}', value: 1 }
           - { labels: '{profile="long-ago", severity="info"}', value: 1 }
 
-  - name: a turn warns sooner on the model than in a tool
+  - name: a wait for the model goes by the profile's own past, and a tool gets longer
     interval: 1m
     input_series:
       - series: 'hermes_fleet_gateway_up{instance="h", profile="hit"}'
@@ -47,11 +47,33 @@ tests:
         values: '1x70'
       - series: 'hermes_fleet_turn_waiting_timestamp_seconds{instance="h", profile="miss", waits_for="tool"}'
         values: '-1900x70'
+      - series: 'hermes_fleet_gateway_up{instance="h", profile="quick"}'
+        values: '1x70'
+      - series: 'hermes_fleet_turn_waiting_timestamp_seconds{instance="h", profile="quick", waits_for="model"}'
+        values: '-700x70'
+      - series: 'hermes_fleet_slowest_answer_seconds{instance="h", profile="quick"}'
+        values: '20x70'
+      - series: 'hermes_fleet_gateway_up{instance="h", profile="slow"}'
+        values: '1x70'
+      - series: 'hermes_fleet_turn_waiting_timestamp_seconds{instance="h", profile="slow", waits_for="model"}'
+        values: '-1900x70'
+      - series: 'hermes_fleet_slowest_answer_seconds{instance="h", profile="slow"}'
+        values: '2700x70'
+      - series: 'hermes_fleet_gateway_up{instance="h", profile="chosen"}'
+        values: '1x70'
+      - series: 'hermes_fleet_turn_waiting_timestamp_seconds{instance="h", profile="chosen", waits_for="model"}'
+        values: '-1900x70'
+      - series: 'hermes_fleet_slowest_answer_seconds{instance="h", profile="chosen"}'
+        values: '2700x70'
+      - series: 'hermes_fleet_threshold{instance="h", profile="chosen", threshold="model-wait"}'
+        values: '1800x70'
     promql_expr_test:
       - expr: count by (profile, severity) (ALERTS{alertname="HermesTurnStuck", alertstate="firing"})
         eval_time: 6m
         exp_samples:
-          - { labels: '{profile="hit", severity="warning"}', value: 1 }
+          - { labels: '{profile="hit", severity="page"}', value: 1 }
+          - { labels: '{profile="chosen", severity="page"}', value: 1 }
+          - { labels: '{profile="quick", severity="warning"}', value: 1 }
 
   - name: messages behind a crashed turn warn
     interval: 1m
