@@ -124,7 +124,7 @@ groups:
             Next: Read `tail {{ $root }}{{ $folder }}/logs/gateway.log`, then run `HERMES_HOME={{ $root }} nohup hermes
             -p
             {{ with printf `hermes_fleet_gateway_served_by{%s}` $its | query }}{{ first . | label "host_profile" }}{{ else }}{{ $labels.profile }}{{ end }}
-            gateway restart >/dev/null 2>&1 &`.
+            gateway restart >/dev/null 2>&1 &` (this restarts every agent that shares the gateway).
           runbook_url: docs/runbooks.md#hermesgatewaydown
 
       - alert: HermesGatewayDown
@@ -158,7 +158,7 @@ groups:
             Next: Read `tail {{ $root }}{{ $folder }}/logs/gateway.log`, then run `HERMES_HOME={{ $root }} nohup hermes
             -p
             {{ with printf `hermes_fleet_gateway_served_by{%s}` $its | query }}{{ first . | label "host_profile" }}{{ else }}{{ $labels.profile }}{{ end }}
-            gateway restart >/dev/null 2>&1 &`.
+            gateway restart >/dev/null 2>&1 &` (this restarts every agent that shares the gateway).
           runbook_url: docs/runbooks.md#hermesgatewaydown
 
       - alert: HermesGatewayUnresponsive
@@ -202,7 +202,7 @@ groups:
             Next: Read `tail {{ $root }}{{ $folder }}/logs/gateway.log`, then run `HERMES_HOME={{ $root }} nohup hermes
             -p
             {{ with printf `hermes_fleet_gateway_served_by{%s}` $its | query }}{{ first . | label "host_profile" }}{{ else }}{{ $labels.profile }}{{ end }}
-            gateway restart >/dev/null 2>&1 &`.
+            gateway restart >/dev/null 2>&1 &` (this restarts every agent that shares the gateway).
           runbook_url: docs/runbooks.md#hermesgatewayunresponsive
 
       - alert: HermesGatewayHostDown
@@ -389,7 +389,7 @@ groups:
             Next: Find the cause in `tail {{ $root }}{{ $folder }}/logs/gateway.log` and `HERMES_HOME={{ $root }} hermes
             -p {{ $labels.profile }} doctor`. Once that passes, run `HERMES_HOME={{ $root }} nohup hermes -p
             {{ with printf `hermes_fleet_gateway_served_by{%s}` $its | query }}{{ first . | label "host_profile" }}{{ else }}{{ $labels.profile }}{{ end }}
-            gateway restart >/dev/null 2>&1 &`.
+            gateway restart >/dev/null 2>&1 &` (this restarts every agent that shares the gateway).
           runbook_url: docs/runbooks.md#hermesgatewaystoreunavailable
 
       - alert: HermesGatewayRestartLoop
@@ -457,7 +457,7 @@ groups:
             The gateway holds {{ $value | humanizePercentage }} of its host's memory.
             Next: Before the kernel kills it, run `HERMES_HOME={{ $root }} nohup hermes -p
             {{ with printf `hermes_fleet_gateway_served_by{%s}` $its | query }}{{ first . | label "host_profile" }}{{ else }}{{ $labels.profile }}{{ end }}
-            gateway restart >/dev/null 2>&1 &` at a quiet time.
+            gateway restart >/dev/null 2>&1 &` (this restarts every agent that shares the gateway) at a quiet time.
           runbook_url: docs/runbooks.md#hermesgatewaymemoryhigh
 
       - alert: HermesGatewayDescriptorsHigh
@@ -480,7 +480,7 @@ groups:
             The gateway has used {{ $value | humanizePercentage }} of its file descriptors.
             Next: Run `HERMES_HOME={{ $root }} nohup hermes -p
             {{ with printf `hermes_fleet_gateway_served_by{%s}` $its | query }}{{ first . | label "host_profile" }}{{ else }}{{ $labels.profile }}{{ end }}
-            gateway restart >/dev/null 2>&1 &`.
+            gateway restart >/dev/null 2>&1 &` (this restarts every agent that shares the gateway).
           runbook_url: docs/runbooks.md#hermesgatewaydescriptorshigh
 
       - alert: HermesGatewayRestartPending
@@ -508,7 +508,7 @@ groups:
             A restart is pending: the gateway runs other code than is now installed.
             Next: Run `HERMES_HOME={{ $root }} nohup hermes -p
             {{ with printf `hermes_fleet_gateway_served_by{%s}` $its | query }}{{ first . | label "host_profile" }}{{ else }}{{ $labels.profile }}{{ end }}
-            gateway restart >/dev/null 2>&1 &`.
+            gateway restart >/dev/null 2>&1 &` (this restarts every agent that shares the gateway).
           runbook_url: docs/runbooks.md#hermesgatewayrestartpending
 
       - alert: HermesGatewayUnverified
@@ -653,7 +653,7 @@ groups:
             {{ with printf `hermes_fleet_gateway_served_by{%s}` $its | query }}{{ first . | label "host_profile" }}{{ else }}{{ $labels.profile }}{{ end }}
             gateway status`. Once the token or the network is back, run `HERMES_HOME={{ $root }} nohup hermes -p
             {{ with printf `hermes_fleet_gateway_served_by{%s}` $its | query }}{{ first . | label "host_profile" }}{{ else }}{{ $labels.profile }}{{ end }}
-            gateway restart >/dev/null 2>&1 &`.
+            gateway restart >/dev/null 2>&1 &` (this restarts every agent that shares the gateway).
           runbook_url: docs/runbooks.md#hermesgatewaydeaf
 
       - alert: HermesGatewayDraining
@@ -700,7 +700,7 @@ groups:
             Next: Unless that is meant, run `rm -f {{ $root }}{{ $folder }}/.drain_request.json`. If it goes on
             draining, run `HERMES_HOME={{ $root }} nohup hermes -p
             {{ with printf `hermes_fleet_gateway_served_by{%s}` $its | query }}{{ first . | label "host_profile" }}{{ else }}{{ $labels.profile }}{{ end }}
-            gateway restart >/dev/null 2>&1 &`.
+            gateway restart >/dev/null 2>&1 &` (this restarts every agent that shares the gateway).
           runbook_url: docs/runbooks.md#hermesgatewaydraining
 
       - alert: HermesGatewayDraining
@@ -753,7 +753,7 @@ groups:
             Next: Unless that is meant, run `rm -f {{ $root }}{{ $folder }}/.drain_request.json`. If it goes on
             draining, run `HERMES_HOME={{ $root }} nohup hermes -p
             {{ with printf `hermes_fleet_gateway_served_by{%s}` $its | query }}{{ first . | label "host_profile" }}{{ else }}{{ $labels.profile }}{{ end }}
-            gateway restart >/dev/null 2>&1 &`.
+            gateway restart >/dev/null 2>&1 &` (this restarts every agent that shares the gateway).
           runbook_url: docs/runbooks.md#hermesgatewaydraining
 
       - alert: HermesGatewayAdapterMissing
@@ -808,7 +808,7 @@ groups:
             `HERMES_HOME={{ $root }} hermes -p {{ $labels.profile }} doctor`. Once that is installed, run
             `HERMES_HOME={{ $root }} nohup hermes -p
             {{ with printf `hermes_fleet_gateway_served_by{%s}` $its | query }}{{ first . | label "host_profile" }}{{ else }}{{ $labels.profile }}{{ end }}
-            gateway restart >/dev/null 2>&1 &`.
+            gateway restart >/dev/null 2>&1 &` (this restarts every agent that shares the gateway).
           runbook_url: docs/runbooks.md#hermesgatewayadaptermissing
 
       - alert: HermesGatewayAdapterMissing
@@ -875,7 +875,7 @@ groups:
             `HERMES_HOME={{ $root }} hermes -p {{ $labels.profile }} doctor`. Once that is installed, run
             `HERMES_HOME={{ $root }} nohup hermes -p
             {{ with printf `hermes_fleet_gateway_served_by{%s}` $its | query }}{{ first . | label "host_profile" }}{{ else }}{{ $labels.profile }}{{ end }}
-            gateway restart >/dev/null 2>&1 &`.
+            gateway restart >/dev/null 2>&1 &` (this restarts every agent that shares the gateway).
           runbook_url: docs/runbooks.md#hermesgatewayadaptermissing
 
       - alert: HermesGatewayPlatformDown
@@ -906,7 +906,7 @@ groups:
             {{ with printf `hermes_fleet_gateway_served_by{%s}` $its | query }}{{ first . | label "host_profile" }}{{ else }}{{ $labels.profile }}{{ end }}
             gateway status`. Once the token or the network is back, run `HERMES_HOME={{ $root }} nohup hermes -p
             {{ with printf `hermes_fleet_gateway_served_by{%s}` $its | query }}{{ first . | label "host_profile" }}{{ else }}{{ $labels.profile }}{{ end }}
-            gateway restart >/dev/null 2>&1 &`.
+            gateway restart >/dev/null 2>&1 &` (this restarts every agent that shares the gateway).
           runbook_url: docs/runbooks.md#hermesgatewayplatformdown
 
       - alert: HermesGatewayDeliveryFailed
@@ -1211,7 +1211,7 @@ groups:
             Next: {{ if eq $labels.failure "auth" }}Give it a new key or login with `HERMES_HOME={{ $root }} hermes -p
             {{ $labels.profile }} model`, then run `HERMES_HOME={{ $root }} nohup hermes -p
             {{ with printf `hermes_fleet_gateway_served_by{%s}` $its | query }}{{ first . | label "host_profile" }}{{ else }}{{ $labels.profile }}{{ end }}
-            gateway restart >/dev/null 2>&1 &`.
+            gateway restart >/dev/null 2>&1 &` (this restarts every agent that shares the gateway).
             {{- else if eq $labels.failure "billing" }}Add credit with the provider, or choose another with
             `HERMES_HOME={{ $root }} hermes -p {{ $labels.profile }} model`.
             {{- else if eq $labels.failure "not_found" }}Read its answer in `tail -n 30
@@ -1231,15 +1231,15 @@ groups:
             {{- else if eq $labels.failure "stalled" }}Read where it stood in `tail -n 30
             {{ $root }}{{ $folder }}/logs/errors.log`, and run `HERMES_HOME={{ $root }} nohup hermes -p
             {{ with printf `hermes_fleet_gateway_served_by{%s}` $its | query }}{{ first . | label "host_profile" }}{{ else }}{{ $labels.profile }}{{ end }}
-            gateway restart >/dev/null 2>&1 &`.
+            gateway restart >/dev/null 2>&1 &` (this restarts every agent that shares the gateway).
             {{- else if eq $labels.failure "lock" }}Run `HERMES_HOME={{ $root }} nohup hermes -p
             {{ with printf `hermes_fleet_gateway_served_by{%s}` $its | query }}{{ first . | label "host_profile" }}{{ else }}{{ $labels.profile }}{{ end }}
-            gateway restart >/dev/null 2>&1 &`.
+            gateway restart >/dev/null 2>&1 &` (this restarts every agent that shares the gateway).
             {{- else }}Read `tail -n 30 {{ $root }}{{ $folder }}/logs/errors.log`, and run `HERMES_HOME={{ $root }}
             nohup hermes -p
             {{ with printf `hermes_fleet_gateway_served_by{%s}` $its | query }}{{ first . | label "host_profile" }}{{ else }}{{ $labels.profile }}{{ end }}
-            gateway restart >/dev/null 2>&1 &` if it shows no cause.{{ end }} Then send the agent a message: only an
-            answer ends this.
+            gateway restart >/dev/null 2>&1 &` (this restarts every agent that shares the gateway) if it shows no
+            cause.{{ end }} Then send the agent a message: only an answer ends this.
           runbook_url: docs/runbooks.md#hermesmessagesunanswered
 
       - alert: HermesMessagesUnanswered
@@ -1295,7 +1295,7 @@ groups:
             Next: {{ if eq $labels.failure "auth" }}Give it a new key or login with `HERMES_HOME={{ $root }} hermes -p
             {{ $labels.profile }} model`, then run `HERMES_HOME={{ $root }} nohup hermes -p
             {{ with printf `hermes_fleet_gateway_served_by{%s}` $its | query }}{{ first . | label "host_profile" }}{{ else }}{{ $labels.profile }}{{ end }}
-            gateway restart >/dev/null 2>&1 &`.
+            gateway restart >/dev/null 2>&1 &` (this restarts every agent that shares the gateway).
             {{- else if eq $labels.failure "billing" }}Add credit with the provider, or choose another with
             `HERMES_HOME={{ $root }} hermes -p {{ $labels.profile }} model`.
             {{- else if eq $labels.failure "not_found" }}Read its answer in `tail -n 30
@@ -1315,15 +1315,15 @@ groups:
             {{- else if eq $labels.failure "stalled" }}Read where it stood in `tail -n 30
             {{ $root }}{{ $folder }}/logs/errors.log`, and run `HERMES_HOME={{ $root }} nohup hermes -p
             {{ with printf `hermes_fleet_gateway_served_by{%s}` $its | query }}{{ first . | label "host_profile" }}{{ else }}{{ $labels.profile }}{{ end }}
-            gateway restart >/dev/null 2>&1 &`.
+            gateway restart >/dev/null 2>&1 &` (this restarts every agent that shares the gateway).
             {{- else if eq $labels.failure "lock" }}Run `HERMES_HOME={{ $root }} nohup hermes -p
             {{ with printf `hermes_fleet_gateway_served_by{%s}` $its | query }}{{ first . | label "host_profile" }}{{ else }}{{ $labels.profile }}{{ end }}
-            gateway restart >/dev/null 2>&1 &`.
+            gateway restart >/dev/null 2>&1 &` (this restarts every agent that shares the gateway).
             {{- else }}Read `tail -n 30 {{ $root }}{{ $folder }}/logs/errors.log`, and run `HERMES_HOME={{ $root }}
             nohup hermes -p
             {{ with printf `hermes_fleet_gateway_served_by{%s}` $its | query }}{{ first . | label "host_profile" }}{{ else }}{{ $labels.profile }}{{ end }}
-            gateway restart >/dev/null 2>&1 &` if it shows no cause.{{ end }} Then send the agent a message: only an
-            answer ends this.
+            gateway restart >/dev/null 2>&1 &` (this restarts every agent that shares the gateway) if it shows no
+            cause.{{ end }} Then send the agent a message: only an answer ends this.
           runbook_url: docs/runbooks.md#hermesmessagesunanswered
 
       - alert: HermesMessagesUnanswered
@@ -1379,7 +1379,7 @@ groups:
             Next: {{ if eq $labels.failure "auth" }}Give it a new key or login with `HERMES_HOME={{ $root }} hermes -p
             {{ $labels.profile }} model`, then run `HERMES_HOME={{ $root }} nohup hermes -p
             {{ with printf `hermes_fleet_gateway_served_by{%s}` $its | query }}{{ first . | label "host_profile" }}{{ else }}{{ $labels.profile }}{{ end }}
-            gateway restart >/dev/null 2>&1 &`.
+            gateway restart >/dev/null 2>&1 &` (this restarts every agent that shares the gateway).
             {{- else if eq $labels.failure "billing" }}Add credit with the provider, or choose another with
             `HERMES_HOME={{ $root }} hermes -p {{ $labels.profile }} model`.
             {{- else if eq $labels.failure "not_found" }}Read its answer in `tail -n 30
@@ -1399,15 +1399,15 @@ groups:
             {{- else if eq $labels.failure "stalled" }}Read where it stood in `tail -n 30
             {{ $root }}{{ $folder }}/logs/errors.log`, and run `HERMES_HOME={{ $root }} nohup hermes -p
             {{ with printf `hermes_fleet_gateway_served_by{%s}` $its | query }}{{ first . | label "host_profile" }}{{ else }}{{ $labels.profile }}{{ end }}
-            gateway restart >/dev/null 2>&1 &`.
+            gateway restart >/dev/null 2>&1 &` (this restarts every agent that shares the gateway).
             {{- else if eq $labels.failure "lock" }}Run `HERMES_HOME={{ $root }} nohup hermes -p
             {{ with printf `hermes_fleet_gateway_served_by{%s}` $its | query }}{{ first . | label "host_profile" }}{{ else }}{{ $labels.profile }}{{ end }}
-            gateway restart >/dev/null 2>&1 &`.
+            gateway restart >/dev/null 2>&1 &` (this restarts every agent that shares the gateway).
             {{- else }}Read `tail -n 30 {{ $root }}{{ $folder }}/logs/errors.log`, and run `HERMES_HOME={{ $root }}
             nohup hermes -p
             {{ with printf `hermes_fleet_gateway_served_by{%s}` $its | query }}{{ first . | label "host_profile" }}{{ else }}{{ $labels.profile }}{{ end }}
-            gateway restart >/dev/null 2>&1 &` if it shows no cause.{{ end }} Then send the agent a message: only an
-            answer ends this.
+            gateway restart >/dev/null 2>&1 &` (this restarts every agent that shares the gateway) if it shows no
+            cause.{{ end }} Then send the agent a message: only an answer ends this.
           runbook_url: docs/runbooks.md#hermesmessagesunanswered
 
       - alert: HermesTurnStuck
@@ -1477,7 +1477,8 @@ groups:
             Next: Read `tail -n 30 {{ $root }}{{ $folder }}/logs/errors.log`, and look at the provider's status page.
             Send /stop in that chat, or run `HERMES_HOME={{ $root }} nohup hermes -p
             {{ with printf `hermes_fleet_gateway_served_by{%s}` $its | query }}{{ first . | label "host_profile" }}{{ else }}{{ $labels.profile }}{{ end }}
-            gateway restart >/dev/null 2>&1 &` if that does nothing. Then send the message again.
+            gateway restart >/dev/null 2>&1 &` (this restarts every agent that shares the gateway) if that does nothing.
+            Then send the message again.
           runbook_url: docs/runbooks.md#hermesturnstuck
 
       - alert: HermesTurnStuck
@@ -1579,7 +1580,7 @@ groups:
             model{{ else }}a tool{{ end }}, and its chat gets no answer meanwhile.
             Next: Send /stop in that chat. If that does nothing, run `HERMES_HOME={{ $root }} nohup hermes -p
             {{ with printf `hermes_fleet_gateway_served_by{%s}` $its | query }}{{ first . | label "host_profile" }}{{ else }}{{ $labels.profile }}{{ end }}
-            gateway restart >/dev/null 2>&1 &`.
+            gateway restart >/dev/null 2>&1 &` (this restarts every agent that shares the gateway).
           runbook_url: docs/runbooks.md#hermesturnstuck
 
       - alert: HermesTurnsBlocked
@@ -1825,6 +1826,7 @@ groups:
               ) > on (instance, root, profile) group_left () cron:hermes_fleet_threshold:ticker_silent
               and profile:hermes_fleet_gateway_up:bridged == 1
               unless last_over_time(hermes_fleet_gateway_responsive[10m]) == 0
+              unless on (instance, root, profile) last_over_time(hermes_fleet_filesystem_full[10m])
             )
             or (
               group without (alertname, alertstate, severity) (
@@ -1852,7 +1854,7 @@ groups:
             {{ $value | humanizeDuration }}.{{ end }}
             Next: Run `HERMES_HOME={{ $root }} nohup hermes -p
             {{ with printf `hermes_fleet_gateway_served_by{%s}` $its | query }}{{ first . | label "host_profile" }}{{ else }}{{ $labels.profile }}{{ end }}
-            gateway restart >/dev/null 2>&1 &`.
+            gateway restart >/dev/null 2>&1 &` (this restarts every agent that shares the gateway).
           runbook_url: docs/runbooks.md#hermescrontickerstale
 
       - alert: HermesCronTickerFailing
@@ -2730,6 +2732,30 @@ groups:
             A profile's config is older than the installed Hermes.
             Next: Run `HERMES_HOME={{ $root }} hermes -p {{ $labels.profile }} config migrate`.
           runbook_url: docs/runbooks.md#hermesconfigdrift
+
+      - alert: HermesConfigInvalid
+        expr: |
+          hermes_fleet_config_invalid == 1
+          unless on (instance, root, profile) last_over_time(hermes_fleet_accepted{alert=~"HermesConfigInvalid|"}[10m])
+        for: 5m
+        labels:
+          severity: warning
+        annotations:
+          summary: A profile's config does not parse, so Hermes ignores all of it.
+          description: >-
+            {{ $its := printf "instance=%q, root=%q, profile=%q" $labels.instance $labels.root $labels.profile -}}
+            {{ $folder := print "/profiles/" $labels.profile | reReplaceAll "/profiles/(default)?$" "" -}}
+            {{ $root := "<root>" -}}
+            {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
+            {{- with printf `last_over_time(hermes_fleet_root_info{instance=%q, root=%q}[10m])` $labels.instance $labels.root | query }}
+            {{- $root = first . | label "path" | reReplaceAll `[ !"#$&'()*;<>?[\\\]^{|}~]` `\$0` | reReplaceAll "\x60" "\"$$(printf '\\140')\"" }}
+            ({{ first . | label "hostname" }}:{{ first . | label "path" }}){{ end }}:
+            config.yaml does not parse. Hermes ignores the whole file, approvals included, and runs on its defaults.
+            Next: Mend {{ $root }}{{ $folder }}/config.yaml, confirm with `HERMES_HOME={{ $root }} hermes -p
+            {{ $labels.profile }} config check`, and run `HERMES_HOME={{ $root }} nohup hermes -p
+            {{ with printf `hermes_fleet_gateway_served_by{%s}` $its | query }}{{ first . | label "host_profile" }}{{ else }}{{ $labels.profile }}{{ end }}
+            gateway restart >/dev/null 2>&1 &` (this restarts every agent that shares the gateway).
+          runbook_url: docs/runbooks.md#hermesconfiginvalid
 
       - alert: HermesConfigKeyRepeated
         expr: |

@@ -53,7 +53,7 @@ inhibit_rules:
     equal: [instance, root, profile]
 
   - source_matchers: [alertname="HermesStoreUnreadable"]
-    target_matchers: [alertname="HermesStoreDamaged"]
+    target_matchers: [alertname=~"HermesStoreDamaged|HermesStoreMissing"]
     equal: [instance, root, profile]
 
   - source_matchers: [alertname="HermesStoreUnreadable"]
@@ -97,6 +97,15 @@ inhibit_rules:
   - source_matchers: [alertname="HermesWalOversized"]
     target_matchers: [alertname="HermesWalPinned"]
     equal: [instance, root, profile]
+
+  - source_matchers: [alertname="HermesDeletedWalHeld"]
+    target_matchers:
+      - alertname=~"HermesStoreMissing|HermesStoreQuarantined|HermesMessagesDropped|HermesGatewayStoreUnavailable"
+    equal: [instance, root, profile]
+
+  - source_matchers: [alertname="HermesDeletedWalHeld"]
+    target_matchers: [alertname="HermesNoStores"]
+    equal: [instance, root]
 
   - source_matchers: [alertname="HermesDiskNearlyFull"]
     target_matchers: [alertname=~"HermesDiskFillingUp|HermesNoRoomToVacuum"]
@@ -167,6 +176,10 @@ inhibit_rules:
 
   - source_matchers: [alertname="HermesCronJobsHeld"]
     target_matchers: [alertname="HermesGatewayStopped"]
+    equal: [instance, root, profile]
+
+  - source_matchers: [alertname="HermesConfigInvalid"]
+    target_matchers: [alertname="HermesCollectorFailing", collector=~"config|memory|cron", reason="invalid"]
     equal: [instance, root, profile]
 
   - source_matchers: [alertname="HermesExporterDown"]

@@ -17,11 +17,13 @@ groups:
         labels:
           area: exporter
 
-      # pause-too-long, 6 h by default. A longer pause warns.
+      # pause-too-long, 6 h by default. A longer pause warns, and so does standing back for longer for Hermes's
+      # maintenance.
       - record: exporter:hermes_fleet_threshold:pause_too_long
         expr: |
           max by (instance, root, profile) (last_over_time(hermes_fleet_threshold{threshold="pause-too-long"}[10m]))
           or 21600 * group by (instance, root, profile) (last_over_time(hermes_fleet_pause_timestamp_seconds[10m]))
+          or 21600 * group by (instance, root, profile) (hermes_fleet_store_maintenance_timestamp_seconds)
 
       # sample-grace, 5 min by default. Figures warn once they are this much older than two of their collector's
       # intervals.
@@ -114,7 +116,7 @@ groups:
             last_over_time(hermes_fleet_paused[10m]) == 1
             or last_over_time(hermes_fleet_profile_paused[10m]) == 1
           )
-          unless on (instance, root, profile) last_over_time(hermes_fleet_accepted{alert=~"HermesPausedTooLong|"}[10m])
+          unless on (instance, root, profile) last_over_time(hermes_fleet_accepted{alert=~"HermesPausedTooLong|", cause=""}[10m])
         for: 5m
         labels:
           severity: warning
@@ -130,6 +132,30 @@ groups:
             is{{ else }}this store is not{{ end }} being read.
             Next: If the maintenance is over, run `rm
             {{ $root }}/.exporter-pause{{ if not (eq $labels.profile "") }}.{{ $labels.profile }}{{ end }}`.
+          runbook_url: docs/runbooks.md#hermespausedtoolong
+
+      - alert: HermesPausedTooLong
+        expr: |
+          max without (profile) (
+            time() - hermes_fleet_store_maintenance_timestamp_seconds
+              > on (instance, root, profile) group_left () exporter:hermes_fleet_threshold:pause_too_long
+            unless last_over_time(hermes_fleet_accepted{alert=""}[10m])
+          )
+          unless last_over_time(hermes_fleet_paused[10m]) == 1
+          unless on (instance, root, profile) last_over_time(hermes_fleet_accepted{alert=~"HermesPausedTooLong|", cause=~"maintenance|"}[10m])
+        for: 5m
+        labels:
+          severity: warning
+          cause: maintenance
+        annotations:
+          summary: The exporter has stood back for Hermes's maintenance for a long time.
+          description: >-
+            {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
+            {{- with printf `last_over_time(hermes_fleet_root_info{instance=%q, root=%q}[10m])` $labels.instance $labels.root | query }}
+            ({{ first . | label "hostname" }}:{{ first . | label "path" }}){{ end }}:
+            The exporter has stood back for Hermes's maintenance for a long time.
+            Next: It may be waiting at a prompt. Find its terminal with `ps -eo pid,tty,etime,args | grep '[h]ermes'`,
+            and answer it or end it.
           runbook_url: docs/runbooks.md#hermespausedtoolong
 
       - alert: HermesCollectorFailing
@@ -183,6 +209,7 @@ groups:
             > on (instance, root, profile) group_left () exporter:hermes_fleet_threshold:sample_grace
           unless on (instance, root) hermes_fleet_paused == 1
           unless on (instance, root, profile) hermes_fleet_profile_paused == 1
+          unless on (instance, root) hermes_fleet_store_maintenance_timestamp_seconds
           unless on (instance, root, profile) last_over_time(hermes_fleet_accepted{alert=~"HermesSampleStale|", collector=""}[10m])
           unless on (instance, root, profile, collector) last_over_time(hermes_fleet_accepted{alert="HermesSampleStale"}[10m])
         for: 5m

@@ -342,7 +342,7 @@ groups:
             Next: End every process that `lsof {{ $root }}{{ $folder }}/state.db` lists, then run
             `HERMES_HOME={{ $root }} nohup hermes -p
             {{ with printf `hermes_fleet_gateway_served_by{%s}` $its | query }}{{ first . | label "host_profile" }}{{ else }}{{ $labels.profile }}{{ end }}
-            gateway restart >/dev/null 2>&1 &`.
+            gateway restart >/dev/null 2>&1 &` (this restarts every agent that shares the gateway).
           runbook_url: docs/runbooks.md#hermessearchindexstale
 
       - alert: HermesSearchIndexStale
@@ -370,7 +370,7 @@ groups:
             Next: End every process that `lsof {{ $root }}{{ $folder }}/state.db` lists, then run
             `HERMES_HOME={{ $root }} nohup hermes -p
             {{ with printf `hermes_fleet_gateway_served_by{%s}` $its | query }}{{ first . | label "host_profile" }}{{ else }}{{ $labels.profile }}{{ end }}
-            gateway restart >/dev/null 2>&1 &`.
+            gateway restart >/dev/null 2>&1 &` (this restarts every agent that shares the gateway).
           runbook_url: docs/runbooks.md#hermessearchindexstale
 
       - alert: HermesSearchIndexMalformed
@@ -392,9 +392,9 @@ groups:
             SQLite finds fault with a search index. No message is lost.
             Next: Try a search in Hermes. If it fails, run `HERMES_HOME={{ $root }} hermes -p
             {{ with printf `hermes_fleet_gateway_served_by{%s}` $its | query }}{{ first . | label "host_profile" }}{{ else }}{{ $labels.profile }}{{ end }}
-            gateway stop`, and then `HERMES_HOME={{ $root }} hermes -p {{ $labels.profile }} sessions repair`. Confirm
-            with `hermes-fleet-exporter report --hermes.home {{ $root }} --collector.integrity`. Afterwards, start
-            Hermes with `HERMES_HOME={{ $root }} nohup hermes -p
+            gateway stop` (this stops every agent that shares the gateway), and then `HERMES_HOME={{ $root }} hermes -p
+            {{ $labels.profile }} sessions repair`. Confirm with `hermes-fleet-exporter report --hermes.home {{ $root }}
+            --collector.integrity`. Afterwards, start Hermes with `HERMES_HOME={{ $root }} nohup hermes -p
             {{ with printf `hermes_fleet_gateway_served_by{%s}` $its | query }}{{ first . | label "host_profile" }}{{ else }}{{ $labels.profile }}{{ end }}
             gateway restart >/dev/null 2>&1 &`.
           runbook_url: docs/runbooks.md#hermessearchindexmalformed

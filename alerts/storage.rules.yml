@@ -16,11 +16,12 @@ groups:
         labels:
           area: store
 
-      # quarantine-recent, 2 d by default. A store that Hermes set aside pages for this long.
+      # quarantine-recent, 2 d by default. A store that was set aside or lost for an empty one pages for this long.
       - record: store:hermes_fleet_threshold:quarantine_recent
         expr: |
           max by (instance, root, profile) (last_over_time(hermes_fleet_threshold{threshold="quarantine-recent"}[10m]))
           or 172800 * group by (instance, root, profile) (last_over_time(hermes_fleet_store_quarantine_timestamp_seconds[10m]))
+          or 172800 * group by (instance, root, profile) (last_over_time(hermes_fleet_store_lost_timestamp_seconds[10m]))
 
       # messages-dropped-min, 1,000 by default. A loss of messages warns only in a store that had more than this.
       - record: store:hermes_fleet_threshold:messages_dropped_min
@@ -94,18 +95,25 @@ groups:
             the users that Hermes and the exporter run as. All three should be the same.
             {{- else if eq $labels.reason "corrupt" }}Stop Hermes with `HERMES_HOME={{ $root }} hermes -p
             {{ with printf `hermes_fleet_gateway_served_by{%s}` $its | query }}{{ first . | label "host_profile" }}{{ else }}{{ $labels.profile }}{{ end }}
-            gateway stop`, and copy the store with `cp -a {{ $root }}{{ $folder }}/state.db* "$(mktemp -d
-            ~/hermes-backup.XXXXXX)"`. Then run `HERMES_HOME={{ $root }} hermes -p {{ $labels.profile }} sessions
-            repair`, and confirm with `hermes-fleet-exporter report --hermes.home {{ $root }} --collector.integrity`.
-            Afterwards, start Hermes with `HERMES_HOME={{ $root }} nohup hermes -p
+            gateway stop` (this stops every agent that shares the gateway), and copy the store with `cp -a
+            {{ $root }}{{ $folder }}/state.db* "$(mktemp -d ~/hermes-backup.XXXXXX)"`. Then run `HERMES_HOME={{ $root }}
+            hermes -p {{ $labels.profile }} sessions repair`. If that fails, save what can be read with
+            `HERMES_HOME={{ $root }} hermes -p {{ $labels.profile }} sessions recover --source
+            {{ $root }}{{ $folder }}/state.db --allow-partial --output ~/hermes-recovered-{{ $labels.profile }}.db`, set
+            the store aside with `find {{ $root }}{{ $folder }}/ -maxdepth 1 '(' -name state.db -o -name 'state.db-*'
+            ')' -exec mv {} "$(mktemp -d ~/hermes-backup.XXXXXX)" ';'`, and run `mv
+            ~/hermes-recovered-{{ $labels.profile }}.db {{ $root }}{{ $folder }}/state.db`. Confirm with
+            `hermes-fleet-exporter report --hermes.home {{ $root }} --collector.integrity`. Afterwards, start Hermes
+            with `HERMES_HOME={{ $root }} nohup hermes -p
             {{ with printf `hermes_fleet_gateway_served_by{%s}` $its | query }}{{ first . | label "host_profile" }}{{ else }}{{ $labels.profile }}{{ end }}
             gateway restart >/dev/null 2>&1 &`.
             {{- else }}Find the newest copy with `find {{ $root }}{{ $folder }}/state-snapshots
-            {{ $root }}{{ $folder }}/backups -name state.db -o -name '*.zip'`, or take one of your own. Stop Hermes with
-            `HERMES_HOME={{ $root }} hermes -p
+            {{ $root }}{{ $folder }}/backups -name state.db -o -name '*.zip'` and `find ~/ -maxdepth 1 -name
+            'hermes-backup-*.zip'`, or take one of your own. Stop Hermes with `HERMES_HOME={{ $root }} hermes -p
             {{ with printf `hermes_fleet_gateway_served_by{%s}` $its | query }}{{ first . | label "host_profile" }}{{ else }}{{ $labels.profile }}{{ end }}
-            gateway stop`, set the store aside together with its WAL with `mv {{ $root }}{{ $folder }}/state.db*
-            "$(mktemp -d ~/hermes-backup.XXXXXX)"`, and run `cp COPY {{ $root }}{{ $folder }}/state.db`. Afterwards,
+            gateway stop` (this stops every agent that shares the gateway), set the store aside together with its WAL
+            with `find {{ $root }}{{ $folder }}/ -maxdepth 1 '(' -name state.db -o -name 'state.db-*' ')' -exec mv {}
+            "$(mktemp -d ~/hermes-backup.XXXXXX)" ';'`, and run `cp COPY {{ $root }}{{ $folder }}/state.db`. Afterwards,
             start Hermes with `HERMES_HOME={{ $root }} nohup hermes -p
             {{ with printf `hermes_fleet_gateway_served_by{%s}` $its | query }}{{ first . | label "host_profile" }}{{ else }}{{ $labels.profile }}{{ end }}
             gateway restart >/dev/null 2>&1 &`.{{ end }}
@@ -147,10 +155,16 @@ groups:
             now.{{ else }}SQLite finds a damaged b-tree in the store. Every further write may spread it.{{ end }}
             Next: Stop Hermes with `HERMES_HOME={{ $root }} hermes -p
             {{ with printf `hermes_fleet_gateway_served_by{%s}` $its | query }}{{ first . | label "host_profile" }}{{ else }}{{ $labels.profile }}{{ end }}
-            gateway stop`, and copy the store with `cp -a {{ $root }}{{ $folder }}/state.db* "$(mktemp -d
-            ~/hermes-backup.XXXXXX)"`. Then run `HERMES_HOME={{ $root }} hermes -p {{ $labels.profile }} sessions
-            repair`, and confirm with `hermes-fleet-exporter report --hermes.home {{ $root }} --collector.integrity`.
-            Afterwards, start Hermes with `HERMES_HOME={{ $root }} nohup hermes -p
+            gateway stop` (this stops every agent that shares the gateway), and copy the store with `cp -a
+            {{ $root }}{{ $folder }}/state.db* "$(mktemp -d ~/hermes-backup.XXXXXX)"`. Then run `HERMES_HOME={{ $root }}
+            hermes -p {{ $labels.profile }} sessions repair`. If that fails, save what can be read with
+            `HERMES_HOME={{ $root }} hermes -p {{ $labels.profile }} sessions recover --source
+            {{ $root }}{{ $folder }}/state.db --allow-partial --output ~/hermes-recovered-{{ $labels.profile }}.db`, set
+            the store aside with `find {{ $root }}{{ $folder }}/ -maxdepth 1 '(' -name state.db -o -name 'state.db-*'
+            ')' -exec mv {} "$(mktemp -d ~/hermes-backup.XXXXXX)" ';'`, and run `mv
+            ~/hermes-recovered-{{ $labels.profile }}.db {{ $root }}{{ $folder }}/state.db`. Confirm with
+            `hermes-fleet-exporter report --hermes.home {{ $root }} --collector.integrity`. Afterwards, start Hermes
+            with `HERMES_HOME={{ $root }} nohup hermes -p
             {{ with printf `hermes_fleet_gateway_served_by{%s}` $its | query }}{{ first . | label "host_profile" }}{{ else }}{{ $labels.profile }}{{ end }}
             gateway restart >/dev/null 2>&1 &`.
           runbook_url: docs/runbooks.md#hermesstoredamaged
@@ -193,7 +207,9 @@ groups:
             ({{ first . | label "hostname" }}:{{ first . | label "path" }}){{ end }}:
             {{ if eq $value -1.0 }}A profile's store is gone. The exporter cannot see it now.{{ else }}state.db is gone,
             and this profile had one.{{ end }}
-            Next: Look for it with `ls -la {{ $root }}{{ $folder }}`, and put it back before Hermes starts an empty one.
+            Next: Look for it with `ls -la {{ $root }}{{ $folder }}`, or for a copy with `find
+            {{ $root }}{{ $folder }}/state-snapshots {{ $root }}{{ $folder }}/backups -name state.db -o -name '*.zip'`
+            and `find ~/ -maxdepth 1 -name 'hermes-backup-*.zip'`. Put it back before Hermes starts an empty one.
           runbook_url: docs/runbooks.md#hermesstoremissing
 
       - alert: HermesStoreQuarantined
@@ -205,11 +221,17 @@ groups:
               or time() - last_over_time(hermes_fleet_store_quarantine_timestamp_seconds[10m])
             ) < on (instance, root, profile) group_left () store:hermes_fleet_threshold:quarantine_recent
             or (
+              last_over_time(hermes_fleet_collector_last_success_timestamp_seconds{collector="store"}[10m])
+                - ignoring (collector) group_right () last_over_time(hermes_fleet_store_lost_timestamp_seconds[10m])
+              or time() - last_over_time(hermes_fleet_store_lost_timestamp_seconds[10m])
+            ) < on (instance, root, profile) group_left () store:hermes_fleet_threshold:quarantine_recent
+            or (
               group without (alertname, alertstate, severity) (
                 ALERTS{alertname="HermesStoreQuarantined", alertstate="firing", severity="page"}
               ) * -1
               and store:hermes_fleet_unseen:files
               unless last_over_time(hermes_fleet_store_quarantine_timestamp_seconds[10m])
+              unless last_over_time(hermes_fleet_store_lost_timestamp_seconds[10m])
             )
           )
           unless on (instance, root, profile) last_over_time(hermes_fleet_accepted{alert=~"HermesStoreQuarantined|"}[10m])
@@ -217,7 +239,7 @@ groups:
         labels:
           severity: page
         annotations:
-          summary: Hermes set an unreadable store aside, and began an empty one.
+          summary: An empty store has taken the place of one that was set aside or lost.
           description: >-
             {{ $its := printf "instance=%q, root=%q, profile=%q" $labels.instance $labels.root $labels.profile -}}
             {{ $folder := print "/profiles/" $labels.profile | reReplaceAll "/profiles/(default)?$" "" -}}
@@ -226,15 +248,15 @@ groups:
             {{- with printf `last_over_time(hermes_fleet_root_info{instance=%q, root=%q}[10m])` $labels.instance $labels.root | query }}
             {{- $root = first . | label "path" | reReplaceAll `[ !"#$&'()*;<>?[\\\]^{|}~]` `\$0` | reReplaceAll "\x60" "\"$$(printf '\\140')\"" }}
             ({{ first . | label "hostname" }}:{{ first . | label "path" }}){{ end }}:
-            {{ if eq $value -1.0 }}Hermes set an unreadable store aside, and began an empty one. The exporter cannot see
-            it now.{{ else }}Hermes set the store aside as unreadable {{ $value | humanizeDuration }} ago. Its history
-            is not in the new one.{{ end }}
+            {{ if eq $value -1.0 }}An empty store has taken the place of one that was set aside or lost. The exporter
+            cannot see it now.{{ else }}An empty store has taken the place of one that was set aside or lost.{{ end }}
             Next: Find the newest copy with `find {{ $root }}{{ $folder }}/state-snapshots
-            {{ $root }}{{ $folder }}/backups -name state.db -o -name '*.zip'`, or take one of your own. Stop Hermes with
-            `HERMES_HOME={{ $root }} hermes -p
+            {{ $root }}{{ $folder }}/backups -name state.db -o -name '*.zip'` and `find ~/ -maxdepth 1 -name
+            'hermes-backup-*.zip'`, or take one of your own. Stop Hermes with `HERMES_HOME={{ $root }} hermes -p
             {{ with printf `hermes_fleet_gateway_served_by{%s}` $its | query }}{{ first . | label "host_profile" }}{{ else }}{{ $labels.profile }}{{ end }}
-            gateway stop`, set the store aside together with its WAL with `mv {{ $root }}{{ $folder }}/state.db*
-            "$(mktemp -d ~/hermes-backup.XXXXXX)"`, and run `cp COPY {{ $root }}{{ $folder }}/state.db`. Afterwards,
+            gateway stop` (this stops every agent that shares the gateway), set the store aside together with its WAL
+            with `find {{ $root }}{{ $folder }}/ -maxdepth 1 '(' -name state.db -o -name 'state.db-*' ')' -exec mv {}
+            "$(mktemp -d ~/hermes-backup.XXXXXX)" ';'`, and run `cp COPY {{ $root }}{{ $folder }}/state.db`. Afterwards,
             start Hermes with `HERMES_HOME={{ $root }} nohup hermes -p
             {{ with printf `hermes_fleet_gateway_served_by{%s}` $its | query }}{{ first . | label "host_profile" }}{{ else }}{{ $labels.profile }}{{ end }}
             gateway restart >/dev/null 2>&1 &`.
@@ -404,8 +426,8 @@ groups:
             {{- else }}Check the room left with `df -h {{ $root }}{{ $folder }}`. Then stop every process that `lsof
             {{ $root }}{{ $folder }}/state.db` lists once, beginning with `HERMES_HOME={{ $root }} hermes -p
             {{ with printf `hermes_fleet_gateway_served_by{%s}` $its | query }}{{ first . | label "host_profile" }}{{ else }}{{ $labels.profile }}{{ end }}
-            gateway stop`; the last to close removes the WAL. Never delete it by hand. Afterwards, start Hermes with
-            `HERMES_HOME={{ $root }} nohup hermes -p
+            gateway stop` (this stops every agent that shares the gateway); the last to close removes the WAL. Never
+            delete it by hand. Afterwards, start Hermes with `HERMES_HOME={{ $root }} nohup hermes -p
             {{ with printf `hermes_fleet_gateway_served_by{%s}` $its | query }}{{ first . | label "host_profile" }}{{ else }}{{ $labels.profile }}{{ end }}
             gateway restart >/dev/null 2>&1 &`.{{ end }}
           runbook_url: docs/runbooks.md#hermeswaloversized
@@ -454,8 +476,8 @@ groups:
             To get the space back, stop every process that `lsof {{ $root }}{{ $folder }}/state.db` lists once,
             beginning with `HERMES_HOME={{ $root }} hermes -p
             {{ with printf `hermes_fleet_gateway_served_by{%s}` $its | query }}{{ first . | label "host_profile" }}{{ else }}{{ $labels.profile }}{{ end }}
-            gateway stop`; the last to close removes the WAL. Never delete it by hand. Afterwards, start Hermes with
-            `HERMES_HOME={{ $root }} nohup hermes -p
+            gateway stop` (this stops every agent that shares the gateway); the last to close removes the WAL. Never
+            delete it by hand. Afterwards, start Hermes with `HERMES_HOME={{ $root }} nohup hermes -p
             {{ with printf `hermes_fleet_gateway_served_by{%s}` $its | query }}{{ first . | label "host_profile" }}{{ else }}{{ $labels.profile }}{{ end }}
             gateway restart >/dev/null 2>&1 &`.
             {{- else }}If no Hermes is running there, a writer died: `HERMES_HOME={{ $root }} nohup hermes -p
@@ -480,23 +502,18 @@ groups:
         labels:
           severity: page
         annotations:
-          summary: A process holds a deleted WAL, so writes may be lost and Hermes refuses to open the store.
+          summary: A process holds a deleted store or WAL, so writes may be lost and Hermes refuses to open the store.
           description: >-
-            {{ $its := printf "instance=%q, root=%q, profile=%q" $labels.instance $labels.root $labels.profile -}}
-            {{ $folder := print "/profiles/" $labels.profile | reReplaceAll "/profiles/(default)?$" "" -}}
             {{ $root := "<root>" -}}
             {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
             {{- with printf `last_over_time(hermes_fleet_root_info{instance=%q, root=%q}[10m])` $labels.instance $labels.root | query }}
             {{- $root = first . | label "path" | reReplaceAll `[ !"#$&'()*;<>?[\\\]^{|}~]` `\$0` | reReplaceAll "\x60" "\"$$(printf '\\140')\"" }}
             ({{ first . | label "hostname" }}:{{ first . | label "path" }}){{ end }}:
-            {{ if eq $value -1.0 }}A process holds a deleted WAL, so writes may be lost and Hermes refuses to open the
-            store. The exporter cannot see it now.{{ else }}Processes that hold a deleted WAL:
-            {{ $value | printf "%.0f" }}. What they write is lost, and Hermes refuses to open the store
-            meanwhile.{{ end }}
-            Next: End every process that `lsof {{ $root }}{{ $folder }}/state.db` lists, then run
-            `HERMES_HOME={{ $root }} nohup hermes -p
-            {{ with printf `hermes_fleet_gateway_served_by{%s}` $its | query }}{{ first . | label "host_profile" }}{{ else }}{{ $labels.profile }}{{ end }}
-            gateway restart >/dev/null 2>&1 &`.
+            {{ if eq $value -1.0 }}A process holds a deleted store or WAL, so writes may be lost and Hermes refuses to
+            open the store. The exporter cannot see it now.{{ else }}A process holds a deleted store or WAL, so writes
+            may be lost and Hermes refuses to open the store.{{ end }}
+            Next: Stop nothing yet: the holder has the last copy. `hermes-fleet-exporter report --hermes.home
+            {{ $root }}` names it, and has the commands that save that copy.
           runbook_url: docs/runbooks.md#hermesdeletedwalheld
 
   - name: hermes-size
@@ -651,8 +668,9 @@ groups:
             Search indexes take {{ $value | humanizePercentage }} of the store.
             Next: With room on the disk for a second copy of the store, run `HERMES_HOME={{ $root }} hermes -p
             {{ with printf `hermes_fleet_gateway_served_by{%s}` $its | query }}{{ first . | label "host_profile" }}{{ else }}{{ $labels.profile }}{{ end }}
-            gateway stop`, and then `HERMES_HOME={{ $root }} hermes -p {{ $labels.profile }} sessions optimize-storage`.
-            Afterwards, start Hermes with `HERMES_HOME={{ $root }} nohup hermes -p
+            gateway stop` (this stops every agent that shares the gateway), and then `HERMES_HOME={{ $root }} hermes -p
+            {{ $labels.profile }} sessions optimize-storage`. Afterwards, start Hermes with `HERMES_HOME={{ $root }}
+            nohup hermes -p
             {{ with printf `hermes_fleet_gateway_served_by{%s}` $its | query }}{{ first . | label "host_profile" }}{{ else }}{{ $labels.profile }}{{ end }}
             gateway restart >/dev/null 2>&1 &`.
           runbook_url: docs/runbooks.md#hermesindexsharehigh
@@ -679,8 +697,9 @@ groups:
             Free pages take {{ $value | humanizePercentage }} of the store.
             Next: With room on the disk for a second copy of the store, run `HERMES_HOME={{ $root }} hermes -p
             {{ with printf `hermes_fleet_gateway_served_by{%s}` $its | query }}{{ first . | label "host_profile" }}{{ else }}{{ $labels.profile }}{{ end }}
-            gateway stop`, and then `HERMES_HOME={{ $root }} hermes -p {{ $labels.profile }} sessions optimize`.
-            Afterwards, start Hermes with `HERMES_HOME={{ $root }} nohup hermes -p
+            gateway stop` (this stops every agent that shares the gateway), and then `HERMES_HOME={{ $root }} hermes -p
+            {{ $labels.profile }} sessions optimize`. Afterwards, start Hermes with `HERMES_HOME={{ $root }} nohup
+            hermes -p
             {{ with printf `hermes_fleet_gateway_served_by{%s}` $its | query }}{{ first . | label "host_profile" }}{{ else }}{{ $labels.profile }}{{ end }}
             gateway restart >/dev/null 2>&1 &`.
           runbook_url: docs/runbooks.md#hermesfreepageshigh
@@ -800,14 +819,45 @@ groups:
         expr: |
           min without (root, profile) (
             last_over_time(hermes_fleet_filesystem_free_bytes[10m])
+            and last_over_time(hermes_fleet_filesystem_full[10m])
+            unless on (instance, root, profile) last_over_time(hermes_fleet_accepted{alert=""}[10m])
+          )
+          unless on (instance, root, profile) last_over_time(hermes_fleet_accepted{alert=~"HermesDiskNearlyFull|", level=~"critical|", device=""}[10m])
+          unless on (instance, root, profile, device) last_over_time(hermes_fleet_accepted{alert="HermesDiskNearlyFull", level=~"critical|"}[10m])
+        for: 1m
+        labels:
+          severity: page
+          level: critical
+        annotations:
+          summary: A disk that holds a store is full.
+          description: >-
+            {{ $root := "<root>" -}}
+            {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
+            {{- with printf `last_over_time(hermes_fleet_root_info{instance=%q}[10m])` $labels.instance | query }}
+            {{- $root = first . | label "path" | reReplaceAll `[ !"#$&'()*;<>?[\\\]^{|}~]` `\$0` | reReplaceAll "\x60" "\"$$(printf '\\140')\"" }}
+            ({{ first . | label "hostname" }}){{ end }}:
+            A disk that holds a store is full.
+            Next: See what is largest there, and how to shrink it, with `hermes-fleet-exporter report --hermes.home
+            {{ with printf `device_path:hermes_fleet_home_part_bytes:top{instance=%q, device=%q}` $labels.instance $labels.device | query }}{{ first . | label "path" | reReplaceAll `[ !"#$&'()*;<>?[\\\]^{|}~]` `\$0` | reReplaceAll "\x60" "\"$$(printf '\\140')\"" }}{{ else }}{{ $root }}{{ end }}`.
+          runbook_url: docs/runbooks.md#hermesdisknearlyfull
+
+      - alert: HermesDiskNearlyFull
+        expr: |
+          min without (root, profile) (
+            last_over_time(hermes_fleet_filesystem_free_bytes[10m])
               < on (instance, root, profile) group_left () disk:hermes_fleet_threshold:disk_free
             and last_over_time(hermes_fleet_filesystem_free_bytes[10m]) * 100
               / last_over_time(hermes_fleet_filesystem_size_bytes[10m])
               < on (instance, root, profile) group_left () disk:hermes_fleet_threshold:disk_free_percent
             unless on (instance, root, profile) last_over_time(hermes_fleet_accepted{alert=""}[10m])
           )
-          unless on (instance, root, profile) last_over_time(hermes_fleet_accepted{alert=~"HermesDiskNearlyFull|", device=""}[10m])
-          unless on (instance, root, profile, device) last_over_time(hermes_fleet_accepted{alert="HermesDiskNearlyFull"}[10m])
+          unless min without (root, profile) (
+            last_over_time(hermes_fleet_filesystem_free_bytes[10m])
+            and last_over_time(hermes_fleet_filesystem_full[10m])
+            unless on (instance, root, profile) last_over_time(hermes_fleet_accepted{alert=""}[10m])
+          )
+          unless on (instance, root, profile) last_over_time(hermes_fleet_accepted{alert=~"HermesDiskNearlyFull|", level="", device=""}[10m])
+          unless on (instance, root, profile, device) last_over_time(hermes_fleet_accepted{alert="HermesDiskNearlyFull", level=""}[10m])
         for: 5m
         labels:
           severity: page

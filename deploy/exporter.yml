@@ -103,7 +103,8 @@ collector:
   #kanban: true
   # The state of each gateway's systemd unit or launchd job, and units whose profile is gone. On by default.
   #services: true
-  # Processes that hold a deleted WAL, which makes Hermes refuse to open the store. On by default.
+  # Processes that hold a deleted store or WAL. What they write is lost, and Hermes refuses to open the store. On by
+  # default.
   #holders: true
   # The profile's own skills/ folder, walked as Hermes walks it. On by default.
   #skills: true

@@ -58,6 +58,8 @@ export interface Known {
   profile: string | null;
   /** Null while the profile is there, or only out of sight. */
   removed_at: number | null;
+  /** The `bornAt` of its folder, and when a sample first saw that this is a new one. */
+  folder?: { bornAt: number; seenAt?: number };
   last_known: Partial<Record<string, Seen>>;
 }
 

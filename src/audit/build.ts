@@ -4,7 +4,16 @@ import { judge } from '../checks/judge.js';
 import type { Policy } from '../checks/policy.js';
 import { COLLECTORS } from '../collectors/index.js';
 import { UPSTREAM_COLLECTORS } from '../collectors/upstream.js';
-import { isGone, placeKey, type Place, type Result, type RootState, type Snapshot } from '../sampling/snapshot.js';
+import {
+  bornAtOf,
+  isGone,
+  isRemade,
+  placeKey,
+  type Place,
+  type Result,
+  type RootState,
+  type Snapshot,
+} from '../sampling/snapshot.js';
 import { DAY } from '../system/time.js';
 import {
   FORMAT_VERSION,
@@ -32,11 +41,17 @@ export interface Assessment {
   past: Past;
 }
 
-export function assess(snapshot: Snapshot, policy: Policy, past: Past = NO_PAST): Assessment {
+export function assess(snapshot: Snapshot, policy: Policy, whole: Past = NO_PAST): Assessment {
+  const past = withoutEarlierProfiles(whole, snapshot);
+  const known = new Map(past.rows.map((row) => [placeKey(row), row]));
   const judgement = judge(snapshot, policy, past);
-  const audit = buildAudit(snapshot, judgement, new Map(past.rows.map((row) => [placeKey(row), row])));
+  const audit = buildAudit(snapshot, judgement, known);
   const now = snapshot.takenAt;
-  const present = [...audit.roots.map((row) => knownOf(row, now)), ...audit.profiles.map((row) => knownOf(row, now))];
+  const present = [...audit.roots, ...audit.profiles].map((own): Known => {
+    const row = knownOf(own, now);
+    const bornAt = bornAtOf(snapshot, row);
+    return { ...row, folder: known.get(placeKey(row))?.folder ?? (bornAt === undefined ? undefined : { bornAt }) };
+  });
   const keys = new Set(present.map(placeKey));
   const absent = past.rows
     .filter((row) => !keys.has(placeKey(row)))
@@ -44,11 +59,33 @@ export function assess(snapshot: Snapshot, policy: Policy, past: Past = NO_PAST)
     .filter(({ removed_at }) => now - (removed_at ?? now) < KEEP_REMOVED_SECONDS);
   for (const row of absent) keys.add(placeKey(row));
   const isKept = (one: Place): boolean => !one.profile || keys.has(placeKey(one)) || !isGone(snapshot, one);
-  const { trails, findings } = judgement.memory;
+  const { trails, findings, sleep } = judgement.memory;
   return {
     audit,
     judgement,
-    past: { trails: trails.filter(isKept), findings: findings.filter(isKept), rows: [...present, ...absent] },
+    past: { trails: trails.filter(isKept), findings: findings.filter(isKept), rows: [...present, ...absent], sleep },
+  };
+}
+
+/** A profile that was deleted and made again has lost nothing: what is known of the earlier one is not about it. */
+function withoutEarlierProfiles(past: Past, snapshot: Snapshot): Past {
+  const rows = past.rows.map((row): Known => {
+    const bornAt = bornAtOf(snapshot, row);
+    return bornAt !== undefined && isRemade(row.folder?.bornAt, bornAt)
+      ? { ...row, last_known: {}, folder: { bornAt, seenAt: snapshot.takenAt } }
+      : row;
+  });
+  const remadeAt = new Map(rows.map((row) => [placeKey(row), row.folder?.seenAt ?? 0]));
+  const isOwn = (place: Place, at = 0): boolean => {
+    const since = remadeAt.get(placeKey(place)) ?? 0;
+    // The clock may have been set back.
+    return at >= since || since > snapshot.takenAt;
+  };
+  return {
+    ...past,
+    rows,
+    trails: past.trails.filter((trail) => isOwn(trail, trail.steps[0]?.[0])),
+    findings: past.findings.filter((finding) => isOwn(finding, finding.first_seen ?? finding.as_of)),
   };
 }
 

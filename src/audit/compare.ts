@@ -47,7 +47,9 @@ export function assessSince(earlier: Earlier | null, snapshot: Snapshot, policy:
     ...saved.findings.map((one) => ({ ...one, since: inHistory(one)?.since ?? one.since })),
     ...history.findings.filter((one) => !inReport(one)).map((one): Remembered => ({ ...one, isUntold: true })),
   ];
-  const assessment = assess(snapshot, policy, { trails: [...trails.values()], findings, rows: saved.rows });
+  const folders = new Map(history.rows.map((row) => [placeKey(row), row.folder]));
+  const rows = saved.rows.map((row) => ({ ...row, folder: folders.get(placeKey(row)) }));
+  const assessment = assess(snapshot, policy, { trails: [...trails.values()], findings, rows });
   const { resolved } = assessment.judgement;
   return { ...assessment, audit: withComparison(assessment.audit, earlier, resolved, snapshot) };
 }

@@ -46,7 +46,7 @@ export function renderJson(audit: Audit, past: Past, isSaved = false): string {
     }),
     absent: past.rows
       .filter((row) => row.profile !== null && !shown.has(placeKey(row)))
-      .map((row) => ({ ...row, findings: [] })),
+      .map((row) => ({ ...row, folder: undefined, findings: [] })),
     findings: past.findings.filter((one) => !findShown(one)).map(asJson),
   };
   return `${JSON.stringify({ ...audit, findings, accepted, resolved, expired, for_next_report }, null, 2)}\n`;

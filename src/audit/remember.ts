@@ -1,9 +1,19 @@
 import { finderIn, type Finding } from '../checks/finding.js';
 import type { Policy } from '../checks/policy.js';
-import type { Book } from '../history/book.js';
+import type { Book, Dated } from '../history/book.js';
 import type { History } from '../history/history.js';
-import { placeKey, type KeptBy, type Place, type Post, type RootState, type Snapshot } from '../sampling/snapshot.js';
-import { MINUTE } from '../system/time.js';
+import { Spare } from '../history/spare.js';
+import type { Uptime } from '../platform/uptime.js';
+import {
+  bornAtOf,
+  placeKey,
+  type KeptBy,
+  type Place,
+  type Post,
+  type RootState,
+  type Snapshot,
+} from '../sampling/snapshot.js';
+import { MINUTE, nowSeconds } from '../system/time.js';
 import { NO_PAST, type Audit, type Past, type ProfileRow } from './audit.js';
 import { assess, type Assessment } from './build.js';
 import type { Value } from './figure.js';
@@ -16,6 +26,10 @@ export interface FindingEvent {
   kind: 'raised' | 'told' | 'resolved' | 'expired';
   finding: Finding;
 }
+
+type DatedEvent = FindingEvent & { at: number };
+
+const isEnd = ({ kind }: FindingEvent): boolean => kind === 'resolved' || kind === 'expired';
 
 export type PointFigures = Partial<Record<string, Value>>;
 
@@ -32,55 +46,63 @@ export interface Recollection extends Assessment {
   before: Past;
 }
 
-/** Judges a snapshot by the history, and adds it. Within `restSeconds` of the last, it adds only one that has news. */
-function assessInBook(
-  book: Book,
-  owners: Owners,
-  snapshot: Snapshot,
-  policy: Policy,
-  restSeconds: number,
-): Recollection {
-  const at = snapshot.takenAt;
-  const parts = [...owners].map(([root, owner]) => ({ root, past: book.note<Past>(owner, 'past')?.value ?? NO_PAST }));
-  const before: Past = {
-    trails: parts.flatMap(({ root, past }) => past.trails.map((trail) => ({ ...trail, root }))),
-    findings: parts.flatMap(({ root, past }) => past.findings.map((finding) => underRoot(root, finding))),
-    rows: parts.flatMap(({ root, past }) => past.rows.map((row) => ({ ...row, root: root ?? '' }))),
+/** As old as its oldest part. */
+function readPast(book: Book, owners: Owners): Dated<Past> {
+  const notes = [...owners].map(([root, owner]) => ({ root, note: book.note<Past>(owner, 'past') }));
+  const parts = notes.map(({ root, note }) => ({ root, past: note?.value ?? NO_PAST }));
+  return {
+    at: Math.min(...notes.map(({ note }) => note?.at ?? 0)),
+    value: {
+      trails: parts.flatMap(({ root, past }) => past.trails.map((trail) => ({ ...trail, root }))),
+      findings: parts.flatMap(({ root, past }) => past.findings.map((finding) => underRoot(root, finding))),
+      rows: parts.flatMap(({ root, past }) => past.rows.map((row) => ({ ...row, root: root ?? '' }))),
+      sleep: parts.find(({ root }) => root === null)?.past.sleep,
+    },
   };
-  const assessment = assess(snapshot, policy, before);
-  const { past, judgement } = assessment;
-  const findBefore = finderIn(before.findings);
-  const events = {
-    raised: past.findings.filter((one) => !findBefore(one)),
-    resolved: judgement.resolved,
-    expired: judgement.expired,
-  };
+}
 
-  const isRecent = [...owners.values()].every(
-    (owner) => Math.abs(at - (book.noteTime(owner, 'past') ?? 0)) < restSeconds,
-  );
-  const hasNews = Object.values(events).flat().length > 0 || past.rows.length !== before.rows.length;
-  for (const [root, owner] of isRecent && !hasNews ? [] : owners) {
-    const own = <T extends Place>(items: T[]): T[] => items.filter((one) => (one.root ?? null) === root);
-    book.writeNote(owner, 'past', {
-      at,
-      value: { trails: own(past.trails), findings: own(past.findings), rows: own(past.rows) },
-    });
-    for (const [kind, findings] of Object.entries(events))
-      for (const finding of own(findings)) book.addEvent(owner, { at, value: { kind, finding } });
-    for (const { profile, last_known: seen } of own(past.rows)) {
+function eventsOf({ before, past, judgement }: Recollection): FindingEvent[] {
+  const findBefore = finderIn(before.findings);
+  const as = (kind: FindingEvent['kind']) => (finding: Finding) => ({ kind, finding });
+  return [
+    ...past.findings.filter((one) => !findBefore(one)).map(as('raised')),
+    ...judgement.resolved.map(as('resolved')),
+    ...judgement.expired.map(as('expired')),
+  ];
+}
+
+function keptIn(snapshot: Snapshot, root: string | null): KeptBy[] {
+  return snapshot.results.flatMap((result) => {
+    const { collector, profile = '', kept } = result;
+    return kept && (result.root ?? null) === root
+      ? { collector, profile, folder: bornAtOf(snapshot, result), json: kept.json, at: kept.at }
+      : [];
+  });
+}
+
+function addSample(book: Book, owners: Owners, snapshot: Snapshot, past: Past, events: FindingEvent[]): void {
+  const at = snapshot.takenAt;
+  for (const [root, owner] of owners) {
+    const isOwn = (place: Place): boolean => (place.root ?? null) === root;
+    const value: Past = {
+      trails: past.trails.filter(isOwn),
+      findings: past.findings.filter(isOwn),
+      rows: past.rows.filter(isOwn),
+      sleep: root === null ? past.sleep : undefined,
+    };
+    book.writeNote(owner, 'past', { at, value });
+    for (const event of events) if (isOwn(event.finding)) book.addEvent(owner, { at, value: event });
+    for (const { profile, last_known: seen } of value.rows) {
       const fresh = Object.entries(seen).flatMap(([key, one]) => (one?.at === at ? [[key, one.value] as const] : []));
       if (fresh.length > 0) book.addPoint(owner, profile ?? '', { at, value: Object.fromEntries(fresh) });
     }
-    for (const { collector, profile, kept } of own(snapshot.results)) {
-      const name = keptName({ collector, profile });
-      const storedAt = (kept && book.noteTime(owner, name)) ?? 0;
+    for (const { at: keptAt, ...kept } of keptIn(snapshot, root)) {
+      const storedAt = book.noteTime(owner, keptName(kept)) ?? 0;
       // Another process may have stored a newer one. A time ahead of ours is from before the clock was set back.
-      if (kept && (kept.at > storedAt || storedAt > at + MINUTE))
-        book.writeNote(owner, name, { at: kept.at, value: { collector, profile, json: kept.json } });
+      if (keptAt > storedAt || storedAt > at + MINUTE)
+        book.writeNote(owner, keptName(kept), { at: keptAt, value: kept });
     }
   }
-  return { ...assessment, before };
 }
 
 export function keptName({ collector, profile }: Post): string {
@@ -94,7 +116,12 @@ export function underRoot<T extends Finding>(root: string | null, finding: T): T
 /** Points of a day ago and more change slowly, and a server judges many times an hour. */
 const EARLIERS_SECONDS = 15 * MINUTE;
 
+/** The spare copy has this many of the latest ends of findings. */
+const SPARE_ENDS = 200;
+
 interface KeeperHooks {
+  spare?: Spare;
+  readUptime?: () => Uptime;
   /** Gives a profile that has no past one, as the demo does. */
   invent?: (book: Book, owner: number, row: ProfileRow, audit: Audit) => void;
   /** A root's real path is known, and nothing of it has been read or stored yet. */
@@ -105,18 +132,30 @@ interface KeeperHooks {
 export class Keeper {
   private earliers = { at: 0, byPlace: new Map<string, Earliers>() };
 
+  readonly spare: Spare;
+
   constructor(
     readonly history: History,
     private readonly hooks: KeeperHooks = {},
-  ) {}
+  ) {
+    this.spare = hooks.spare ?? new Spare();
+  }
 
-  assess(snapshot: Snapshot, policy: Policy, restSeconds = 0): Recollection {
+  /** Judges a snapshot by the history, and adds it. Within `restSeconds` of the last, it adds only one that has news. */
+  assess(sampled: Snapshot, policy: Policy, restSeconds = 0): Recollection {
+    const snapshot = { ...sampled, uptime: this.hooks.readUptime?.() };
     const now = snapshot.takenAt;
     if (Math.abs(now - this.earliers.at) > EARLIERS_SECONDS || this.hooks.invent)
       this.earliers = { at: now, byPlace: new Map() };
-    const result = this.history.transact((book) => {
+    const { result, events, isAdded } = this.history.transact((book) => {
       const owners = ownersOf(book, snapshot.roots);
-      const assessment = assessInBook(book, owners, snapshot, policy, restSeconds);
+      const stored = readPast(book, owners);
+      const { at, value: before } = this.spare.newest('past', now, stored) ?? stored;
+      const assessment = { ...assess(snapshot, policy, before), before };
+      const events = eventsOf(assessment);
+      const isAdded =
+        Math.abs(now - at) >= restSeconds || events.length > 0 || assessment.past.rows.length !== before.rows.length;
+      if (isAdded) addSample(book, owners, snapshot, assessment.past, events);
       for (const row of assessment.audit.profiles) {
         const owner = owners.get(row.root) ?? 0;
         this.hooks.invent?.(book, owner, row, assessment.audit);
@@ -124,10 +163,32 @@ export class Keeper {
         this.earliers.byPlace.set(placeKey(row), earliers);
         row.trend = trendOf(row, earliers, policy, now);
       }
-      return assessment;
+      return { result: assessment, events, isAdded };
     });
+    if (isAdded) this.addToSpare(snapshot, result.past, events);
     if (this.history.notice) result.audit.notices.push(this.history.notice);
     return result;
+  }
+
+  private addToSpare(snapshot: Snapshot, past: Past, events: FindingEvent[]): void {
+    const { spare, history } = this;
+    const at = snapshot.takenAt;
+    // What collectors keep is large, and can do without a copy until the history fails.
+    for (const { name } of history.isStoring ? [] : snapshot.roots)
+      spare.write(`kept ${name}`, { at, value: keptIn(snapshot, name) });
+    const ends = events.filter(isEnd).map((event) => ({ ...event, at }));
+    if (ends.length > 0) spare.write('ends', { at, value: [...ends, ...this.spareEnds(at)].slice(0, SPARE_ENDS) });
+    spare.write('past', { at, value: past });
+  }
+
+  private spareEnds(now: number): DatedEvent[] {
+    return this.spare.newest<DatedEvent[]>('ends', now)?.value ?? [];
+  }
+
+  /** The findings that were resolved or have expired, newest first. */
+  endsSince(book: Book, owners: Owners, since: number, now: number): DatedEvent[] {
+    const all = [...eventsSince(book, owners, since).filter(isEnd), ...this.spareEnds(now)];
+    return all.filter(({ at }) => at >= since).sort((a, b) => b.at - a.at);
   }
 
   /** As of the last assessment. */
@@ -141,7 +202,10 @@ export class Keeper {
     const notes = this.history.transact((book) =>
       book.notes<Omit<KeptBy, 'at'>>(book.owner(root.path, root.realPath), 'kept '),
     );
-    return notes.map(({ at, value }) => ({ ...value, at }));
+    const stored = new Map(notes.map(({ at, value }) => [keptName(value), { ...value, at }]));
+    for (const kept of this.spare.newest<KeptBy[]>(`kept ${root.name}`, nowSeconds())?.value ?? [])
+      if (kept.at > (stored.get(keptName(kept))?.at ?? 0)) stored.set(keptName(kept), kept);
+    return [...stored.values()];
   }
 
   keep(all: [RootState, KeptBy][]): void {
@@ -158,12 +222,7 @@ export class Keeper {
 }
 
 /** Newest first. */
-export function eventsSince(
-  book: Book,
-  owners: Owners,
-  since: number,
-  limit?: number,
-): (FindingEvent & { at: number })[] {
+export function eventsSince(book: Book, owners: Owners, since: number, limit?: number): DatedEvent[] {
   return [...owners]
     .flatMap(([root, owner]) =>
       book

@@ -44,6 +44,8 @@ export interface Check extends Wording {
   explains?: Explanation[];
   /** When it began, where Hermes's files say so. */
   since?: Expression;
+  /** It also holds for a while after a boot or a wake, until the gateway is going again. */
+  waitsForGateway?: true;
   /** While this holds, it is too soon to say that a finding has ended. */
   unsureWhile?: Expression;
   /** While it pages, or with `warning` at any level, the agent is not answering. */

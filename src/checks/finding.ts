@@ -4,6 +4,7 @@ import type { Reason } from '../system/failure.js';
 import { groupBy } from '../system/values.js';
 import type { Phrase } from './phrase.js';
 import type { Observed, Trail } from './trails.js';
+import type { Sleep } from './waking.js';
 
 export const SEVERITIES = ['page', 'warning', 'info'] as const;
 export type Severity = (typeof SEVERITIES)[number];
@@ -27,6 +28,8 @@ export interface Finding {
   /** When a sample first saw it, and when another finding last explained it. */
   first_seen?: number;
   explained_at?: number;
+  /** The host has only just booted or woken, so it is too soon to tell anyone. */
+  isInGrace?: boolean;
   /** The figure that the check goes by, and the threshold that it is past, where there is one. */
   value: number | null;
   threshold: number | null;
@@ -59,6 +62,7 @@ export interface Remembered extends Finding {
 export interface Memory {
   trails: Trail[];
   findings: Remembered[];
+  sleep?: Sleep;
 }
 
 export const NO_MEMORY: Memory = { trails: [], findings: [] };

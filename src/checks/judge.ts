@@ -23,6 +23,7 @@ import { createEvaluator, findCauses, findFor, labelsToday, raise, rootOf, type 
 import { sentence } from './sentences.js';
 import { findUnseen, isOld, readAt, sightOf, sourcesOf } from './sight.js';
 import { extendTrails, type Observed, type Trail } from './trails.js';
+import { isInGrace, updateSleep } from './waking.js';
 import { lookBacksOf, thresholdUses } from './walk.js';
 
 /** A finding whose figures have vanished, or whose collector is off, is shown as old for this long. */
@@ -38,6 +39,8 @@ export function judge(snapshot: Snapshot, policy: Policy, memory: Memory = NO_ME
     .map((one) => ({ ...one, labels: labelsToday(snapshot, one) }));
   const findBefore = finderIn(remembered);
 
+  const { uptime } = snapshot;
+  const sleep = uptime ? updateSleep(memory.sleep, uptime, now) : memory.sleep;
   const readings = new Map<Finding, number>();
   for (const one of raise(CHECKS, evaluator, snapshot)) {
     const finding = toFinding(one, evaluator, snapshot);
@@ -47,6 +50,7 @@ export function judge(snapshot: Snapshot, policy: Policy, memory: Memory = NO_ME
       first_seen: Math.min(first_seen, now),
       explained_at,
     });
+    if (one.check.waitsForGateway && uptime && sleep) finding.isInGrace = isInGrace(finding.since, uptime, sleep, now);
     readings.set(finding, readAt(snapshot, one, one.level.when));
   }
   const current = [...readings.keys()];
@@ -77,6 +81,7 @@ export function judge(snapshot: Snapshot, policy: Policy, memory: Memory = NO_ME
     unseen,
     notices: policyNotices(policy, snapshot),
     memory: {
+      sleep,
       trails: extendTrails(trails, observeRecords(snapshot, evaluator), now, LOOK_BACKS),
       findings: [
         ...standing.map((one) => withoutJobName({ ...one, as_of: one.as_of ?? readings.get(one) ?? now })),
@@ -181,6 +186,8 @@ function fatesOf(absent: Remembered[], current: Finding[], court: Court): Map<Re
       (truth !== 'false' || !findBefore(cause) || finding.as_of < (findBefore(cause)?.since ?? 0))
     )
       return 'carried';
+    // What followed from an event passes with it.
+    if (cause && !current.includes(cause) && findCheck(cause.alert)?.isEvent) return 'expired';
     if (truth === 'unknown') return lingers;
     return truth === 'false' && !isRetired(policy, subjectOf(finding)) ? 'resolved' : 'expired';
   }

@@ -1,6 +1,6 @@
 import { hostname } from 'node:os';
+import type { Keeper } from '../audit/remember.js';
 import { plainText } from '../checks/phrase.js';
-import type { History } from '../history/history.js';
 import { channelsOf, request, type CommandOptions } from '../notify/channels.js';
 import { Notifier } from '../notify/notifier.js';
 import { UsageError } from '../system/usage-error.js';
@@ -17,7 +17,7 @@ export function hasNotifier(settings: Settings): boolean {
 /** Undefined where no setting asks for one. */
 export function createNotifier(
   settings: Settings,
-  history: History,
+  keeper: Keeper,
   isOneShot: boolean,
   signal: AbortSignal,
 ): Notifier | undefined {
@@ -27,7 +27,7 @@ export function createNotifier(
   const beat = settings['notify.heartbeat-url'];
   const channels = channelsOf(settings['notify.command'], settings['notify.url'], { signal });
   return new Notifier({
-    history,
+    keeper,
     channels,
     isOneShot,
     heartbeat: beat === undefined ? undefined : () => request(beat, signal),
@@ -36,8 +36,8 @@ export function createNotifier(
 
 export async function notify(invocation: Invocation, { test }: { test?: true }): Promise<void> {
   const { settings, log, signal } = invocation;
-  const keeper = openHistory(settings, 'notify');
-  const notifier = createNotifier(settings, keeper.history, true, signal);
+  const keeper = openHistory(settings, 'notify', true);
+  const notifier = createNotifier(settings, keeper, true, signal);
   if (!notifier) throw new UsageError('there is nobody to tell; give --notify.command or --notify.url, or run setup');
   if (test) {
     await print(`${(await sendTest(settings, { signal })).join('\n')}\n`);
@@ -48,7 +48,13 @@ export async function notify(invocation: Invocation, { test }: { test?: true }):
   const snapshot = await withSampler(invocation, { command: 'notify', keeper, allowsMissing: true }, sampleOnce);
   const { audit } = keeper.assess(snapshot, settings.policy);
   const hasArrived = await notifier.round(audit, snapshot.roots);
-  if (keeper.history.notice) log.error(keeper.history.notice);
+  const { history, spare } = keeper;
+  const notice = [history.notice ?? []].flat();
+  // For the same reason, trouble that lasts is logged once.
+  if (String(spare.newest<string[]>('notice', audit.generated_at)?.value ?? '') !== String(notice)) {
+    if (history.notice) log.error(history.notice);
+    spare.write('notice', { at: audit.generated_at, value: notice });
+  }
   if (!hasArrived) throw new UsageError(notifier.problems.join(' '));
 }
 

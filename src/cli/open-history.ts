@@ -1,27 +1,43 @@
 import fs from 'node:fs';
+import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { Keeper } from '../audit/remember.js';
 import { inventHistory } from '../demo/past.js';
 import { isInside } from '../hermes/profiles.js';
 import { History } from '../history/history.js';
+import { Spare } from '../history/spare.js';
+import { readUptime } from '../platform/uptime.js';
 import { ifReadable } from '../system/failure.js';
 import { defaultHistoryFile } from '../system/operator-file.js';
 import { UsageError } from '../system/usage-error.js';
+import { NAME } from '../version.js';
 import type { Settings } from './settings.js';
 import { chooseRoots, type CommandName } from './target.js';
 
 /** A server must not keep a scrape waiting while a report writes. */
 const SERVER_PATIENCE_MS = 500;
 
-export function openHistory(settings: Settings, command: CommandName): Keeper {
+export function openHistory(settings: Settings, command: CommandName, isTelling = false): Keeper {
   const history = historyOf(settings, command);
   return new Keeper(history, {
+    spare: spareOf(settings, isTelling),
+    readUptime,
     invent: settings.demo ? inventHistory : undefined,
     // Only a child may follow a root's links, since a mount behind them can hang.
     onRoot({ path: given, realPath = given }) {
       if (history.file !== undefined && isInside(realPath, withoutLinks(history.file))) forgo(history, given);
     },
   });
+}
+
+/** Only a process that tells anyone keeps files. Any other reads them, so that all agree while the history fails. */
+function spareOf(settings: Settings, isTelling: boolean): Spare {
+  const roots = chooseRoots(settings);
+  const folder = path.join(withoutLinks(tmpdir()), `${NAME}-${process.geteuid?.() ?? 0}`);
+  const isInHome = roots.some((root) => isInside(root.path, folder) || isInside(root.path, tmpdir()));
+  if (settings.demo || !settings.history || isInHome) return new Spare();
+  const key = JSON.stringify([settings['history.file'] ?? defaultHistoryFile(), roots]);
+  return new Spare({ folder, key, isReadOnly: !isTelling });
 }
 
 function historyOf(settings: Settings, command: CommandName): History {

@@ -6,7 +6,7 @@ import { listen } from '../web/server.js';
 import { RecentSnapshot, Watcher } from '../web/watcher.js';
 import { OPEN_WEB_CONFIG, watchWebConfig } from '../web/web-config.js';
 import { watchPolicy } from './load-settings.js';
-import { createNotifier } from './notify.js';
+import { createNotifier, hasNotifier } from './notify.js';
 import { openHistory } from './open-history.js';
 import { withSampler, type Invocation } from './with-sampler.js';
 
@@ -19,8 +19,8 @@ export async function serve(invocation: Invocation): Promise<void> {
   } = settings;
   const currentConfig = webConfigFile === undefined ? () => OPEN_WEB_CONFIG : watchWebConfig(webConfigFile, log);
 
-  const keeper = openHistory(settings, 'serve');
-  const notifier = createNotifier(settings, keeper.history, false, invocation.signal);
+  const keeper = openHistory(settings, 'serve', hasNotifier(settings));
+  const notifier = createNotifier(settings, keeper, false, invocation.signal);
   await withSampler(
     invocation,
     { command: 'serve', keeper, allowsMissing: notifier !== undefined },

@@ -53,7 +53,7 @@ export async function setup(invocation: Invocation, flags: Mapping, { dryRun, re
   if (remove) return say(await uninstall(installer, dryRun, file));
 
   // Whatever can fail is tried before anything is changed.
-  createNotifier(settings, keeper.history, true, signal);
+  createNotifier(settings, keeper, true, signal);
   const given = Object.keys(flags).filter((name) => flags[name] !== undefined && name !== 'config.file');
   const config = editConfig(file, (document) =>
     given.forEach((name) => setKey(document, name, asSaved(name, flags[name], settings))),

@@ -141,6 +141,8 @@ export interface Collector<
   readsStore?: true;
   /** Its memo holds only figures, so the history may keep it for the next `notify`. */
   hasLastingMemo?: true;
+  /** What it keeps still counts when the profile is deleted and made again. */
+  outlivesProfile?: true;
   uses?: string;
   metrics: Record<Metric, MetricDefinition>;
   rootMetrics?: Record<RootMetric, MetricDefinition>;

@@ -2,8 +2,15 @@ import { compressionEnabled, mainModel, modelUses, needsEnvironment, readConfig 
 import { readJobs } from '../hermes/cron/jobs.js';
 import { readYamlFile } from '../hermes/formats.js';
 import { findInstallFolder, latestConfigVersion } from '../hermes/version/install.js';
+import { toFailure } from '../system/failure.js';
 import { asNumber } from '../system/values.js';
 import { defineCollector } from './collector.js';
+
+declare module './collector.js' {
+  interface Notes {
+    whyConfigIsInvalid?: string;
+  }
+}
 
 export const config = defineCollector({
   name: 'config',
@@ -16,6 +23,7 @@ export const config = defineCollector({
       help: 'The line of config.yaml at which a key is first given twice. Absent where none is.',
       onlyOnFault: true,
     },
+    config_invalid: { help: '1 if config.yaml does not parse. Absent where it does.', onlyOnFault: true },
     compression_enabled: { help: '1 if Hermes compacts long conversations.' },
     model_info: {
       help: "Always 1; the labels give the profile's main model.",
@@ -30,6 +38,18 @@ export const config = defineCollector({
     config_latest_version: { help: 'The config version that the installed Hermes writes.' },
   },
   collect: {
+    syntax({ profile: { home }, emit, notes }) {
+      try {
+        readYamlFile(`${home}/config.yaml`);
+      } catch (error) {
+        const { reason, message } = toFailure(error);
+        // The part that reads the settings reports any other failure.
+        if (reason !== 'invalid') return;
+        emit('config_invalid', 1);
+        notes.whyConfigIsInvalid = message;
+      }
+    },
+
     settings({ profile: { home }, target, emit }) {
       const settings = readConfig(home, target.managedConfig);
       emit('config_version', asNumber(settings._config_version));

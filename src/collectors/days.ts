@@ -29,6 +29,7 @@ export const days = defineCollector({
   enabledByDefault: true,
   intervalSeconds: HOUR,
   readsStore: true,
+  outlivesProfile: true,
   metrics: {
     week_messages: { help: 'Messages of today and of the seven days before.', unpublished: true },
     week_seconds: { help: 'The time that those span.', unpublished: true },

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import { continueWalk, HOME_PARTS, startWalk, type HomeWalk } from '../hermes/disk.js';
 import { storePath } from '../hermes/profiles.js';
-import { readSpace } from '../system/disk-usage.js';
+import { isFull, readSpace } from '../system/disk-usage.js';
 import { ifReadable } from '../system/failure.js';
 import { entryExists } from '../system/files.js';
 import { MINUTE, nowSeconds } from '../system/time.js';
@@ -27,7 +27,12 @@ const metrics = {
     labels: { device },
   },
   filesystem_size_bytes: { help: "Size of the file system that holds the profile's store.", labels: { device } },
-};
+  filesystem_full: {
+    help: '1 while it has less than 1 MiB free. Absent otherwise.',
+    labels: { device },
+    onlyOnFault: true,
+  },
+} as const;
 type Metric = keyof typeof metrics;
 
 export const disk = defineCollector({
@@ -48,6 +53,7 @@ function collectSpace({ profile, emit, runAgainIn }: ProfileContext<Metric>): vo
   const [space, labels] = [readSpace(path), { device: String(stats.dev) }];
   emit('filesystem_free_bytes', space?.freeBytes, labels);
   emit('filesystem_size_bytes', space?.sizeBytes, labels);
+  if (isFull(space)) emit('filesystem_full', 1, labels);
 }
 
 function collectParts({

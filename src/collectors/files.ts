@@ -1,6 +1,7 @@
 import { storePath } from '../hermes/profiles.js';
-import { backupBytes, lastQuarantine, namesIn, showsStoreWasThere } from '../hermes/store/leftovers.js';
+import { backupBytes, FAILED_REPAIRS, lastQuarantine, namesIn, showsStoreWasThere } from '../hermes/store/leftovers.js';
 import { readLocks } from '../platform/locks.js';
+import { ageOf } from '../platform/processes.js';
 import { inspect, statDatabase, type Inspection } from '../sqlite/inspect.js';
 import { blockingReaders, type BlockingReader } from '../sqlite/open-policy.js';
 import { ifReadable } from '../system/failure.js';
@@ -8,7 +9,7 @@ import { entryExists } from '../system/files.js';
 import { MINUTE, nowSeconds } from '../system/time.js';
 import { holdsUntil } from '../system/watch.js';
 import { defineCollector, type ProfileContext } from './collector.js';
-import { whyStandBack } from './pause.js';
+import { maintenanceOf, whyStandBack } from './pause.js';
 
 declare module './collector.js' {
   interface Notes {
@@ -43,7 +44,17 @@ const metrics = {
   store_quarantine_timestamp_seconds: {
     help: 'When Hermes last set an unreadable store aside, and began an empty one.',
   },
-};
+  store_repair_failed: { help: "1 if Hermes's last repair of the store failed.", unpublished: true },
+  store_maintenance_timestamp_seconds: {
+    help: 'Since when the exporter has stood back for maintenance by Hermes. Absent while there is none.',
+    onlyOnFault: true,
+  },
+  store_maintenance_info: {
+    help: 'Always 1; the label says what that maintenance is.',
+    labels: { what: 'a sentence' },
+    unpublished: true,
+  },
+} as const;
 type Metric = keyof typeof metrics;
 
 export const files = defineCollector({
@@ -53,8 +64,27 @@ export const files = defineCollector({
   intervalSeconds: 0,
 
   metrics,
-  collect: { store: collectStore, folder: collectFolder },
+  collect: { maintenance: collectMaintenance, store: collectStore, folder: collectFolder },
 });
+
+/** Hermes takes the same lock each time, so only samples that are closer than this show that it was held throughout. */
+const SAME_LOCK_SECONDS = 20 * MINUTE;
+
+function collectMaintenance({ profile, target, emit, kept, keep }: ProfileContext<Metric>): void {
+  // A command that starts changes no file.
+  holdsUntil(nowSeconds() + MINUTE / 2);
+  const known = JSON.parse(kept?.json ?? '{}') as { what?: string; since?: number };
+  const found = entryExists(storePath(profile)) ? maintenanceOf(target, profile) : undefined;
+  if (!found) return known.what ? keep({}) : undefined;
+  const { what, pid } = found;
+  const now = nowSeconds();
+  const goesOn = known.what === what && (pid !== undefined || now - (kept?.at ?? 0) < SAME_LOCK_SECONDS);
+  const startedAt = now - Math.max(0, (pid && ageOf(pid)) ?? 0);
+  const since = Math.min(now, goesOn ? (known.since ?? startedAt) : startedAt);
+  keep({ what, since });
+  emit('store_maintenance_timestamp_seconds', since);
+  emit('store_maintenance_info', 1, { what });
+}
 
 function collectStore(context: ProfileContext<Metric, Unblocked>): void {
   const { profile, target, emit, notes } = context;
@@ -80,6 +110,7 @@ function collectFolder({ profile, emit, memo: wasSeen, saveMemo }: ProfileContex
   if (!isThere && !wasSeen && !showsStoreWasThere(names ?? [])) return;
   emit('store_missing', !isThere);
   emit('store_backup_bytes', names && ifReadable(() => backupBytes(profile.home, names)));
+  if (names?.includes(FAILED_REPAIRS)) emit('store_repair_failed', 1);
   emit('store_quarantine_timestamp_seconds', names && lastQuarantine(profile.home, names));
 }
 

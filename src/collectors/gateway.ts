@@ -22,10 +22,11 @@ import {
   type Gateway,
   type Sighting,
 } from '../hermes/gateway/record.js';
-import type { Kept } from '../sampling/snapshot.js';
-import { toFailureIn } from '../system/failure.js';
+import { isFull, readSpace } from '../system/disk-usage.js';
+import { ifReadable, toFailureIn } from '../system/failure.js';
 import { statIfPresent } from '../system/files.js';
 import { MINUTE } from '../system/time.js';
+import { holdsUntil } from '../system/watch.js';
 import { defineCollector, type CombineContext, type Context, type Fault, type ProfileContext } from './collector.js';
 import type { VersionFact } from './version.js';
 
@@ -55,8 +56,9 @@ const metrics = {
     labels: { host_profile: 'the profile that launched the gateway' },
   },
   gateway_served_profiles: { help: 'Other profiles that its gateway serves. Absent where there are none.' },
+  gateway_agents: { help: 'The profiles that its live gateway serves, where they are several.', unpublished: true },
   gateway_responsive: {
-    help: `1 while the live gateway's heartbeat is under ${HEARTBEAT_STALE_SECONDS} s old. At 0 its event loop is stuck.`,
+    help: `1 while the live gateway's heartbeat is under ${HEARTBEAT_STALE_SECONDS} s old. At 0 its event loop is stuck. Absent where a full disk has stopped it.`,
   },
   gateway_heartbeat_timestamp_seconds: { help: 'The last heartbeat of the live gateway that the profile launched.' },
   gateway_process_visible: {
@@ -98,9 +100,12 @@ interface Fact {
   lastServed: string[];
 }
 
-interface Memo {
-  seen: Sighting | undefined;
-  serves: string[];
+/** Plain JSON, as the history holds it. */
+interface Known {
+  identity?: string;
+  drainingSince?: number;
+  seen?: Sighting;
+  serves?: string[];
 }
 
 export const gateway = defineCollector({
@@ -119,20 +124,19 @@ export const gateway = defineCollector({
   combine: emitGateways,
 });
 
-function shareOwnGateway({
-  profile: { home },
-  memo,
-  saveMemo,
-  share,
-  kept,
-  keep,
-}: ProfileContext<Metric, Memo, Fact>): void {
+function shareOwnGateway({ profile: { home }, share, kept, keep }: ProfileContext<Metric, never, Fact>): void {
+  const known = JSON.parse(kept?.json ?? '{}') as Known;
   const files = readGatewayFiles(home);
-  const found = judgeGateway(files, memo?.seen);
-  const drainingSince = dateDrain(found, kept);
-  if (found) keep({ drainingSince, identity: found.identity });
-  const serves = (files.failures.state ? memo?.serves : found?.serves) ?? [];
-  if (found ?? memo) saveMemo({ seen: updateSighting(memo?.seen, found), serves });
+  const found = judgeGateway(files, known.seen);
+  // A full disk stops the heartbeat of a gateway that still answers.
+  if (found?.health?.isResponsive === false) {
+    holdsUntil(0);
+    if (isFull(ifReadable(() => readSpace(home)))) found.health.isResponsive = undefined;
+  }
+  const drainingSince = dateDrain(found, known, kept?.at);
+  const serves = (files.failures.state ? known.serves : found?.serves) ?? [];
+  const seen = updateSighting(known.seen, found);
+  if (found ?? kept) keep({ ...known, ...(found && { identity: found.identity, drainingSince }), seen, serves });
 
   const failure = Object.values(files.failures).map((one) => toFailureIn(home, one))[0];
   const parked = statIfPresent(`${home}/gateway.parked`, fs.lstatSync);
@@ -146,14 +150,13 @@ function shareOwnGateway({
 }
 
 /** A draining gateway keeps renewing its own date. A marker dates the drain, unless the gateway was seen running since. */
-function dateDrain(found: Gateway | undefined, kept: Kept | undefined): number | undefined {
+function dateDrain(found: Gateway | undefined, before: Known, knownAt = 0): number | undefined {
   const drain = found?.health?.drain;
   if (!drain) return undefined;
-  const before = JSON.parse(kept?.json ?? '{}') as { drainingSince?: number; identity?: string };
   if (before.drainingSince !== undefined && before.identity === found.identity) return before.drainingSince;
   const { requestedAt = 0, stampedAt } = drain;
   // Hermes takes a moment to notice the marker.
-  return requestedAt > Math.max(0, (kept?.at ?? 0) - MINUTE) ? Math.min(requestedAt, stampedAt) : stampedAt;
+  return requestedAt > Math.max(0, knownAt - MINUTE) ? Math.min(requestedAt, stampedAt) : stampedAt;
 }
 
 function emitGateways({ profiles, input, emit, fail }: CombineContext<Metric, Fact>): void {
@@ -195,6 +198,8 @@ function emitGateways({ profiles, input, emit, fail }: CombineContext<Metric, Fa
       own('gateway_profile_unserved', 1, { host_profile });
     } else if (hosted) {
       emitGateway(own, profile.name, hosted, installed);
+      const others = servedCounts.get(hosted.host);
+      if (isLive && others) own('gateway_agents', others + 1);
       if (isOwn) own('gateway_drain_timestamp_seconds', fact.drainingSince);
     }
   }

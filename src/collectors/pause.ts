@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import { storePath, type Profile } from '../hermes/profiles.js';
-import { findMaintenance } from '../hermes/store/maintenance.js';
+import { findMaintenance, type Maintenance } from '../hermes/store/maintenance.js';
 import { Failure } from '../system/failure.js';
 import { entryExists, statIfPresent } from '../system/files.js';
 import { holdsUntil } from '../system/watch.js';
@@ -22,12 +22,15 @@ export function pausedSince(target: Target, profile?: Profile): number | undefin
 export function whyStandBack(target: Target, profile: Profile): string | undefined {
   return withOwnUid(() => {
     const file = !target.ignorePause && [pauseFileOf(target), pauseFileOf(target, profile)].find(entryExists);
-    if (file) return `${file} exists`;
-    const maintenance = findMaintenance(storePath(profile), target.root);
-    // No file need change when it ends.
-    if (maintenance) holdsUntil(0);
-    return maintenance;
+    return file ? `${file} exists` : maintenanceOf(target, profile)?.what;
   });
+}
+
+export function maintenanceOf(target: Target, profile: Profile): Maintenance | undefined {
+  const maintenance = findMaintenance(storePath(profile), target.root);
+  // No file need change when it ends.
+  if (maintenance) holdsUntil(0);
+  return maintenance;
 }
 
 export function refuseIfPaused(target: Target, profile: Profile): void {

@@ -7,6 +7,7 @@ import {
   type Counts,
   type StoreFigures,
 } from '../hermes/store/counts.js';
+import { updateLineage, type Lineage } from '../hermes/store/lineage.js';
 import {
   DELIVERY_STATES,
   indexMarkers,
@@ -25,6 +26,13 @@ import { holdsUntil } from '../system/watch.js';
 import { defineCollector, type Context, type ProfileContext } from './collector.js';
 import { refuseIfPaused } from './pause.js';
 
+declare module './collector.js' {
+  interface Notes {
+    /** No earlier check of the store's integrity still holds. */
+    storeRewrittenAt?: number;
+  }
+}
+
 /** A long count stops this often, to close the store and let other profiles have a turn. */
 const TURN_MS = 200;
 const PATIENCE_MS = 1000;
@@ -37,6 +45,10 @@ const metrics = {
   },
   store_schema_version: { help: "Hermes's schema version." },
   store_free_bytes: { help: 'Free pages in the store, which VACUUM would give back.' },
+  store_lost_timestamp_seconds: {
+    help: 'When a new store was found in the place of this one, with none of its messages. Absent once those are back.',
+    onlyOnFault: true,
+  },
   messages: { help: 'Rows of the messages table.' },
   role_messages: { help: 'Messages by role.', labels: { role: [...NAMED_ROLES, 'other'] } },
   content_messages: { help: 'Messages that are not tool output and whose content is not empty.' },
@@ -70,7 +82,7 @@ const metrics = {
     labels: { state: DELIVERY_STATES },
   },
   gateway_delivery_failure_timestamp_seconds: { help: 'The last change to a reply that is failed or abandoned.' },
-};
+} as const;
 
 type Emit = Context<keyof typeof metrics>['emit'];
 
@@ -82,7 +94,8 @@ export const store = defineCollector({
   readsStore: true,
   hasLastingMemo: true,
   metrics,
-  collect({ profile, target, emit, memo, saveMemo, continueLater }: ProfileContext<keyof typeof metrics, Counts>) {
+  collect(context: ProfileContext<keyof typeof metrics, Counts>) {
+    const { profile, target, emit, memo, saveMemo, continueLater, kept, keep, notes } = context;
     const path = storePath(profile);
     const files = statDatabase(path);
     if (!files) return;
@@ -106,6 +119,11 @@ export const store = defineCollector({
     // Run again at each sample, even with no change, until every range has been recounted.
     if (!isVerified(counts)) holdsUntil(0);
 
+    const known = kept && (JSON.parse(kept.json) as Lineage);
+    const lineage = updateLineage(known, seen.database, figures.tally, nowSeconds());
+    keep(lineage);
+    notes.storeRewrittenAt = lineage.rewrittenAt;
+    emit('store_lost_timestamp_seconds', lineage.lost?.at);
     emit('store_info', 1, { journal_mode: seen.header.journalMode, fts_layout: figures.schema.layout });
     emit('store_schema_version', figures.overview.version);
     emit('store_free_bytes', figures.overview.freeBytes);

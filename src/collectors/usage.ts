@@ -101,6 +101,7 @@ export const usage = defineCollector({
   enabledByDefault: true,
   intervalSeconds: 0,
   readsStore: true,
+  outlivesProfile: true,
   metrics,
   collect(context: Context) {
     const { target, profile, memo = newUsageMemo(), confirmedAt } = context;

@@ -52,6 +52,8 @@ export interface FolderFacts {
   /** Undefined for anything but a folder. */
   identity?: string;
   device?: number;
+  /** When the folder was made, where the file system says. The root has none, as a new one is a home that was lost. */
+  bornAt?: number;
   ignored?: IgnoredReason;
 }
 
@@ -114,7 +116,11 @@ export function examineFolder({ name, home }: Profile, earlier: FolderFacts | un
     return {};
   }
   const has = (file: string): boolean => entryExists(`${home}/${file}`);
-  const facts = { identity: identity(stats), device: stats.dev };
+  const facts = {
+    identity: identity(stats),
+    device: stats.dev,
+    bornAt: name === 'default' ? undefined : birthOf(home, stats),
+  };
   if (!MARKERS.some(has) && name !== 'default') {
     const wasProfile = earlier?.identity !== undefined && !earlier.ignored;
     if (wasProfile && earlier.device !== stats.dev) throw unmounted(home);
@@ -123,6 +129,12 @@ export function examineFolder({ name, home }: Profile, earlier: FolderFacts | un
     if (!hadStore && !(wasProfile && earlier.identity === facts.identity)) return { ...facts, ignored: 'ghost' };
   }
   return HOME_SUBFOLDERS.has(name) && !has('config.yaml') ? { ...facts, ignored: 'not_a_profile' } : facts;
+}
+
+/** Where Node cannot ask for a time of birth, it gives that of the last change. */
+function birthOf(home: string, stats: Stats): number | undefined {
+  const isKnown = [stats, look(path.dirname(home))].some((one) => one && one.birthtimeMs !== one.ctimeMs);
+  return (isKnown && stats.birthtimeMs) || undefined;
 }
 
 function unmounted(home: string): Failure {

@@ -8,6 +8,9 @@ import { Book, DamagedBody, HISTORY_VERSION, TABLES } from './book.js';
 /** "HFEX", so that another program's database is never taken for a history. */
 const APPLICATION_ID = 0x48464558;
 
+/** After a wait that was in vain, the lock is most likely still held. */
+const SHORT_PATIENCE_MS = 100;
+
 /** A file that is sound, and not ours to change. */
 class NotOurs extends Error {}
 
@@ -17,9 +20,9 @@ class NotOurs extends Error {}
  */
 export class History {
   notice: string | undefined;
-  /** Of the last transaction. `busy` means that another process held the file, which is no fault of the file. */
-  state: 'stored' | 'busy' | 'unstored' = 'unstored';
-  private spare: Connection | undefined;
+  /** False from a failure until something has been written to the file again. */
+  isStoring = true;
+  private standIn: Connection | undefined;
   private movedAside: string | undefined;
 
   /** With no file, it lasts as long as the process. */
@@ -32,32 +35,41 @@ export class History {
   transact<T>(use: (book: Book) => T): T {
     if (this.file !== undefined) {
       try {
-        const result = this.onFile(this.file, use);
-        this.spare?.close();
-        [this.spare, this.state] = [undefined, 'stored'];
+        const { result, hasWritten } = this.onFile(this.file, use);
+        // A full disk, or a reader, still lets the file be read.
+        if (!hasWritten && !this.isStoring) return result;
+        this.standIn?.close();
+        this.standIn = undefined;
+        this.isStoring = true;
         this.notice =
           this.movedAside && `The history was damaged, and has begun anew. The old file is ${this.movedAside}.`;
         return result;
       } catch (error) {
         const cause = error instanceof NotOurs ? error.message : errorCode(error);
         if (!cause || cause.startsWith('ERR_')) throw error;
-        this.state = cause.startsWith('SQLITE_BUSY') ? 'busy' : 'unstored';
-        this.notice = `The history ${this.file} cannot be written (${cause}), so what is seen now will be forgotten. --history.file names another.`;
+        this.isStoring = false;
+        this.notice = `The history ${this.file} cannot be written (${cause}), so today's figures will be missing from it. --history.file names another.`;
       }
     }
     try {
-      return inTransaction((this.spare ??= this.copy()), use);
+      return inTransaction((this.standIn ??= this.copy()), use).result;
     } catch (error) {
-      if (!isDamage(error) && !(error instanceof NotOurs)) throw error;
-      return inTransaction((this.spare = openDatabase(':memory:')), use);
+      if (!isDamage(error) && !(error instanceof NotOurs) && !errorCode(error)?.startsWith('SQLITE_')) throw error;
+      return inTransaction((this.standIn = openDatabase(':memory:')), use).result;
     }
   }
 
-  private onFile<T>(file: string, use: (book: Book) => T, isAnew = false): T {
+  private open(file: string, options?: { readonly: true; fileMustExist: true }): Connection {
+    // To open a pipe would hang.
+    if (look(file)?.isFile() === false) throw new NotOurs('it is not a regular file');
+    return openDatabase(file, { ...options, timeout: this.isStoring ? this.patienceMs : SHORT_PATIENCE_MS });
+  }
+
+  private onFile<T>(file: string, use: (book: Book) => T, isAnew = false): Done<T> {
     fs.mkdirSync(path.dirname(file), { recursive: true, mode: 0o700 });
     if (!look(file)) fs.writeFileSync(file, '', { flag: 'a', mode: 0o600 });
     const opened = identity(look(file));
-    const connection = openDatabase(file, { timeout: this.patienceMs });
+    const connection = this.open(file);
     try {
       return inTransaction(connection, use);
     } catch (error) {
@@ -78,8 +90,8 @@ export class History {
   private copy(): Connection {
     let source: Connection | undefined;
     try {
-      source = openDatabase(this.file, { readonly: true, fileMustExist: true, timeout: this.patienceMs });
-      return openDatabase(isOurs(source) ? source.serialize() : ':memory:');
+      if (this.file !== undefined) source = this.open(this.file, { readonly: true, fileMustExist: true });
+      return openDatabase(source && isOurs(source) ? source.serialize() : ':memory:');
     } catch {
       return openDatabase(':memory:');
     } finally {
@@ -88,14 +100,20 @@ export class History {
   }
 }
 
-function inTransaction<T>(connection: Connection, use: (book: Book) => T): T {
+interface Done<T> {
+  result: T;
+  hasWritten: boolean;
+}
+
+function inTransaction<T>(connection: Connection, use: (book: Book) => T): Done<T> {
   return connection
     .transaction(() => {
       if (!isOurs(connection))
         connection.exec(
           `${TABLES} PRAGMA application_id = ${APPLICATION_ID}; PRAGMA user_version = ${HISTORY_VERSION}`,
         );
-      return use(new Book(connection));
+      const result = use(new Book(connection));
+      return { result, hasWritten: connection.prepare('SELECT total_changes()').pluck().get() !== 0 };
     })
     .immediate();
 }

@@ -7,7 +7,7 @@ import { DAY, HOUR, MINUTE } from '../system/time.js';
 
 /** What one channel has been told, and so what is due. All of it is pure. */
 
-/** On waking or at boot much looks dead for a moment, and so does a gateway that restarts. Cron can be a little early. */
+/** A gateway that restarts looks dead for a moment. Cron can be a little early. */
 const SECOND_SAMPLE_SECONDS = MINUTE - 5;
 /** A finding that is back within this time had not ended. */
 const SETTLE_SECONDS = 3 * MINUTE;
@@ -43,8 +43,6 @@ export interface Round {
   findings: Finding[];
   /** The last thing that happened to a finding which no longer stands. */
   endOf: (finding: Finding) => { kind: FindingEvent['kind']; at: number } | undefined;
-  /** Nothing remembers an earlier sample, so no hold could ever be over. */
-  skipsHolds?: boolean;
 }
 
 /** The news that is due, and the entries as they are before it is delivered. */
@@ -68,7 +66,7 @@ export function findNews(before: LedgerEntry[], round: Round): { entries: Ledger
     return kind ? entry : [];
   });
   for (const finding of findings) {
-    if (findEntry(finding) || !isTellable(finding) || !(round.skipsHolds || isHoldOver(finding, now))) continue;
+    if (findEntry(finding) || !isTellable(finding) || !isHoldOver(finding, now)) continue;
     news.push({ kind: 'new', finding });
     entries.push({ finding: asTold(finding), toldAt: null, reminders: 0, presentAt: now });
   }
@@ -85,6 +83,7 @@ function isHoldOver(finding: Finding, now: number): boolean {
   const check = findCheck(alert);
   const hold = secondsOf((check && levelOf(check, finding))?.hold ?? '0m');
   return (
+    !finding.isInGrace &&
     now - firstSeen >= SECOND_SAMPLE_SECONDS &&
     now - Math.max(since, explainedAt) >= hold - (MINUTE - SECOND_SAMPLE_SECONDS)
   );

@@ -1,17 +1,15 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import type { Audit } from '../audit/audit.js';
-import { eventsSince, ownersOf, underRoot, type Owners } from '../audit/remember.js';
+import { ownersOf, underRoot, type Keeper, type Owners } from '../audit/remember.js';
 import { finderIn } from '../checks/finding.js';
 import { withoutJobName } from '../checks/judge.js';
 import type { Collector } from '../collectors/collector.js';
 import type { Book } from '../history/book.js';
-import type { History } from '../history/history.js';
 import type { Series } from '../sampling/series.js';
 import type { RootState } from '../sampling/snapshot.js';
 import { counted } from '../system/format.js';
 import { nowSeconds } from '../system/time.js';
 import { DEADLINE_SECONDS, type Channel } from './channels.js';
-import { findNews, isBackingOff, markTold, type Ledger, type LedgerEntry } from './ledger.js';
+import { findNews, isBackingOff, isTellable, markTold, type Ledger, type LedgerEntry, type News } from './ledger.js';
 import { composeMessage } from './message.js';
 
 export const notifyMetrics: Pick<Collector, 'metrics' | 'rootMetrics' | 'hostMetrics'> = {
@@ -30,8 +28,13 @@ const SENDING_SECONDS = DEADLINE_SECONDS + 20;
 /** An entry with the history's id of its root, since another process may know that by another name, or not watch it. */
 type Stored = Omit<Ledger, 'entries'> & { entries: (LedgerEntry & { owner: number })[] };
 
+/** Cron can be a little early. */
+const EARLY_SECONDS = 5;
+const FORGETFUL =
+  'Neither the history nor the temporary folder can be written, so only pages are told, on the hour, and the heartbeat is held back.';
+
 export interface NotifierOptions {
-  history: History;
+  keeper: Keeper;
   channels: Channel[];
   heartbeat?: () => Promise<string | undefined>;
   /** It takes one sample and exits. */
@@ -45,13 +48,20 @@ export class Notifier {
 
   constructor(private readonly options: NotifierOptions) {}
 
+  /** Whether the next round will know what this one saw and told. */
+  private canRemember(): boolean {
+    const { history, spare } = this.options.keeper;
+    return !this.options.isOneShot || (history.file !== undefined && history.isStoring) || spare.isLasting;
+  }
+
   /** A sentence for each channel whose last attempt failed. */
   get problems(): string[] {
-    return [...this.failures].flatMap(([name, failure]) =>
+    const failed = [...this.failures].flatMap(([name, failure]) =>
       failure
         ? `The ${name === 'url' ? 'URL' : name} for notices has failed ${counted(failure.count, 'time')} (${failure.cause}), and will be tried again.`
         : [],
     );
+    return this.canRemember() ? failed : [FORGETFUL, ...failed];
   }
 
   get series(): Series[] {
@@ -66,7 +76,7 @@ export class Notifier {
   async round(audit: Audit, roots: RootState[]): Promise<boolean> {
     const { channels, heartbeat } = this.options;
     const outcomes = await Promise.all(channels.map((channel) => this.tell(channel, audit, roots)));
-    if (outcomes.includes('failed')) return false;
+    if (outcomes.includes('failed') || !this.canRemember()) return false;
     if (!heartbeat || outcomes.includes('left')) return true;
     const cause = await heartbeat();
     const count = (this.failures.get('heartbeat')?.count ?? 0) + 1;
@@ -76,20 +86,19 @@ export class Notifier {
 
   /** `left` is to another process, which is telling just now. */
   private async tell(channel: Channel, audit: Audit, roots: RootState[]): Promise<'told' | 'failed' | 'left'> {
-    const { history, isOneShot, clock = nowSeconds } = this.options;
-    const skipsHolds = isOneShot && history.state === 'unstored';
+    const { keeper, clock = nowSeconds } = this.options;
+    if (!this.canRemember()) return this.tellOnTheHour(channel, audit);
     const due = this.withLedger(channel, roots, (ledger, book, owners) => {
       const now = clock();
       const wait = (ledger.sendingUntil ?? 0) - now;
       if (wait > 0 && wait <= SENDING_SECONDS) return 'left';
       const oldest = Math.min(now, ...ledger.entries.map(({ presentAt }) => presentAt));
-      const events = eventsSince(book, owners, oldest).filter(({ kind }) => kind === 'resolved' || kind === 'expired');
+      const events = keeper.endsSince(book, owners, oldest, now);
       const endOf = finderIn(events.map(({ kind, at, finding }) => ({ ...finding, kind, at })));
       const { entries, news } = findNews(ledger.entries, {
         now,
         findings: [...audit.findings, ...audit.accepted],
         endOf,
-        skipsHolds,
       });
       ledger.entries = entries;
       if (news.length === 0) {
@@ -100,33 +109,36 @@ export class Notifier {
       ledger.sendingUntil = now + SENDING_SECONDS;
       return news;
     });
-    if (history.state === 'busy') return 'left';
     if (typeof due === 'string') return due;
+    // The claim may be what no longer fitted.
+    if (!this.canRemember()) return this.tellOnTheHour(channel, audit);
 
-    const cause = await channel.send(
-      composeMessage(
-        audit,
-        due,
-        history.state === 'unstored' ? `${history.notice ?? ''} This message may be repeated.` : undefined,
-      ),
-    );
-    const record = (): History['state'] => {
-      this.withLedger(channel, roots, (ledger, book, owners) => {
-        const now = clock();
-        ledger.sendingUntil = undefined;
-        ledger.failure = cause === undefined ? undefined : { count: (ledger.failure?.count ?? 0) + 1, at: now, cause };
-        if (cause !== undefined) return;
-        ledger.entries = markTold(ledger.entries, due, now);
-        for (const { finding } of due.filter(({ kind }) => kind !== 'resolved'))
-          book.addEvent(owners.get(finding.root) ?? 0, {
-            at: now,
-            value: { kind: 'told', finding: withoutJobName(finding) },
-          });
-      });
-      return history.state;
-    };
-    for (let tries = 0; record() === 'busy' && tries < 10; tries++) await sleep(500);
+    const { isStoring, notice } = keeper.history;
+    const cause = await channel.send(composeMessage(audit, due, isStoring ? undefined : notice));
+    this.withLedger(channel, roots, (ledger, book, owners) => {
+      const now = clock();
+      ledger.sendingUntil = undefined;
+      ledger.failure = cause === undefined ? undefined : { count: (ledger.failure?.count ?? 0) + 1, at: now, cause };
+      if (cause !== undefined) return;
+      ledger.entries = markTold(ledger.entries, due, now);
+      for (const { finding } of due.filter(({ kind }) => kind !== 'resolved'))
+        book.addEvent(owners.get(finding.root) ?? 0, {
+          at: now,
+          value: { kind: 'told', finding: withoutJobName(finding) },
+        });
+    });
     return cause === undefined ? 'told' : 'failed';
+  }
+
+  /** With no memory no hold could ever be over, and each run would tell everything again. */
+  private async tellOnTheHour(channel: Channel, audit: Audit): Promise<'failed'> {
+    const now = nowSeconds();
+    const isOnTheHour = new Date(1000 * (now - process.uptime() + EARLY_SECONDS)).getMinutes() === 0;
+    const pages = audit.findings.filter((one) => one.severity === 'page' && isTellable(one) && !one.isInGrace);
+    const news = pages.map((finding): News => ({ kind: 'new', finding }));
+    const cause = isOnTheHour && news.length > 0 && (await channel.send(composeMessage(audit, news, FORGETFUL)));
+    this.failures.set(channel.name, cause ? { count: 1, at: now, cause } : undefined);
+    return 'failed';
   }
 
   /** `use` may change the ledger, which has the entries of these roots. */
@@ -135,24 +147,30 @@ export class Notifier {
     roots: RootState[],
     use: (ledger: Ledger, book: Book, owners: Owners) => T,
   ): T {
-    return this.options.history.transact((book) => {
+    const { history, spare } = this.options.keeper;
+    const { result, note } = history.transact((book) => {
+      const at = nowSeconds();
       const [home, owners] = [book.owner('notifier'), ownersOf(book, roots)];
       const names = new Map([...owners].map(([root, owner]) => [owner, root]));
-      const stored = book.note<Stored>(home, name)?.value ?? { entries: [] };
-      const own = stored.entries.filter(({ owner }) => names.has(owner));
-      const ledger: Ledger = {
-        ...stored,
-        entries: own.map((entry) => ({ ...entry, finding: underRoot(names.get(entry.owner) ?? null, entry.finding) })),
-      };
+      const found = book.note<Stored>(home, name);
+      const stored = found?.value ?? { entries: [] };
+      const own = stored.entries.flatMap(({ owner, ...entry }) =>
+        names.has(owner) ? { ...entry, finding: underRoot(names.get(owner) ?? null, entry.finding) } : [],
+      );
+      const inHistory = { at: found?.at ?? 0, value: { ...stored, entries: own } };
+      const newest = spare.newest<Ledger>(`told ${name}`, at, inHistory) ?? inHistory;
+      const ledger = { ...newest.value };
       const result = use(ledger, book, owners);
       const entries = [
         ...stored.entries.filter(({ owner }) => !names.has(owner)),
         ...ledger.entries.map((entry) => ({ ...entry, owner: owners.get(entry.finding.root) })),
       ];
       if (JSON.stringify({ ...ledger, entries }) !== JSON.stringify(stored))
-        book.writeNote(home, name, { at: nowSeconds(), value: { ...ledger, entries } });
-      this.failures.set(name, ledger.failure);
-      return result;
+        book.writeNote(home, name, { at, value: { ...ledger, entries } });
+      return { result, note: { at, value: ledger } };
     });
+    spare.write(`told ${name}`, note);
+    this.failures.set(name, note.value.failure);
+    return result;
   }
 }

@@ -1,9 +1,11 @@
 import fs, { type Stats } from 'node:fs';
+import path from 'node:path';
+import { look } from '../system/files.js';
 import * as linuxHolders from './linux/holders.js';
 import * as linux from './linux/locks.js';
 import { processStat } from './linux/proc.js';
 import * as macos from './macos.js';
-import { isMacos, type FileLock, type HolderScan } from './os.js';
+import { isMacos, type FileLock, type Holder, type HolderScan } from './os.js';
 
 /** Undefined where the system lists no locks. */
 export type Locks = FileLock[] | undefined;
@@ -39,12 +41,13 @@ export function scanHolders(): HolderScan {
   return (isMacos() ? macos : linuxHolders).scanHolders();
 }
 
-/** Undefined where the processes of the database's owner cannot be seen, and none was found. */
-export function countDeletedHolders(
-  { path, database }: { path: string; database: Stats },
-  scan: HolderScan,
-): number | undefined {
-  const count = new Set(scan.deletedHolders(fs.realpathSync.native(path))).size;
-  const seesOwner = !scan.isolated && [0, database.uid].includes(process.geteuid?.() ?? -1);
-  return count > 0 || seesOwner ? count : undefined;
+/** Undefined where none was found, and there is no database or its owner's processes cannot be seen. */
+export function findDeletedHolders(database: string, scan: HolderScan): Holder[] | undefined {
+  const stats = look(database);
+  const real = stats
+    ? fs.realpathSync.native(database)
+    : path.join(fs.realpathSync.native(path.dirname(database)), path.basename(database));
+  const found = scan.deletedHolders(real);
+  const seesOwner = stats && [0, stats.uid].includes(process.geteuid?.() ?? -1) && !scan.isHidden(stats.uid);
+  return found.length > 0 || seesOwner ? found : undefined;
 }

@@ -9,8 +9,8 @@ const DEADLINE_SECONDS = 5;
 /** cron's PATH lacks /usr/sbin, where lsof is. */
 const SYSTEM_FOLDERS = '/usr/bin:/bin:/usr/sbin';
 
-/** The output of `ps` or `lsof`, in English and UTC. Both exit with 1 where a process is gone, so the status is ignored. */
-export function runTool(command: 'ps' | 'lsof', args: string[]): string {
+/** A tool's output, in English and UTC. `ps` and `lsof` exit with 1 where a process is gone, so the status is ignored. */
+export function runTool(command: 'ps' | 'lsof' | 'sysctl', args: string[]): string {
   const { stdout, error, signal } = spawnSync(command, args, {
     env: { PATH: [process.env.PATH, SYSTEM_FOLDERS].filter(Boolean).join(':'), LC_ALL: 'C', TZ: 'UTC' },
     stdio: ['ignore', 'pipe', 'ignore'],
@@ -68,7 +68,7 @@ export function scanHolders(): HolderScan {
       deletedHolders: () => {
         throw toFailure(error);
       },
-      isolated: false,
+      isHidden: () => false,
     };
   }
   return {
@@ -77,11 +77,12 @@ export function scanHolders(): HolderScan {
       if (suspects.length === 0) return [];
       // A writer may have closed the store since the scan, which deletes its sidecars too.
       const stillOpen = parseSidecars(listOpenFiles(['-a', '-p', suspects.map(({ pid }) => pid).join()]));
-      return suspects
+      const pids = suspects
         .filter(({ pid, inode }) => stillOpen.some((file) => file.pid === pid && file.inode === inode))
         .map(({ pid }) => pid);
+      return [...new Set(pids)].map((pid) => ({ pid, hasDeletedStore: !fs.existsSync(database) }));
     },
-    isolated: false,
+    isHidden: () => false,
   };
 }
 

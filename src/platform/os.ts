@@ -22,10 +22,19 @@ export interface ProcessStart {
 
 /** One look at the open files of every process that can be seen. */
 export interface HolderScan {
-  /** The pids that hold a deleted -wal or -shm of the database at this real path. */
-  deletedHolders: (database: string) => number[];
-  /** Whether a container or a sandbox hides every other process, or what they have open. */
-  isolated: boolean;
+  /** Those that hold the database at this real path, or its -wal or -shm, though it has been deleted. */
+  deletedHolders: (database: string) => Holder[];
+  /** Whether a container or a sandbox hides some of this user's processes, or what they have open. */
+  isHidden: (user: number) => boolean;
+}
+
+export interface Holder {
+  pid: number;
+  /** If not, only a -wal or -shm is gone. */
+  hasDeletedStore: boolean;
+  /** Under /proc/PID/fd, from where a deleted file can still be copied. */
+  storeDescriptor?: string;
+  walDescriptor?: string;
 }
 
 export interface FileLock {

@@ -1,4 +1,6 @@
+import os from 'node:os';
 import { errorCode } from '../system/failure.js';
+import { nowSeconds } from '../system/time.js';
 import { asNumber } from '../system/values.js';
 import { restsOn } from '../system/watch.js';
 import * as linux from './linux/proc.js';
@@ -38,6 +40,12 @@ export function isRunning({ pid, startTime, writtenAt }: ProcessRecord): boolean
 /** The `start_time` that Hermes would record for this process. */
 export function startTimeOf(pid: number): number | undefined {
   return processStart(pid)?.startTime;
+}
+
+/** How long it has been running, in seconds. */
+export function ageOf(pid: number): number | undefined {
+  const start = startTimeOf(pid);
+  return start === undefined ? undefined : (isMacos() ? nowSeconds() : os.uptime()) - start / TICKS_PER_SECOND;
 }
 
 /** A cheap text that changes when the process ends. On Linux it also changes for a zombie, and for a reused pid. */

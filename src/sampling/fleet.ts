@@ -2,11 +2,12 @@ import { deserialize, serialize } from 'node:v8';
 import { partsOf, type Collector, type Fault, type Target } from '../collectors/collector.js';
 import { discovery, type FolderFound, type RootFound } from '../collectors/discovery.js';
 import { integrity } from '../collectors/integrity.js';
+import { store } from '../collectors/store.js';
 import { defaultProfile, type Profile } from '../hermes/profiles.js';
 import { VERSION } from '../version.js';
 import { Job, type Handover, type Setup } from './job.js';
 import type { Source } from './results.js';
-import type { KeptBy, Post, RootState } from './snapshot.js';
+import { isRemade, type KeptBy, type Post, type RootState } from './snapshot.js';
 
 /** The history holds them as if a collector of this name had kept them. */
 const READINGS = 'readings';
@@ -19,6 +20,8 @@ export interface Folder {
   found?: FolderFound;
   /** Whether the damage that a collector now meets has had its integrity check. */
   wasCheckedAgain?: boolean;
+  /** The last rewriting of its store that has had an integrity check. */
+  checkedRewrite?: number;
   /** By collector. Empty unless it is a profile. */
   sources: Map<Collector, Source>;
 }
@@ -35,6 +38,8 @@ export class Fleet {
   private earlier: Map<string, Handover> | undefined;
   /** Some job has been offered such a reading since the last check. */
   hasOffers = false;
+  /** The profiles that have had jobs. */
+  private readonly begun = new Set<string>();
 
   constructor(
     private readonly setup: Setup,
@@ -88,7 +93,10 @@ export class Fleet {
         continue;
       }
       identities.add(found?.identity);
-      state.profiles.push({ ...profile, pausedSince: found?.pausedSince });
+      state.profiles.push({ ...profile, pausedSince: found?.pausedSince, bornAt: found?.bornAt });
+      // What was recalled at the start is out of date for a profile that has come back.
+      if (folder.sources.size === 0 && this.begun.has(profile.name)) this.recalled = this.setup.recall?.(state);
+      this.begun.add(profile.name);
       this.updateSources(folder);
     }
     for (const source of this.sources.values()) source.blockedBy = this.blockedBy;
@@ -98,11 +106,19 @@ export class Fleet {
     this.state = state;
   }
 
-  /** Damage that any collector meets withdraws the verdict that a store is sound, and has it checked again. */
+  /**
+   * Damage that any collector meets withdraws the verdict that a store is sound, and has it checked again.
+   * So does a store that was replaced or copied over, whatever the verdict was.
+   */
   withdrawVerdicts(): void {
     for (const folder of this.folders.values()) {
       const source = folder.sources.get(integrity);
       const job = source?.jobs[0];
+      const rewrittenAt = folder.sources.get(store)?.jobs[0]?.reading?.notes.storeRewrittenAt;
+      if (job && !job.running && (job.reading ?? job.fault) && rewrittenAt !== folder.checkedRewrite) {
+        if (job.begunAt < (rewrittenAt ?? 0)) job.withdraw();
+        folder.checkedRewrite = rewrittenAt;
+      }
       if (!source || !job?.reading) continue;
       const metDamage = [...folder.sources].some(
         ([{ readsStore }, { jobs }]) => readsStore && jobs.some(({ fault }) => fault?.reason === 'corrupt'),
@@ -134,14 +150,18 @@ export class Fleet {
     if (!this.keepsReadings || !this.state.isListed) return undefined;
     const all = [this, ...this.folders.values()]
       .flatMap(({ sources }) => [...sources.values()])
-      .flatMap(({ place, jobs }) => jobs.map(({ handover }, part) => [jobName(place, part), handover] as const));
+      .flatMap(({ place, jobs }) => jobs.map(({ handover }, part) => [this.jobName(place, part), handover] as const));
     const json = `${this.reader}\n${serialize(new Map(all)).toString('latin1')}`;
     return { collector: READINGS, profile: '', json, at: this.setup.clock.nowSeconds() };
   }
 
+  private jobName({ collector, profile = '' }: Post, part: number): string {
+    return `${collector} ${profile} ${this.folders.get(profile)?.found?.bornAt ?? ''} ${part}`;
+  }
+
   private offerTo({ place, jobs }: Source): void {
     for (const [part, job] of jobs.entries()) {
-      const handover = this.earlier?.get(jobName(place, part));
+      const handover = this.earlier?.get(this.jobName(place, part));
       if (handover) job.offer(handover);
       this.hasOffers ||= handover?.resting !== undefined;
     }
@@ -169,8 +189,10 @@ export class Fleet {
       };
       if (!sources.has(collector)) this.offerTo(source);
       sources.set(collector, Object.assign(source, { blockedBy }));
+      const recalled = this.recalled?.find((one) => one.collector === collector.name && one.profile === profile.name);
+      if (isRemade(recalled?.folder, found?.bornAt) && !collector.outlivesProfile) continue;
       for (const job of source.jobs.filter(({ kept, succeededAt }) => !kept && succeededAt === undefined))
-        job.kept = this.recalled?.find((one) => one.collector === collector.name && one.profile === profile.name);
+        job.kept = recalled;
     }
   }
 
@@ -178,10 +200,6 @@ export class Fleet {
     const probe = new Job(this.setup, discovery, this.target, () => ({ scope: 'profile', profile, part: 'all' }));
     return { profile, probe, sources: new Map() };
   }
-}
-
-function jobName({ collector, profile = '' }: Post, part: number): string {
-  return `${collector} ${profile} ${part}`;
 }
 
 function namesOf({ profiles }: RootState): string {

@@ -92,6 +92,8 @@ export class Job {
   /** What the last outcome rests on, and the children that know it. Undefined once that has changed. */
   basis: (NonNullable<Outcome['basis']> & { sentTo: Set<number> }) | undefined;
   running: Promise<void> | undefined;
+  /** When its last run began, or when the figures that it gave were read. */
+  begunAt = 0;
   kept: Kept | undefined;
   private memo: Uint8Array | undefined;
   /** An earlier process's reading, until what it rests on has been looked at. */
@@ -116,6 +118,11 @@ export class Job {
     return (
       !this.running && !(this.isFast && this.basis && !this.offered) && this.setup.clock.monotonicMs() >= this.dueAt
     );
+  }
+
+  /** What its reading was taken from has changed, and its next run has not ended yet. */
+  get isOutdated(): boolean {
+    return !this.isFast && !this.basis && this.reading !== undefined;
   }
 
   /** It timed out last time, so no sample waits for it. */
@@ -177,7 +184,8 @@ export class Job {
 
   /** Other work has met what contradicts its reading, so it runs again at once, and from nothing. */
   withdraw(): void {
-    [this.reading, this.kept, this.basis, this.dueAt] = [undefined, undefined, undefined, 0];
+    this.reading = this.fault = this.kept = this.basis = undefined;
+    this.dueAt = 0;
   }
 
   /** A child that is deep in one query can look at nothing else, so another looks, until the returned function is called. */
@@ -204,6 +212,7 @@ export class Job {
     const allowed = this.setup.timeoutSeconds * (collector.heavy ? HEAVY_TIMEOUT_FACTOR : 1);
     this.basis = this.offered = undefined;
     this.lastRound = round;
+    this.begunAt = this.setup.clock.nowSeconds();
 
     let seconds = 0;
     let outcome: Outcome;
@@ -237,6 +246,7 @@ export class Job {
     this.fault = fault;
     this.seconds = seconds;
     this.askedInterval = runAgainIn;
+    this.begunAt = readAt ?? this.begunAt;
     if (reading) this.succeededAt = readAt ?? clock.nowSeconds();
     if (reading && kept !== undefined) this.kept = { json: kept, at: this.succeededAt ?? 0 };
     if (!isPassing(fault) && !isDeepStrictEqual(reading, this.reading)) this.reading = reading;

@@ -78,6 +78,7 @@ export function resultOf(source: Source, setup: Setup, now: number): Result | un
     seconds,
     succeededAt,
     oldestAt,
+    isOutdated: jobs[0]?.isOutdated,
     kept: jobs[0]?.kept,
   };
 }

@@ -1,5 +1,6 @@
 import type { Fault, Notes, Sample } from '../collectors/collector.js';
 import type { IgnoredFolder, Profile } from '../hermes/profiles.js';
+import type { Uptime } from '../platform/uptime.js';
 
 /** A profile, a root, or with neither the host. JSON has null where the snapshot has undefined. */
 export interface Place {
@@ -19,6 +20,15 @@ export function isGone({ roots, pending }: Pick<Snapshot, 'roots' | 'pending'>, 
   return !pending.some((one) => one.root === root && one.profile === profile);
 }
 
+/** Whether the profile was deleted and made again, by the `bornAt` of its folder then and now. */
+export function isRemade(then: number | undefined, now: number | undefined): boolean {
+  return then !== undefined && now !== undefined && then !== now;
+}
+
+export function bornAtOf({ roots }: Pick<Snapshot, 'roots'>, { root, profile }: Place): number | undefined {
+  return roots.find(({ name }) => name === root)?.profiles.find(({ name }) => name === profile)?.bornAt;
+}
+
 /** A collector in a place. */
 export interface Post {
   collector: string;
@@ -33,7 +43,8 @@ export interface Kept {
   at: number;
 }
 
-export type KeptBy = Kept & { collector: string; profile: string };
+/** `folder` is the `bornAt` of the profile that it was kept for. */
+export type KeptBy = Kept & { collector: string; profile: string; folder?: number };
 
 /** What one collector has to say of one place. */
 export interface Result extends Post {
@@ -48,6 +59,8 @@ export interface Result extends Post {
   succeededAt?: number;
   /** That of the part whose figures are the oldest. */
   oldestAt?: number;
+  /** Its files have changed since, so a new reading is due. */
+  isOutdated?: boolean;
   kept?: Kept;
 }
 
@@ -62,8 +75,8 @@ export interface RootState {
   /** False while the root cannot be listed. Its profiles are then those last known. */
   isListed: boolean;
   pausedSince?: number;
-  /** A profile's `pausedSince` is that of its own pause file. */
-  profiles: (Profile & { pausedSince?: number })[];
+  /** A profile's `pausedSince` is that of its own pause file, and `bornAt` tells its folder from a later one. */
+  profiles: (Profile & { pausedSince?: number; bornAt?: number })[];
   ignored: IgnoredFolder[];
 }
 
@@ -77,4 +90,6 @@ export interface Snapshot {
   results: Result[];
   /** What has had no first outcome yet. */
   pending: Post[];
+  /** Read only where the snapshot is judged. */
+  uptime?: Uptime;
 }

@@ -1,6 +1,6 @@
 import fs, { type Dirent, type Stats, type StatsFs } from 'node:fs';
 import { errorCode, Failure } from './failure.js';
-import { inodeKey } from './files.js';
+import { inodeKey, MIB } from './files.js';
 import { readEntries } from './walk.js';
 
 /** Counts as `du` does: allocated blocks, folders and links included, each hard-linked file once. It opens no file. */
@@ -67,6 +67,11 @@ export interface Space {
   /** What a user other than root may still write. */
   freeBytes: number;
   sizeBytes: number;
+}
+
+/** A file system can refuse writes while it still counts a few blocks as free. */
+export function isFull(space: Space | undefined): boolean {
+  return space !== undefined && space.freeBytes < MIB;
 }
 
 export function readSpace(path: string): Space | undefined {

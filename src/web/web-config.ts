@@ -63,6 +63,8 @@ export function readWebConfig(file: string, onFile: (path: string) => void): Web
     throw new UsageError(`${file}: ${problems.join('; ')}`);
   }
   const { tls_server_config: section, basic_auth_users: users } = parsed.data;
+  if (users !== undefined && Object.keys(users ?? {}).length === 0)
+    throw new UsageError(`${file}: basic_auth_users has no user; add one, or remove the key to serve anyone`);
   const config = { ...OPEN_WEB_CONFIG, users: new Map(Object.entries(users ?? {})) };
   if (!section) return config;
 

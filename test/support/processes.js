@@ -18,7 +18,7 @@ let processes = 0;
 /** Keeps the developer's own Hermes, OpenClaw, config and history out of reach. Each process gets a history of its own. */
 export function cleanEnvironment(extra = {}) {
   const own = { HOME: '/nonexistent', XDG_STATE_HOME: `${STATES}/${++processes}`, XDG_CONFIG_HOME: '/nonexistent' };
-  return { PATH: process.env.PATH, TMPDIR: process.env.TMPDIR, ...own, ...extra };
+  return { PATH: process.env.PATH, TMPDIR: STATES, ...own, ...extra };
 }
 
 export function startProcess([command, ...args], options = {}) {

@@ -23,9 +23,8 @@ function sample(home, names, { installed, memos = {} } = {}) {
     for (const part of Object.values(gateway.collect)) {
       part({
         ...own,
-        memo: memos[name],
-        keep() {},
-        saveMemo: (memo) => (memos[name] = memo),
+        kept: memos[name] && { json: JSON.stringify(memos[name]), at: now() },
+        keep: (value) => (memos[name] = value),
         share: (fact) => (own.fact = structuredClone(fact)),
         emit: (...figure) => emit(own.profile, ...figure),
       });
@@ -106,14 +105,20 @@ describe('up, down or stopped', () => {
   });
 });
 
+const startingSince = (age) => ({
+  ...state(ME, { gateway_state: 'starting' }),
+  ...heartbeat(DEAD_PID, 10 * HOUR),
+  ...lifecycle(ME, { start_time: now() - age }),
+});
+
 test.each([
   ['a fresh heartbeat', heartbeat(ME, 100), 1],
   ['a heartbeat ten hours old', heartbeat(ME, 10 * HOUR), 0],
   ['a clock that was set back', heartbeat(ME, -HOUR), 1],
   ['a Hermes too old to beat', {}, undefined],
   ['a downgrade to such a Hermes', heartbeat(DEAD_PID, 10 * HOUR), undefined],
-  ['just started', { ...heartbeat(DEAD_PID, 10 * HOUR), ...lifecycle(ME, { start_time: now() }) }, 1],
-  ['stuck since its start', { ...heartbeat(DEAD_PID, 10 * HOUR), ...lifecycle(ME, { start_time: now() - HOUR }) }, 0],
+  ['a start just now', startingSince(0), 1],
+  ['a start that never ended', startingSince(HOUR), 0],
 ])('a live pid with %s', (_, files, responsive) => {
   const figures = sampleOne({ ...state(ME), ...files });
   expect([figures.up, figures.responsive]).toEqual([1, responsive]);
@@ -324,6 +329,7 @@ describe('a multiplexer', () => {
     expect(pick(found.ada, 'platform_up')).toEqual({ telegram: 1 });
     expect(found.ada).toMatchObject({ session_store_up: 1, served_profiles: 1 });
     expect(found.default).toEqual({
+      agents: 2,
       up: 1,
       stopped: 0,
       responsive: 1,

@@ -19,7 +19,7 @@ function watch() {
   world.restart = () => {
     const heartbeat = async () => void world.beats++;
     notifier = new Notifier({
-      history: keeper.history,
+      keeper,
       channels: [{ name: 'url', send }],
       heartbeat,
       clock: () => now,

@@ -3,7 +3,7 @@ import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { managedConfigFile } from '../../src/hermes/config.js';
 import { readMemory } from '../../src/hermes/memory.js';
 import { processStat } from '../../src/platform/linux/proc.js';
-import { countDeletedHolders, scanHolders } from '../../src/platform/locks.js';
+import { findDeletedHolders, scanHolders } from '../../src/platform/locks.js';
 import { parseProcessLine, parseSidecars } from '../../src/platform/macos.js';
 import { isRunning, processMark, startTimeOf } from '../../src/platform/processes.js';
 import { explainLoadFailure } from '../../src/sqlite/driver.js';
@@ -68,8 +68,7 @@ describe.each(['linux', 'darwin'])('on %s', (platform) => {
       ...stores,
     ]);
     await holder.printed(/held/);
-    const counts = (scan = scanHolders()) =>
-      stores.map((path) => countDeletedHolders({ path, database: fs.statSync(path) }, scan));
+    const counts = (scan = scanHolders()) => stores.map((path) => findDeletedHolders(path, scan)?.length);
 
     const before = scanHolders();
     expect(counts(before)).toEqual([0, 0]);
@@ -89,7 +88,7 @@ test('an lsof that fails gives a reason, and no count', () => {
   vi.stubEnv('PATH', folder);
   onTestFinished(() => void vi.unstubAllEnvs());
   const store = { path: folder, database: fs.statSync(folder) };
-  expect(() => countDeletedHolders(store, scanHolders())).toThrow('lsof listed no open files');
+  expect(() => findDeletedHolders(store.path, scanHolders())).toThrow('lsof listed no open files');
 });
 
 test("macOS's own forms of ps and lsof output are read", () => {

@@ -19,16 +19,19 @@ test.each([
   'basic_auth_users:\n  # prometheus: a hash\n',
   'basic_auth_users: {}\n',
   'tls_server_config:\nbasic_auth_users: ~\n',
-  '',
-])('%j starts an open server, and logs that', (text) => {
+])('%j is refused, as it would serve anyone', (text) => {
+  expect(() => start(text)).toThrow(/basic_auth_users has no user/);
+});
+
+test.each(['', 'tls_server_config:\n'])('%j starts an open server, and logs that', (text) => {
   const { file, log, current } = start(text);
   expect([current().users.size, current().tls]).toEqual([0, undefined]);
   expect(log.warn.mock.calls).toEqual([[expect.stringContaining('the server is open'), { file }]]);
 });
 
 test('an open server gains users on a reload, and then does not lose them', () => {
-  const { file, log, current } = start('basic_auth_users:\n');
-  for (const text of [ONE_USER, 'basic_auth_users:\n']) {
+  const { file, log, current } = start('');
+  for (const text of [ONE_USER, '']) {
     fs.writeFileSync(file, text);
     expect([...current().users.keys()]).toEqual(['prometheus']);
   }

@@ -188,6 +188,7 @@ export const answering: Area = {
     },
     {
       alert: 'HermesTurnStuck',
+      waitsForGateway: true,
       summary: 'A turn has not moved for a long time.',
       silences: 'page',
       levels: [

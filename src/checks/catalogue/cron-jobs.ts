@@ -229,6 +229,7 @@ export const cronJobs: Area = {
     },
     {
       alert: 'HermesCronJobOverdue',
+      waitsForGateway: true,
       summary: 'A cron job is overdue.',
       levels: [
         {

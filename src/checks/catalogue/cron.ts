@@ -44,6 +44,7 @@ export const cron: Area = {
   checks: [
     {
       alert: 'HermesCronTickerStale',
+      waitsForGateway: true,
       summary: 'The cron ticker is dead under a live gateway, so no job fires.',
       levels: [
         {
@@ -52,7 +53,8 @@ export const cron: Area = {
           when: age(metric('cron_heartbeat_timestamp_seconds'))
             .above(silent)
             .and(gatewayUp.is(1))
-            .unless(metric('gateway_responsive').is(0)),
+            .unless(metric('gateway_responsive').is(0))
+            .excusedBy(metric('filesystem_full')),
         },
       ],
       says: text`The gateway is up, but its cron ticker has been silent for ${value('seconds')}.`,
@@ -65,6 +67,7 @@ export const cron: Area = {
     },
     {
       alert: 'HermesCronTickerFailing',
+      waitsForGateway: true,
       summary: 'The cron ticker runs, but every tick fails.',
       levels: [
         {

@@ -62,24 +62,27 @@ const ways = waysToShrink(text`HERMES_HOME=${rootPath} hermes -p ${profile}`, [
   when(isInRoot, '', ['/profiles/', profile]),
 ]);
 
+const GIB = 1024 * MIB;
+/** To shrink a part that is small, and a small share of its disk, would not help. */
+const isToBlame = largest.above(GIB).or(largest.over(metric('filesystem_size_bytes')).above(0.05));
+
 const LARGEST_PART = when(
-  largest,
+  isToBlame,
   text` Hermes's largest part there is ${labelOf(largest, 'part')}, with ${figure(largest, 'bytes')}, in the profile ${profile}${when(located, text` of ${rootPath}`)}.`,
+  when(largest, ' Hermes takes little of it.'),
 );
 
 const SHRINK_LARGEST_PART = exactly(
   advice(
     HOME_PARTS.map((part) => ({
       where: `the largest part is \`${part}\``,
-      when: largest.and(metric('home_part_bytes', { part })),
+      when: isToBlame.and(metric('home_part_bytes', { part })),
       then: ways[part],
     })),
     text`Find the disk in ${command`df -h`} and what fills it with ${command`du -xh MOUNT | sort -h | tail`}, and move or delete it.`,
   ),
   text`See what is largest there, and how to shrink it, with ${command`${NAME} report --hermes.home ${rootPath}`}.`,
 );
-
-const GIB = 1024 * MIB;
 
 const lowPercent = threshold(
   'disk-free-percent',
@@ -136,6 +139,9 @@ const fillsDaily = fullSoonAt(lastDay).and(fullSoonAt(dayBefore));
 
 const largestStore = store.unless(RETIRED).withLabel('device', free).topWithout('root', 'profile');
 
+const isLow = free.below(lowBytes).and(freePercent.below(lowPercent));
+const isFull = perDisk(free.and(metric('filesystem_full')));
+
 const UNBOUNDED_PARTS = ['logs', 'checkpoints', 'backups', 'sessions'] as const;
 const ownWays = waysToShrink(HERMES, HOME);
 
@@ -148,7 +154,15 @@ export const disk: Area = {
       alert: 'HermesDiskNearlyFull',
       summary: 'A disk that holds a store is nearly full.',
       levels: [
-        { severity: 'page', hold: '5m', when: perDisk(free.below(lowBytes).and(freePercent.below(lowPercent))) },
+        {
+          severity: 'page',
+          hold: '1m',
+          labels: { level: 'critical' },
+          when: isFull,
+          summary: 'A disk that holds a store is full.',
+          says: text`The disk of ${figure(ofDisk(size), 'bytes')} is full, so Hermes can save nothing.${LARGEST_PART}`,
+        },
+        { severity: 'page', hold: '5m', when: perDisk(isLow).unless(isFull) },
       ],
       brief: text`The disk has ${value('bytes')} free.`,
       worsens: { isFalling: true },
@@ -156,7 +170,7 @@ export const disk: Area = {
       next: SHRINK_LARGEST_PART,
       runbook: [
         'On a full disk Hermes cannot save messages, memories or cron jobs. Profiles on one disk raise one alert. Never delete `state.db-wal` to make room.',
-        "If Hermes's largest part is small, something else fills the disk: it may be other software, or a part that was [too large to count](collectors/disk.md#when-a-part-is-absent). If `df` shows far more in use than `du` finds, `lsof +L1` lists the deleted files that are still open.",
+        'If Hermes takes little of it, something else fills the disk: it may be other software, or a part that was [too large to count](collectors/disk.md#when-a-part-is-absent). If `df` shows far more in use than `du` finds, `lsof +L1` lists the deleted files that are still open.',
       ],
       explains: [{ alerts: ['HermesDiskFillingUp', 'HermesNoRoomToVacuum'] }],
     },

@@ -9,9 +9,11 @@ import {
   figure,
   HOME,
   label,
+  labelOf,
   metric,
   raw,
   REPORT,
+  RETIRED,
   ROOT,
   sinceNow,
   text,
@@ -24,7 +26,12 @@ import {
 import { OTHER_READERS } from '../metrics.js';
 import { CAUSE, failing, HOME_MISSING, MET_DAMAGE, STORE_UNREADABLE } from './failures.js';
 
-const longPause = threshold('pause-too-long', 'seconds', 6 * HOUR, 'A longer pause warns.');
+const longPause = threshold(
+  'pause-too-long',
+  'seconds',
+  6 * HOUR,
+  "A longer pause warns, and so does standing back for longer for Hermes's maintenance.",
+);
 const grace = threshold(
   'sample-grace',
   'seconds',
@@ -40,6 +47,8 @@ const anyStore = current('store_size_bytes').or(current('messages'));
 const rootPaused = metric('paused');
 const pausedFor = sinceNow(metric('pause_timestamp_seconds'));
 
+const maintainedSince = current('store_maintenance_timestamp_seconds');
+const maintenance = labelOf(current('store_maintenance_info').topWithout('profile', 'what'), 'what');
 const errorOf = (collector: string): Expression => current('collector_error', { collector });
 /** Where a root, a profile or a store cannot be read, whatever reads further in fails too. */
 const followsFromAnother = metric('collector_error', { profile: { not: '' } })
@@ -56,7 +65,8 @@ const isOverdue = sampleAge
   .minus(current('collector_interval_seconds').times(2))
   .above(grace)
   .excusedBy(current('paused').is(1))
-  .excusedBy(current('profile_paused').is(1));
+  .excusedBy(current('profile_paused').is(1))
+  .excusedBy(maintainedSince, ['root']);
 
 const isFailing = failing({ reason: { not: 'paused' } })
   .unless(metric('collector_error', STORE_UNREADABLE))
@@ -120,8 +130,21 @@ export const exporter: Area = {
           hold: '5m',
           when: pausedFor.above(longPause).and(rootPaused.is(1).or(metric('profile_paused').is(1))),
         },
+        {
+          severity: 'warning',
+          hold: '5m',
+          labels: { cause: 'maintenance' },
+          when: sinceNow(maintainedSince)
+            .above(longPause)
+            .unless(RETIRED)
+            .maxWithout('profile')
+            .excusedBy(rootPaused.is(1)),
+          summary: "The exporter has stood back for Hermes's maintenance for a long time.",
+          says: text`${exactly(maintenance, 'Hermes is maintaining its stores')}. The exporter has stood back for that for ${value('seconds')}, and reads no store meanwhile.`,
+          next: text`It may be waiting at a prompt. Find its terminal with ${command`ps -eo pid,tty,etime,args | grep '[h]ermes'`}, and answer it or end it.`,
+        },
       ],
-      since: metric('pause_timestamp_seconds'),
+      since: metric('pause_timestamp_seconds').or(maintainedSince.minWithout('profile')),
       says: text`The pause file has been there for ${value('seconds')}, so ${when({ profile: '' }, 'no store is', 'this store is not')} being read.`,
       next: text`If the maintenance is over, run ${action`rm ${detail(({ root }) => root?.pauseFile, [ROOT, '/.exporter-pause'])}${when({ profile: { not: '' } }, ['.', label('profile')])}`}.`,
       runbook: [

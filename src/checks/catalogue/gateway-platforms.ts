@@ -75,6 +75,7 @@ export const gatewayPlatforms: Area = {
   checks: [
     {
       alert: 'HermesGatewayDeaf',
+      waitsForGateway: true,
       summary: 'A gateway is up, but none of its chat platforms is connected.',
       silences: 'page',
       levels: [
@@ -124,6 +125,7 @@ export const gatewayPlatforms: Area = {
     },
     {
       alert: 'HermesGatewayPlatformDown',
+      waitsForGateway: true,
       summary: 'A platform of a live gateway is not connected.',
       levels: [{ severity: 'warning', hold: '10m', when: bridged('gateway_platform_up').is(0) }],
       since: current('gateway_platform_down_timestamp_seconds'),

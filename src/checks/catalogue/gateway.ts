@@ -84,6 +84,7 @@ export const gateway: Area = {
   checks: [
     {
       alert: 'HermesGatewayDown',
+      waitsForGateway: true,
       summary: 'A gateway has died.',
       silences: 'warning',
       levels: [
@@ -111,6 +112,7 @@ export const gateway: Area = {
     },
     {
       alert: 'HermesGatewayUnresponsive',
+      waitsForGateway: true,
       summary: "A gateway's process is alive, but it has stopped working.",
       silences: 'page',
       levels: [{ severity: 'page', hold: '1m', when: isStuck.unless(servedBy) }],
@@ -119,7 +121,7 @@ export const gateway: Area = {
       next: text`Read ${GATEWAY_LOG}, then run ${RESTART}.`,
       runbook: [
         `The gateway's event loop rewrites \`state/gateway.heartbeat\` every 30 s, and has not for over ${HEARTBEAT_STALE_SECONDS} s. A stuck loop answers no message, although \`hermes gateway status\` and the service manager still say that it runs.`,
-        'If the restart hangs too, end the pid in `gateway.pid` with `kill -9`. A full disk also stops the heartbeat.',
+        'If the restart hangs too, end the pid in `gateway.pid` with `kill -9`. A full disk also stops the heartbeat, and is told as [that](#hermesdisknearlyfull) instead.',
       ],
       explains: [{ alerts: ALL_STOPS }, ofItsProfiles],
     },
@@ -146,6 +148,7 @@ export const gateway: Area = {
     },
     {
       alert: 'HermesGatewayStopped',
+      waitsForGateway: true,
       summary: 'A gateway was stopped cleanly, and has not been started again.',
       levels: [
         { severity: 'warning', hold: '30m', when: isStopped.and(wasUp).unless(isLongStopped) },

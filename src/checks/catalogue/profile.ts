@@ -2,6 +2,7 @@ import {
   action,
   command,
   current,
+  detail,
   figure,
   HERMES,
   HOME,
@@ -14,6 +15,7 @@ import {
   when,
   type Area,
 } from '../define.js';
+import { RESTART } from './steps.js';
 
 const nearlyFull = threshold('memory-percent', 'percent', 90, 'A memory file that is fuller warns.');
 const skillsLeft = threshold('skills-left', 'ratio', 0.5, 'A profile that is down to this share of its skills warns.');
@@ -53,6 +55,19 @@ export const profile: Area = {
       next: text`Run ${action`${HERMES} config migrate`}.`,
       runbook: [
         "The config lacks that release's migrations. Confirm with `hermes config check`. Migrating may ask questions.",
+      ],
+    },
+    {
+      alert: 'HermesConfigInvalid',
+      summary: "A profile's config does not parse, so Hermes ignores all of it.",
+      levels: [{ severity: 'warning', hold: '5m', when: current('config_invalid').is(1) }],
+      says: text`${detail(({ notes }) => notes.whyConfigIsInvalid, 'config.yaml does not parse')}. Hermes ignores the whole file, approvals included, and runs on its defaults.`,
+      next: text`Mend ${HOME}/config.yaml, confirm with ${command`${HERMES} config check`}, and run ${RESTART}.`,
+      runbook: [
+        'A gateway that was already running may keep the settings that it last read, until it restarts. Do not run `hermes config set` or `hermes setup` first: they can write the file anew, without your settings.',
+      ],
+      explains: [
+        { alerts: ['HermesCollectorFailing'], labels: { collector: ['config', 'memory', 'cron'], reason: 'invalid' } },
       ],
     },
     {

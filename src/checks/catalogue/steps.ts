@@ -6,11 +6,13 @@ import {
   CONFIG_FLAG,
   current,
   exactly,
+  figure,
   HERMES,
   HOME,
   label,
   labelOf,
   metric,
+  REPORT,
   ROOT,
   STORE,
   text,
@@ -44,14 +46,52 @@ export function restartDetached(profile: Words): Words {
 const detached = restartDetached(labelOf(servedBy, 'host_profile', label('profile')));
 const hasService = current('gateway_service_state').maxWithout('state').unless(servedBy);
 
-export const RESTART = exactly(when(hasService, action`${HERMES} gateway restart`, detached), detached);
+const agents = current('gateway_agents');
+/** A gateway may serve many profiles. */
+const forAll = (verb: string): Words =>
+  exactly(
+    when(agents, text` (this ${verb} all ${figure(agents, 'count')} agents that share the gateway)`),
+    ` (this ${verb} every agent that shares the gateway)`,
+  );
+export const RESTART = [
+  exactly(when(hasService, action`${HERMES} gateway restart`, detached), detached),
+  forAll('restarts'),
+];
 export const START = exactly(when(hasService, action`${HERMES} gateway start`, detached), detached);
-export const STOP_COMMAND = action`${GATEWAY} gateway stop`;
+export const STOP_COMMAND = [action`${GATEWAY} gateway stop`, forAll('stops')];
 export const STOP = text`Stop Hermes with ${STOP_COMMAND}`;
 export const START_AGAIN = text` Afterwards, start Hermes with ${detached}.`;
-export const NEW_FOLDER = '"$(mktemp -d ~/hermes-backup.XXXXXX)"';
+const NEW_FOLDER = '"$(mktemp -d ~/hermes-backup.XXXXXX)"';
 export const BACK_UP = action`cp -a ${STORE}* ${NEW_FOLDER}`;
 export const FREE_THE_STORE = text`End every process that ${command`lsof ${STORE}`} lists, then run ${RESTART}.`;
+/** A WAL that stayed would be applied to whatever takes the store's place. */
+export const SET_ASIDE = action`find ${HOME}/ -maxdepth 1 '(' -name state.db -o -name 'state.db-*' ')' -exec mv {} ${NEW_FOLDER} ';'`;
+
+const holder = (name: string): Words => labelOf(current('store_holder_info'), name);
+const theHolder = text`pid ${holder('pid')} (${holder('command')})`;
+const rescued = text`~/hermes-rescue-${holder('pid')}`;
+const copyOf = (descriptor: string, name: string): Words =>
+  text` && cp /proc/${holder('pid')}/fd/${holder(descriptor)} ${rescued}/${name}`;
+const hasWal = current('store_holder_info', { wal_fd: { not: '' } });
+const copyOut = action`mkdir -m 700 ${rescued}${copyOf('store_fd', 'state.db')}${when(hasWal, copyOf('wal_fd', 'state.db-wal'))}`;
+const putBack = text`, set aside what is there now with ${SET_ASIDE}, and put the copy back with ${action`cp ${rescued}/state.db* ${HOME}/`}`;
+const canCopy = current('store_holder_info', { store_fd: { not: '' } });
+export const storeIsDeleted = current('store_holder_info', { deleted: 'store' });
+
+/** A deleted file lives only as long as its holder, so it is copied before anything is stopped. */
+export const RESCUE = exactly(
+  [
+    text`Stop nothing yet: ${theHolder} has the last copy. `,
+    when(
+      canCopy,
+      text`Save it with ${copyOut}. Then stop that process, a gateway with ${STOP_COMMAND}${when(storeIsDeleted, putBack)}.`,
+      text`This system cannot copy it, so ask the agent for whatever you need from its chats. Then stop that process, a gateway with ${STOP_COMMAND}.`,
+    ),
+    START_AGAIN,
+  ],
+  text`Stop nothing yet: the holder has the last copy. ${command`${REPORT}`} names it, and has the commands that save that copy.`,
+);
+
 export const GATEWAY_LOG = command`tail ${HOME}/logs/gateway.log`;
 
 /** The command that accepts an alert for this profile alone. */

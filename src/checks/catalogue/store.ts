@@ -5,9 +5,12 @@ import {
   age,
   command,
   current,
+  detail,
+  exactly,
   figure,
   HERMES,
   HOME,
+  label,
   metric,
   peak,
   raised,
@@ -16,13 +19,20 @@ import {
   text,
   threshold,
   value,
+  when,
   type Area,
+  type Words,
 } from '../define.js';
 import { OTHER_READERS, STORE_COLLECTORS } from '../metrics.js';
 import { CAUSE, failing, MET_DAMAGE, STORE_UNREADABLE } from './failures.js';
-import { BACK_UP, NEW_FOLDER, START_AGAIN, STOP } from './steps.js';
+import { BACK_UP, RESCUE, SET_ASIDE, START_AGAIN, STOP, storeIsDeleted } from './steps.js';
 
-const recent = threshold('quarantine-recent', 'seconds', 2 * DAY, 'A store that Hermes set aside pages for this long.');
+const recent = threshold(
+  'quarantine-recent',
+  'seconds',
+  2 * DAY,
+  'A store that was set aside or lost for an empty one pages for this long.',
+);
 const shareLeft = threshold('messages-left', 'ratio', 0.5, 'A store that is down to this share of its messages warns.');
 const enough = threshold(
   'messages-dropped-min',
@@ -47,13 +57,32 @@ const isDamaged = metric('store_integrity_ok', { part: 'data' })
   .is(0)
   .maxWithout('part')
   .or(failing(MET_DAMAGE).maxWithout('collector', 'reason'));
-const quarantinedAt = metric('store_quarantine_timestamp_seconds');
+const setAsideAt = metric('store_quarantine_timestamp_seconds');
+const wasSetAside = age(setAsideAt).below(recent);
+const lostAt = metric('store_lost_timestamp_seconds');
 
-const repair = text`${STOP}, and copy the store with ${BACK_UP}. Then run ${action`${HERMES} sessions repair`}, and confirm with ${command`${REPORT} --collector.integrity`}.${START_AGAIN}`;
-const copies = command`find ${HOME}/state-snapshots ${HOME}/backups -name state.db -o -name '*.zip'`;
-/** A WAL that stayed would be applied to the copy. */
-const restore = text`Find the newest copy with ${copies}, or take one of your own. ${STOP}, set the store aside together with its WAL with ${action`mv ${STORE}* ${NEW_FOLDER}`}, and run ${action`cp COPY ${STORE}`}.${START_AGAIN}`;
-const COPIES = 'Each folder in `state-snapshots/` has a `state.db`, and a `.zip` in `backups/` must be unpacked first.';
+const recovered = text`~/hermes-recovered-${label('profile')}.db`;
+const recover = text`save what can be read with ${action`${HERMES} sessions recover --source ${STORE} --allow-partial --output ${recovered}`}, set the store aside with ${SET_ASIDE}, and run ${action`mv ${recovered} ${STORE}`}.`;
+const repairFirst = text`Then run ${action`${HERMES} sessions repair`}. If that fails, ${recover}`;
+const repair = [
+  text`${STOP}, and copy the store with ${BACK_UP}. `,
+  exactly(
+    when(current('store_repair_failed'), text`A repair has already failed, so ${recover}`, repairFirst),
+    repairFirst,
+  ),
+  text` Confirm with ${command`${REPORT} --collector.integrity`}.${START_AGAIN}`,
+];
+const copies = text`${command`find ${HOME}/state-snapshots ${HOME}/backups -name state.db -o -name '*.zip'`} and ${command`find ~/ -maxdepth 1 -name 'hermes-backup-*.zip'`}`;
+const restore = text`Find the newest copy with ${copies}, or take one of your own. ${STOP}, set the store aside together with its WAL with ${SET_ASIDE}, and run ${action`cp COPY ${STORE}`}.${START_AGAIN}`;
+const unlessHeld = (steps: Words): Words => exactly(when(storeIsDeleted, RESCUE, steps), steps);
+const newCheckIsDue = detail(({ results }) =>
+  results.some(({ collector, isOutdated }) => collector === 'integrity' && isOutdated)
+    ? ' The store has changed since that was found, and a new check is due.'
+    : undefined,
+);
+
+const COPIES =
+  "Each folder in `state-snapshots/` has a `state.db`. A `.zip`, in `backups/` or from `hermes backup`, must be unpacked first, and has a named profile's store under `profiles/`.";
 const RECOVER =
   '`hermes sessions recover --source <the copy> --allow-partial --output <file>` saves what it can to a new store. Without `--allow-partial`, one bad page can make it save nothing.';
 
@@ -93,7 +122,7 @@ export const store: Area = {
           same: ['root'],
         },
         { when: { collector: 'discovery' }, alerts: ['HermesStoreUnreadable', ...FAILURES], same: PROFILE },
-        { alerts: ['HermesStoreDamaged'], same: PROFILE },
+        { alerts: ['HermesStoreDamaged', 'HermesStoreMissing'], same: PROFILE },
         { alerts: FAILURES, labels: STORE_FAILURES, same: PROFILE },
       ],
     },
@@ -101,12 +130,12 @@ export const store: Area = {
       alert: 'HermesStoreDamaged',
       summary: "SQLite finds damage in a store's data.",
       levels: [{ severity: 'page', hold: '5m', labels: { part: 'data' }, when: isDamaged }],
-      says: 'SQLite finds a damaged b-tree in the store. Every further write may spread it.',
+      says: text`SQLite finds a damaged b-tree in the store. Every further write may spread it.${newCheckIsDue}`,
       next: repair,
       runbook: [
         'Two separate connections found it. [Stop the profile](#stopping-a-profile-for-maintenance) before the repair.',
         '`sessions repair` exits 0 even when it fails, and so does its `--check-only` on damage. Read what it prints, and confirm with `hermes-fleet-exporter report --collector.integrity --ignore-pause`.',
-        `If the repair fails, ${RECOVER}`,
+        'Without `--allow-partial`, one bad page can make `sessions recover` save nothing.',
       ],
     },
     {
@@ -121,7 +150,9 @@ export const store: Area = {
         },
       ],
       says: 'state.db is gone, and this profile had one.',
-      next: text`Look for it with ${command`ls -la ${HOME}`}, and put it back before Hermes starts an empty one.`,
+      next: unlessHeld(
+        text`Look for it with ${command`ls -la ${HOME}`}, or for a copy with ${copies}. Put it back before Hermes starts an empty one.`,
+      ),
       runbook: [
         'The store was seen before, or its folder has backups, sidecars or the files of a gateway that has run. A new profile with no store yet raises nothing.',
         'Hermes moves a bad store aside as `state.db.*.bak`, and a linked store may be on a disk that is not mounted. If you removed it on purpose, mark the profile `retired` in the [policy](policy.md).',
@@ -130,16 +161,16 @@ export const store: Area = {
     },
     {
       alert: 'HermesStoreQuarantined',
-      summary: 'Hermes set an unreadable store aside, and began an empty one.',
-      levels: [{ severity: 'page', hold: '5m', when: age(quarantinedAt).below(recent) }],
-      since: quarantinedAt,
+      summary: 'An empty store has taken the place of one that was set aside or lost.',
+      levels: [{ severity: 'page', hold: '5m', when: wasSetAside.or(age(lostAt).below(recent)) }],
+      since: setAsideAt.and(wasSetAside).or(lostAt),
       isEvent: true,
-      says: text`Hermes set the store aside as unreadable ${value('seconds')} ago. Its history is not in the new one.`,
-      next: restore,
+      says: text`${when(wasSetAside, 'Hermes set the store aside as unreadable', 'The store was lost, and an empty one begun,')} ${value('seconds')} ago. Its history is not in the new one.`,
+      next: unlessHeld(restore),
       runbook: [
-        `The old store is beside the new one, as \`state.db.zeroed-*.bak\` or \`state.db.notadb-*.bak\`. With no backup, ${RECOVER}`,
+        `Hermes, and even \`hermes send\`, begins an empty store where there is none. One that Hermes set aside is beside the new one, as \`state.db.zeroed-*.bak\` or \`state.db.notadb-*.bak\`. With no backup, ${RECOVER}`,
         COPIES,
-        'To end the page sooner, move the old store out of the folder.',
+        'The page ends once the old messages are back and no store that was set aside is left in the folder. If you meant to begin anew, accept it.',
       ],
       explains: [{ alerts: ['HermesMessagesDropped', 'HermesStoreMissing', 'HermesNoStores'] }],
     },

@@ -4,6 +4,7 @@ import {
   changes,
   command,
   detail,
+  exactly,
   figure,
   HOME,
   metric,
@@ -15,7 +16,7 @@ import {
   when,
   type Area,
 } from '../define.js';
-import { acceptStep, FREE_THE_STORE, START, START_AGAIN, STOP_COMMAND } from './steps.js';
+import { acceptStep, RESCUE, START, START_AGAIN, STOP_COMMAND, storeIsDeleted } from './steps.js';
 
 const manyFrames = threshold(
   'wal-stalled-frames',
@@ -123,13 +124,25 @@ export const wal: Area = {
     },
     {
       alert: 'HermesDeletedWalHeld',
-      summary: 'A process holds a deleted WAL, so writes may be lost and Hermes refuses to open the store.',
+      summary: 'A process holds a deleted store or WAL, so writes may be lost and Hermes refuses to open the store.',
       levels: [{ severity: 'page', hold: '5m', when: metric('store_deleted_wal_holders').above(0) }],
-      says: text`Processes that hold a deleted WAL: ${value('count')}. What they write is lost, and Hermes refuses to open the store meanwhile.`,
-      next: FREE_THE_STORE,
+      says: text`Processes that hold a deleted ${exactly(when(storeIsDeleted, 'store', 'WAL'), 'store or WAL')}: ${value('count')}. What they write is lost, and Hermes refuses to open the store meanwhile.`,
+      next: RESCUE,
       runbook: [
-        "Confirm with `ls -l /proc/[0-9]*/fd 2>/dev/null | grep 'state.db.*deleted'`. Do not use `hermes doctor --fix` yet.",
+        "Confirm with `ls -l /proc/[0-9]*/fd 2>/dev/null | grep 'state.db.*deleted'`. A deleted file lives only while a process has it open, and `lsof` on its path lists nothing. On Linux it can be copied from `/proc/PID/fd`. Do not use `hermes doctor --fix` yet.",
         'Keep any `state.db.retired-wal-*` folder: it may hold the last messages. Find what deleted the file; a read-write `sqlite3` and a clean-up script are the usual causes.',
+      ],
+      // The step of each is a restart, or a restore, which would close the last copy.
+      explains: [
+        {
+          alerts: [
+            'HermesStoreMissing',
+            'HermesStoreQuarantined',
+            'HermesMessagesDropped',
+            'HermesNoStores',
+            'HermesGatewayStoreUnavailable',
+          ],
+        },
       ],
     },
   ],

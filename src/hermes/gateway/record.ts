@@ -72,7 +72,10 @@ export function judgeGateway(files: GatewayFiles, seen?: Sighting): Gateway | un
   // Each file outlives its writer, so it may be about an earlier gateway.
   const own = (file: GatewayFile | undefined): GatewayFile | undefined =>
     (asNumber(file?.fields.pid) ?? pid) === pid ? file : undefined;
-  const [heartbeat, lifecycle] = [own(files.heartbeat), own(files.lifecycle)];
+  const lifecycle = own(files.lifecycle);
+  // In a container, the next gateway often gets the same pid.
+  const isEarlier = files.heartbeat && updatedAt(files.heartbeat) < (asNumber(lifecycle?.fields.start_time) ?? 0);
+  const heartbeat = isEarlier ? undefined : own(files.heartbeat);
   const startedAt =
     asNumber(heartbeat?.fields.start_time) ??
     asNumber(lifecycle?.fields.start_time) ??
@@ -100,8 +103,9 @@ export function judgeGateway(files: GatewayFiles, seen?: Sighting): Gateway | un
   if (status === 'dead' || status === 'stopped') return gateway;
 
   const beat = running ? heartbeat : files.heartbeat;
-  // A Hermes that keeps a lifecycle file also writes heartbeats. With none of its own yet, count from its start.
-  const silentSince = beat ? updatedAt(beat) : files.heartbeat && lifecycle ? startedAt : undefined;
+  // One that runs with no heartbeat of its own may write none. One that is still starting has been silent since then.
+  const isStarting = files.heartbeat && lifecycle && state.gateway_state === 'starting';
+  const silentSince = beat ? updatedAt(beat) : isStarting ? startedAt : undefined;
   const reported = own(files.state)?.fields ?? {};
   const memory = asMapping(beat?.fields.mem);
   const health = {

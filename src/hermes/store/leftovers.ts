@@ -10,6 +10,9 @@ import { isStoreBackup } from '../disk.js';
 const SIGN_OF_STORE = /^state\.db[.-]|^(?:state-snapshots|gateway_state\.json|gateway-starts\.log)$/;
 const QUARANTINE_NAME = /^state\.db\.(?:zeroed|notadb)-(?:(\d{4})(\d\d)(\d\d)[-_T]?(\d\d)(\d\d)(\d\d))?.*\.bak$/;
 
+/** Hermes counts the repairs that have failed here, and removes it after one that works. */
+export const FAILED_REPAIRS = 'state.db.repair-attempts.json';
+
 export function namesIn(home: string): string[] {
   return listFolder(home).map(({ name }) => name);
 }

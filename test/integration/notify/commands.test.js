@@ -35,13 +35,14 @@ test('runs from cron on one history tell a thing once, and exit 1 while it has n
   ]);
 });
 
-test('with no history it refuses, and with one that cannot be written it tells anyway', async () => {
+test('with no history it refuses, and with one that cannot be written it tells once', async () => {
   const [home, receiver] = [fullMemory(), await startReceiver()];
   const notify = (...flags) => run(['notify', ...home.flags, ...receiver.flags, ...flags]);
   expect(await notify('--no-history')).toMatchObject({ code: 1, stderr: expect.stringContaining('needs the history') });
-  await notify('--history.file', '/dev/null/history.db');
+  for (const hours of [0, 1, 2])
+    await run(['notify', ...home.flags, ...receiver.flags, '--history.file', '/dev/null/history.db'], later(hours));
   expect(receiver.messages).toMatchObject([
-    { text: expect.stringMatching(/may be repeated[^]*HermesMemoryNearlyFull/) },
+    { text: expect.stringMatching(/cannot be written[^]*HermesMemoryNearlyFull/) },
   ]);
 });
 

@@ -117,3 +117,16 @@ tests:
         eval_time: 15m
         exp_samples:
           - { labels: '{instance="hit", severity="info"}', value: 1 }
+
+  - name: a config that does not parse warns
+    interval: 1m
+    input_series:
+      - series: 'hermes_fleet_config_invalid{instance="h", profile="hit"}'
+        values: '1x70'
+      - series: 'hermes_fleet_config_version{instance="h", profile="miss"}'
+        values: '37x70'
+    promql_expr_test:
+      - expr: count by (profile, severity) (ALERTS{alertname="HermesConfigInvalid", alertstate="firing"})
+        eval_time: 5m
+        exp_samples:
+          - { labels: '{profile="hit", severity="warning"}', value: 1 }

@@ -100,3 +100,18 @@ tests:
         eval_time: 59m
         exp_samples:
           - { labels: '{profile="hit", severity="warning"}', value: 1 }
+
+  - name: Hermes's maintenance warns once it has lasted as long as a pause may
+    interval: 1m
+    input_series:
+      - series: 'hermes_fleet_store_maintenance_timestamp_seconds{instance="hit", profile="a"}'
+        values: '-21700x70'
+      - series: 'hermes_fleet_store_maintenance_timestamp_seconds{instance="hit", profile="b"}'
+        values: '-21700x70'
+      - series: 'hermes_fleet_store_maintenance_timestamp_seconds{instance="miss", profile="a"}'
+        values: '-21000x70'
+    promql_expr_test:
+      - expr: count by (instance, severity) (ALERTS{alertname="HermesPausedTooLong", alertstate="firing"})
+        eval_time: 5m
+        exp_samples:
+          - { labels: '{instance="hit", severity="warning"}', value: 1 }

@@ -59,7 +59,7 @@ tests:
             exp_annotations:
               summary: A WAL has stayed at Hermes's size limit, or above it.
               description: >-
-                healthy on h (atlas:/srv/h): The WAL is 64MiB. Next: Nothing is at risk. To be told only of a stalled or oversized WAL, run `hermes-fleet-exporter accept HermesWalPinned --profile healthy`. To get the space back, stop every process that `lsof /srv/h/profiles/healthy/state.db` lists once, beginning with `HERMES_HOME=/srv/h hermes -p healthy gateway stop`; the last to close removes the WAL. Never delete it by hand. Afterwards, start Hermes with `HERMES_HOME=/srv/h nohup hermes -p healthy gateway restart >/dev/null 2>&1 &`.
+                healthy on h (atlas:/srv/h): The WAL is 64MiB. Next: Nothing is at risk. To be told only of a stalled or oversized WAL, run `hermes-fleet-exporter accept HermesWalPinned --profile healthy`. To get the space back, stop every process that `lsof /srv/h/profiles/healthy/state.db` lists once, beginning with `HERMES_HOME=/srv/h hermes -p healthy gateway stop` (this stops every agent that shares the gateway); the last to close removes the WAL. Never delete it by hand. Afterwards, start Hermes with `HERMES_HOME=/srv/h nohup hermes -p healthy gateway restart >/dev/null 2>&1 &`.
               runbook_url: docs/runbooks.md#hermeswalpinned
           - exp_labels: { instance: h, profile: starved, severity: page }
             exp_annotations:
@@ -346,3 +346,16 @@ tests:
         eval_time: 15m
         exp_samples:
           - { labels: '{profile="hit", severity="warning"}', value: 1 }
+
+  - name: a store that was lost for an empty one pages for two days
+    interval: 1m
+    input_series:
+      - series: 'hermes_fleet_store_lost_timestamp_seconds{instance="h", profile="hit"}'
+        values: '-170000x70'
+      - series: 'hermes_fleet_store_lost_timestamp_seconds{instance="h", profile="miss"}'
+        values: '-173000x70'
+    promql_expr_test:
+      - expr: count by (profile, severity) (ALERTS{alertname="HermesStoreQuarantined", alertstate="firing"})
+        eval_time: 5m
+        exp_samples:
+          - { labels: '{profile="hit", severity="page"}', value: 1 }
