@@ -123,16 +123,21 @@ export const ANSWERS = {
 
 /** Bounds that are closer than a cent, or than this share, are one figure. */
 const NEAR = 0.01;
+export const areNear = (low: number, high: number): boolean => high - low <= NEAR * Math.max(1, low);
+
+/** The window behind each name in a figure's key. */
+export const SPENT_NAMES = { day: '1d', week: '7d', month: 'month' };
 
 /** What was spent in a window, which is unknown while its bounds are apart, and the bounds. */
-function spent<Name extends string>(name: Name, window: string, label: [string, string], alerts: string[] = []) {
+function spent<Name extends keyof typeof SPENT_NAMES>(name: Name, label: [string, string], alerts: string[] = []) {
+  const window = SPENT_NAMES[name];
   const [least, most] = ['least', 'most'].map((bound) => series('spent_usd', { window, bound })) as [
     Source<number>,
     Source<number>,
   ];
   function read(readings: Readings): number | undefined {
     const [low, high = Infinity] = [least.read(readings), most.read(readings)];
-    return low !== undefined && high - low <= NEAR * Math.max(1, low) ? low : undefined;
+    return low !== undefined && areNear(low, high) ? low : undefined;
   }
   const keys = [`spent_${name}_least_usd`, `spent_${name}_most_usd`] as const;
   return {
@@ -143,9 +148,9 @@ function spent<Name extends string>(name: Name, window: string, label: [string, 
 }
 
 export const SPENT = {
-  ...spent('day', '1d', ['In the last 24 hours', 'Spent 24h'], ['HermesDailyCostHigh']),
-  ...spent('week', '7d', ['In the last 7 days', 'Spent 7d']),
-  ...spent('month', 'month', ['This month', 'This month'], ['HermesMonthlyCostHigh']),
+  ...spent('day', ['In the last 24 hours', 'Spent 24h'], ['HermesDailyCostHigh']),
+  ...spent('week', ['In the last 7 days', 'Spent 7d']),
+  ...spent('month', ['This month', 'This month'], ['HermesMonthlyCostHigh']),
 };
 
 const week = { window: '7d' };

@@ -15,6 +15,8 @@ import {
   type Snapshot,
 } from '../sampling/snapshot.js';
 import { DAY } from '../system/time.js';
+import { sum } from '../system/values.js';
+import { areNear, SPENT_NAMES } from './agent-figures.js';
 import {
   FORMAT_VERSION,
   NO_PAST,
@@ -26,6 +28,7 @@ import {
   type Past,
   type ProfileRow,
   type RootRow,
+  type Totals,
 } from './audit.js';
 import { FIGURES, ROOT_FIGURES, type FigureKey } from './figures.js';
 import { indexReadings, type Readings, type ReadingsOf } from './readings.js';
@@ -124,7 +127,10 @@ function buildAudit(snapshot: Snapshot, judgement: Judgement, known: KnownAt): A
     commits_behind: roots[0]?.commits_behind ?? null,
     update_available: roots[0]?.update_available ?? null,
     roots,
-    totals: addUp(snapshot.roots.every(({ isListed }) => isListed) ? profiles : [], hasNone),
+    totals: withRemoved(
+      addUp(snapshot.roots.every(({ isListed }) => isListed) ? profiles : [], hasNone),
+      roots.map(({ root }) => readingsOf({ root })),
+    ),
     profiles,
     findings,
     accepted,
@@ -135,6 +141,24 @@ function buildAudit(snapshot: Snapshot, judgement: Judgement, known: KnownAt): A
     openclaw: describeOpenClaw(readingsOf({})),
     collectors: snapshot.results.map(collectorState),
   };
+}
+
+/** What was spent stays in the fleet's totals when its profile goes. */
+function withRemoved(totals: Totals, roots: Readings[]): Totals {
+  const result = { ...totals };
+  for (const [name, window] of Object.entries(SPENT_NAMES) as [keyof typeof SPENT_NAMES, string][]) {
+    const removed = (bound: string): number =>
+      sum(roots.map((one) => one.value('removed_spent_usd', { window, bound }) ?? 0));
+    const add = (key: FigureKey, amount: number): void => {
+      const total = totals[key];
+      if (typeof total === 'number') result[key] = total + amount;
+    };
+    add(`spent_${name}_usd`, removed('least'));
+    add(`spent_${name}_least_usd`, removed('least'));
+    add(`spent_${name}_most_usd`, removed('most'));
+    if (!areNear(removed('least'), removed('most'))) result[`spent_${name}_usd`] = null;
+  }
+  return result;
 }
 
 function markAnswering(profiles: ProfileRow[], { findings, accepted }: Judgement, readingsOf: ReadingsOf): void {

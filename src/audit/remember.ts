@@ -17,6 +17,7 @@ import { MINUTE, nowSeconds } from '../system/time.js';
 import { NO_PAST, type Audit, type Past, type ProfileRow } from './audit.js';
 import { assess, type Assessment } from './build.js';
 import type { Value } from './figure.js';
+import { withRemovedSpend } from './removed-spend.js';
 import { readEarliers, trendOf, type Earliers } from './trends.js';
 
 /** What an audit reads from the history, and adds to it. A root's name can change, so nothing is stored under it. */
@@ -44,6 +45,8 @@ export function ownersOf(book: Book, roots: Pick<RootState, 'name' | 'path' | 'r
 export interface Recollection extends Assessment {
   /** What the history knew before this sample. */
   before: Past;
+  /** With what only the history knows. */
+  snapshot: Snapshot;
 }
 
 /** As old as its oldest part. */
@@ -143,15 +146,16 @@ export class Keeper {
 
   /** Judges a snapshot by the history, and adds it. Within `restSeconds` of the last, it adds only one that has news. */
   assess(sampled: Snapshot, policy: Policy, restSeconds = 0): Recollection {
-    const snapshot = { ...sampled, uptime: this.hooks.readUptime?.() };
-    const now = snapshot.takenAt;
+    const uptime = this.hooks.readUptime?.();
+    const now = sampled.takenAt;
     if (Math.abs(now - this.earliers.at) > EARLIERS_SECONDS || this.hooks.invent)
       this.earliers = { at: now, byPlace: new Map() };
     const { result, events, isAdded } = this.history.transact((book) => {
-      const owners = ownersOf(book, snapshot.roots);
+      const owners = ownersOf(book, sampled.roots);
+      const snapshot = withRemovedSpend({ ...sampled, uptime }, book, owners);
       const stored = readPast(book, owners);
       const { at, value: before } = this.spare.newest('past', now, stored) ?? stored;
-      const assessment = { ...assess(snapshot, policy, before), before };
+      const assessment = { ...assess(snapshot, policy, before), before, snapshot };
       const events = eventsOf(assessment);
       const isAdded =
         Math.abs(now - at) >= restSeconds || events.length > 0 || assessment.past.rows.length !== before.rows.length;
@@ -165,7 +169,7 @@ export class Keeper {
       }
       return { result: assessment, events, isAdded };
     });
-    if (isAdded) this.addToSpare(snapshot, result.past, events);
+    if (isAdded) this.addToSpare(sampled, result.past, events);
     if (this.history.notice) result.audit.notices.push(this.history.notice);
     return result;
   }

@@ -23,12 +23,13 @@ export type Report = Pick<Assessment, 'audit' | 'past'>;
 
 /** The report to show, and the one to save, which must also serve the profiles and collectors that were left out. */
 export function makeReport(
-  snapshot: Snapshot,
+  sampled: Snapshot,
   policy: Policy,
   keeper: Keeper,
   { compared, replaced, profile, since }: ReportRequest,
 ): { shown: Report; toSave: Report } {
-  const plain = keeper.assess(snapshot, policy);
+  const plain = keeper.assess(sampled, policy);
+  const { snapshot } = plain;
   if (since !== undefined)
     plain.audit = keeper.read(snapshot, (book) => sinceTime(plain.audit, snapshot, book, plain.past, since));
   const earlier = compared && toEarlier(compared, snapshot);

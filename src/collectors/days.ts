@@ -1,9 +1,10 @@
 import { storePath } from '../hermes/profiles.js';
 import { inspect, statDatabase } from '../sqlite/inspect.js';
 import { observe, type Observation } from '../sqlite/observe.js';
+import { recentDays, type DayStarts } from '../system/calendar.js';
 import { identity } from '../system/files.js';
-import { dayOf, HOUR, MINUTE, newestDays, nowSeconds, startOfDay } from '../system/time.js';
-import { groupBy, sum } from '../system/values.js';
+import { HOUR, MINUTE, newestDays, nowSeconds } from '../system/time.js';
+import { sum } from '../system/values.js';
 import { defineCollector } from './collector.js';
 import { refuseIfPaused } from './pause.js';
 
@@ -21,6 +22,7 @@ const LAST_OF_BATCH = `SELECT max(id) FROM (SELECT id FROM sessions WHERE id > ?
 export interface AddedByDay {
   fingerprint?: string;
   days: Record<string, number | undefined>;
+  dayStarts?: DayStarts;
 }
 
 export const days = defineCollector({
@@ -43,28 +45,31 @@ export const days = defineCollector({
     checkAllowed();
     const known = JSON.parse(kept?.json ?? '{"days":{}}') as AddedByDay;
     const { fingerprint } = inspect(files);
+    const { days: recent, starts } = recentDays(known.dayStarts, now, DAYS_COUNTED);
+    const [since, until] = [recent[0]?.start ?? now, recent.at(-1)?.end ?? now];
     const counted =
       fingerprint !== undefined && fingerprint === known.fingerprint
         ? []
-        : count({ path, mayLock: true, patienceMs: 1000, checkAllowed }, now);
-    const byDay = groupBy(counted, ([slot]) => dayOf(slot * SLOT_SECONDS));
-    const recent = Array.from({ length: DAYS_COUNTED }, (_, back) => dayOf(startOfDay(now, -back)));
-    for (const day of recent)
-      known.days[day] = Math.max(known.days[day] ?? 0, sum((byDay.get(day) ?? []).map(([, rows]) => rows)));
-    keep({ fingerprint, days: newestDays(known.days) });
-    emit('week_messages', sum(recent.slice(0, 8).map((day) => known.days[day] ?? 0)));
-    emit('week_seconds', now - startOfDay(now, -7));
+        : count({ path, mayLock: true, patienceMs: 1000, checkAllowed }, since, until);
+    for (const { name, start, end } of recent) {
+      const own = counted.filter(([slot]) => slot * SLOT_SECONDS >= start && slot * SLOT_SECONDS < end);
+      known.days[name] = Math.max(known.days[name] ?? 0, sum(own.map(([, rows]) => rows)));
+    }
+    keep({ fingerprint, days: newestDays(known.days), dayStarts: starts });
+    const week = recent.slice(-8);
+    emit('week_messages', sum(week.map(({ name }) => known.days[name] ?? 0)));
+    emit('week_seconds', now - (week[0]?.start ?? now));
   },
 });
 
-function count(observation: Observation, now: number): [slot: number, rows: number][] {
+function count(observation: Observation, since: number, until: number): [slot: number, rows: number][] {
   const counted: [number, number][] = [];
   let after = '';
   observe(observation, (reader) => {
     for (;;) {
       const { last, rows } = reader.snapshot((connection) => {
         const own = connection.prepare<[string], string | null>(LAST_OF_BATCH).pluck().get(after);
-        const range = { after, last: own, since: startOfDay(now, 1 - DAYS_COUNTED), until: startOfDay(now, 1) };
+        const range = { after, last: own, since, until };
         return { last: own, rows: connection.prepare<[object], [number, number]>(ADDED).raw().all(range) };
       });
       if (!last) return;

@@ -1,11 +1,10 @@
 import { MAX_JOBS, readJobs } from '../hermes/cron/jobs.js';
 import { storePath } from '../hermes/profiles.js';
 import { SESSION_SOURCES } from '../hermes/store/overview.js';
-import { MAX_NAMED_PAIRS, SLACK_SECONDS } from '../hermes/usage/counters.js';
+import { MAX_NAMED_PAIRS } from '../hermes/usage/counters.js';
 import { noAmounts, TASKS, TOKEN_KINDS, type Amounts, type Field } from '../hermes/usage/entries.js';
-import { newUsageMemo, type UsageMemo } from '../hermes/usage/ranges.js';
-import { sampleUsage, type Usage } from '../hermes/usage/sample.js';
-import { costBetween, tokenRatesSince, updateSpending, type Spending } from '../hermes/usage/spending.js';
+import { newUsageMemo, sampleUsage, type Usage, type UsageMemo } from '../hermes/usage/sample.js';
+import { SPENT_WINDOWS, spentInWindows, tokenRatesSince, type Spending } from '../hermes/usage/spending.js';
 import {
   OTHER,
   SHARE_WINDOWS,
@@ -30,11 +29,10 @@ declare module './collector.js' {
 }
 
 const SPENDERS_NOTED = 5;
-/** A run that is meant to be daily, or weekly, may have been this much earlier the last time. */
-const EARLY_SECONDS = 30 * MINUTE;
 const RATE_SECONDS = 30 * MINUTE;
 
 const byWindow = { window: WINDOW_NAMES };
+const byBound = { window: SPENT_WINDOWS, bound: ['least', 'most'] };
 const byModel = { model: "The model's name, or `other`.", source: SESSION_SOURCES };
 const byTask = { task: ['main', ...TASKS, OTHER] };
 const byJob = { job_id: "The job's id." };
@@ -69,7 +67,7 @@ const metrics = {
   api_calls_total: { help: 'Model calls made while this exporter ran.', labels: byModel, type: 'counter' },
   spent_usd: {
     help: 'Estimated cost of the calls made within the window, in sessions of any age. The two bounds meet once the history covers the window. `most` is absent where no call had a price.',
-    labels: { window: ['1d', '7d', 'month'], bound: ['least', 'most'] },
+    labels: byBound,
   },
   month_forecast_usd: {
     help: "What the calendar month will cost at its rate so far, at least. Absent in the month's first week.",
@@ -103,20 +101,26 @@ export const usage = defineCollector({
   readsStore: true,
   outlivesProfile: true,
   metrics,
+  rootMetrics: {
+    removed_spent_usd: {
+      help: 'What profiles that are gone had spent within the window. It comes from the history.',
+      labels: byBound,
+      unpublished: true,
+    },
+  },
   collect(context: Context) {
-    const { target, profile, memo = newUsageMemo(), confirmedAt } = context;
+    const { target, profile, memo = newUsageMemo(), kept } = context;
     context.saveMemo(memo);
     const checkAllowed = (): void => refuseIfPaused(target, profile);
-    const found = sampleUsage(storePath(profile), memo, { checkAllowed, confirmedAt });
-    if (found === 'unfinished') return context.continueLater();
+    const known = kept && (JSON.parse(kept.json) as Spending);
+    const found = sampleUsage(storePath(profile), memo, { checkAllowed, known, knownAt: kept?.at });
     if (found) {
-      emitUsage(context, found, memo);
-      emitSpending(context, found, memo);
+      emitUsage(context, found.usage, memo);
+      emitSpending(context, found.usage, found.spending);
     }
-
     // A jobs file that cannot be read is the cron collector's to report.
     const listed = ifReadable(() => readJobs(profile.home))?.map((job) => job.id) ?? [];
-    context.share({ listed, shares: found?.shares['7d'].filter((share) => share.job !== undefined) ?? [] });
+    context.share({ listed, shares: found?.usage.shares['7d'].filter((share) => share.job !== undefined) ?? [] });
   },
   combine({ profiles, emit, note }: CombineContext<Metric, JobFacts>) {
     const byProfile = spendByJob(
@@ -167,24 +171,13 @@ function emitUsage({ emit, notes }: Context, { fields, totals, shares, tasks }: 
   };
 }
 
-function emitSpending({ emit, kept, keep }: Context, { fields }: Usage, { ranges }: UsageMemo): void {
+function emitSpending({ emit, kept, keep }: Context, { fields }: Usage, spending: Spending): void {
   const now = nowSeconds();
-  const spending = updateSpending(ranges, now, kept && (JSON.parse(kept.json) as Spending), kept?.at);
   keep(spending);
   const month = startOfMonth(now);
-  for (const [window, start] of fields.includes('cost')
-    ? Object.entries({ '1d': now - DAY, '7d': now - 7 * DAY, month })
-    : []) {
-    const [least, most] = costBetween(
-      spending.spans,
-      start,
-      Infinity,
-      window === 'month' ? 2 * SLACK_SECONDS : EARLY_SECONDS,
-    );
+  for (const { window, least, most } of fields.includes('cost') ? spentInWindows(spending, now) : []) {
     emit('spent_usd', dollars(least), { window, bound: 'least' });
-    // Calls that had no price were not free.
-    const isUnpriced = most === 0 && spending.spans.some(([, to]) => to >= start);
-    if (!isUnpriced) emit('spent_usd', dollars(most), { window, bound: 'most' });
+    emit('spent_usd', most && dollars(most), { window, bound: 'most' });
     // By the hour, so that it does not change with each sample.
     const elapsed = HOUR * Math.ceil((now - month) / HOUR);
     if (window === 'month' && elapsed > 7 * DAY)

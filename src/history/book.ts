@@ -58,6 +58,13 @@ export class Book {
     return this.rows('SELECT at, body FROM notes WHERE owner = ? AND instr(name, ?) = 1', owner, prefix);
   }
 
+  /** Newest first. */
+  noteNames(owner: number, prefix: string, since: number): string[] {
+    return this.sql('SELECT name FROM notes WHERE owner = ? AND instr(name, ?) = 1 AND at >= ? ORDER BY at DESC')
+      .pluck()
+      .all(owner, prefix, since) as string[];
+  }
+
   noteTime(owner: number, name: string): number | undefined {
     return this.sql('SELECT at FROM notes WHERE owner = ? AND name = ?').pluck().get(owner, name) as number | undefined;
   }

@@ -79,6 +79,11 @@ export function identity(stats: Stats | undefined): string {
   return stats ? `${stats.dev}:${stats.ino}:${stats.birthtimeMs}` : '';
 }
 
+/** The same without the device, whose number can change at a boot. */
+export function lastingIdentity({ ino, birthtimeMs }: Stats): string {
+  return `${ino}:${birthtimeMs}`;
+}
+
 /** Whether one more write would be sure to move the file's times. Times in whole seconds mean a coarse file system. */
 export function isSettled({ mtimeMs, ctimeMs }: Stats): boolean {
   const tickMs = ctimeMs % 1000 === 0 ? 2000 : 20;

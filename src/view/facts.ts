@@ -61,8 +61,10 @@ const spend: Describe = (audit) => {
     const isWhole = audit.totals[`spent_${name}_most_usd`] !== null;
     return `${isWhole ? formatBounds(least, most, true) : least > 0 ? `at least ${formatCost(least, 0)}` : 'an unknown amount'} ${windows[name]}`;
   });
+  const removed = total('spent_month_least_usd') - sum(audit.profiles.map((row) => row.spent_month_least_usd ?? 0));
   return sentences(
     capitalise(amounts.join('; ')),
+    removed >= 0.005 && `That includes ${formatCost(removed, 0)} this month by profiles that are gone`,
     unpriced > 0 && `${count(unpriced)} tokens of the week's sessions had no price`,
     ESTIMATE.slice(0, -1),
   );

@@ -9,8 +9,8 @@ export const upFor = (seconds, asleep = 0) => ({
   ASLEEP: String(asleep),
 });
 
-/** Runs commands on one history, as cron would, on a clock that the test moves. It needs faketime. */
-export async function overTime(home, { env, history = `${tempFolder()}/history.db` } = {}) {
+/** Runs commands on one history, as cron would, on a clock that the test moves. A `speed` shortens their waits. It needs faketime. */
+export async function overTime(home, { env, speed = 1, history = `${tempFolder()}/history.db` } = {}) {
   const [receiver, TMPDIR] = [await startReceiver(), tempFolder()];
   const clock = {
     receiver,
@@ -25,7 +25,7 @@ export async function overTime(home, { env, history = `${tempFolder()}/history.d
     now: () => Date.now() / 1000 + clock.ahead,
     run: (...args) =>
       run([...args, ...home.flags, '--history.file', history], {
-        wrapper: ['faketime', '-f', String(clock.ahead).replace(/^\d/, '+$&')],
+        wrapper: ['faketime', '-f', `${String(clock.ahead).replace(/^\d/, '+$&')} x${speed}`],
         env: {
           NO_FAKE_STAT: '1',
           DONT_FAKE_MONOTONIC: '1',

@@ -4,8 +4,7 @@ import { onTestFinished, vi } from 'vitest';
 import { buildStore } from '../../src/demo/store.js';
 import { Writer } from '../../src/demo/writer.js';
 import { COLUMNS } from '../../src/hermes/usage/entries.js';
-import { LIMITS, newUsageMemo } from '../../src/hermes/usage/ranges.js';
-import { sampleUsage } from '../../src/hermes/usage/sample.js';
+import { LIMITS, newUsageMemo, sampleUsage } from '../../src/hermes/usage/sample.js';
 
 /** What an operator's own SQL says was spent: all usage rows, and each session's excess over its rows. */
 export function plainSpend(connection, since = -1) {
@@ -59,20 +58,23 @@ export function storeWith(path, calls, spec = {}) {
   return path;
 }
 
-/** Samples a store in this process, copying the memo after each turn as the sampler does. */
+/** Samples a store in this process, copying what is handed on as the sampler does. */
 export function watchUsage(path, limits = {}) {
   const watched = {
     memo: newUsageMemo(),
     sample(options = {}) {
-      for (;;) {
-        const found = sampleUsage(path, watched.memo, {
-          checkAllowed() {},
-          limits: { ...LIMITS, ...limits },
-          ...options,
-        });
-        watched.memo = deserialize(serialize(watched.memo));
-        if (found !== 'unfinished') return found;
-      }
+      const { memo, known, knownAt } = watched;
+      const found = sampleUsage(path, memo, {
+        checkAllowed() {},
+        known,
+        knownAt,
+        limits: { ...LIMITS, ...limits },
+        ...options,
+      });
+      watched.memo = deserialize(serialize(memo));
+      if (found)
+        Object.assign(watched, { known: JSON.parse(JSON.stringify(found.spending)), knownAt: Date.now() / 1000 });
+      return found?.usage;
     },
     /** Such as { 'cli example/alpha-2': 120 }, without the counters that are at 0. */
     counted: (field = 'input') =>

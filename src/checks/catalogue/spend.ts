@@ -87,7 +87,12 @@ const budget: Threshold = {
   ),
   isOfFleet: true,
 };
-const withFleet = (each: Expression): Expression => each.or(each.sumWithout('root', 'profile'));
+const removed = current('removed_spent_usd', { window: 'month', bound: 'least' }).sumWithout('window', 'bound');
+/** Only the history knows what deleted profiles had spent. */
+function withFleet(each: Expression): Expression {
+  const ofFleet = each.sumWithout('root', 'profile');
+  return each.or(ofFleet.onHost(ofFleet.plus(removed.sumWithout('root')).or(ofFleet)));
+}
 const ofTheMonth = withFleet(metric('spent_usd', { window: 'month', bound: 'least' }).sumWithout('window', 'bound'));
 const isOverBudget = ofTheMonth.above(budget);
 const who = when({ profile: '' }, 'The fleet', 'It');

@@ -1,9 +1,9 @@
 import type { Stats } from 'node:fs';
+import { lastingIdentity } from '../../system/files.js';
 import type { Tally } from './tally.js';
 
 /** Whether a store is still the one that was there before. Plain JSON, as the history holds it. */
 export interface Lineage {
-  /** Without the device, whose number can change at a boot. */
   file: string;
   writtenAt: number;
   newest: number | null;
@@ -15,11 +15,12 @@ export interface Lineage {
 
 export function updateLineage(
   known: Lineage | undefined,
-  { ino, birthtimeMs, ctimeMs, mtimeMs }: Stats,
+  stats: Stats,
   { oldest, newest }: Pick<Tally, 'oldest' | 'newest'>,
   now: number,
 ): Lineage {
-  const lineage: Lineage = { file: `${ino}:${birthtimeMs}`, writtenAt: mtimeMs, newest };
+  const { ctimeMs, mtimeMs } = stats;
+  const lineage: Lineage = { file: lastingIdentity(stats), writtenAt: mtimeMs, newest };
   if (!known) return lineage;
   const isAnother = known.file !== lineage.file;
   // A write sets both times alike, and `cp -p` sets one back. The newest Hermes parts them too, by a chmod at each open.

@@ -1,4 +1,5 @@
-import { addAmounts, difference, FIELDS, isNothing, noAmounts, type Amounts, type Entry } from './entries.js';
+import { addAmounts, noAmounts, usedAt, type Amounts, type Entry } from './entries.js';
+import { SLACK_SECONDS, type Gain } from './gains.js';
 import { OTHER } from './summary.js';
 
 /** Pairs of a model and a source that get counters of their own. Later models count under `other`. */
@@ -14,6 +15,8 @@ interface Pair {
 export interface Counters {
   byPair: Map<string, Pair & { amounts: Amounts }>;
   recent: Map<string, Pair & { usedAt: number }>;
+  /** Of the first sample. */
+  startedAt?: number;
 }
 
 const keyOf = ({ model, source }: Pair): string => `${source} ${model}`;
@@ -22,16 +25,12 @@ export function newCounters(): Counters {
   return { byPair: new Map(), recent: new Map() };
 }
 
-export function count({ byPair }: Counters, used: Pair, spent: Amounts): void {
+function count({ byPair }: Counters, used: Pair, spent: Amounts): void {
   const hasRoom = byPair.has(keyOf(used)) || byPair.size < MAX_NAMED_PAIRS;
   const pair = { model: hasRoom ? used.model : OTHER, source: used.source };
   const counter = byPair.get(keyOf(pair)) ?? { ...pair, amounts: noAmounts() };
   addAmounts(counter.amounts, spent);
   byPair.set(keyOf(pair), counter);
-}
-
-export function usedAt({ lastSeen = 0, startedAt }: Entry): number {
-  return Math.max(lastSeen, startedAt);
 }
 
 export function noteUse(counters: Counters, entries: Entry[]): void {
@@ -46,52 +45,13 @@ export function noteUse(counters: Counters, entries: Entry[]): void {
   counters.recent = new Map([...recent].sort(([, a], [, b]) => b.usedAt - a.usedAt).slice(0, PAIRS_SHOWN_AT_ZERO));
 }
 
-export function showRecentPairs(counters: Counters): void {
+/** Counts what is sure to have been spent since the first sample. */
+export function countGains(counters: Counters, gains: Gain[], now: number): void {
   for (const pair of counters.recent.values()) count(counters, pair, noAmounts());
-}
-
-/** Hermes dates a call just before it commits, and perhaps by a container's clock. This allows for both. */
-export const SLACK_SECONDS = 60;
-
-export interface Change {
-  entry: Entry;
-  before: Entry | undefined;
-}
-
-/**
- * Pairs each entry with its earlier version. `gone` are those that vanished, as in a prune. `wentBack` means that one
- * shrank or began afresh, as in a restore.
- */
-export function compareEntries(
-  earlier: Entry[],
-  later: Entry[],
-): { changes: Change[]; gone: Entry[]; wentBack: boolean } {
-  // A change of model renames a session's excess, which is still the same entry.
-  const keyOf = ({ session, model, isExcess }: Entry): string => `${session}\0${isExcess ? '' : model}`;
-  const unmatched = new Map(earlier.map((entry) => [keyOf(entry), entry]));
-  const changes = later.flatMap((entry): Change | [] => {
-    const before = unmatched.size > 0 ? unmatched.get(keyOf(entry)) : undefined;
-    if (!before) return { entry, before };
-    // The earlier one was deleted, and this one began afresh.
-    if ((entry.firstSeen ?? 0) > (before.firstSeen ?? Infinity)) return { entry, before: undefined };
-    if (FIELDS.some((field) => entry.amounts[field] < before.amounts[field])) return [];
-    unmatched.delete(keyOf(entry));
-    return { entry, before };
-  });
-  const wentBack = unmatched.size > 0 && later.some((entry) => unmatched.has(keyOf(entry)));
-  return { changes, gone: [...unmatched.values()], wentBack };
-}
-
-/**
- * The part of a change that was spent after `since`. Rows that a restore, an import or another store brings are dated
- * earlier than that, and so count for nothing.
- */
-export function newSpend({ entry, before }: Change, since: number, now: number): Amounts | undefined {
-  const { firstSeen, lastSeen, amounts } = entry;
-  const isNew = before
-    ? lastSeen !== undefined && (lastSeen > since || lastSeen === before.lastSeen)
-    : firstSeen !== undefined && firstSeen > since && firstSeen <= now + SLACK_SECONDS;
-  if (!isNew) return undefined;
-  const spent = before ? difference(amounts, before.amounts) : amounts;
-  return isNothing(spent) || FIELDS.some((field) => spent[field] < 0) ? undefined : spent;
+  const earliest = (counters.startedAt ?? Infinity) - SLACK_SECONDS;
+  for (const { entry, amounts, from } of gains) {
+    if (entry.firstSeen !== undefined && from >= earliest) count(counters, entry, amounts);
+  }
+  // The clock may have been set back.
+  counters.startedAt = Math.min(counters.startedAt ?? now, now);
 }

@@ -1,7 +1,6 @@
 import { readCookie } from '../../sqlite/connect.js';
 import type { Connection } from '../../sqlite/driver.js';
 import { SESSION_SOURCES } from '../store/overview.js';
-import { inRange, type IdRange } from './ranges.js';
 import { OTHER, type Spender } from './summary.js';
 
 export const TOKEN_KINDS = ['input', 'output', 'cache_read', 'cache_write'] as const;
@@ -49,11 +48,10 @@ export function isNothing(amounts: Amounts): boolean {
   return FIELDS.every((field) => amounts[field] === 0);
 }
 
-export const USAGE_TABLE = 'session_model_usage';
+const USAGE_TABLE = 'session_model_usage';
 
 /** The columns that this store has. Hermes adds columns without a new schema version. */
 export interface UsageSchema {
-  /** Rises with every change of schema, every VACUUM, and every restore through SQLite's backup API. */
   cookie: number;
   /** What the store records. Empty where it records no spend. */
   fields: Field[];
@@ -62,6 +60,7 @@ export interface UsageSchema {
   usage: string[] | undefined;
   datesMessages: boolean;
   hasAdmissions: boolean;
+  hasSequence: boolean;
 }
 
 export function readUsageSchema(connection: Connection): UsageSchema {
@@ -78,12 +77,13 @@ export function readUsageSchema(connection: Connection): UsageSchema {
     sessions,
     usage: usage.includes('session_id') ? usage : undefined,
     hasAdmissions: columnsOf.all('session_admissions').includes('target_session_id'),
+    hasSequence: columnsOf.all('sqlite_sequence').length > 0,
     datesMessages: messages.includes('session_id') && messages.includes('timestamp'),
   };
 }
 
 /** A column for a query, or NULL where the table lacks it. */
-export function columnOrNull(columns: string[], name: string): string {
+function columnOrNull(columns: string[], name: string): string {
   return columns.includes(name) ? name : 'NULL';
 }
 
@@ -124,6 +124,17 @@ function modelIn(row: unknown[]): string {
 function finite(value: unknown): number {
   return typeof value === 'number' && value > 0 && value < Number.MAX_SAFE_INTEGER ? value : 0;
 }
+
+/** Session ids from `first` up to, but without, `end`. */
+interface IdRange {
+  first: string;
+  end: string | Buffer;
+}
+
+/** SQLite sorts any blob after all text. */
+const AFTER_ALL_IDS = Buffer.from([0xff]);
+
+const inRange = (column: string): string => `${column} >= :first AND ${column} < :end`;
 
 /** One run of a cron job. */
 export interface Run {
@@ -205,6 +216,10 @@ export interface Entry {
   tasks?: Spender[];
 }
 
+export function usedAt({ firstSeen = 0, lastSeen = 0, startedAt }: Entry): number {
+  return Math.max(firstSeen, lastSeen, startedAt);
+}
+
 /** Hermes's names are an open set, and any other counts as `other`. */
 export const TASKS =
   'approval background_review compression curator flush_memories mcp session_search skills_hub title_generation vision web_extract'.split(
@@ -214,8 +229,27 @@ export const TASKS =
 /** Sums of the same costs in another order differ by less than this, in dollars. */
 const ROUNDING = 1e-9;
 
+/** Reads the entries of this many sessions from an id on, and gives the id at which to go on. */
+export function batchReader(
+  connection: Connection,
+  schema: UsageSchema,
+  sessions: number,
+): (first: string) => { entries: Entry[]; next: string | undefined } {
+  // Most pages are read once, and reusing a few buffers is faster than touching fresh memory.
+  connection.pragma('cache_size = 32');
+  const idAfter = connection
+    .prepare(`SELECT id FROM sessions WHERE id >= ? ORDER BY id LIMIT 1 OFFSET ${sessions}`)
+    .pluck();
+  const readEntries = entryReader(connection, schema);
+  return (first) => {
+    const found = idAfter.get(first);
+    const next = typeof found === 'string' && found !== first ? found : undefined;
+    return { entries: readEntries({ first, end: next ?? AFTER_ALL_IDS }), next };
+  };
+}
+
 /** Reads entries that add up as `hermes insights` does: every usage row, plus each session's positive excess. */
-export function entryReader(connection: Connection, schema: UsageSchema): (range: IdRange) => Entry[] {
+function entryReader(connection: Connection, schema: UsageSchema): (range: IdRange) => Entry[] {
   const query = (sql: string) => connection.prepare<[IdRange], unknown[]>(sql).raw();
   const sessions = query(
     `SELECT ${spendColumns(schema.sessions)}, ${sessionColumns(schema)} FROM sessions WHERE ${inRange('id')}`,

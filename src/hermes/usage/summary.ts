@@ -8,8 +8,8 @@ export const WINDOW_NAMES = Object.keys(WINDOWS) as Window[];
 /** The windows for which it is known who spent. */
 export const SHARE_WINDOWS = ['1d', '7d'] as const;
 
-/** In one range of sessions. Smaller ones lose their names, so that a store of very many models stays small in memory. */
-const MAX_MODELS_PER_RANGE = 16;
+/** In one batch of sessions. Smaller ones lose their names, so that a store of very many models stays small in memory. */
+const MAX_MODELS_PER_BATCH = 16;
 
 /** What sessions spent, by when they started. */
 export interface Summary {
@@ -22,7 +22,7 @@ export interface Summary {
   expiresAt: number;
 }
 
-export function emptySummary(): Summary {
+function emptySummary(): Summary {
   return { totals: {}, shares: { '1d': [], '7d': [] }, tasks: [], expiresAt: Infinity };
 }
 
@@ -64,15 +64,15 @@ export function summarise(entries: Entry[], now: number): Summary {
     }
   }
   summary.tasks = totalBy(summary.tasks, ({ name }) => name);
-  limitModels(summary, MAX_MODELS_PER_RANGE);
+  limitModels(summary);
   return summary;
 }
 
 /** Merges like shares, and puts all but the largest models under `other`. */
-export function limitModels(summary: Summary, limit: number): void {
+function limitModels(summary: Summary): void {
   const shorten = (shares: Share[]): Share[] => {
     const models = totalBy(shares, ({ model }) => model);
-    const named = new Set(models.slice(0, limit).map(({ model }) => model));
+    const named = new Set(models.slice(0, MAX_MODELS_PER_BATCH).map(({ model }) => model));
     for (const share of shares) if (!named.has(share.model)) share.model = OTHER;
     return mergeShares(shares);
   };

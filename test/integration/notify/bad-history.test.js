@@ -14,13 +14,13 @@ const DEAD = state(4194000);
 
 test.each(Object.keys(BAD_HISTORIES))('with a history that is %s, each thing is told once', async (name) => {
   const home = makeHome({ default: { store, ...DEAD }, ada: { store, ...state(process.pid) } });
-  const clock = await overTime(home);
-  expect(await clock.notify(0, MINUTE)).toEqual(['new HermesGatewayDown default']);
+  const clock = await overTime(home, { speed: 5 });
+  expect(await clock.notify(0, 2 * MINUTE)).toEqual(['new HermesGatewayDown default']);
 
   const mend = BAD_HISTORIES[name](clock.history);
   home.add('default', state(process.pid));
   home.add('ada', DEAD);
-  expect(await clock.notify(MINUTE, MINUTE)).toEqual(['new HermesGatewayDown ada']);
+  expect(await clock.notify(MINUTE, 90)).toEqual(['new HermesGatewayDown ada']);
   expect(await clock.notify(3 * MINUTE)).toEqual(['resolved HermesGatewayDown default']);
   mend();
   expect([await clock.notify(5 * MINUTE), clock.receiver.beats, clock.last.code]).toEqual([[], 6, 0]);

@@ -108,7 +108,7 @@ test('a server and two reports share it', async (context) => {
 
 test("only the day's first report reads a whole store, and a later one sees any change that is cheap to see", async (context) => {
   const { home, report } = await remembered(context);
-  damagePage(home.store(), 'sqlite_sequence');
+  damagePage(home.store(), 'messages_fts_idx');
   fs.writeFileSync(home.path('default', 'memories/MEMORY.md'), memoryText(1100));
   expect((await report()).profiles).toMatchObject([{ integrity: 'sound', memory_percent: 50 }]);
   for (const day of [1.1, 1.1]) expect((await report(atDay(day))).profiles[0].integrity).toBe('data damaged');

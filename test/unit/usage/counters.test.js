@@ -1,7 +1,9 @@
 import fs from 'node:fs';
+import { crc32 } from 'node:zlib';
 import { beforeEach, expect, test } from 'vitest';
 import { USAGE_TABLE_SQL } from '../../../src/demo/store.js';
 import { MAX_NAMED_PAIRS, PAIRS_SHOWN_AT_ZERO } from '../../../src/hermes/usage/counters.js';
+import { spentInWindows } from '../../../src/hermes/usage/spending.js';
 import { DAY, HOUR } from '../../../src/system/time.js';
 import { now, tempFolder } from '../../support/fixtures.js';
 import { markChanged, stopClock, storeWith, wait, watchUsage, write } from '../../support/usage.js';
@@ -86,9 +88,9 @@ test('a store that is swapped in after an idle day does not pass that day off as
     { session: 'new', input: 800, at: now() + DAY - 5 },
   ]);
   wait(DAY);
-  const confirmedAt = now();
+  const knownAt = now();
   restore(fs.readFileSync(other));
-  expect(counted({ confirmedAt })).toEqual({});
+  expect(counted({ knownAt })).toEqual({});
 });
 
 test('between two samples, a restore hides as much of the new spend in a row as it took from that row', () => {
@@ -141,9 +143,9 @@ test('spend goes on counting after the clock is set back', () => {
 
 test('past the limit of kept entries, an old session loses only its first calls, and the totals stay exact', () => {
   const more = Array.from({ length: 20 }, (_, day) => ({ session: `s${day}`, input: 10, at: now() - day * DAY }));
-  const limits = { fewestSessions: 1, mostSessions: 1, smallStoreRanges: 0, keptEntries: 4 };
+  const limits = { sessionsPerSnapshot: 1, totals: 4 };
   const { watched, spend, counted } = watchedChat({ more, limits });
-  expect(watched.memo.ranges.filter(({ packed }) => packed).length).toBeLessThanOrEqual(4);
+  expect(Object.keys(watched.known.totals).length).toBeLessThanOrEqual(4);
   spend({ input: 600 });
   expect(counted()).toEqual({});
   spend({ input: 8 });
@@ -169,4 +171,17 @@ test('recent models start at 0, and those past the limit count under other', () 
     INSERT INTO session_model_usage (session_id, model, input_tokens, first_seen) SELECT 'chat', i, 2, ${now() + 1} FROM n`);
   expect(counted()['cli other']).toBe(2 * (100 - MAX_NAMED_PAIRS + PAIRS_SHOWN_AT_ZERO));
   expect(watched.memo.counters.byPair.size).toBe(MAX_NAMED_PAIRS + 1);
+});
+
+test('the totals that release 0.2.0 kept go on counting', () => {
+  const path = storeWith(`${tempFolder()}/state.db`, [{ ...CHAT, input: 70, output: 30, cost: 5, at: now() - DAY }]);
+  const at = now() - DAY;
+  const known = { totals: { [crc32('chat\0m')]: [at, 5, 100, 0] }, spans: [[at, at, 5, 100, 0]], latest: at };
+  const watched = watchUsage(path);
+  const week = () => spentInWindows(watched.known, now()).find(({ window }) => window === '7d');
+  watched.sample({ known, knownAt: now() - HOUR });
+  expect(week()).toMatchObject({ least: 5, most: 5 });
+  write(path, (writer) => writer.spend({ ...CHAT, input: 9, cost: 2 }));
+  watched.sample({ known, knownAt: now() - HOUR });
+  expect(week()).toMatchObject({ least: 7, most: 7 });
 });

@@ -2,7 +2,6 @@ import fs from 'node:fs';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { readDays } from '../../../src/audit/days.js';
 import { NO_POLICY } from '../../../src/checks/policy.js';
-import { updateSpending } from '../../../src/hermes/usage/spending.js';
 import { dayOf, startOfDay } from '../../../src/system/time.js';
 import { newKeeper, snapshotOf } from '../../support/audits.js';
 import { seeded } from '../../support/drawn-hosts.js';
@@ -25,11 +24,8 @@ test.each([1, 2, 3])(
     function report(now) {
       vi.setSystemTime(1000 * now);
       const watched = watchUsage(store);
-      watched.sample();
-      kept = {
-        at: now,
-        json: JSON.stringify(updateSpending(watched.memo.ranges, now, kept && JSON.parse(kept.json), kept?.at)),
-      };
+      watched.sample({ known: kept && JSON.parse(kept.json), knownAt: kept?.at });
+      kept = { at: now, json: JSON.stringify(watched.known) };
       snapshot = { ...snapshotOf({ ada: { messages } }), takenAt: now };
       snapshot.results.find(({ collector }) => collector === 'usage').kept = kept;
       keeper.assess(snapshot, NO_POLICY);

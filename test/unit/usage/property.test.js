@@ -1,14 +1,14 @@
 import fs from 'node:fs';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { SLACK_SECONDS } from '../../../src/hermes/usage/counters.js';
+import { SLACK_SECONDS } from '../../../src/hermes/usage/gains.js';
 import { WINDOWS } from '../../../src/hermes/usage/summary.js';
 import { now, tempFolder } from '../../support/fixtures.js';
 import { markChanged, plainSpend, stopClock, storeWith, wait, watchUsage, write } from '../../support/usage.js';
 
 const SOURCES = ['cli', 'telegram', 'cron'];
-/** Small enough that a dozen sessions split into ranges, and each snapshot is a turn of its own. */
-const LIMITS = { fewestSessions: 1, mostSessions: 2, smallStoreRanges: 0, turnMs: 0 };
+/** Small enough that a dozen sessions split into batches, and each snapshot is a turn of its own. */
+const LIMITS = { sessionsPerSnapshot: 2, turnMs: 0 };
 
 const session = fc.nat(11);
 const step = fc.oneof(

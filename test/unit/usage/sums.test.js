@@ -1,5 +1,4 @@
 import { beforeEach, expect, test, vi } from 'vitest';
-import { VERIFY_SECONDS } from '../../../src/hermes/store/counts.js';
 import { spendByJob, spendersBy } from '../../../src/hermes/usage/summary.js';
 import { Failure } from '../../../src/system/failure.js';
 import { DAY, HOUR } from '../../../src/system/time.js';
@@ -9,7 +8,7 @@ import { plainSpend, stopClock, storeWith, wait, watchUsage, write } from '../..
 
 beforeEach(stopClock);
 
-const SMALL_RANGES = { fewestSessions: 2, mostSessions: 2, smallStoreRanges: 0 };
+const SMALL_BATCHES = { sessionsPerSnapshot: 2 };
 const manySessions = () =>
   Array.from({ length: 30 }, (_, n) => ({ session: `s${n}`, input: 100 + n, at: now() - HOUR }));
 
@@ -64,7 +63,7 @@ test('values that are no numbers, and rows of no session, spoil nothing else', (
   expect(shares['1d'].map(({ model }) => model)).toEqual(['example/alpha-2', 'unknown']);
 });
 
-test('the windows move on while the store stays closed', () => {
+test('an unchanged store is opened only when a session leaves a window', () => {
   const startedAt = now() - HOUR;
   const { sample } = watchedStore([{ session: 'a', input: 9, at: startedAt }]);
   sample();
@@ -74,32 +73,22 @@ test('the windows move on while the store stays closed', () => {
     recording(basis, () => sample({ checkAllowed }));
     expect(basis.until).toBe(startedAt + days * DAY);
     wait(basis.until - now() + 1);
-    return Object.keys(sample({ checkAllowed }).totals);
+    return Object.keys(sample().totals);
   });
   expect(windows).toEqual([['7d', '30d', 'all'], ['30d', 'all'], ['all']]);
   // Once for each sample. Opening the store would ask again.
-  expect(checkAllowed).toHaveBeenCalledTimes(6);
+  expect(checkAllowed).toHaveBeenCalledTimes(3);
 });
 
-test("one new call has one range read again, and an edit of a session's own row shows within the verifying time", () => {
-  const { sample, change, path } = watchedStore(manySessions(), { limits: SMALL_RANGES });
-  const snapshots = () => {
-    const checkAllowed = vi.fn();
-    sample({ checkAllowed });
-    return checkAllowed.mock.calls.length - 2;
-  };
-  expect(snapshots()).toBeGreaterThan(10);
-  write(path, (writer) => writer.spend({ session: 's17', input: 1 }));
-  expect(snapshots()).toBe(2);
-
-  change("UPDATE sessions SET output_tokens = 77 WHERE id = 's3'");
+test("an edit of a session's own row shows at the next sample", () => {
+  const { sample, change } = watchedStore(manySessions(), { limits: SMALL_BATCHES });
   sample();
-  wait(VERIFY_SECONDS);
+  change("UPDATE sessions SET output_tokens = 77 WHERE id = 's3'");
   expect(sample().totals.all.output).toBe(77);
 });
 
 test('a pass that fails part-way starts again', () => {
-  const { sample, change } = watchedStore(manySessions(), { limits: SMALL_RANGES });
+  const { sample, change } = watchedStore(manySessions(), { limits: SMALL_BATCHES });
   let asked = 0;
   const checkAllowed = () => {
     if (++asked === 8) throw new Failure('paused', 'paused');
@@ -126,7 +115,7 @@ test("a job's spend is that of its week's runs and all that descend from them", 
       { ...run('priced', 2), input: 5, cost: 0.5 },
       { ...run('lookalike', 2), source: 'api_server', input: 64 },
     ],
-    { limits: SMALL_RANGES },
+    { limits: SMALL_BATCHES },
   );
   expect(spendersBy('job', sample().shares['7d'])).toEqual([
     { name: 'priced', cost: 0.5, tokens: 5, unpricedTokens: 0 },

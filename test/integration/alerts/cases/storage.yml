@@ -359,3 +359,20 @@ tests:
         eval_time: 5m
         exp_samples:
           - { labels: '{profile="hit", severity="page"}', value: 1 }
+
+  - name: a full disk pages after a minute, and one that is nearly full does not yet
+    interval: 1m
+    input_series:
+      - series: 'hermes_fleet_filesystem_free_bytes{instance="hit", profile="a", device="1"}'
+        values: '0x70'
+      - series: 'hermes_fleet_filesystem_full{instance="hit", profile="a", device="1"}'
+        values: '1x70'
+      - series: 'hermes_fleet_filesystem_free_bytes{instance="miss", profile="a", device="1"}'
+        values: '2000000x70'
+      - series: 'hermes_fleet_filesystem_size_bytes{instance="miss", profile="a", device="1"}'
+        values: '2000000000x70'
+    promql_expr_test:
+      - expr: count by (instance, severity) (ALERTS{alertname="HermesDiskNearlyFull", alertstate="firing"})
+        eval_time: 1m
+        exp_samples:
+          - { labels: '{instance="hit", severity="page"}', value: 1 }
