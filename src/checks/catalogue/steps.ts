@@ -53,12 +53,19 @@ const forAll = (verb: string): Words =>
     when(agents, text` (this ${verb} all ${figure(agents, 'count')} agents that share the gateway)`),
     ` (this ${verb} every agent that shares the gateway)`,
   );
+export const storeIsDeleted = current('store_holder_info', { deleted: 'store' });
+/** The gateway may serve the profile whose store it is, so any in the root counts. */
+const anyDeleted = storeIsDeleted.maxWithout(...[...storeIsDeleted.shape.keys()].filter((name) => name !== 'root'));
+const afterRescue = exactly(when(anyDeleted, ', but only after the steps of HermesDeletedWalHeld'), '');
+
 export const RESTART = [
   exactly(when(hasService, action`${HERMES} gateway restart`, detached), detached),
   forAll('restarts'),
+  afterRescue,
 ];
 export const START = exactly(when(hasService, action`${HERMES} gateway start`, detached), detached);
-export const STOP_COMMAND = [action`${GATEWAY} gateway stop`, forAll('stops')];
+const stopGateway = [action`${GATEWAY} gateway stop`, forAll('stops')];
+export const STOP_COMMAND = [stopGateway, afterRescue];
 export const STOP = text`Stop Hermes with ${STOP_COMMAND}`;
 export const START_AGAIN = text` Afterwards, start Hermes with ${detached}.`;
 const NEW_FOLDER = '"$(mktemp -d ~/hermes-backup.XXXXXX)"';
@@ -76,7 +83,6 @@ const hasWal = current('store_holder_info', { wal_fd: { not: '' } });
 const copyOut = action`mkdir -m 700 ${rescued}${copyOf('store_fd', 'state.db')}${when(hasWal, copyOf('wal_fd', 'state.db-wal'))}`;
 const putBack = text`, set aside what is there now with ${SET_ASIDE}, and put the copy back with ${action`cp ${rescued}/state.db* ${HOME}/`}`;
 const canCopy = current('store_holder_info', { store_fd: { not: '' } });
-export const storeIsDeleted = current('store_holder_info', { deleted: 'store' });
 
 /** A deleted file lives only as long as its holder, so it is copied before anything is stopped. */
 export const RESCUE = exactly(
@@ -84,8 +90,8 @@ export const RESCUE = exactly(
     text`Stop nothing yet: ${theHolder} has the last copy. `,
     when(
       canCopy,
-      text`Save it with ${copyOut}. Then stop that process, a gateway with ${STOP_COMMAND}${when(storeIsDeleted, putBack)}.`,
-      text`This system cannot copy it, so ask the agent for whatever you need from its chats. Then stop that process, a gateway with ${STOP_COMMAND}.`,
+      text`Save it with ${copyOut}. Then stop that process, a gateway with ${stopGateway}${when(storeIsDeleted, putBack)}.`,
+      text`This system cannot copy it, so ask the agent for whatever you need from its chats. Then stop that process, a gateway with ${stopGateway}.`,
     ),
     START_AGAIN,
   ],

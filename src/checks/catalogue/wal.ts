@@ -126,7 +126,7 @@ export const wal: Area = {
       alert: 'HermesDeletedWalHeld',
       summary: 'A process holds a deleted store or WAL, so writes may be lost and Hermes refuses to open the store.',
       levels: [{ severity: 'page', hold: '5m', when: metric('store_deleted_wal_holders').above(0) }],
-      says: text`Processes that hold a deleted ${exactly(when(storeIsDeleted, 'store', 'WAL'), 'store or WAL')}: ${value('count')}. What they write is lost, and Hermes refuses to open the store meanwhile.`,
+      says: text`Processes that hold a deleted ${exactly(when(storeIsDeleted, 'store', 'WAL'), 'store or WAL')}: ${value('count')}. Do not restart Hermes before their copy is saved. What they write is lost, and Hermes refuses to open the store meanwhile.`,
       next: RESCUE,
       runbook: [
         "Confirm with `ls -l /proc/[0-9]*/fd 2>/dev/null | grep 'state.db.*deleted'`. A deleted file lives only while a process has it open, and `lsof` on its path lists nothing. On Linux it can be copied from `/proc/PID/fd`. Do not use `hermes doctor --fix` yet.",

@@ -67,6 +67,15 @@ test.each([
   expect(await home.writer().then((again) => again.value('SELECT count(*) FROM messages'))).toBe(430);
 });
 
+test("no other finding's restart comes before the rescue", async () => {
+  const home = makeHome({ default: { store, ...state(process.pid), ...heartbeat(process.pid, 900) }, ada: { store } });
+  const stuck = async () => (await reporter(home)()).told.find(({ profile }) => profile === 'default').next_step;
+  await (await home.writer('ada')).append(1);
+  expect(await stuck()).not.toContain('only after');
+  fs.rmSync(home.store('ada'));
+  expect(await stuck()).toContain('only after the steps of HermesDeletedWalHeld');
+});
+
 test("steps find Hermes's own backups, go on from a repair that failed, and count the agents that they stop", async () => {
   const served = ['default', 'ada', 'bo'];
   const home = makeHome({ default: { store, ...live({ served_profiles: served }) }, ada: { store }, bo: { store } });
