@@ -233,7 +233,8 @@ groups:
             ({{ first . | label "hostname" }}:{{ first . | label "path" }}){{ end }}:
             It is served by the gateway of {{ $labels.host_profile }}, which is dead or stuck.
             Next: This profile has no gateway of its own, so run `HERMES_HOME={{ $root }} nohup hermes -p
-            {{ $labels.host_profile }} gateway restart >/dev/null 2>&1 &`.
+            {{ $labels.host_profile }} gateway restart >/dev/null 2>&1 &` (this restarts every agent that shares the
+            gateway).
           runbook_url: docs/runbooks.md#hermesgatewayhostdown
 
       - alert: HermesGatewayProfileUnserved
@@ -273,7 +274,7 @@ groups:
             it and no job runs.{{ end }}
             Next: Find the cause with `HERMES_HOME={{ $root }} hermes -p {{ $labels.profile }} doctor`. Once that
             passes, run `HERMES_HOME={{ $root }} nohup hermes -p {{ $labels.host_profile }} gateway restart >/dev/null
-            2>&1 &`.
+            2>&1 &` (this restarts every agent that shares the gateway).
           runbook_url: docs/runbooks.md#hermesgatewayprofileunserved
 
       - alert: HermesGatewayStopped
@@ -1045,6 +1046,7 @@ groups:
         expr: |
           max by (instance, root, profile) (last_over_time(hermes_fleet_threshold{threshold="unanswered-recent"}[10m]))
           or 604800 * group by (instance, root, profile) (hermes_fleet_last_unanswered_timestamp_seconds)
+          or 604800 * group by (instance, root, profile) (group without (alertname, alertstate, severity) (last_over_time(ALERTS{alertname="HermesTurnStuck", severity="page"}[10m])))
 
       # fallback-calls, 5 by default. A fallback that takes this many calls in a row warns.
       - record: answers:hermes_fleet_threshold:fallback_calls
@@ -1433,19 +1435,18 @@ groups:
               group without (alertname, alertstate, severity) (last_over_time(ALERTS{alertname="HermesTurnStuck", severity="page"}[10m]))
                 * 0 + ignoring (waits_for) group_left () (
                 hermes_fleet_collector_last_success_timestamp_seconds{collector="answers"}
-                  - ignoring (collector) group_right () hermes_fleet_first_unanswered_timestamp_seconds
-                or time() - hermes_fleet_first_unanswered_timestamp_seconds
+                  - ignoring (collector) group_right () hermes_fleet_last_unfinished_timestamp_seconds
+                or time() - hermes_fleet_last_unfinished_timestamp_seconds
               )
+              unless group without (alertname, alertstate, severity) (last_over_time(ALERTS{alertname="HermesTurnStuck", severity="page"}[10m]))
+                * 0 + ignoring (waits_for) group_left () (
+                hermes_fleet_collector_last_success_timestamp_seconds{collector="answers"}
+                  - ignoring (collector) group_right () hermes_fleet_last_unfinished_timestamp_seconds
+                or time() - hermes_fleet_last_unfinished_timestamp_seconds
+              ) > on (instance, root, profile) group_left () answers:hermes_fleet_threshold:unanswered_recent
               unless on (instance, root, profile) (
-                (
-                  hermes_fleet_collector_last_success_timestamp_seconds{collector="answers"}
-                    - ignoring (collector) group_right () hermes_fleet_last_unanswered_timestamp_seconds
-                  or time() - hermes_fleet_last_unanswered_timestamp_seconds
-                ) > on (instance, root, profile) group_left () answers:hermes_fleet_threshold:unanswered_recent
-                or (
-                  hermes_fleet_gateway_stopped == 1
-                  unless hermes_fleet_gateway_idle_exit
-                )
+                hermes_fleet_gateway_stopped == 1
+                unless hermes_fleet_gateway_idle_exit
               )
             )
             or (
@@ -1546,19 +1547,18 @@ groups:
               group without (alertname, alertstate, severity) (last_over_time(ALERTS{alertname="HermesTurnStuck", severity="page"}[10m]))
                 * 0 + ignoring (waits_for) group_left () (
                 hermes_fleet_collector_last_success_timestamp_seconds{collector="answers"}
-                  - ignoring (collector) group_right () hermes_fleet_first_unanswered_timestamp_seconds
-                or time() - hermes_fleet_first_unanswered_timestamp_seconds
+                  - ignoring (collector) group_right () hermes_fleet_last_unfinished_timestamp_seconds
+                or time() - hermes_fleet_last_unfinished_timestamp_seconds
               )
+              unless group without (alertname, alertstate, severity) (last_over_time(ALERTS{alertname="HermesTurnStuck", severity="page"}[10m]))
+                * 0 + ignoring (waits_for) group_left () (
+                hermes_fleet_collector_last_success_timestamp_seconds{collector="answers"}
+                  - ignoring (collector) group_right () hermes_fleet_last_unfinished_timestamp_seconds
+                or time() - hermes_fleet_last_unfinished_timestamp_seconds
+              ) > on (instance, root, profile) group_left () answers:hermes_fleet_threshold:unanswered_recent
               unless on (instance, root, profile) (
-                (
-                  hermes_fleet_collector_last_success_timestamp_seconds{collector="answers"}
-                    - ignoring (collector) group_right () hermes_fleet_last_unanswered_timestamp_seconds
-                  or time() - hermes_fleet_last_unanswered_timestamp_seconds
-                ) > on (instance, root, profile) group_left () answers:hermes_fleet_threshold:unanswered_recent
-                or (
-                  hermes_fleet_gateway_stopped == 1
-                  unless hermes_fleet_gateway_idle_exit
-                )
+                hermes_fleet_gateway_stopped == 1
+                unless hermes_fleet_gateway_idle_exit
               )
             )
           )

@@ -181,7 +181,8 @@ export class Keeper {
     for (const { name } of history.isStoring ? [] : snapshot.roots)
       spare.write(`kept ${name}`, { at, value: keptIn(snapshot, name) });
     const ends = events.filter(isEnd).map((event) => ({ ...event, at }));
-    if (ends.length > 0) spare.write('ends', { at, value: [...ends, ...this.spareEnds(at)].slice(0, SPARE_ENDS) });
+    // With none too, so that its file is there before a disk fills.
+    spare.write('ends', { at, value: [...ends, ...this.spareEnds(at)].slice(0, SPARE_ENDS) });
     spare.write('past', { at, value: past });
   }
 

@@ -30,7 +30,7 @@ for Hermes's own commands. For work by hand, such as SQL, pause it first.
 
 \`\`\`sh
 touch <root>/.exporter-pause.<profile>   # the exporter now leaves this store alone
-hermes -p <gateway> gateway stop
+hermes -p <gateway> gateway stop   # stops every profile that it serves
 hermes -p <profile> dashboard --stop
 lsof <home>/state.db   # lists whatever still holds the store; end those too
 cp -a <home>/state.db* "$(mktemp -d ~/hermes-backup.XXXXXX)"

@@ -48,14 +48,14 @@ export async function notify(invocation: Invocation, { test }: { test?: true }):
   const snapshot = await withSampler(invocation, { command: 'notify', keeper, allowsMissing: true }, sampleOnce);
   const { audit } = keeper.assess(snapshot, settings.policy);
   const hasArrived = await notifier.round(audit, snapshot.roots);
+  const { problems } = notifier;
   const { history, spare } = keeper;
-  const notice = [history.notice ?? []].flat();
+  const { notice } = history;
   // For the same reason, trouble that lasts is logged once.
-  if (String(spare.newest<string[]>('notice', audit.generated_at)?.value ?? '') !== String(notice)) {
-    if (history.notice) log.error(history.notice);
-    spare.write('notice', { at: audit.generated_at, value: notice });
-  }
-  if (!hasArrived) throw new UsageError(notifier.problems.join(' '));
+  if (notice && notice !== spare.newest<{ notice?: string }>('logged', audit.generated_at)?.value.notice)
+    log.error(notice);
+  spare.write('logged', { at: audit.generated_at, value: { notice } });
+  if (!hasArrived) throw new UsageError(problems.join(' '));
 }
 
 /** Tries each channel and the heartbeat, and says what worked. It throws at the first that does not. */

@@ -42,6 +42,9 @@ const metrics = {
   given_up_messages: { help: 'Those of them on which Hermes is known to have given up.' },
   first_unanswered_timestamp_seconds: { help: 'When the first of them came. Absent where there are none.' },
   last_unanswered_timestamp_seconds: { help: 'When the last of them came. Absent where there are none.' },
+  last_unfinished_timestamp_seconds: {
+    help: 'When the last message since that answer came whose turn has ended without one, by /stop too. Absent where none has.',
+  },
   turns: {
     help: 'Messages of the last 24 hours by outcome. Absent where there were more than can be read.',
     labels: { outcome: TURN_OUTCOMES },
@@ -253,6 +256,10 @@ function emitTurns(emit: Emit, evidence: Evidence, { isCut, blocked, delegations
   emit('given_up_messages', givenUp);
   emit('first_unanswered_timestamp_seconds', unanswered[0]?.at);
   emit('last_unanswered_timestamp_seconds', unanswered.at(-1)?.at);
+  const unfinished = messages.findLast(
+    ({ at, outcome }) => at > (lastAnswerAt ?? 0) && outcome !== 'open' && outcome !== 'answered',
+  );
+  emit('last_unfinished_timestamp_seconds', unfinished?.at);
   emit('open_turns', messages.filter(({ outcome }) => outcome === 'open').length);
   emit('blocked_messages', blocked);
   emit('slowest_answer_seconds', slowestAnswer(messages));

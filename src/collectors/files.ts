@@ -72,7 +72,7 @@ const SAME_LOCK_SECONDS = 20 * MINUTE;
 
 function collectMaintenance({ profile, target, emit, kept, keep }: ProfileContext<Metric>): void {
   // A command that starts changes no file.
-  holdsUntil(nowSeconds() + MINUTE / 2);
+  holdsUntil(nowSeconds() + 2 * MINUTE);
   const known = JSON.parse(kept?.json ?? '{}') as { what?: string; since?: number };
   const found = entryExists(storePath(profile)) ? maintenanceOf(target, profile) : undefined;
   if (!found) return known.what ? keep({}) : undefined;

@@ -175,6 +175,8 @@ function emitGateways({ profiles, input, emit, fail }: CombineContext<Metric, Fa
       servedCounts.set(host, (servedCounts.get(host) ?? 0) + 1);
   }
 
+  const agentsOf = (host: string): number | undefined => servedCounts.get(host) && Number(servedCounts.get(host)) + 1;
+
   for (const { profile, fact } of profiles) {
     if (!fact) continue;
     const hosted = assigned.get(profile.name);
@@ -196,10 +198,10 @@ function emitGateways({ profiles, input, emit, fail }: CombineContext<Metric, Fa
       own('gateway_stop_timestamp_seconds', fact.parkedAt);
     } else if (host_profile && (!isLive || hosted.host === host_profile)) {
       own('gateway_profile_unserved', 1, { host_profile });
+      own('gateway_agents', agentsOf(host_profile));
     } else if (hosted) {
       emitGateway(own, profile.name, hosted, installed);
-      const others = servedCounts.get(hosted.host);
-      if (isLive && others) own('gateway_agents', others + 1);
+      if (isLive) own('gateway_agents', agentsOf(hosted.host));
       if (isOwn) own('gateway_drain_timestamp_seconds', fact.drainingSince);
     }
   }

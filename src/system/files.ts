@@ -80,8 +80,9 @@ export function identity(stats: Stats | undefined): string {
 }
 
 /** The same without the device, whose number can change at a boot. */
-export function lastingIdentity({ ino, birthtimeMs }: Stats): string {
-  return `${ino}:${birthtimeMs}`;
+export function lastingIdentity({ ino, birthtimeMs, ctimeMs }: Stats, earlier: string | undefined): string {
+  // Where Node cannot ask for a time of birth, it gives that of the last change.
+  return birthtimeMs === ctimeMs && earlier?.startsWith(`${ino}:`) ? earlier : `${ino}:${birthtimeMs}`;
 }
 
 /** Whether one more write would be sure to move the file's times. Times in whole seconds mean a coarse file system. */

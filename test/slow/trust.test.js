@@ -1,5 +1,6 @@
 import { execFileSync, spawnSync } from 'node:child_process';
 import fs from 'node:fs';
+import { dirname } from 'node:path';
 import { beforeEach, expect, onTestFinished, test } from 'vitest';
 import { DAY, MINUTE } from '../../src/system/time.js';
 import { BAD_HISTORIES } from '../support/bad-histories.js';
@@ -123,20 +124,38 @@ test('notify tells each page in time and once, and resolves none while it lasts,
   });
 });
 
-test('so does a server, with no temporary folder either', { timeout: 400_000 }, async () => {
-  const [{ home, faults }, disk, receiver] = [fleet(), historyOnDisk(), await startReceiver()];
-  const flags = [...home.flags, ...receiver.flags, '--history.file', disk.history, '--sample.timeout=10m'];
-  const wrapper = await startServer(flags, {
-    wrapper: ['faketime', '-m', '-f', `+0 x${SERVER_SPEED}`],
-    env: { TMPDIR: '/dev/null', ...upFor(DAY) },
-  });
-  // faketime passes no signal on.
-  const [pid] = childrenOf(wrapper.pid);
-  onTestFinished(() => (isAlive(pid) && process.kill(pid), wrapper.ended));
-  // There is a round each minute. One may be under way, and at this speed one may miss its sample or come early.
-  async function rounds(count) {
-    const { beats } = receiver;
-    await expect.poll(() => receiver.beats, { interval: 20 }).toBeGreaterThanOrEqual(beats + count);
-  }
-  await play(SEED + 1, { ...disk, faults, receiver, untilDue: () => rounds(5), untilSettled: () => rounds(3) });
+test('notify goes on when the disk that has both its history and its temporary folder is full', async () => {
+  const [{ home, faults }, { history, states }] = [fleet(), historyOnDisk()];
+  const clock = await overTime(home, { history });
+  clock.TMPDIR = dirname(history);
+  await clock.notify(0);
+  states['on a full disk']();
+  const name = 'HermesGatewayDown default';
+  faults[name].begin();
+  expect(await clock.notify(MINUTE, MINUTE)).toEqual([`new ${name}`]);
+  faults[name].end();
+  expect(await clock.notify(MINUTE, 4 * MINUTE)).toEqual([`resolved ${name}`]);
+  expect([clock.receiver.beats, clock.last]).toMatchObject([5, { code: 0, stderr: '' }]);
 });
+
+test(
+  'a server tells each page in time and once in every state too, with no temporary folder',
+  { timeout: 400_000 },
+  async () => {
+    const [{ home, faults }, disk, receiver] = [fleet(), historyOnDisk(), await startReceiver()];
+    const flags = [...home.flags, ...receiver.flags, '--history.file', disk.history, '--sample.timeout=10m'];
+    const wrapper = await startServer(flags, {
+      wrapper: ['faketime', '-m', '-f', `+0 x${SERVER_SPEED}`],
+      env: { TMPDIR: '/dev/null', ...upFor(DAY) },
+    });
+    // faketime passes no signal on.
+    const [pid] = childrenOf(wrapper.pid);
+    onTestFinished(() => (isAlive(pid) && process.kill(pid), wrapper.ended));
+    // There is a round each minute. One may be under way, and at this speed one may miss its sample or come early.
+    async function rounds(count) {
+      const { beats } = receiver;
+      await expect.poll(() => receiver.beats, { interval: 20 }).toBeGreaterThanOrEqual(beats + count);
+    }
+    await play(SEED + 1, { ...disk, faults, receiver, untilDue: () => rounds(5), untilSettled: () => rounds(3) });
+  },
+);

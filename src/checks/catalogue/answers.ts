@@ -78,10 +78,10 @@ const isHung = waiting('model').above(modelWait).unless(isUsual);
 const isSlow = waiting('model').above(leastWait).and(slowest).unless(isUsual);
 const isStuck = isHung.or(isSlow).or(waiting('tool').above(toolWait));
 const isUp = current('gateway_up').is(1);
-/** When Hermes gives the turn up, or is restarted, the model has still not answered. */
+/** When the turn is given up or stopped, or Hermes is restarted, the model has still not answered. */
 const isStillHung = raised('HermesTurnStuck', [...PROFILE, 'waits_for'], { severity: 'page' })
   .times(0)
-  .plus(age(current('first_unanswered_timestamp_seconds')));
+  .plus(age(current('last_unfinished_timestamp_seconds')));
 
 /** A turn under way may yet answer them all. But a page does not end merely because someone tries again. */
 const mayBeAnswered = current('open_turns')
@@ -93,7 +93,7 @@ const isLongAgo = age(current('last_unanswered_timestamp_seconds')).above(recent
 /** The desktop app starts a gateway whenever it needs one. */
 const isStopped = current('gateway_stopped').is(1).unless(current('gateway_idle_exit'));
 const nobodyListens = isLongAgo.or(isStopped);
-const pagesAsHung = isHung.and(isUp).or(isStillHung.excusedBy(nobodyListens), PROFILE);
+const pagesAsHung = isHung.and(isUp).or(isStillHung.excusedBy(isStillHung.above(recent)).excusedBy(isStopped), PROFILE);
 const willNotMend = current('unanswered_messages', { failure: ['auth', 'billing', 'not_found'] }).above(0);
 
 const errors = command`tail -n 30 ${HOME}/logs/errors.log`;
@@ -206,7 +206,7 @@ export const answering: Area = {
       says: text`A turn has waited ${value('seconds')} for ${when({ waits_for: 'model' }, 'the model', 'a tool')}, and its chat gets no answer meanwhile.`,
       next: text`Send /stop in that chat. If that does nothing, run ${RESTART}.`,
       runbook: [
-        `A wait for the model warns at twice the slowest of the profile's last ${ANSWERS_COMPARED} answers, and pages once \`model-wait\` has passed too. With fewer than ${FEWEST_ANSWERS} answers, or where the policy sets \`model-wait\`, that alone decides. If Hermes gives the turn up, the page stands until the next answer.`,
+        `A wait for the model warns at twice the slowest of the profile's last ${ANSWERS_COMPARED} answers, and pages once \`model-wait\` has passed too. With fewer than ${FEWEST_ANSWERS} answers, or where the policy sets \`model-wait\`, that alone decides. If the turn ends with no answer, the page stands until the next answer.`,
         'A tool that still moves raises nothing, however long it runs. A wait for approval may last an hour. The last lines of `logs/agent.log` show where the turn is.',
       ],
       explains: [

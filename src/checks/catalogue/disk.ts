@@ -63,13 +63,14 @@ const ways = waysToShrink(text`HERMES_HOME=${rootPath} hermes -p ${profile}`, [
 ]);
 
 const GIB = 1024 * MIB;
-/** To shrink a part that is small, and a small share of its disk, would not help. */
-const isToBlame = largest.above(GIB).or(largest.over(metric('filesystem_size_bytes')).above(0.05));
+const share = largest.over(metric('filesystem_size_bytes'));
+/** To shrink a smaller part would not help for long. */
+const isToBlame = largest.and(share.above(0.25).or(share.above(0.01).and(largest.above(GIB))));
 
 const LARGEST_PART = when(
   isToBlame,
   text` Hermes's largest part there is ${labelOf(largest, 'part')}, with ${figure(largest, 'bytes')}, in the profile ${profile}${when(located, text` of ${rootPath}`)}.`,
-  when(largest, ' Hermes takes little of it.'),
+  when(largest, " No part of Hermes's takes much of it."),
 );
 
 const SHRINK_LARGEST_PART = exactly(

@@ -17,7 +17,7 @@ import {
   when,
   type Area,
 } from '../define.js';
-import { bridged, GATEWAY_LOG, RESTART, restartDetached, START } from './steps.js';
+import { bridged, GATEWAY_LOG, RESTART, RESTART_HOST, START } from './steps.js';
 
 const recent = threshold(
   'gateway-recent',
@@ -130,7 +130,7 @@ export const gateway: Area = {
       summary: "A profile is served by another profile's gateway, which is dead or stuck.",
       levels: [{ severity: 'info', hold: '5m', when: servedBy.and(isDown.or(isStuck)) }],
       says: text`It is served by the gateway of ${label('host_profile')}, which is dead or stuck.`,
-      next: text`This profile has no gateway of its own, so run ${restartDetached(label('host_profile'))}.`,
+      next: text`This profile has no gateway of its own, so run ${RESTART_HOST}.`,
       runbook: ['The page is raised once, for the hosting profile. This only shows which profiles are affected.'],
       explains: [{ alerts: ALL_STOPS }],
     },
@@ -140,7 +140,7 @@ export const gateway: Area = {
       silences: 'page',
       levels: [{ severity: 'page', hold: '5m', when: bridged('gateway_profile_unserved').is(1) }],
       says: text`The gateway of ${label('host_profile')} could not take this profile on, so nobody can reach it and no job runs.`,
-      next: text`Find the cause with ${command`${HERMES} doctor`}. Once that passes, run ${restartDetached(label('host_profile'))}.`,
+      next: text`Find the cause with ${command`${HERMES} doctor`}. Once that passes, run ${RESTART_HOST}.`,
       runbook: [
         "The reason is under `parked_profiles` in the host's `gateway_state.json`. Most often the gateway could not open the profile's store. It tries again only when it starts.",
       ],

@@ -39,7 +39,7 @@ const servedBy = current('gateway_served_by');
 export const GATEWAY = text`HERMES_HOME=${ROOT} hermes -p ${labelOf(servedBy, 'host_profile', label('profile'))}`;
 
 /** With no service, Hermes runs the gateway in the foreground. The detached form works with a service too. */
-export function restartDetached(profile: Words): Words {
+function restartDetached(profile: Words): Words {
   return action`HERMES_HOME=${ROOT} nohup hermes -p ${profile} gateway restart >/dev/null 2>&1 &`;
 }
 
@@ -58,11 +58,11 @@ export const storeIsDeleted = current('store_holder_info', { deleted: 'store' })
 const anyDeleted = storeIsDeleted.maxWithout(...[...storeIsDeleted.shape.keys()].filter((name) => name !== 'root'));
 const afterRescue = exactly(when(anyDeleted, ', but only after the steps of HermesDeletedWalHeld'), '');
 
-export const RESTART = [
-  exactly(when(hasService, action`${HERMES} gateway restart`, detached), detached),
-  forAll('restarts'),
-  afterRescue,
-];
+const ofRestart = [forAll('restarts'), afterRescue];
+
+export const RESTART = [exactly(when(hasService, action`${HERMES} gateway restart`, detached), detached), ofRestart];
+/** For an alert that names the profile whose gateway it is. */
+export const RESTART_HOST = [restartDetached(label('host_profile')), ofRestart];
 export const START = exactly(when(hasService, action`${HERMES} gateway start`, detached), detached);
 const stopGateway = [action`${GATEWAY} gateway stop`, forAll('stops')];
 export const STOP_COMMAND = [stopGateway, afterRescue];

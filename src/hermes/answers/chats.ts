@@ -10,10 +10,10 @@ import { jsonValue, rowKind, turnsOf, type MessageRow, type ModelUse, type Turn 
 /** The latest turns of the chats in a store. */
 
 /** A program or a window may hang up in mid-turn, so here only a call that was given up is a sign. */
-const APPS = ['api_server', 'desktop', 'gui'];
+const APPS = ['api_server', 'desktop', 'gui', 'local'];
 /** Terminals get closed in mid-turn, and programs wait for no answer. Plugins add chat platforms, so those are not listed. */
 const NEITHER =
-  'a2a acp batch claude-code cli codex codex-cli cron homeassistant kanban local msgraph_webhook oneshot subagent tool tui webhook'.split(
+  'a2a acp batch claude-code cli codex codex-cli cron homeassistant kanban msgraph_webhook oneshot subagent tool tui webhook'.split(
     ' ',
   );
 const isFrom = (sources: string[]): string => `source IN (${sources.map((name) => `'${name}'`).join()})`;

@@ -20,7 +20,7 @@ export function updateLineage(
   now: number,
 ): Lineage {
   const { ctimeMs, mtimeMs } = stats;
-  const lineage: Lineage = { file: lastingIdentity(stats), writtenAt: mtimeMs, newest };
+  const lineage: Lineage = { file: lastingIdentity(stats, known?.file), writtenAt: mtimeMs, newest };
   if (!known) return lineage;
   const isAnother = known.file !== lineage.file;
   // A write sets both times alike, and `cp -p` sets one back. The newest Hermes parts them too, by a chmod at each open.

@@ -111,7 +111,7 @@ function readStore(
   function takeTurn(reader: Reader): Pass {
     const stopAt = monotonicMs() + limits.turnMs;
     const { database, fingerprint } = reader.seen;
-    const file = lastingIdentity(database);
+    const file = lastingIdentity(database, begun?.marks.file ?? earlier?.file);
     const schema = reader.peek(readUsageSchema);
     if (begun?.marks.file !== file || begun.marks.cookie !== schema.cookie) {
       const { lastMessage, hasLostMessages } = reader.peek((connection) => readMessages(connection, schema, earlier));
@@ -150,15 +150,11 @@ function readMessages(
 ): Pick<StoreMarks, 'lastMessage'> & { hasLostMessages: boolean } {
   if (!datesMessages || !hasSequence) return { hasLostMessages: false };
   const [id, at] = earlier?.lastMessage ?? [0];
-  const query = <Row>(sql: string, ...values: number[]) =>
-    connection
-      .prepare<number[], Row>(sql)
-      .raw()
-      .get(...values);
-  const [lastId] = query<[number]>("SELECT seq FROM sqlite_sequence WHERE name = 'messages'") ?? [0];
-  const [timeNow] = query<[unknown]>('SELECT timestamp + 0 FROM messages WHERE rowid = ?', id) ?? [at];
+  const query = (sql: string) => connection.prepare<number[], [number, unknown]>(sql).raw();
+  const [lastId] = query("SELECT seq, name FROM sqlite_sequence WHERE name = 'messages'").get() ?? [0];
+  const [, timeNow] = query('SELECT rowid, timestamp + 0 FROM messages WHERE rowid = ?').get(id) ?? [id, at];
   return {
-    lastMessage: query<[number, unknown]>('SELECT rowid, timestamp + 0 FROM messages ORDER BY rowid DESC LIMIT 1'),
+    lastMessage: query('SELECT rowid, timestamp + 0 FROM messages ORDER BY rowid DESC LIMIT 1').get(),
     hasLostMessages: lastId < id || timeNow !== at,
   };
 }

@@ -257,13 +257,17 @@ async function watched(context, act) {
   return { home, clock, change };
 }
 
-test('a hung model stays a page when Hermes gives the turn up, until there is an answer', async (context) => {
+test.for([
+  [
+    'Hermes gives it up',
+    ({ log }) => log(0, 'agent.loop', 'API call failed after 3 retries. Connection error.', 'chat'),
+  ],
+  ['it is stopped and sent again', (own) => (stop(own, 20), own.row(10, 'user'), own.lease(10))],
+  ['the gateway is restarted', () => {}],
+])('a hung turn stays a page when %s, until there is an answer', async ([, end], context) => {
   const { clock, change } = await watched(context, waiting(31, 5, 8));
   expect(await clock.notify(0, MINUTE)).toEqual(['new HermesTurnStuck default']);
-  change(({ sql, log }) => {
-    sql('DELETE FROM session_turn_leases');
-    log(0, 'agent.conversation_loop', 'API call failed after 3 retries. Connection error.', 'chat');
-  });
+  change((own) => (own.sql('DELETE FROM session_turn_leases'), end(own)));
   expect(await clock.notify(MINUTE, 5 * MINUTE)).toEqual([]);
   change(({ answered }) => answered(20));
   expect(await clock.notify(MINUTE, 5 * MINUTE)).toEqual(['resolved HermesTurnStuck default']);

@@ -13,7 +13,7 @@ import { write } from '../../support/usage.js';
 
 /** These take GitHub, a notifier, a certain day or a fault that this home lacks, and have tests of their own. */
 const NOT_IN_FIXTURE =
-  /^(adapter|answer|blocked|config_(invalid|repeated)|filesystem_full|store_(lost|maintenance)|cron_job_(failure_info|halted|lacks|missed_thread|script|skipped)|delegation|fallback|(first|last)_unanswered|gateway_(deaf|drain|hard|host_memory|idle|last_alive|memory|profile_unserved|stop_)|kanban|mcp|month|notify|openclaw_update|provider|turn_waiting)/;
+  /^(adapter|answer|blocked|config_(invalid|repeated)|filesystem_full|store_(lost|maintenance)|cron_job_(failure_info|halted|lacks|missed_thread|script|skipped)|delegation|fallback|(first|last)_un(answered|finished)|gateway_(deaf|drain|hard|host_memory|idle|last_alive|memory|profile_unserved|stop_)|kanban|mcp|month|notify|openclaw_update|provider|turn_waiting)/;
 
 /** A server on a home that gives every other metric a series. */
 async function serveFullHome() {

@@ -68,7 +68,10 @@ test.each([
 });
 
 test("no other finding's restart comes before the rescue", async () => {
-  const home = makeHome({ default: { store, ...state(process.pid), ...heartbeat(process.pid, 900) }, ada: { store } });
+  const home = makeHome({
+    default: { store, ...state(process.pid), ...heartbeat(process.pid, 900) },
+    ada: { store, 'SOUL.md': '' },
+  });
   const stuck = async () => (await reporter(home)()).told.find(({ profile }) => profile === 'default').next_step;
   await (await home.writer('ada')).append(1);
   expect(await stuck()).not.toContain('only after');
@@ -78,7 +81,12 @@ test("no other finding's restart comes before the rescue", async () => {
 
 test("steps find Hermes's own backups, go on from a repair that failed, and count the agents that they stop", async () => {
   const served = ['default', 'ada', 'bo'];
-  const home = makeHome({ default: { store, ...live({ served_profiles: served }) }, ada: { store }, bo: { store } });
+  const home = makeHome({
+    default: { store, ...live({ served_profiles: served, parked_profiles: { cy: '' } }) },
+    ada: { store },
+    bo: { store },
+  });
+  home.add('cy', { store });
   home.add('alone', { store, ...live() });
   home.add('bo', { 'state.db.repair-attempts.json': { failed_attempts: 1 } });
   for (const name of ['ada', 'bo']) damagePage(home.store(name), 'idx_messages_session');
@@ -88,6 +96,7 @@ test("steps find Hermes's own backups, go on from a repair that failed, and coun
   expect(of('ada').next_step).toMatch(/all 3 agents.*sessions repair.*sessions recover .*--allow-partial/);
   expect(of('bo').next_step).toMatch(/sessions recover/);
   expect(of('bo').next_step).not.toMatch(/sessions repair/);
+  expect(of('cy').next_step).toMatch(/gateway restart.*all 3 agents/);
   expect(of('alone').next_step).not.toMatch(/agents/);
 
   const HOME = tempFolder();
