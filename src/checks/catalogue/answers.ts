@@ -96,6 +96,12 @@ const nobodyListens = isLongAgo.or(isStopped);
 const pagesAsHung = isHung.and(isUp).or(isStillHung.excusedBy(isStillHung.above(recent)).excusedBy(isStopped), PROFILE);
 const willNotMend = current('unanswered_messages', { failure: ['auth', 'billing', 'not_found'] }).above(0);
 
+/** A served profile's failures are in its host's log. */
+const hostIsUnseen = current('gateway_served_by').and(
+  current('collector_error', { collector: 'answers' }).and(current('gateway_served_profiles')),
+  ['root'],
+);
+
 const errors = command`tail -n 30 ${HOME}/logs/errors.log`;
 const addFallback = action`${HERMES} fallback add`;
 
@@ -173,6 +179,7 @@ export const answering: Area = {
         },
       ],
       since: current('first_unanswered_timestamp_seconds'),
+      unsureWhile: hostIsUnseen,
       says: [
         text`Messages in a row with no answer: ${value('count')}. `,
         advice(byCause(0), 'Hermes left no sign of why.'),

@@ -287,3 +287,15 @@ test('an MCP server that is still gone is resolved neither by time nor by a rest
   restart();
   expect(await clock.notify(6 * MINUTE, 5 * MINUTE)).toEqual(['resolved HermesMcpServerGone default']);
 });
+
+test("a served profile's page is not resolved while its host's log cannot be read", async (context) => {
+  const { home, clock, change } = await watched(context, () => {});
+  home.add('default', state(process.pid, { served_profiles: ['default', 'ada'] }));
+  home.add('ada', { store: EMPTY_STORE });
+  change(({ log }) =>
+    [90, 60].forEach((ago) => log(ago, 'gateway.run', 'Model resolution failed for session agent:ada:1')),
+  );
+  expect(await clock.notify(0, MINUTE)).toEqual(['new HermesMessagesUnanswered ada']);
+  fs.writeFileSync(home.store(), 'x'.repeat(9000));
+  expect(await clock.notify(MINUTE, 5 * MINUTE)).toEqual([]);
+});
