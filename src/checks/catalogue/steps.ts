@@ -79,19 +79,20 @@ const theHolder = text`pid ${holder('pid')} (${holder('command')})`;
 const rescued = text`~/hermes-rescue-${holder('pid')}`;
 const copyOf = (descriptor: string, name: string): Words =>
   text` && cp /proc/${holder('pid')}/fd/${holder(descriptor)} ${rescued}/${name}`;
-const hasWal = current('store_holder_info', { wal_fd: { not: '' } });
-const copyOut = action`mkdir -m 700 ${rescued}${copyOf('store_fd', 'state.db')}${when(hasWal, copyOf('wal_fd', 'state.db-wal'))}`;
+const hasNoWal = current('store_holder_info', { wal_fd: '' });
+const copyOut = action`mkdir -m 700 ${rescued}${copyOf('store_fd', 'state.db')}${when(hasNoWal, '', copyOf('wal_fd', 'state.db-wal'))}`;
 const putBack = text`, set aside what is there now with ${SET_ASIDE}, and put the copy back with ${action`cp ${rescued}/state.db* ${HOME}/`}`;
-const canCopy = current('store_holder_info', { store_fd: { not: '' } });
+const cannotCopy = current('store_holder_info', { store_fd: '' });
+const storeIsInPlace = current('store_holder_info', { deleted: 'wal' });
 
 /** A deleted file lives only as long as its holder, so it is copied before anything is stopped. */
 export const RESCUE = exactly(
   [
     text`Stop nothing yet: ${theHolder} has the last copy. `,
     when(
-      canCopy,
-      text`Save it with ${copyOut}. Then stop that process, a gateway with ${stopGateway}${when(storeIsDeleted, putBack)}.`,
+      cannotCopy,
       text`This system cannot copy it, so ask the agent for whatever you need from its chats. Then stop that process, a gateway with ${stopGateway}.`,
+      text`Save it with ${copyOut}. Then stop that process, a gateway with ${stopGateway}${when(storeIsInPlace, '', putBack)}.`,
     ),
     START_AGAIN,
   ],

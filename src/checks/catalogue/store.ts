@@ -170,7 +170,7 @@ export const store: Area = {
       runbook: [
         `Hermes, and even \`hermes send\`, begins an empty store where there is none. One that Hermes set aside is beside the new one, as \`state.db.zeroed-*.bak\` or \`state.db.notadb-*.bak\`. With no backup, ${RECOVER}`,
         COPIES,
-        'The page ends once the old messages are back and no store that was set aside is left in the folder. If you meant to begin anew, accept it.',
+        'The page ends once the old messages are back and no store that was set aside is left in the folder. If you meant to begin anew, accept it with `--until`.',
       ],
       explains: [{ alerts: ['HermesMessagesDropped', 'HermesStoreMissing', 'HermesNoStores'] }],
     },

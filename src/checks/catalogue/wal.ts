@@ -129,7 +129,7 @@ export const wal: Area = {
       says: text`Processes that hold a deleted ${exactly(when(storeIsDeleted, 'store', 'WAL'), 'store or WAL')}: ${value('count')}. Do not restart Hermes before their copy is saved. What they write is lost, and Hermes refuses to open the store meanwhile.`,
       next: RESCUE,
       runbook: [
-        "Confirm with `ls -l /proc/[0-9]*/fd 2>/dev/null | grep 'state.db.*deleted'`. A deleted file lives only while a process has it open, and `lsof` on its path lists nothing. On Linux it can be copied from `/proc/PID/fd`. Do not use `hermes doctor --fix` yet.",
+        "Confirm with `ls -l /proc/[0-9]*/fd 2>/dev/null | grep 'state.db.*deleted'`. A deleted file lives only while a process has it open, and `lsof` on its path lists nothing. That listing has the pid, and the descriptors of the store and its WAL. Where only the WAL was deleted, put no copy back unless messages are missing afterwards. On macOS it cannot be copied. Do not use `hermes doctor --fix` yet.",
         'Keep any `state.db.retired-wal-*` folder: it may hold the last messages. Find what deleted the file; a read-write `sqlite3` and a clean-up script are the usual causes.',
       ],
       // The step of each is a restart, or a restore, which would close the last copy.
