@@ -124,7 +124,7 @@ test('a notifier that fails changes nothing, and with no service manager the cro
   const setup = (command) => run(['setup', ...home.flags, '--notify.command', command], { env });
   expect([(await setup('exit 3')).code, fs.existsSync(config)]).toEqual([1, false]);
   const [, line] = /^ *(?:\* ){5}(.*)/m.exec((await setup('cat > /dev/null')).stdout);
-  expectSuccess(['env', '-i', 'sh', '-c', line.replaceAll('\\%', '%')]);
+  expectSuccess(['env', '-i', `TMPDIR=${tempFolder()}`, 'sh', '-c', line.replaceAll('\\%', '%')]);
 });
 
 test('a changed policy applies without a restart, and the report is served as JSON', async () => {
