@@ -1,12 +1,12 @@
 import type { AddedByDay } from '../collectors/days.js';
 import type { Spending } from '../hermes/usage/spending.js';
 import type { Book, Dated } from '../history/book.js';
-import type { Kept, Snapshot } from '../sampling/snapshot.js';
+import { keptName, type Kept, type Snapshot } from '../sampling/snapshot.js';
 import { dayOf, startOfDay } from '../system/time.js';
 import type { ProfileName } from './audit.js';
 import type { Value } from './figure.js';
 import { FIGURES, keysOf } from './figures.js';
-import { keptName, type Keeper, type PointFigures } from './remember.js';
+import type { Keeper, PointFigures } from './remember.js';
 
 /** A row for each profile and day, as `history` prints it. Unknown is null. */
 export type DayRow = ProfileName & { day: string } & Record<string, Value | null>;

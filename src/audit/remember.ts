@@ -6,10 +6,10 @@ import { Spare } from '../history/spare.js';
 import type { Uptime } from '../platform/uptime.js';
 import {
   bornAtOf,
+  keptName,
   placeKey,
   type KeptBy,
   type Place,
-  type Post,
   type RootState,
   type Snapshot,
 } from '../sampling/snapshot.js';
@@ -106,10 +106,6 @@ function addSample(book: Book, owners: Owners, snapshot: Snapshot, past: Past, e
         book.writeNote(owner, keptName(kept), { at: keptAt, value: kept });
     }
   }
-}
-
-export function keptName({ collector, profile }: Post): string {
-  return `kept ${collector} ${profile ?? ''}`;
 }
 
 export function underRoot<T extends Finding>(root: string | null, finding: T): T {

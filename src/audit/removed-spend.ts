@@ -2,13 +2,13 @@ import type { Sample } from '../collectors/collector.js';
 import { goesOnIn } from '../hermes/usage/gains.js';
 import { spentInWindows, type Spending } from '../hermes/usage/spending.js';
 import type { Book } from '../history/book.js';
-import { isGone, type Kept, type Snapshot } from '../sampling/snapshot.js';
+import { isGone, keptName, type Kept, type Snapshot } from '../sampling/snapshot.js';
 import { DAY, startOfMonth } from '../system/time.js';
 import { groupBy, sum } from '../system/values.js';
 
 /** What a profile spent is still spent once it is deleted. Only the history knows that. */
 
-const PREFIX = 'kept usage ';
+const PREFIX = keptName({ collector: 'usage' });
 
 export function withRemovedSpend(snapshot: Snapshot, book: Book, owners: Map<string | null, number>): Snapshot {
   const results = snapshot.results.map((result) => {

@@ -81,9 +81,9 @@ const HEAVY_BY_DEFAULT: Record<CommandName, Collector[]> = {
 };
 
 export function chooseCollectors(settings: Settings, command: CommandName): Collector[] {
+  const heavy = settings.demo ? [...HEAVY_BY_DEFAULT[command], integrity] : HEAVY_BY_DEFAULT[command];
   return COLLECTORS.filter((collector) => {
     if (UPSTREAM_COLLECTORS.includes(collector)) return settings['upstream.check'];
-    const heavy = settings.demo ? [...HEAVY_BY_DEFAULT[command], integrity] : HEAVY_BY_DEFAULT[command];
     const usually = collector.heavy ? heavy.includes(collector) : collector.enabledByDefault;
     return settings[`collector.${collector.name}`] ?? usually;
   });

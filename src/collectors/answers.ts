@@ -154,8 +154,9 @@ function shareEvidence({
     const switches = switchesOf(config, section);
     return switches && [...switches].flatMap(([name, own]) => (own === isOn ? name : []));
   };
+  const servers = named('mcp_servers', true);
   if (log) {
-    log.events.push(...revivalsByUse(chats?.toolsUsedAt ?? {}, named('mcp_servers', true) ?? [], log.events));
+    log.events.push(...revivalsByUse(chats?.toolsUsedAt ?? {}, servers ?? [], log.events));
     keep(log);
   }
   // Its other files change with each heartbeat, and this one with each start.
@@ -169,7 +170,7 @@ function shareEvidence({
     serves: gateway?.serves ?? [],
     primary: mainModel(config),
     fallbacks: fallbackModels(config),
-    servers: named('mcp_servers', true)?.map(checksumOf),
+    servers: servers?.map(checksumOf),
     platformsOff: named('platforms', false) ?? [],
     fault,
   });

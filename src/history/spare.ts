@@ -30,49 +30,49 @@ export class Spare {
   newest<T>(name: string, now: number, stored?: Dated<T>): Dated<T> | undefined {
     // A time far ahead is from before the clock was set back.
     const rank = ({ at }: Dated<unknown>): number => (at > now + MINUTE ? 0 : at);
-    const notes = [this.notes.get(name), this.readFile(name), stored].filter((note) => note !== undefined);
+    const notes = [this.notes.get(name), this.files && readFile(this.files, name), stored].filter(
+      (note) => note !== undefined,
+    );
     return notes.sort((a, b) => rank(b) - rank(a))[0] as Dated<T> | undefined;
   }
 
   write(name: string, note: Dated<object>): void {
     const text = JSON.stringify(note);
     this.notes.set(name, JSON.parse(text) as Dated<object>);
-    this.isLasting = this.files?.isReadOnly === false && (ifReadable(() => this.writeFile(name, text)) ?? false);
+    const { files } = this;
+    this.isLasting = files?.isReadOnly === false && (ifReadable(() => writeFile(files, name, text)) ?? false);
   }
+}
 
-  private readFile(name: string): Dated<object> | undefined {
-    try {
-      const file = this.fileOf(name);
-      return file === undefined ? undefined : (JSON.parse(fs.readFileSync(file, 'utf8')) as Dated<object>);
-    } catch {
-      return undefined;
-    }
+function readFile(files: SpareFiles, name: string): Dated<object> | undefined {
+  try {
+    const file = fileOf(files, name);
+    return file === undefined ? undefined : (JSON.parse(fs.readFileSync(file, 'utf8')) as Dated<object>);
+  } catch {
+    return undefined;
   }
+}
 
-  private writeFile(name: string, text: string): boolean {
-    fs.mkdirSync(this.files?.folder ?? '', { recursive: true, mode: 0o700 });
-    const file = this.fileOf(name);
-    if (file === undefined) return false;
-    const size = fs.statSync(file, { throwIfNoEntry: false })?.size ?? 0;
-    const length = Buffer.byteLength(text);
-    // It grows first, so that a disk with no room leaves the old note whole.
-    if (size < length + ROOM_BYTES / 2)
-      ifReadable(() => fs.appendFileSync(file, ' '.repeat(length + ROOM_BYTES - size), { mode: 0o600 }));
-    const padded = Buffer.alloc(fs.statSync(file).size, ' ');
-    if (padded.length < length) return false;
-    padded.write(text);
-    fs.writeFileSync(file, padded, { flag: 'r+' });
-    return true;
-  }
+function writeFile(files: SpareFiles, name: string, text: string): boolean {
+  fs.mkdirSync(files.folder, { recursive: true, mode: 0o700 });
+  const file = fileOf(files, name);
+  if (file === undefined) return false;
+  const size = fs.statSync(file, { throwIfNoEntry: false })?.size ?? 0;
+  const length = Buffer.byteLength(text);
+  // It grows first, so that a disk with no room leaves the old note whole.
+  if (size < length + ROOM_BYTES / 2)
+    ifReadable(() => fs.appendFileSync(file, ' '.repeat(length + ROOM_BYTES - size), { mode: 0o600 }));
+  const padded = Buffer.alloc(fs.statSync(file).size, ' ');
+  if (padded.length < length) return false;
+  padded.write(text);
+  fs.writeFileSync(file, padded, { flag: 'r+' });
+  return true;
+}
 
-  /** Undefined unless the folder is this user's alone, as anyone can make one in a shared temporary folder. */
-  private fileOf(name: string): string | undefined {
-    const { folder, key } = this.files ?? {};
-    const stats = folder === undefined ? undefined : fs.lstatSync(folder);
-    if (!folder || !stats?.isDirectory() || stats.uid !== process.geteuid?.() || stats.mode & 0o077) return undefined;
-    const digest = createHash('sha256')
-      .update(`${key ?? ''}\0${name}`)
-      .digest('hex');
-    return path.join(folder, `${digest.slice(0, 24)}.json`);
-  }
+/** Undefined unless the folder is this user's alone, as anyone can make one in a shared temporary folder. */
+function fileOf({ folder, key }: SpareFiles, name: string): string | undefined {
+  const stats = fs.lstatSync(folder);
+  if (!stats.isDirectory() || stats.uid !== process.geteuid?.() || stats.mode & 0o077) return undefined;
+  const digest = createHash('sha256').update(`${key}\0${name}`).digest('hex');
+  return path.join(folder, `${digest.slice(0, 24)}.json`);
 }

@@ -7,8 +7,10 @@ import { DAY, HOUR, MINUTE } from '../system/time.js';
 
 /** What one channel has been told, and so what is due. All of it is pure. */
 
-/** A gateway that restarts looks dead for a moment. Cron can be a little early. */
-const SECOND_SAMPLE_SECONDS = MINUTE - 5;
+/** Cron can be a little early. */
+export const EARLY_SECONDS = 5;
+/** A gateway that restarts looks dead for a moment. */
+const SECOND_SAMPLE_SECONDS = MINUTE - EARLY_SECONDS;
 /** A finding that is back within this time had not ended. */
 const SETTLE_SECONDS = 3 * MINUTE;
 const REMINDERS = { firstOfPage: 4 * HOUR, page: DAY, warning: 7 * DAY };
@@ -85,7 +87,7 @@ function isHoldOver(finding: Finding, now: number): boolean {
   return (
     !finding.isInGrace &&
     now - firstSeen >= SECOND_SAMPLE_SECONDS &&
-    now - Math.max(since, explainedAt) >= hold - (MINUTE - SECOND_SAMPLE_SECONDS)
+    now - Math.max(since, explainedAt) >= hold - EARLY_SECONDS
   );
 }
 

@@ -9,7 +9,16 @@ import type { RootState } from '../sampling/snapshot.js';
 import { counted } from '../system/format.js';
 import { nowSeconds } from '../system/time.js';
 import { DEADLINE_SECONDS, type Channel } from './channels.js';
-import { findNews, isBackingOff, isTellable, markTold, type Ledger, type LedgerEntry, type News } from './ledger.js';
+import {
+  EARLY_SECONDS,
+  findNews,
+  isBackingOff,
+  isTellable,
+  markTold,
+  type Ledger,
+  type LedgerEntry,
+  type News,
+} from './ledger.js';
 import { composeMessage } from './message.js';
 
 export const notifyMetrics: Pick<Collector, 'metrics' | 'rootMetrics' | 'hostMetrics'> = {
@@ -28,8 +37,6 @@ const SENDING_SECONDS = DEADLINE_SECONDS + 20;
 /** An entry with the history's id of its root, since another process may know that by another name, or not watch it. */
 type Stored = Omit<Ledger, 'entries'> & { entries: (LedgerEntry & { owner: number })[] };
 
-/** Cron can be a little early. */
-const EARLY_SECONDS = 5;
 const FORGETFUL =
   'Neither the history nor the temporary folder can be written, so only pages are told, on the hour, and the heartbeat is held back.';
 

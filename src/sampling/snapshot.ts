@@ -46,6 +46,11 @@ export interface Kept {
 /** `folder` is the `bornAt` of the profile that it was kept for. */
 export type KeptBy = Kept & { collector: string; profile: string; folder?: number };
 
+/** The name of its note in the history. With no profile, what all of a collector's names begin with. */
+export function keptName({ collector, profile }: Post): string {
+  return `kept ${collector} ${profile ?? ''}`;
+}
+
 /** What one collector has to say of one place. */
 export interface Result extends Post {
   /** Empty when it has failed, but for those of its parts that have not. */

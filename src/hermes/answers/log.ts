@@ -134,9 +134,10 @@ export function readLogs(home: string, known: LogState | undefined): LogState {
 /** Since when each MCP server that is still gone has been, by the checksum of its name. */
 export function parkedServers(events: LogEvent[]): Map<number | undefined, number> {
   const parked = new Map<number | undefined, number>();
-  for (const { kind, about, at } of events.toSorted(byTime)) {
+  const changes = events.filter(({ kind }) => kind === 'parked' || kind === 'revived');
+  for (const { kind, about, at } of changes.sort(byTime)) {
     if (kind === 'revived') parked.delete(about);
-    else if (kind === 'parked' && !parked.has(about)) parked.set(about, at);
+    else if (!parked.has(about)) parked.set(about, at);
   }
   return parked;
 }

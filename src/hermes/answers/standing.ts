@@ -46,17 +46,15 @@ export interface Message {
 
 export function messagesOf(evidence: Evidence): Message[] {
   const { chats, events, leasedUntil = 0, now } = evidence;
-  const lines = {
-    bySession: groupBy(events, ({ about }) => String(about)),
-    stops: events.filter(({ kind }) => kind === 'stop'),
-  };
+  const bySession = groupBy(events, ({ about }) => String(about));
+  const allStops = events.filter(({ kind }) => kind === 'stop');
   // After a compression the lease is still under the first session's id.
   const isHeldElsewhere = leasedUntil > now && !chats.some((chat) => !chat.isApp && (chat.leasedUntil ?? 0) > now);
   // A busy fleet has thousands of turns, and flatMap is slow over that many.
   const withRows = ([] as Message[]).concat(
     ...chats.map((chat) => {
-      const own = lines.bySession.get(String(chat.checksum)) ?? [];
-      const stops = lines.stops.filter(({ key }) => key === (chat.key ?? key));
+      const own = bySession.get(String(chat.checksum)) ?? [];
+      const stops = allStops.filter(({ key }) => key === (chat.key ?? key));
       const messages = messagesOfChat(chat, { ...evidence, events: [...own, ...stops] }, isHeldElsewhere);
       return chat.isApp ? messages.filter(countsInApp).map((one) => ({ ...one, isApp: true })) : messages;
     }),
@@ -121,11 +119,12 @@ function messagesOfChat(chat: Chat, evidence: Evidence, isHeldElsewhere: boolean
     return { at, endAt: Math.max(endAt, failedAt), outcome: failure ? 'failed' : 'unanswered', failure, waits };
   });
   // In an older Hermes each line that is typed meanwhile begins the turn anew, and one /stop takes them all back.
-  messages.reduceRight<Message | undefined>((later, one) => {
+  let later: Message | undefined;
+  for (const one of messages.toReversed()) {
     if (later?.outcome === 'interrupted' && one.outcome === 'unanswered' && later.at - one.endAt < TYPING_SECONDS)
       one.outcome = 'interrupted';
-    return one;
-  }, undefined);
+    later = one;
+  }
   return messages;
 }
 

@@ -73,7 +73,7 @@ export class GainFinder {
     private readonly known: Look | undefined,
     knownAt: number,
     private readonly now: number,
-    private readonly maxTotals = MAX_TOTALS,
+    private readonly maxTotals: number,
   ) {
     this.latest = known?.latest ?? 0;
     // If the clock was wrong at the last look, the latest call says how far that had got.
