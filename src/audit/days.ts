@@ -1,11 +1,12 @@
 import type { AddedByDay } from '../collectors/days.js';
 import type { Spending } from '../hermes/usage/spending.js';
 import type { Book, Dated } from '../history/book.js';
-import { keptName, type Kept, type Snapshot } from '../sampling/snapshot.js';
+import type { Snapshot } from '../sampling/snapshot.js';
 import { dayOf, startOfDay } from '../system/time.js';
 import type { ProfileName } from './audit.js';
 import type { Value } from './figure.js';
 import { FIGURES, keysOf } from './figures.js';
+import { noteName, type StoredMemo } from './memos.js';
 import type { Keeper, PointFigures } from './remember.js';
 
 /** A row for each profile and day, as `history` prints it. Unknown is null. */
@@ -48,7 +49,7 @@ interface Stored {
 
 function storedOf(book: Book, owner: number, profile: string): Stored {
   const keptBy = (collector: string): unknown =>
-    JSON.parse(book.note<Kept>(owner, keptName({ collector, profile }))?.value.json ?? '{}');
+    JSON.parse(book.note<StoredMemo>(owner, noteName({ collector, profile }))?.value.json ?? '{}');
   return {
     points: book.points<PointFigures>(owner, profile, 0, 'day'),
     added: (keptBy('days') as Partial<AddedByDay>).days,

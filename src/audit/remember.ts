@@ -4,19 +4,12 @@ import type { Book, Dated } from '../history/book.js';
 import type { History } from '../history/history.js';
 import { Spare } from '../history/spare.js';
 import type { Uptime } from '../platform/uptime.js';
-import {
-  bornAtOf,
-  keptName,
-  placeKey,
-  type KeptBy,
-  type Place,
-  type RootState,
-  type Snapshot,
-} from '../sampling/snapshot.js';
+import { placeKey, type Place, type Result, type RootState, type Snapshot } from '../sampling/snapshot.js';
 import { MINUTE, nowSeconds } from '../system/time.js';
 import { NO_PAST, type Audit, type Past, type ProfileRow } from './audit.js';
 import { assess, type Assessment } from './build.js';
 import type { Value } from './figure.js';
+import { noteName, storedPast, type StoredMemo } from './memos.js';
 import { withRemovedSpend } from './removed-spend.js';
 import { readEarliers, trendOf, type Earliers } from './trends.js';
 
@@ -74,13 +67,8 @@ function eventsOf({ before, past, judgement }: Recollection): FindingEvent[] {
   ];
 }
 
-function keptIn(snapshot: Snapshot, root: string | null): KeptBy[] {
-  return snapshot.results.flatMap((result) => {
-    const { collector, profile = '', kept } = result;
-    return kept && (result.root ?? null) === root
-      ? { collector, profile, folder: bornAtOf(snapshot, result), json: kept.json, at: kept.at }
-      : [];
-  });
+function withPast(snapshot: Snapshot, root: string | null): Result[] {
+  return snapshot.results.filter((result) => result.past && (result.root ?? null) === root);
 }
 
 function addSample(book: Book, owners: Owners, snapshot: Snapshot, past: Past, events: FindingEvent[]): void {
@@ -99,13 +87,17 @@ function addSample(book: Book, owners: Owners, snapshot: Snapshot, past: Past, e
       const fresh = Object.entries(seen).flatMap(([key, one]) => (one?.at === at ? [[key, one.value] as const] : []));
       if (fresh.length > 0) book.addPoint(owner, profile ?? '', { at, value: Object.fromEntries(fresh) });
     }
-    for (const { at: keptAt, ...kept } of keptIn(snapshot, root)) {
-      const storedAt = book.noteTime(owner, keptName(kept)) ?? 0;
+    for (const result of withPast(snapshot, root)) {
+      const storedAt = book.noteTime(owner, noteName(result)) ?? 0;
       // Another process may have stored a newer one. A time ahead of ours is from before the clock was set back.
-      if (keptAt > storedAt || storedAt > at + MINUTE)
-        book.writeNote(owner, keptName(kept), { at: keptAt, value: kept });
+      if ((result.past?.at ?? 0) > storedAt || storedAt > at + MINUTE)
+        writeMemo(book, owner, storedPast(snapshot, result));
     }
   }
+}
+
+function writeMemo(book: Book, owner: number, { at, ...value }: StoredMemo): void {
+  book.writeNote(owner, noteName(value), { at, value });
 }
 
 export function underRoot<T extends Finding>(root: string | null, finding: T): T {
@@ -175,7 +167,10 @@ export class Keeper {
     const at = snapshot.takenAt;
     // What collectors keep is large, and can do without a copy until the history fails.
     for (const { name } of history.isStoring ? [] : snapshot.roots)
-      spare.write(`kept ${name}`, { at, value: keptIn(snapshot, name) });
+      spare.write(`kept ${name}`, {
+        at,
+        value: withPast(snapshot, name).map((result) => storedPast(snapshot, result)),
+      });
     const ends = events.filter(isEnd).map((event) => ({ ...event, at }));
     // With none too, so that its file is there before a disk fills.
     spare.write('ends', { at, value: [...ends, ...this.spareEnds(at)].slice(0, SPARE_ENDS) });
@@ -197,23 +192,22 @@ export class Keeper {
     return this.earliers.byPlace.get(placeKey(place));
   }
 
-  /** What collectors have kept for this root. */
-  recall(root: RootState): KeptBy[] {
+  /** The memos of this root's collectors, by the names of their notes. */
+  recall(root: RootState): Map<string, StoredMemo> {
     this.hooks.onRoot?.(root);
     const notes = this.history.transact((book) =>
-      book.notes<Omit<KeptBy, 'at'>>(book.owner(root.path, root.realPath), 'kept '),
+      book.notes<Omit<StoredMemo, 'at'>>(book.owner(root.path, root.realPath), 'kept '),
     );
-    const stored = new Map(notes.map(({ at, value }) => [keptName(value), { ...value, at }]));
-    for (const kept of this.spare.newest<KeptBy[]>(`kept ${root.name}`, nowSeconds())?.value ?? [])
-      if (kept.at > (stored.get(keptName(kept))?.at ?? 0)) stored.set(keptName(kept), kept);
-    return [...stored.values()];
+    const stored = new Map(notes.map(({ at, value }) => [noteName(value), { ...value, at }]));
+    for (const kept of this.spare.newest<StoredMemo[]>(`kept ${root.name}`, nowSeconds())?.value ?? [])
+      if (kept.at > (stored.get(noteName(kept))?.at ?? 0)) stored.set(noteName(kept), kept);
+    return stored;
   }
 
-  keep(all: [RootState, KeptBy][]): void {
+  keep(all: [RootState, StoredMemo][]): void {
     if (all.length === 0 || this.history.file === undefined) return;
     this.history.transact((book) => {
-      for (const [{ path, realPath }, { at, ...value }] of all)
-        book.writeNote(book.owner(path, realPath), keptName(value), { at, value });
+      for (const [{ path, realPath }, memo] of all) writeMemo(book, book.owner(path, realPath), memo);
     });
   }
 

@@ -2,13 +2,14 @@ import type { Sample } from '../collectors/collector.js';
 import { goesOnIn } from '../hermes/usage/gains.js';
 import { spentInWindows, type Spending } from '../hermes/usage/spending.js';
 import type { Book } from '../history/book.js';
-import { isGone, keptName, type Kept, type Snapshot } from '../sampling/snapshot.js';
+import { isGone, type Snapshot } from '../sampling/snapshot.js';
 import { DAY, startOfMonth } from '../system/time.js';
 import { groupBy, sum } from '../system/values.js';
+import { noteName, type StoredMemo } from './memos.js';
 
 /** What a profile spent is still spent once it is deleted. Only the history knows that. */
 
-const PREFIX = keptName({ collector: 'usage' });
+const PREFIX = noteName({ collector: 'usage' });
 
 export function withRemovedSpend(snapshot: Snapshot, book: Book, owners: Map<string | null, number>): Snapshot {
   const results = snapshot.results.map((result) => {
@@ -26,10 +27,12 @@ function removedSpend(snapshot: Snapshot, root: string, book: Book, owner: numbe
     .noteNames(owner, PREFIX, Math.min(startOfMonth(now), now - 7 * DAY))
     .filter((name) => isGone(snapshot, { root, profile: name.slice(PREFIX.length) }));
   if (names.length === 0) return [];
-  const parse = (kept: Kept | undefined): Spending[] => (kept ? [JSON.parse(kept.json) as Spending] : []);
-  const counted = snapshot.results.flatMap(({ collector, kept }) => (collector === 'usage' ? parse(kept) : []));
+  const parse = (kept: StoredMemo | undefined): Spending[] => (kept ? [JSON.parse(kept.json) as Spending] : []);
+  const counted = snapshot.results.flatMap(({ collector, past }) =>
+    collector === 'usage' && past ? (past.value as Spending) : [],
+  );
   const removed: Spending[] = [];
-  for (const one of names.flatMap((name) => parse(book.note<Kept>(owner, name)?.value)))
+  for (const one of names.flatMap((name) => parse(book.note<StoredMemo>(owner, name)?.value)))
     if (![...counted, ...removed].some((other) => goesOnIn(one, other))) removed.push(one);
 
   const windows = groupBy(

@@ -1,5 +1,3 @@
-import { isDeepStrictEqual } from 'node:util';
-import type { Logger } from '../cli/log.js';
 import type { Collector, Labels } from '../collectors/collector.js';
 import type { Series } from '../sampling/series.js';
 import type { Snapshot } from '../sampling/snapshot.js';
@@ -7,7 +5,7 @@ import { acceptancesInForce, narrowingLabels } from './acceptance.js';
 import { CHECKS, findCheck, isPerProfile } from './catalogue/index.js';
 import { shapeOf } from './check.js';
 import type { Evaluator } from './evaluate.js';
-import { chosenThreshold, covers, policyNotices, profilesOf, type Policy, type Subject } from './policy.js';
+import { chosenThreshold, covers, profilesOf, type Policy, type Subject } from './policy.js';
 import { createEvaluator, raise } from './raise.js';
 
 const narrowing = ['severity', 'level', 'cause', ...CHECKS.flatMap(narrowingLabels)];
@@ -64,23 +62,4 @@ export function policySeries(snapshot: Snapshot, policy: Policy): Series[] {
     }
   }
   return [...series.values()];
-}
-
-/**
- * For a server: gives the policy's series for each scrape, and logs each notice once.
- * The array stays the same while its series do, so that their text is kept.
- */
-export function policyPublisher(currentPolicy: () => Policy, log: Logger): (snapshot: Snapshot) => Series[] {
-  let last: Series[] = [];
-  const told = new Set<string>();
-  return (snapshot) => {
-    const policy = currentPolicy();
-    for (const notice of policyNotices(policy, snapshot)) {
-      if (!told.has(notice)) log.warn(notice);
-      told.add(notice);
-    }
-    const series = policySeries(snapshot, policy);
-    if (!isDeepStrictEqual(series, last)) last = series;
-    return last;
-  };
 }

@@ -1,4 +1,4 @@
-import type { Post, Result, Snapshot } from '../sampling/snapshot.js';
+import type { Origin, Result, Snapshot } from '../sampling/snapshot.js';
 import { MINUTE } from '../system/time.js';
 import { groupBy } from '../system/values.js';
 import type { Expression } from './expression.js';
@@ -66,9 +66,9 @@ export function sightOf(snapshot: Snapshot, finding: Remembered, condition: Expr
   const needed = ['discovery', ...named, ...collectorsOf(leadsOf(condition))];
   const used = [...needed, ...collectorsOf(partsOf(condition))];
   // A finding about a root or a disk is drawn from the figures of its profiles.
-  const isWithin = (about: Post): boolean =>
+  const isWithin = (about: Origin): boolean =>
     profile === null && about.collector !== 'discovery' && (root === null || about.root === subject.root);
-  const isUsed = (about: Post): boolean =>
+  const isUsed = (about: Origin): boolean =>
     used.includes(about.collector) && (bearsOn(about, subject) || isWithin(about));
   const results = (profile === null ? snapshot.results : resultsOn(snapshot, subject)).filter(isUsed);
   if (snapshot.pending.some(isUsed) || results.some((one) => one.fault ?? isOld(one, snapshot))) return 'blind';

@@ -4,7 +4,7 @@ import * as z from 'zod';
 import { parsePolicy, POLICY_KEYS } from '../checks/policy-file.js';
 import type { Policy } from '../checks/policy.js';
 import { ifReadable } from '../system/failure.js';
-import { isSettled, look, signature } from '../system/files.js';
+import { isSettled, signature, statIfPresent } from '../system/files.js';
 import { defaultConfigFile, readOperatorYaml } from '../system/operator-file.js';
 import { unknownName, UsageError } from '../system/usage-error.js';
 import { isMapping, type Mapping } from '../system/values.js';
@@ -104,7 +104,7 @@ export function watchPolicy(settings: Settings, log: Logger): () => Policy {
   const file = settings['config.file'] ?? (settings.demo ? undefined : defaultConfigFile());
   let [policy, known, problem]: [Policy, string?, string?] = [settings.policy];
   return () => {
-    const stats = file === undefined ? undefined : ifReadable(() => look(file));
+    const stats = file === undefined ? undefined : ifReadable(() => statIfPresent(file));
     if (file === undefined || signature(stats) === known) return policy;
     known = !stats || isSettled(stats) ? signature(stats) : undefined;
     try {

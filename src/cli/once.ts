@@ -8,7 +8,7 @@ export async function once(invocation: Invocation, { output }: { output?: string
   const snapshot = await withSampler(invocation, { command: 'once' }, sampleOnce);
   const { policy } = invocation.settings;
   for (const notice of policyNotices(policy, snapshot)) invocation.log.warn(notice);
-  const text = renderExposition(snapshot, { isServer: false, extra: [policySeries(snapshot, policy)] });
+  const text = await renderExposition(snapshot, { isServer: false, extra: policySeries(snapshot, policy) });
   if (output === undefined) await print(text);
   else replaceFile(output, text);
 }

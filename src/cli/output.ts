@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { processMark } from '../platform/processes.js';
+import { pidExists } from '../platform/processes.js';
 import { errorCode, ifReadable } from '../system/failure.js';
 import { UsageError } from '../system/usage-error.js';
 import type { Terminal } from '../view/text.js';
@@ -43,7 +43,7 @@ function removeLeftDrafts(file: string): void {
   const [folder, prefix] = [path.dirname(file), `${path.basename(file)}.`];
   for (const name of ifReadable(() => fs.readdirSync(folder)) ?? []) {
     const pid = Number(name.startsWith(prefix) && /^(\d+)\.tmp$/.exec(name.slice(prefix.length))?.[1]);
-    if (pid === process.pid || (pid > 0 && !processMark(pid))) ifReadable(() => fs.unlinkSync(path.join(folder, name)));
+    if (pid === process.pid || (pid > 0 && !pidExists(pid))) ifReadable(() => fs.unlinkSync(path.join(folder, name)));
   }
 }
 

@@ -1,11 +1,14 @@
+import { crc32 } from 'node:zlib';
+import { packMemos, restoreMemos } from '../audit/memos.js';
 import type { Keeper } from '../audit/remember.js';
 import { integrity } from '../collectors/integrity.js';
 import { launchDemo } from '../demo/launch.js';
 import { logChanges } from '../sampling/change-log.js';
 import { systemClock } from '../sampling/clock.js';
-import { forkChild } from '../sampling/fork.js';
+import { CHILD_PROGRAM, forkChild } from '../sampling/fork.js';
 import { Sampler } from '../sampling/sampler.js';
 import type { Snapshot } from '../sampling/snapshot.js';
+import type { KeptFor } from '../system/memo.js';
 import { UsageError } from '../system/usage-error.js';
 import type { Logger } from './log.js';
 import type { Settings } from './settings.js';
@@ -29,6 +32,14 @@ interface SamplerUse {
   allowsMissing?: boolean;
 }
 
+/** Which memos of an earlier command each may take. `notify` is run each minute, and so does slow work as seldom as a server. */
+const TAKES_MEMOS: Record<CommandName, KeptFor[]> = {
+  serve: [],
+  once: [],
+  report: ['report'],
+  notify: ['report', 'notify'],
+};
+
 /** Starts the sampler, and the demo if asked for. However `use` ends, no child and no demo folder is left. */
 export async function withSampler<T>(
   { settings, log, interrupted }: Invocation,
@@ -38,17 +49,18 @@ export async function withSampler<T>(
   const oneShot = command !== 'serve';
   const demo = settings.demo ? launchDemo() : undefined;
   const targets = chooseTargets(settings, { demoRoot: demo?.root, ignorePause, command });
+  const format = `${process.version} ${crc32(CHILD_PROGRAM)}`;
   const sampler = new Sampler({
     targets,
     collectors: chooseCollectors(settings, command),
-    recall: keeper && ((root) => keeper.recall(root)),
+    recall:
+      keeper &&
+      ((root, sources) => restoreMemos(root, sources, keeper.recall(root), { format, takes: TAKES_MEMOS[command] })),
     isOneShot: oneShot,
-    keepsPace: command === 'notify',
     intervalSeconds: oneShot ? 0 : settings['sample.interval'],
     timeoutSeconds: settings['sample.timeout'],
     clock: systemClock,
-    // `once` and `report` wait for every collector, so none runs at low priority.
-    startChild: (options) => forkChild({ ...options, lowPriority: options.lowPriority && !oneShot, isBrief: oneShot }),
+    startChild: (options) => forkChild(options, oneShot),
     onSnapshot: logChanges(log),
   });
   try {
@@ -56,7 +68,8 @@ export async function withSampler<T>(
     await Promise.race([refuseBadRoots(sampler, allowsMissing), interrupted]);
     const homes = targets.map(({ root }) => root);
     const result = await Promise.race([use(sampler, homes), interrupted]);
-    keeper?.keep(sampler.readings());
+    const listed = sampler.roots.filter(({ state }) => oneShot && state.isListed);
+    keeper?.keep(listed.map(({ state, allSources }) => [state, packMemos(state, allSources, format)]));
     return result;
   } finally {
     await sampler.stop();

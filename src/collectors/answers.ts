@@ -1,7 +1,15 @@
 import { ANSWERS_COMPARED, readChats, type ChatMemo, type StoreChats } from '../hermes/answers/chats.js';
 import { FAILURE_CLASSES } from '../hermes/answers/failures.js';
 import { fallbackUseOf } from '../hermes/answers/fallback.js';
-import { byTime, checksumOf, parkedServers, readLogs, type LogEvent, type LogState } from '../hermes/answers/log.js';
+import {
+  byTime,
+  checksumOf,
+  keyOfLogs,
+  parkedServers,
+  readLogs,
+  type LogEvent,
+  type LogState,
+} from '../hermes/answers/log.js';
 import { revivalsByUse } from '../hermes/answers/mcp.js';
 import {
   answerTimes,
@@ -16,18 +24,14 @@ import {
 import { fallbackModels, mainModel, readConfig, switchesOf } from '../hermes/config.js';
 import { readGatewayFiles } from '../hermes/gateway/files.js';
 import { judgeGateway } from '../hermes/gateway/record.js';
-import { storePath } from '../hermes/profiles.js';
-import { inspect, statDatabase } from '../sqlite/inspect.js';
 import { observe } from '../sqlite/observe.js';
 import { ifReadable, toFailureIn } from '../system/failure.js';
-import { statIfPresent } from '../system/files.js';
+import { PAST, RECHECK_SECONDS } from '../system/memo.js';
 import { DAY, MINUTE } from '../system/time.js';
-import { groupBy, sameItems } from '../system/values.js';
-import { unwatched } from '../system/watch.js';
+import { groupBy } from '../system/values.js';
 import { defineCollector, type CombineContext, type Context, type Fault, type ProfileContext } from './collector.js';
-import { refuseIfPaused } from './pause.js';
+import { findStore } from './find-store.js';
 
-const PATIENCE_MS = 1000;
 const PERCENTILES = ['50', '95'];
 /** A gateway logs what it cannot load just before it notes its start. */
 const START_SLACK_SECONDS = MINUTE;
@@ -112,41 +116,30 @@ export const answers = defineCollector({
   intervalSeconds: 0,
   readsStore: true,
   metrics,
-  collect: shareEvidence,
+  collect: readEvidence,
   combine: emitAnswers,
 });
 
-function shareEvidence({
-  profile,
-  target,
-  memo,
-  saveMemo,
-  kept,
-  keep,
-  share,
-}: ProfileContext<Metric, ChatMemo, Fact>): void {
-  const [{ home }, path] = [profile, storePath(profile)];
-  const files = statDatabase(path);
-  const checkAllowed = (): void => refuseIfPaused(target, profile);
-  if (files) checkAllowed();
-
-  let [log, fault]: [LogState?, Fault?] = [];
+function readEvidence(context: ProfileContext<Metric>): Fact {
+  const { profile, target, memo } = context;
+  const { home } = profile;
+  const store = findStore(context);
+  const past = memo<LogState>(PAST);
+  let log: LogState | undefined;
+  let fault: Fault | undefined;
   try {
-    log = readLogs(home, kept && (JSON.parse(kept.json) as LogState));
+    log = past.reuse(keyOfLogs(home), RECHECK_SECONDS, () => readLogs(home, past.value));
   } catch (error) {
     const { reason, message } = toFailureIn(home, error);
     fault = { reason, message };
   }
-  let chats = files && memo;
-  if (files) {
-    const { fingerprint } = inspect(files);
-    const wantsTools = parkedServers(log?.events ?? []).size > 0;
-    if (fingerprint === undefined || fingerprint !== memo?.fingerprint)
-      chats = observe({ path, mayLock: true, patienceMs: PATIENCE_MS, checkAllowed }, (reader) =>
-        readChats(reader, memo, wantsTools),
-      );
-    if (chats && chats !== memo) saveMemo(chats);
-  }
+  const known = memo<ChatMemo | undefined>('chats');
+  const wantsTools = parkedServers(log?.events ?? []).size > 0;
+  const chats =
+    store &&
+    known.reuse(store.seen.fingerprint, known.value?.isWhole === false ? RECHECK_SECONDS : Infinity, () =>
+      observe(store, (reader) => readChats(reader, known.value, wantsTools)),
+    );
 
   // A broken config is the config collector's to report.
   const config = ifReadable(() => readConfig(home, target.managedConfig)) ?? {};
@@ -155,14 +148,10 @@ function shareEvidence({
     return switches && [...switches].flatMap(([name, own]) => (own === isOn ? name : []));
   };
   const servers = named('mcp_servers', true);
-  if (log) {
-    log.events.push(...revivalsByUse(chats?.toolsUsedAt ?? {}, servers ?? [], log.events));
-    keep(log);
-  }
-  // Its other files change with each heartbeat, and this one with each start.
-  statIfPresent(`${home}/gateway.pid`);
-  const gateway = unwatched(() => judgeGateway(readGatewayFiles(home)));
-  share({
+  const revivals = log ? revivalsByUse(chats?.toolsUsedAt ?? {}, servers ?? [], log.events) : [];
+  if (log && revivals.length > 0) log = past.save({ ...log, events: [...log.events, ...revivals] });
+  const gateway = judgeGateway(readGatewayFiles(home));
+  return {
     store: chats?.found,
     events: log?.events ?? [],
     startedAt: gateway?.startedAt,
@@ -173,14 +162,11 @@ function shareEvidence({
     servers: servers?.map(checksumOf),
     platformsOff: named('platforms', false) ?? [],
     fault,
-  });
+  };
 }
 
-/** A change in one profile leaves what the others gave as it was, for the rest of that minute. */
-const lastGiven = new WeakMap<Fact, { inputs: unknown[]; samples: Parameters<Emit>[] }>();
-
 function emitAnswers({ profiles, now, emit, fail }: CombineContext<Metric, Fact>): void {
-  const facts = new Map(profiles.flatMap(({ profile, fact }) => (fact ? [[profile.name, fact]] : [])));
+  const facts = new Map(profiles.flatMap(({ profile, value: fact }) => (fact ? [[profile.name, fact]] : [])));
   const hosts = [...facts]
     .filter(([, { serves }]) => serves.length > 0)
     .sort(([, a], [, b]) => Number(b.isLive) - Number(a.isLive));
@@ -206,7 +192,7 @@ function emitAnswers({ profiles, now, emit, fail }: CombineContext<Metric, Fact>
     );
   }
 
-  for (const { profile, fact } of profiles) {
+  for (const { profile, value: fact } of profiles) {
     if (!fact) continue;
     if (fact.fault) fail(profile, fact.fault);
     const { name } = profile;
@@ -217,29 +203,21 @@ function emitAnswers({ profiles, now, emit, fail }: CombineContext<Metric, Fact>
     const fromHost = host ? linesOf(name, host) : [];
     const ofGuests = new Set(guests.flatMap((guest) => linesOf(guest, fact)));
     const startedAt = fact.isLive ? fact.startedAt : (host ?? fact).startedAt;
-    const given = {
-      inputs: [Math.floor(now / MINUTE), startedAt, ...hosted, ...fromHost, ...ofGuests],
-      samples: [] as Parameters<Emit>[],
+    const evidence: Evidence = {
+      ...fact,
+      chats: [...(fact.store?.chats.filter((chat) => !guests.includes(chat.profile ?? '')) ?? []), ...hosted],
+      leasedUntil: fact.store?.leasedUntil,
+      replies: fact.store?.replies ?? {},
+      events: [
+        ...fact.events.filter((line) => !ofGuests.has(line)),
+        ...fromHost.filter((line) => !fact.events.some((own) => isSameLine(own, line))),
+      ].sort(byTime),
+      startedAt,
+      now,
     };
-    if (!sameItems(given.inputs, lastGiven.get(fact)?.inputs)) {
-      const evidence: Evidence = {
-        ...fact,
-        chats: [...(fact.store?.chats.filter((chat) => !guests.includes(chat.profile ?? '')) ?? []), ...hosted],
-        leasedUntil: fact.store?.leasedUntil,
-        replies: fact.store?.replies ?? {},
-        events: [
-          ...fact.events.filter((line) => !ofGuests.has(line)),
-          ...fromHost.filter((line) => !fact.events.some((own) => isSameLine(own, line))),
-        ].sort(byTime),
-        startedAt,
-        now,
-      };
-      const own: Emit = (...sample) => given.samples.push(sample);
-      if (fact.store) emitTurns(own, evidence, fact.store);
-      emitStates(own, evidence, fact);
-      lastGiven.set(fact, given);
-    }
-    for (const sample of lastGiven.get(fact)?.samples ?? []) emit(profile, ...sample);
+    const own: Emit = (...sample) => emit(profile, ...sample);
+    if (fact.store) emitTurns(own, evidence, fact.store);
+    emitStates(own, evidence, fact);
   }
 }
 

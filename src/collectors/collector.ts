@@ -1,8 +1,7 @@
 import type { Profile } from '../hermes/profiles.js';
-import type { Kept } from '../sampling/snapshot.js';
 import { Failure, type Reason } from '../system/failure.js';
 import { spellOutControls } from '../system/text.js';
-import type { Watch } from '../system/watch.js';
+import type { OpenMemo } from '../system/memo.js';
 
 export interface MetricDefinition {
   help: string;
@@ -41,8 +40,10 @@ export interface Target {
   managedConfig: string | undefined;
   pauseFile: string;
   ignorePause: boolean;
-  /** Whether a verdict from the history will do in place of reading a whole store. */
-  reusesVerdicts: boolean;
+  /** A report counts a changed store whole and does all slow work anew, as it may be run to verify a repair. */
+  readsAfresh: boolean;
+  /** Whether an integrity check from the history will do in place of reading a whole store. */
+  reusesIntegrity: boolean;
   /** What `report` needs, beside the root, to look at it as this process does. */
   flags: string[];
   jobNames: boolean;
@@ -59,71 +60,49 @@ export interface Notes {}
 /** An undefined or infinite value emits nothing: unknown is absent. */
 type Emit<Metric> = (name: Metric, value: number | boolean | undefined, labels?: Labels) => void;
 
-export interface Context<Metric extends string = string, Memo = unknown, Fact = unknown> {
+export interface Context<Metric extends string = string> {
   target: Target;
   emit: Emit<Metric>;
-  notes: Notes;
-  /** What the last run saved. */
-  memo: Memo | undefined;
-  /** When the last good reading was last confirmed, by finding its files unchanged. */
-  confirmedAt: number | undefined;
-  /** Keeps a copy for the next run, as it stands when this one ends, even in failure. */
-  saveMemo: (memo: Memo) => void;
-  /** What it last gave to `keep`, in this process or, through the history, in an earlier one. */
-  kept: Kept | undefined;
-  keep: (value: object) => void;
-  /** Says that the figures were read at this earlier time. */
-  dateBack: (time: number) => void;
-  /** Hands something to the collector's `combine`. */
-  share: (fact: Fact) => void;
+  note: (notes: Notes) => void;
+  memo: OpenMemo;
   /** Runs `read` once for all the profiles of this sample. */
   shared: <T>(read: () => T) => T;
+  /** Says that the figures were read at this earlier time. The next run is due an interval after that. */
+  dateBack: (time: number) => void;
   /** Sets the wait before the next run, in place of the interval. */
   runAgainIn: (seconds: number) => void;
-  /** Has a background collector run early if this changes. With `drop`, its figures are withdrawn until it has. */
-  runAgainOn: (watch: Watch, options?: { drop: boolean }) => void;
   /** Ends this run with no result, to go on in another straight away. All the turns share one deadline. */
   continueLater: () => void;
 }
 
-export interface ProfileContext<Metric extends string = string, Memo = unknown, Fact = unknown> extends Context<
-  Metric,
-  Memo,
-  Fact
-> {
+export interface ProfileContext<Metric extends string = string> extends Context<Metric> {
   profile: Profile;
 }
 
-export interface RootContext<Metric extends string = string, Memo = unknown, Fact = unknown> extends Context<
-  Metric,
-  Memo,
-  Fact
-> {
+export interface RootContext<Metric extends string = string> extends Context<Metric> {
   /** For their names. A root's collector stays out of their folders, so that a hung one costs only itself. */
   profiles: Profile[];
 }
 
 /** In `emit`, `note` and `fail`, no profile means the root. */
-export interface CombineContext<Metric extends string = string, Fact = unknown, RootFact = unknown> {
-  target: Target;
+export interface CombineContext<Metric extends string = string, Value = unknown, RootValue = unknown> {
   now: number;
-  /** `failed` is also true of a profile that has not answered yet. */
-  profiles: { profile: Profile; fact: Fact | undefined; failed: boolean }[];
-  rootFact: RootFact | undefined;
-  /** The root fact of the collector named in `uses`. */
+  /** What `collect` returned for each. Undefined where it has failed, or has not answered yet. */
+  profiles: { profile: Profile; value: Value | undefined }[];
+  /** What `collectRoot` returned. */
+  rootValue: RootValue | undefined;
+  /** The same of the collector named in `uses`. */
   input: unknown;
   emit: (profile: Profile | undefined, ...sample: Parameters<Emit<Metric>>) => void;
   note: (profile: Profile | undefined, notes: Notes) => void;
   fail: (profile: Profile | undefined, fault: Fault) => void;
 }
 
-/** A context that fits any function, so that each can declare its own types of memo and fact. */
-type Free<Shape> = Omit<Shape, 'memo' | 'saveMemo' | 'share'> & {
-  memo: never;
-  saveMemo: (memo: unknown) => void;
-  share: (fact: unknown) => void;
-};
-type Collect<Shape> = (context: Free<Shape>) => void | Promise<void>;
+/** What it returns goes to the collector's `combine`. */
+type Collect<Given> = (context: Given) => unknown;
+
+/** After `replaced`, the last figures are of another file, and are withdrawn. */
+export type Change = 'changed' | 'replaced';
 
 export interface Collector<
   Metric extends string = string,
@@ -133,15 +112,13 @@ export interface Collector<
   name: string;
   summary: string;
   enabledByDefault: boolean;
-  /** 0 runs with every sample, if anything that it read has changed. Anything more runs in the background. */
+  /** 0 runs with every sample. Anything more runs in the background. */
   intervalSeconds: number;
   /** Reads whole stores: it gets a process of its own, and a longer deadline. */
   heavy?: true;
   /** It queries `state.db`. A long run is killed when it must stand back, and damage that it meets is the store's. */
   readsStore?: true;
-  /** Its memo holds only figures, so the history may keep it for the next `notify`. */
-  hasLastingMemo?: true;
-  /** What it keeps still counts when the profile is deleted and made again. */
+  /** Its past still counts when the profile is deleted and made again. */
   outlivesProfile?: true;
   uses?: string;
   metrics: Record<Metric, MetricDefinition>;
@@ -151,7 +128,9 @@ export interface Collector<
   collect?: Collect<ProfileContext<NoInfer<Metric>>> | Record<string, Collect<ProfileContext<NoInfer<Metric>>>>;
   collectRoot?: Collect<RootContext<NoInfer<RootMetric>>>;
   collectHost?: Collect<Context<NoInfer<HostMetric>>>;
-  /** For figures that span profiles. It runs in the server, on what was shared, and so must touch no file. */
+  /** For a background collector: a cheap look, at every sample, for a change that should have it run early. */
+  whatChanged?: (context: ProfileContext) => Change | undefined;
+  /** For figures that span profiles. It runs in the server, and so must touch no file. */
   combine?: (context: CombineContext<NoInfer<Metric | RootMetric>, never, never>) => void;
 }
 

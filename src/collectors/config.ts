@@ -38,7 +38,7 @@ export const config = defineCollector({
     config_latest_version: { help: 'The config version that the installed Hermes writes.' },
   },
   collect: {
-    syntax({ profile: { home }, emit, notes }) {
+    syntax({ profile: { home }, emit, note }) {
       try {
         readYamlFile(`${home}/config.yaml`);
       } catch (error) {
@@ -46,7 +46,7 @@ export const config = defineCollector({
         // The part that reads the settings reports any other failure.
         if (reason !== 'invalid') return;
         emit('config_invalid', 1);
-        notes.whyConfigIsInvalid = message;
+        note({ whyConfigIsInvalid: message });
       }
     },
 

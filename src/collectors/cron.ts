@@ -11,21 +11,14 @@ import {
   type TickerFile,
 } from '../hermes/cron/jobs.js';
 import { countRuns, readActivity, RUN_OUTCOMES, type Activity } from '../hermes/cron/ledger.js';
-import {
-  countEmptyRuns,
-  countLeftoverFolders,
-  readOutputs,
-  type OutputKind,
-  type Outputs,
-} from '../hermes/cron/outputs.js';
+import { countEmptyRuns, countLeftoverFolders, readAllOutputs, type OutputKind } from '../hermes/cron/outputs.js';
 import { findMissedRuns, MAX_MISSED_RUNS, outlookOf, runningSince, type Sighting } from '../hermes/cron/progress.js';
 import { periodOfJob } from '../hermes/cron/slots.js';
 import { judgeSkillReferences, readSkillSettings, type Verdict } from '../hermes/skills/references.js';
 import { ifReadable, toFailure } from '../system/failure.js';
 import { DAY, nowSeconds } from '../system/time.js';
 import { asText } from '../system/values.js';
-import { holdsUntil, unwatched } from '../system/watch.js';
-import { defineCollector, type ProfileContext } from './collector.js';
+import { defineCollector, type Notes, type ProfileContext } from './collector.js';
 import { refuseIfPaused } from './pause.js';
 
 const labels = { job_id: 'the id of an enabled job' };
@@ -124,7 +117,7 @@ export const metrics = {
   },
 } as const;
 
-export type CronContext<Memo = unknown> = ProfileContext<keyof typeof metrics, Memo>;
+type CronContext = ProfileContext<keyof typeof metrics>;
 
 function collectJobs({ profile, target, emit }: CronContext): void {
   const [jobs, now] = [readJobs(profile.home), nowSeconds()];
@@ -153,9 +146,7 @@ function collectJobs({ profile, target, emit }: CronContext): void {
 
 /** Hermes marks a job completed after its last run, even a failed one, so that outcome is shown for a day. */
 function isEnabledOrJustCompleted({ state, isEnabled, lastRunAt = -Infinity }: CronJob, now: number): boolean {
-  if (state !== 'completed' || lastRunAt + DAY <= now) return isEnabled;
-  holdsUntil(lastRunAt + DAY);
-  return true;
+  return isEnabled || (state === 'completed' && lastRunAt + DAY > now);
 }
 
 function tickerPart(metric: keyof typeof metrics, file: TickerFile): (context: CronContext) => void {
@@ -174,12 +165,11 @@ function collectEmergencyStop({ profile, target, emit }: CronContext): void {
   emit('emergency_stop_timestamp_seconds', own);
 }
 
-function collectRuns({ profile, target, emit }: CronContext): void {
+function collectRuns({ profile, target, emit, memo }: CronContext): void {
   const jobs = ifReadable(() => readJobs(profile.home));
   if (jobs?.length === 0) return;
-  const counts = countRuns(profile.home, nowSeconds() - DAY, () => refuseIfPaused(target, profile));
+  const counts = countRuns(profile.home, nowSeconds() - DAY, memo, () => refuseIfPaused(target, profile));
   if (!counts) return;
-  for (const { oldest } of counts) holdsUntil(oldest + DAY);
 
   const runs = new Map(counts.map((count) => [`${count.status} ${count.jobId}`, count.runs]));
   const withRuns = new Set(counts.map((count) => count.jobId));
@@ -189,8 +179,9 @@ function collectRuns({ profile, target, emit }: CronContext): void {
     for (const status of RUN_OUTCOMES) emit('cron_job_runs', runs.get(`${status} ${id}`) ?? 0, { job_id: id, status });
 }
 
-function collectProgress(context: CronContext<Map<string, Sighting>>): void {
-  const { profile, target, emit, memo, saveMemo, confirmedAt } = context;
+function collectProgress(context: CronContext): void {
+  const { profile, target, emit, memo } = context;
+  const { value: seen, at: sightedAt, save } = memo<Map<string, Sighting>>('sightings');
   const now = nowSeconds();
   const jobs = readJobs(profile.home).filter((job) => job.isEnabled && outlookOf(job, now) !== 'never');
   const activities = jobs.length > 0 ? activityIfReadable(jobs, context) : undefined;
@@ -202,7 +193,7 @@ function collectProgress(context: CronContext<Map<string, Sighting>>): void {
   for (const job of jobs) {
     const [id, activity] = [{ job_id: job.id }, activities?.get(job.id)];
     const startedAt = runningSince(job, activity, now);
-    const progress = findMissedRuns(job, { now, activity, zoneName, sighting: memo?.get(job.id), confirmedAt });
+    const progress = findMissedRuns(job, { now, activity, zoneName, sighting: seen?.get(job.id), sightedAt });
     emit('cron_job_run_start_timestamp_seconds', startedAt, id);
     // Hermes passes over the slots that come during a run.
     emit('cron_job_missed_runs', progress.missedRuns && (startedAt === undefined ? progress.missedRuns : 0), id);
@@ -210,18 +201,19 @@ function collectProgress(context: CronContext<Map<string, Sighting>>): void {
     emit('cron_job_skipped_run_timestamp_seconds', progress.skippedAt, id);
     sightings.set(job.id, progress.sighting);
   }
-  saveMemo(sightings);
+  save(sightings);
 }
 
 /** With a damaged ledger or a pause, go by the claims in jobs.json alone: old figures would show a run as stuck. */
 function activityIfReadable(
   jobs: CronJob[],
-  { profile, target }: Pick<CronContext, 'profile' | 'target'>,
+  { profile, target, memo }: CronContext,
 ): Map<string, Activity> | undefined {
   try {
     return readActivity(
       profile.home,
       jobs.map((job) => job.id),
+      memo,
       () => refuseIfPaused(target, profile),
     );
   } catch (error) {
@@ -237,48 +229,36 @@ declare module './collector.js' {
   }
 }
 
-/** Past this many, an output that is edited is seen only when the reading is next taken. */
-const MAX_WATCHED_JOBS = 100;
-
-interface Memo {
-  outputs: Map<string, Outputs>;
-  /** The repeating jobs that jobs.json listed when it last had any job. */
-  repeating: number;
-  emptySince: number | undefined;
-}
-
-function collectOutputs({ profile: { home }, emit, notes, memo, saveMemo }: CronContext<Memo>): void {
-  const [jobs, now] = [readJobs(home), nowSeconds()];
+function collectOutputs({ profile: { home }, emit, note, memo }: CronContext): void {
+  const jobs = readJobs(home);
+  const now = nowSeconds();
   const current = jobs.filter((job) => isEnabledOrJustCompleted(job, now));
-  const outputs = new Map<string, Outputs>();
+  const outputs = readAllOutputs(home, current, memo);
+  const newestOutputs: Notes['newestOutputs'] = {};
   for (const job of current) {
-    const read = (): Outputs => readOutputs(home, job, memo?.outputs.get(job.id));
-    const [own, id] = [outputs.size < MAX_WATCHED_JOBS ? read() : unwatched(read), { job_id: job.id }];
-    outputs.set(job.id, own);
+    const own = outputs.get(job.id) ?? { files: [] };
+    const id = { job_id: job.id };
     emit('cron_job_last_output_timestamp_seconds', own.lastReal?.at, id);
     emit('cron_job_empty_runs', countEmptyRuns(job, own), id);
     if (job.hasScript && job.usesAgent) emit('cron_job_script_failed', own.files[0]?.scriptFailed, id);
-    (notes.newestOutputs ??= {})[job.id] = own.files[0]?.kind ?? 'none';
+    newestOutputs[job.id] = own.files[0]?.kind ?? 'none';
   }
+  if (current.length > 0) note({ newestOutputs });
 
-  const emptySince = jobs.length === 0 ? (memo?.emptySince ?? now) : undefined;
-  const repeating =
-    jobs.length === 0
-      ? (memo?.repeating ?? 0)
-      : jobs.filter(({ state, schedule }) => state !== 'completed' && schedule.kind !== 'once').length;
-  saveMemo({ outputs, repeating, emptySince });
-
-  const seenToGo = emptySince !== undefined && now < emptySince + DAY ? repeating : 0;
-  if (seenToGo > 0) holdsUntil((emptySince ?? now) + DAY);
+  // How many repeating jobs jobs.json listed when it last had any job, and when that was.
+  const listed = memo<number>('repeating jobs');
+  if (jobs.length > 0)
+    listed.save(jobs.filter(({ state, schedule }) => state !== 'completed' && schedule.kind !== 'once').length);
+  const seenToGo = jobs.length === 0 && now < (listed.at ?? 0) + DAY ? (listed.value ?? 0) : 0;
   emit('cron_jobs_vanished', Math.max(seenToGo, countLeftoverFolders(home, jobs, now)));
 }
 
 const MAX_LIST_LENGTH = 200;
 
-function collectSkills({ profile: { home }, target, emit }: CronContext): void {
+function collectSkills({ profile: { home }, target, emit, memo }: CronContext): void {
   const jobs = readJobs(home).filter((job) => job.isEnabled);
   const verdicts = jobs.some((job) => job.skills.length > 0)
-    ? judgeSkillReferences(jobs, readSkillSettings(home, readConfig(home, target.managedConfig)))
+    ? judgeSkillReferences(jobs, readSkillSettings(home, readConfig(home, target.managedConfig)), memo)
     : undefined;
   for (const job of jobs) {
     const id = { job_id: job.id };

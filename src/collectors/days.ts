@@ -1,12 +1,12 @@
 import { storePath } from '../hermes/profiles.js';
-import { inspect, statDatabase } from '../sqlite/inspect.js';
 import { observe, type Observation } from '../sqlite/observe.js';
 import { recentDays, type DayStarts } from '../system/calendar.js';
-import { identity } from '../system/files.js';
+import { identity, statIfPresent } from '../system/files.js';
 import { HOUR, MINUTE, newestDays, nowSeconds } from '../system/time.js';
 import { sum } from '../system/values.js';
 import { defineCollector } from './collector.js';
-import { refuseIfPaused } from './pause.js';
+import { findStore, type Store } from './find-store.js';
+import { PAST, type Memo } from '../system/memo.js';
 
 const DAYS_COUNTED = 30;
 const SESSIONS_PER_SNAPSHOT = 1000;
@@ -36,31 +36,44 @@ export const days = defineCollector({
     week_messages: { help: 'Messages of today and of the seven days before.', unpublished: true },
     week_seconds: { help: 'The time that those span.', unpublished: true },
   },
-  collect({ profile, target, kept, keep, emit, runAgainOn }) {
-    const [path, now] = [storePath(profile), nowSeconds()];
-    const files = statDatabase(path);
-    const checkAllowed = (): void => refuseIfPaused(target, profile);
-    runAgainOn(['identity', path, identity(files?.database)], { drop: true });
-    if (!files) return;
-    checkAllowed();
-    const known = JSON.parse(kept?.json ?? '{"days":{}}') as AddedByDay;
-    const { fingerprint } = inspect(files);
-    const { days: recent, starts } = recentDays(known.dayStarts, now, DAYS_COUNTED);
-    const [since, until] = [recent[0]?.start ?? now, recent.at(-1)?.end ?? now];
-    const counted =
-      fingerprint !== undefined && fingerprint === known.fingerprint
-        ? []
-        : count({ path, mayLock: true, patienceMs: 1000, checkAllowed }, since, until);
-    for (const { name, start, end } of recent) {
-      const own = counted.filter(([slot]) => slot * SLOT_SECONDS >= start && slot * SLOT_SECONDS < end);
-      known.days[name] = Math.max(known.days[name] ?? 0, sum(own.map(([, rows]) => rows)));
-    }
-    keep({ fingerprint, days: newestDays(known.days), dayStarts: starts });
-    const week = recent.slice(-8);
-    emit('week_messages', sum(week.map(({ name }) => known.days[name] ?? 0)));
-    emit('week_seconds', now - (week[0]?.start ?? now));
+  whatChanged({ profile, memo }) {
+    const counted = memo<string>('file').value;
+    return counted === undefined || counted === identity(statIfPresent(storePath(profile))) ? undefined : 'replaced';
+  },
+  collect(context) {
+    const { profile, emit, memo, dateBack } = context;
+    const file = memo<string>('file').save(identity(statIfPresent(storePath(profile))));
+    const store = findStore(context);
+    if (!store) return;
+    const week = memo<Week>('week', 'notify').reuse(file, HOUR, () => countDays(store, memo(PAST)));
+    emit('week_messages', week.messages);
+    emit('week_seconds', week.until - week.since);
+    dateBack(week.until);
   },
 });
+
+interface Week {
+  messages: number;
+  since: number;
+  until: number;
+}
+
+function countDays(store: Store, past: Memo<AddedByDay>): Week {
+  const now = nowSeconds();
+  const known = past.value;
+  const { fingerprint } = store.seen;
+  const { days: recent, starts } = recentDays(known?.dayStarts, now, DAYS_COUNTED);
+  const isUnchanged = fingerprint !== undefined && fingerprint === known?.fingerprint;
+  const counted = isUnchanged ? [] : count(store, recent[0]?.start ?? now, recent.at(-1)?.end ?? now);
+  const days = { ...known?.days };
+  for (const { name, start, end } of recent) {
+    const own = counted.filter(([slot]) => slot * SLOT_SECONDS >= start && slot * SLOT_SECONDS < end);
+    days[name] = Math.max(days[name] ?? 0, sum(own.map(([, rows]) => rows)));
+  }
+  past.save({ fingerprint, days: newestDays(days), dayStarts: starts });
+  const week = recent.slice(-8);
+  return { messages: sum(week.map(({ name }) => days[name] ?? 0)), since: week[0]?.start ?? now, until: now };
+}
 
 function count(observation: Observation, since: number, until: number): [slot: number, rows: number][] {
   const counted: [number, number][] = [];

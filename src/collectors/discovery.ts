@@ -1,6 +1,6 @@
 import { examineFolder, listRoot, type FolderFacts, type Listing } from '../hermes/profiles.js';
 import { ifReadable } from '../system/failure.js';
-import { defineCollector, type ProfileContext, type RootContext } from './collector.js';
+import { defineCollector } from './collector.js';
 import { pausedSince } from './pause.js';
 
 export type RootFound = Listing & { pausedSince: number | undefined };
@@ -13,14 +13,15 @@ export const discovery = defineCollector({
   enabledByDefault: true,
   intervalSeconds: 0,
   metrics: {},
-  collectRoot({ target, memo: knownIdentity, saveMemo, share }: RootContext<never, string, RootFound>) {
-    const listing = listRoot(target.root, knownIdentity);
-    saveMemo(listing.identity);
-    share({ ...listing, pausedSince: ifReadable(() => pausedSince(target)) });
+  collectRoot({ target, memo }): RootFound {
+    const identity = memo<string>('identity');
+    const listing = listRoot(target.root, identity.value);
+    identity.save(listing.identity);
+    return { ...listing, pausedSince: ifReadable(() => pausedSince(target)) };
   },
-  collect({ target, profile, memo: earlier, saveMemo, share }: ProfileContext<never, FolderFacts, FolderFound>) {
-    const facts = examineFolder(profile, earlier);
-    saveMemo(facts);
-    share({ ...facts, pausedSince: ifReadable(() => pausedSince(target, profile)) });
+  collect({ target, profile, memo }): FolderFound {
+    const earlier = memo<FolderFacts>('folder');
+    const facts = earlier.save(examineFolder(profile, earlier.value));
+    return { ...facts, pausedSince: ifReadable(() => pausedSince(target, profile)) };
   },
 });

@@ -11,11 +11,6 @@ const WALK_INTERVAL = 15 * MINUTE;
 /** Other background work shares the process, and runs between turns. */
 const TURN_MS = 100;
 
-interface Progress {
-  walk?: HomeWalk;
-  savedAt: number;
-}
-
 const device = "the file system's device number";
 const metrics = {
   home_part_bytes: {
@@ -56,19 +51,18 @@ function collectSpace({ profile, emit, runAgainIn }: ProfileContext<Metric>): vo
   if (isFull(space)) emit('filesystem_full', 1, labels);
 }
 
-function collectParts({
-  profile,
-  target,
-  memo,
-  saveMemo,
-  emit,
-  continueLater,
-}: ProfileContext<Metric, Progress>): void {
-  // A walk that a failure interrupted long ago has counts that are out of date.
-  const unfinished = memo && nowSeconds() - memo.savedAt < WALK_INTERVAL ? memo.walk : undefined;
-  const walk = unfinished ?? startWalk(profile, target.installFolders, target.workLimitMs);
-  const isOver = continueWalk(walk, TURN_MS);
-  saveMemo({ walk: isOver ? undefined : walk, savedAt: nowSeconds() });
-  if (isOver) for (const [part, bytes] of walk.finished) emit('home_part_bytes', bytes, { part });
-  else continueLater();
+function collectParts({ profile, target, memo, emit, dateBack, continueLater }: ProfileContext<Metric>): void {
+  const known = memo<{ walk: HomeWalk; at: number }>('walk', 'notify');
+  const key = target.installFolders.join();
+  const { walk, at } = known.reuse(key, WALK_INTERVAL, () => ({
+    walk: startWalk(profile, target.installFolders, target.workLimitMs),
+    at: nowSeconds(),
+  }));
+  if (walk.remaining.length > 0) {
+    known.save({ walk, at }, key, at);
+    if (!continueWalk(walk, TURN_MS)) return continueLater();
+    walk.skip.clear();
+  }
+  for (const [part, bytes] of walk.finished) emit('home_part_bytes', bytes, { part });
+  dateBack(at);
 }

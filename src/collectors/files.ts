@@ -1,5 +1,6 @@
 import { storePath } from '../hermes/profiles.js';
 import { backupBytes, FAILED_REPAIRS, lastQuarantine, namesIn, showsStoreWasThere } from '../hermes/store/leftovers.js';
+import { findMaintenance } from '../hermes/store/maintenance.js';
 import { readLocks } from '../platform/locks.js';
 import { ageOf } from '../platform/processes.js';
 import { inspect, statDatabase, type Inspection } from '../sqlite/inspect.js';
@@ -7,21 +8,14 @@ import { blockingReaders, type BlockingReader } from '../sqlite/open-policy.js';
 import { ifReadable } from '../system/failure.js';
 import { entryExists } from '../system/files.js';
 import { MINUTE, nowSeconds } from '../system/time.js';
-import { holdsUntil } from '../system/watch.js';
 import { defineCollector, type ProfileContext } from './collector.js';
-import { maintenanceOf, whyStandBack } from './pause.js';
+import { PAST } from '../system/memo.js';
+import { whyStandBack } from './pause.js';
 
 declare module './collector.js' {
   interface Notes {
     blockingReaders?: BlockingReader[];
   }
-}
-
-/** The last state of the WAL in which no reader blocked the checkpoint. */
-interface Unblocked {
-  walState: string;
-  at: number;
-  locksVisible: boolean;
 }
 
 const metrics = {
@@ -70,24 +64,23 @@ export const files = defineCollector({
 /** Hermes takes the same lock each time, so only samples that are closer than this show that it was held throughout. */
 const SAME_LOCK_SECONDS = 20 * MINUTE;
 
-function collectMaintenance({ profile, target, emit, kept, keep }: ProfileContext<Metric>): void {
-  // A command that starts changes no file.
-  holdsUntil(nowSeconds() + 2 * MINUTE);
-  const known = JSON.parse(kept?.json ?? '{}') as { what?: string; since?: number };
-  const found = entryExists(storePath(profile)) ? maintenanceOf(target, profile) : undefined;
-  if (!found) return known.what ? keep({}) : undefined;
+function collectMaintenance({ profile, target, emit, memo }: ProfileContext<Metric>): void {
+  const past = memo<{ what?: string; since?: number }>(PAST);
+  const known = past.value ?? {};
+  const found = entryExists(storePath(profile)) ? findMaintenance(storePath(profile), target.root) : undefined;
+  if (!found) return void (known.what && past.save({}));
   const { what, pid } = found;
   const now = nowSeconds();
-  const goesOn = known.what === what && (pid !== undefined || now - (kept?.at ?? 0) < SAME_LOCK_SECONDS);
+  const goesOn = known.what === what && (pid !== undefined || now - (past.at ?? 0) < SAME_LOCK_SECONDS);
   const startedAt = now - Math.max(0, (pid && ageOf(pid)) ?? 0);
   const since = Math.min(now, goesOn ? (known.since ?? startedAt) : startedAt);
-  keep({ what, since });
+  past.save({ what, since });
   emit('store_maintenance_timestamp_seconds', since);
   emit('store_maintenance_info', 1, { what });
 }
 
-function collectStore(context: ProfileContext<Metric, Unblocked>): void {
-  const { profile, target, emit, notes } = context;
+function collectStore(context: ProfileContext<Metric>): void {
+  const { profile, target, emit, note } = context;
   const store = statDatabase(storePath(profile));
   if (!store) return;
   emit('store_size_bytes', store.database.size);
@@ -100,14 +93,15 @@ function collectStore(context: ProfileContext<Metric, Unblocked>): void {
   emit('store_wal_checkpointed_frames', seen?.walIndex?.checkpointedFrames);
   const blockers = seen && findBlockers(seen, context);
   emit('store_wal_blocking_readers', blockers?.length);
-  if (blockers?.length) notes.blockingReaders = blockers;
+  if (blockers?.length) note({ blockingReaders: blockers });
 }
 
-function collectFolder({ profile, emit, memo: wasSeen, saveMemo }: ProfileContext<Metric, true>): void {
+function collectFolder({ profile, emit, memo }: ProfileContext<Metric>): void {
+  const wasSeen = memo<true>('store seen');
   const isThere = entryExists(storePath(profile));
-  if (isThere) saveMemo(true);
+  if (isThere && !wasSeen.value) wasSeen.save(true);
   const names = ifReadable(() => namesIn(profile.home));
-  if (!isThere && !wasSeen && !showsStoreWasThere(names ?? [])) return;
+  if (!isThere && !wasSeen.value && !showsStoreWasThere(names ?? [])) return;
   emit('store_missing', !isThere);
   emit('store_backup_bytes', names && ifReadable(() => backupBytes(profile.home, names)));
   if (names?.includes(FAILED_REPAIRS)) emit('store_repair_failed', 1);
@@ -117,18 +111,12 @@ function collectFolder({ profile, emit, memo: wasSeen, saveMemo }: ProfileContex
 /** A reader starts to block only when the WAL moves past it, so the slow read of the locks is skipped until it moves. */
 function findBlockers(
   { shm, walIndex }: Inspection,
-  { memo, saveMemo, shared }: ProfileContext<never, Unblocked>,
+  { memo, shared }: ProfileContext<never>,
 ): BlockingReader[] | undefined {
   if (!shm || !walIndex) return undefined;
+  const blockers = memo<BlockingReader[] | undefined>('blockers');
   const walState = [shm.ino, walIndex.salts, walIndex.frames, walIndex.checkpointedFrames].join();
-  if (memo?.walState === walState && Math.abs(nowSeconds() - memo.at) < MINUTE) {
-    holdsUntil(memo.at + MINUTE);
-    return memo.locksVisible ? [] : undefined;
-  }
-
-  const blockers = blockingReaders(shm, walIndex, shared(readLocks));
-  saveMemo({ walState: blockers?.length ? '' : walState, at: nowSeconds(), locksVisible: blockers !== undefined });
   // No file changes when a reader releases its lock.
-  holdsUntil(blockers?.length ? 0 : nowSeconds() + MINUTE);
-  return blockers;
+  const maxAge = blockers.value?.length ? 0 : MINUTE;
+  return blockers.reuse(walState, maxAge, () => blockingReaders(shm, walIndex, shared(readLocks)));
 }

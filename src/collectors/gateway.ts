@@ -25,8 +25,8 @@ import {
 import { isFull, readSpace } from '../system/disk-usage.js';
 import { ifReadable, toFailureIn } from '../system/failure.js';
 import { statIfPresent } from '../system/files.js';
+import { PAST } from '../system/memo.js';
 import { MINUTE } from '../system/time.js';
-import { holdsUntil } from '../system/watch.js';
 import { defineCollector, type CombineContext, type Context, type Fault, type ProfileContext } from './collector.js';
 import type { VersionFact } from './version.js';
 
@@ -117,36 +117,36 @@ export const gateway = defineCollector({
   uses: 'version',
   metrics,
   collect: {
-    record: shareOwnGateway,
+    record: readOwnGateway,
     starts: ({ profile, emit }) => emit('gateway_recent_starts', countRecentStarts(profile.home)),
-    deaths: ({ profile, emit }) => emit('gateway_hard_deaths', countHardDeaths(profile.home)),
+    deaths: ({ profile, emit, memo }) => emit('gateway_hard_deaths', countHardDeaths(profile.home, memo)),
   },
   combine: emitGateways,
 });
 
-function shareOwnGateway({ profile: { home }, share, kept, keep }: ProfileContext<Metric, never, Fact>): void {
-  const known = JSON.parse(kept?.json ?? '{}') as Known;
+function readOwnGateway({ profile: { home }, memo }: ProfileContext<Metric>): Fact {
+  const past = memo<Known>(PAST);
+  const known = past.value ?? {};
   const files = readGatewayFiles(home);
   const found = judgeGateway(files, known.seen);
   // A full disk stops the heartbeat of a gateway that still answers.
-  if (found?.health?.isResponsive === false) {
-    holdsUntil(0);
-    if (isFull(ifReadable(() => readSpace(home)))) found.health.isResponsive = undefined;
-  }
-  const drainingSince = dateDrain(found, known, kept?.at);
+  if (found?.health?.isResponsive === false && isFull(ifReadable(() => readSpace(home))))
+    found.health.isResponsive = undefined;
+  const drainingSince = dateDrain(found, known, past.at);
   const serves = (files.failures.state ? known.serves : found?.serves) ?? [];
   const seen = updateSighting(known.seen, found);
-  if (found ?? kept) keep({ ...known, ...(found && { identity: found.identity, drainingSince }), seen, serves });
+  if (found ?? past.value)
+    past.save({ ...known, ...(found && { identity: found.identity, drainingSince }), seen, serves });
 
   const failure = Object.values(files.failures).map((one) => toFailureIn(home, one))[0];
   const parked = statIfPresent(`${home}/gateway.parked`, fs.lstatSync);
-  share({
+  return {
     gateway: found,
     drainingSince,
     parkedAt: parked && parked.mtimeMs / 1000,
     fault: failure && { reason: failure.reason, message: failure.message },
     lastServed: files.failures.state ? serves : [],
-  });
+  };
 }
 
 /** A draining gateway keeps renewing its own date. A marker dates the drain, unless the gateway was seen running since. */
@@ -159,7 +159,8 @@ function dateDrain(found: Gateway | undefined, before: Known, knownAt = 0): numb
   return requestedAt > Math.max(0, knownAt - MINUTE) ? Math.min(requestedAt, stampedAt) : stampedAt;
 }
 
-function emitGateways({ profiles, input, emit, fail }: CombineContext<Metric, Fact>): void {
+function emitGateways({ input, emit, fail, ...context }: CombineContext<Metric, Fact>): void {
+  const profiles = context.profiles.map(({ profile, value }) => ({ profile, fact: value }));
   const installed = (input as VersionFact | undefined)?.installed ?? {};
   const assigned = assignGateways(
     new Map(profiles.flatMap(({ profile, fact }) => (fact?.gateway ? [[profile.name, fact.gateway]] : []))),

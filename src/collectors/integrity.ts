@@ -1,4 +1,3 @@
-import type { Stats } from 'node:fs';
 import { surveyStore, type StoreObject } from '../hermes/store/parts.js';
 import { checkTable, type TableVerdict } from '../sqlite/connect.js';
 import type { Connection } from '../sqlite/driver.js';
@@ -6,11 +5,12 @@ import type { Observation } from '../sqlite/observe.js';
 import { toFailure } from '../system/failure.js';
 import { identity } from '../system/files.js';
 import { DAY, nowSeconds } from '../system/time.js';
-import { defineCollector, type ProfileContext } from './collector.js';
-import { surveyUntilChange } from './whole-store.js';
+import { defineCollector } from './collector.js';
+import { PAST } from '../system/memo.js';
+import { changeSinceSurvey, surveyWholeStore } from './whole-store.js';
 
 /** A store that was found sound. One that is replaced, or shrinks, is no longer that store. */
-interface Verdict {
+interface SoundStore {
   file?: string;
   size?: number;
   fts?: boolean;
@@ -29,37 +29,34 @@ export const integrity = defineCollector({
       labels: { part: ['data', 'fts'] },
     },
   },
-  collect(context: ProfileContext<'store_integrity_ok', true>) {
-    surveyUntilChange(context, (store, stats) => {
-      const known = recentVerdict(context, stats);
-      context.saveMemo(true);
-      if (!known && context.kept && !context.memo) {
-        // The check itself belongs to another process.
-        context.continueLater();
-        return { isSound: false };
+  whatChanged: changeSinceSurvey,
+  collect(context) {
+    const { target, emit, memo, dateBack, continueLater } = context;
+    surveyWholeStore(context, (store, stats) => {
+      const past = memo<SoundStore>(PAST);
+      const { value: known = {}, at: checkedAt = 0 } = past;
+      const age = nowSeconds() - checkedAt;
+      const looked = memo<true>('looked at the history');
+      // Skip the check if the history has today's result for this store.
+      const mayReuse = past.isFromHistory && !looked.value;
+      const isSameStore = known.file === identity(stats) && stats.size >= (known.size ?? 0);
+      const isReused = mayReuse && target.reusesIntegrity && isSameStore && age >= 0 && age < DAY;
+      looked.save(true);
+      if (mayReuse && !isReused) {
+        // This turn is in a child that must not be held up.
+        continueLater();
+        return false;
       }
-      const { data, fts } = known ?? checkStore(store);
+      const { data, fts } = isReused ? { data: true, fts: known.fts } : checkStore(store);
       const isSound = data === true && fts !== false;
-      context.emit('store_integrity_ok', data, { part: 'data' });
-      context.emit('store_integrity_ok', fts, { part: 'fts' });
-      context.keep(isSound ? ({ file: identity(stats), size: stats.size, fts } satisfies Verdict) : {});
-      return { isSound };
+      emit('store_integrity_ok', data, { part: 'data' });
+      emit('store_integrity_ok', fts, { part: 'fts' });
+      if (isReused) dateBack(checkedAt);
+      else past.save(isSound ? { file: identity(stats), size: stats.size, fts } : {});
+      return isSound;
     });
   },
 });
-
-/** The history's verdict serves a process's first run, for the rest of its day. */
-function recentVerdict(
-  { target, memo: hasRun, kept, dateBack, runAgainIn }: ProfileContext<never, true>,
-  stats: Stats,
-): { data: true; fts?: boolean } | undefined {
-  if (hasRun || !kept || !target.reusesVerdicts) return undefined;
-  const [{ file, size = 0, fts }, age] = [JSON.parse(kept.json) as Verdict, nowSeconds() - kept.at];
-  if (file !== identity(stats) || stats.size < size || age < 0 || age >= DAY) return undefined;
-  dateBack(kept.at);
-  runAgainIn(DAY - age);
-  return { data: true, fts };
-}
 
 function checkStore(store: Pick<Observation, 'path' | 'checkAllowed'>): { data?: boolean; fts?: boolean } {
   try {

@@ -2,15 +2,13 @@ import { PARTS, surveyStore, type Part, type StoreObject } from '../hermes/store
 import { INDEX_NAMES, INDEX_TABLES, type IndexName } from '../hermes/store/schema.js';
 import { quoteName } from '../sqlite/connect.js';
 import type { Connection } from '../sqlite/driver.js';
-import { isSettled, signature } from '../system/files.js';
+import { keyOfFiles } from '../system/files.js';
 import { HOUR } from '../system/time.js';
 import { sum } from '../system/values.js';
-import { defineCollector, type ProfileContext } from './collector.js';
-import { surveyUntilChange } from './whole-store.js';
+import { defineCollector } from './collector.js';
+import { changeSinceSurvey, surveyWholeStore } from './whole-store.js';
 
 interface Usage {
-  /** Of the main file, which is all that is read. */
-  signature: string;
   bytes: [Part, number][];
   blocks: [IndexName, number][];
 }
@@ -32,17 +30,15 @@ export const pages = defineCollector({
       labels: { index: INDEX_NAMES },
     },
   },
-  collect(context: ProfileContext<'store_part_bytes' | 'fts_blocks', Usage>) {
-    const { memo, saveMemo, emit } = context;
-    surveyUntilChange(context, (store, stats) => {
-      let usage = memo;
-      if (usage?.signature !== signature(stats)) {
-        usage = { signature: isSettled(stats) ? signature(stats) : '', ...addUp(surveyStore(store, measure)) };
-        saveMemo(usage);
-      }
+  whatChanged: changeSinceSurvey,
+  collect(context) {
+    const { memo, emit } = context;
+    surveyWholeStore(context, (store, stats) => {
+      // Only the main file is read.
+      const usage = memo<Usage>('usage').reuse(keyOfFiles([stats]), Infinity, () => addUp(surveyStore(store, measure)));
       for (const [part, bytes] of usage.bytes) emit('store_part_bytes', bytes, { part });
       for (const [index, blocks] of usage.blocks) emit('fts_blocks', blocks, { index });
-      return { isSound: usage.bytes.length > 0 };
+      return usage.bytes.length > 0;
     });
   },
 });
@@ -60,7 +56,7 @@ function measure(connection: Connection, { name, kind }: StoreObject): { bytes: 
   };
 }
 
-function addUp(measured: [StoreObject, { bytes: number; rows: number }][]): Omit<Usage, 'signature'> {
+function addUp(measured: [StoreObject, { bytes: number; rows: number }][]): Usage {
   return {
     bytes: PARTS.flatMap((part): Usage['bytes'] => {
       const sizes = measured.filter(([object]) => object.part === part).map(([, { bytes }]) => bytes);

@@ -1,9 +1,8 @@
 import fs from 'node:fs';
 import { storePath, type Profile } from '../hermes/profiles.js';
-import { findMaintenance, type Maintenance } from '../hermes/store/maintenance.js';
+import { findMaintenance } from '../hermes/store/maintenance.js';
 import { Failure } from '../system/failure.js';
 import { entryExists, statIfPresent } from '../system/files.js';
-import { holdsUntil } from '../system/watch.js';
 import { defineCollector, type Target } from './collector.js';
 
 /** The plain file pauses the whole root. With `.NAME` added, it pauses that profile. */
@@ -14,7 +13,7 @@ export function pauseFileOf({ pauseFile }: Pick<Target, 'pauseFile'>, profile?: 
 /** When the root's or the profile's own pause file was made. */
 export function pausedSince(target: Target, profile?: Profile): number | undefined {
   const file = pauseFileOf(target, profile);
-  const stats = !target.ignorePause && entryExists(file) ? statIfPresent(file, fs.lstatSync) : undefined;
+  const stats = target.ignorePause ? undefined : statIfPresent(file, fs.lstatSync);
   return stats && stats.mtimeMs / 1000;
 }
 
@@ -22,15 +21,8 @@ export function pausedSince(target: Target, profile?: Profile): number | undefin
 export function whyStandBack(target: Target, profile: Profile): string | undefined {
   return withOwnUid(() => {
     const file = !target.ignorePause && [pauseFileOf(target), pauseFileOf(target, profile)].find(entryExists);
-    return file ? `${file} exists` : maintenanceOf(target, profile)?.what;
+    return file ? `${file} exists` : findMaintenance(storePath(profile), target.root)?.what;
   });
-}
-
-export function maintenanceOf(target: Target, profile: Profile): Maintenance | undefined {
-  const maintenance = findMaintenance(storePath(profile), target.root);
-  // No file need change when it ends.
-  if (maintenance) holdsUntil(0);
-  return maintenance;
 }
 
 export function refuseIfPaused(target: Target, profile: Profile): void {

@@ -52,14 +52,14 @@ export const services = defineCollector({
   metrics,
   rootMetrics,
   // A profile may be a link to a folder elsewhere, and its unit then names that folder.
-  collect: ({ profile, share }) => share(fs.realpathSync(profile.home)),
-  collectRoot: shareServices,
+  collect: ({ profile }) => fs.realpathSync(profile.home),
+  collectRoot: findServices,
   combine: emitServices,
 });
 
-async function shareServices(context: RootContext<never, Service[], Found>): Promise<void> {
-  const { root, userHome } = context.target;
-  if (userHome === undefined) return;
+async function findServices({ target: { root, userHome }, memo }: RootContext<never>): Promise<Found | undefined> {
+  if (userHome === undefined) return undefined;
+  const last = memo<Service[]>('services');
   const manager = serviceManager();
   const homes = new Map<Unit, string>();
   for (const unit of await manager.findUnits(userHome, UNIT_NAME_WORD)) {
@@ -71,7 +71,7 @@ async function shareServices(context: RootContext<never, Service[], Found>): Pro
   const found = [...homes].flatMap(([unit, home]): Service[] => {
     const status = statuses.get(unit);
     if (!status) return [];
-    const earlier = context.memo?.find(({ labels }) => labels.unit === unit.name && labels.manager === unit.manager);
+    const earlier = last.value?.find(({ labels }) => labels.unit === unit.name && labels.manager === unit.manager);
     const { state, restarts } = status;
     const labels = { unit: unit.name, manager: unit.manager };
     return [
@@ -85,19 +85,19 @@ async function shareServices(context: RootContext<never, Service[], Found>): Pro
       },
     ];
   });
-  context.saveMemo(found);
-  if (found.length === 0) return;
-  context.share({ services: found, canListProfiles: ifReadable(() => listFolder(`${root}/profiles`)) !== undefined });
+  last.save(found);
+  if (found.length === 0) return undefined;
+  return { services: found, canListProfiles: ifReadable(() => listFolder(`${root}/profiles`)) !== undefined };
 }
 
 /** Where a profile has several units, an unused one must not hide the one that runs. */
 const STATE_ORDER: ServiceState[] = ['active', 'activating', 'deactivating', 'failed', 'inactive'];
 const rank = ({ isLooping, state }: Service): number => (isLooping ? -1 : STATE_ORDER.indexOf(state));
 
-function emitServices({ profiles, rootFact, emit }: CombineContext<Metric, string, Found>): void {
-  if (!rootFact) return;
-  const found = rootFact.services.toSorted((a, b) => rank(a) - rank(b));
-  for (const { profile, fact: realHome } of profiles) {
+function emitServices({ profiles, rootValue, emit }: CombineContext<Metric, string, Found>): void {
+  if (!rootValue) return;
+  const found = rootValue.services.toSorted((a, b) => rank(a) - rank(b));
+  for (const { profile, value: realHome } of profiles) {
     const own = found.filter((service) => service.profile === profile.name || service.home === realHome);
     if (!own[0]) continue;
     for (const state of SERVICE_STATES) emit(profile, 'gateway_service_state', state === own[0].state, { state });
@@ -105,7 +105,7 @@ function emitServices({ profiles, rootFact, emit }: CombineContext<Metric, strin
     for (const service of own) emit(profile, 'gateway_service_looping', service.isLooping, service.labels);
   }
 
-  if (!rootFact.canListProfiles) return;
+  if (!rootValue.canListProfiles) return;
   const names = new Set(profiles.map(({ profile }) => profile.name));
   const orphans = found.filter(({ profile }) => profile !== undefined && !names.has(profile));
   emit(undefined, 'orphaned_services', orphans.length);

@@ -1,12 +1,4 @@
-import { storePath } from '../hermes/profiles.js';
-import {
-  figuresIfUnchanged,
-  isVerified,
-  newCounts,
-  updateCounts,
-  type Counts,
-  type StoreFigures,
-} from '../hermes/store/counts.js';
+import { figuresIfUnchanged, newCounts, updateCounts, type Counts, type StoreFigures } from '../hermes/store/counts.js';
 import { updateLineage, type Lineage } from '../hermes/store/lineage.js';
 import {
   DELIVERY_STATES,
@@ -18,13 +10,12 @@ import {
 } from '../hermes/store/overview.js';
 import { FTS_LAYOUTS, INDEX_NAMES } from '../hermes/store/schema.js';
 import { NAMED_ROLES } from '../hermes/store/tally.js';
-import { inspect, statDatabase } from '../sqlite/inspect.js';
 import { observe } from '../sqlite/observe.js';
 import { monotonicMs, nowSeconds } from '../system/time.js';
 import { sum } from '../system/values.js';
-import { holdsUntil } from '../system/watch.js';
-import { defineCollector, type Context, type ProfileContext } from './collector.js';
-import { refuseIfPaused } from './pause.js';
+import { defineCollector, type Context } from './collector.js';
+import { findStore } from './find-store.js';
+import { PAST } from '../system/memo.js';
 
 declare module './collector.js' {
   interface Notes {
@@ -35,7 +26,6 @@ declare module './collector.js' {
 
 /** A long count stops this often, to close the store and let other profiles have a turn. */
 const TURN_MS = 200;
-const PATIENCE_MS = 1000;
 
 const byIndex = { index: INDEX_NAMES };
 const metrics = {
@@ -92,37 +82,24 @@ export const store = defineCollector({
   enabledByDefault: true,
   intervalSeconds: 0,
   readsStore: true,
-  hasLastingMemo: true,
   metrics,
-  collect(context: ProfileContext<keyof typeof metrics, Counts>) {
-    const { profile, target, emit, memo, saveMemo, continueLater, kept, keep, notes } = context;
-    const path = storePath(profile);
-    const files = statDatabase(path);
-    if (!files) return;
-    refuseIfPaused(target, profile);
-
-    const counts = memo ?? newCounts();
-    const seen = inspect(files);
-    let figures = figuresIfUnchanged(counts, seen);
+  collect(context) {
+    const { target, emit, memo, note, continueLater } = context;
+    const found = findStore(context);
+    if (!found) return;
+    const { seen } = found;
+    const known = memo<Counts>('counts', 'report');
+    let figures = known.value && figuresIfUnchanged(known.value, seen);
     if (!figures) {
-      saveMemo(counts);
+      const counts = known.save((known.isFromHistory && target.readsAfresh ? undefined : known.value) ?? newCounts());
       const stopAt = monotonicMs() + TURN_MS;
-      const observation = {
-        path,
-        mayLock: true,
-        patienceMs: PATIENCE_MS,
-        checkAllowed: () => refuseIfPaused(target, profile),
-      };
-      figures = observe(observation, (reader) => updateCounts(counts, reader, { stopAt }));
+      figures = observe(found, (reader) => updateCounts(counts, reader, { stopAt }));
     }
     if (!figures) return continueLater();
-    // Run again at each sample, even with no change, until every range has been recounted.
-    if (!isVerified(counts)) holdsUntil(0);
 
-    const known = kept && (JSON.parse(kept.json) as Lineage);
-    const lineage = updateLineage(known, seen.database, figures.tally, nowSeconds());
-    keep(lineage);
-    notes.storeRewrittenAt = lineage.rewrittenAt;
+    const past = memo<Lineage>(PAST);
+    const lineage = past.save(updateLineage(past.value, seen.database, figures.tally, nowSeconds()));
+    note({ storeRewrittenAt: lineage.rewrittenAt });
     emit('store_lost_timestamp_seconds', lineage.lost?.at);
     emit('store_info', 1, { journal_mode: seen.header.journalMode, fts_layout: figures.schema.layout });
     emit('store_schema_version', figures.overview.version);
@@ -152,16 +129,8 @@ function emitMessages(emit: Emit, { schema, overview, tally }: StoreFigures): vo
 function emitSessions(emit: Emit, { schema, overview }: StoreFigures): void {
   for (const [source, count] of Object.entries(overview.sources)) emit('sessions', count, { source });
   if (!schema.has.startedAt) return;
-  const now = nowSeconds();
-  for (const [tier, count] of Object.entries(sessionsByTier(overview, now))) emit('aged_sessions', count, { tier });
-  holdsUntil(nextTierChange(overview.sessionStarts, now));
-}
-
-function nextTierChange(starts: number[], now: number): number {
-  let next = Infinity;
-  for (const age of Object.values(SESSION_TIERS))
-    for (const start of starts) if (start + age > now && start + age < next) next = start + age;
-  return next;
+  for (const [tier, count] of Object.entries(sessionsByTier(overview, nowSeconds())))
+    emit('aged_sessions', count, { tier });
 }
 
 function emitIndexes(emit: Emit, { schema, overview, tally }: StoreFigures): void {

@@ -3,7 +3,6 @@ import {
   ASK_EVERY_SECONDS,
   askIfDue,
   latestReleaseTag,
-  type LastRequest,
   type Reply,
   type UpstreamOptions,
 } from '../hermes/version/github.js';
@@ -13,14 +12,7 @@ import { channelOf, isForCurrentCode, readUpdateChecks } from '../hermes/version
 import { askUpstream, type UpstreamAnswer } from '../hermes/version/upstream.js';
 import { Failure } from '../system/failure.js';
 import { MINUTE, nowSeconds } from '../system/time.js';
-import {
-  defineCollector,
-  type Collector,
-  type CombineContext,
-  type Context,
-  type RootContext,
-  type Target,
-} from './collector.js';
+import { defineCollector, type Collector, type CombineContext, type Target } from './collector.js';
 
 /** How soon an update on this host is noticed. GitHub is asked far less often. */
 const LOOK_EVERY_SECONDS = 5 * MINUTE;
@@ -32,10 +24,9 @@ export const upstream = defineCollector({
   enabledByDefault: false,
   intervalSeconds: ASK_EVERY_SECONDS,
   metrics: {},
-  async collectRoot(context: RootContext<never, LastRequest<UpstreamAnswer>, Reply<UpstreamAnswer>>) {
-    const { target, profiles, share, runAgainIn } = context;
+  async collectRoot({ target, profiles, memo, runAgainIn }): Promise<Reply<UpstreamAnswer> | undefined> {
     runAgainIn(LOOK_EVERY_SECONDS);
-    const install = readInstall(target);
+    const install = readInstall(target, memo);
     // Only where nothing else names the commit, since a profile's mount may hang.
     const running = install?.commit
       ? undefined
@@ -50,16 +41,16 @@ export const upstream = defineCollector({
     const checks = readUpdateChecks(target.root).checks.filter((check) => isForCurrentCode(check, install, running));
     const channel = channelOf(install, checks);
     // GitHub does not say what any other channel has.
-    if (channel !== 'main' && channel !== 'stable') return;
-    const reply = await askIfDue(`${commit} ${channel}`, context, (last) =>
+    if (channel !== 'main' && channel !== 'stable') return undefined;
+    const reply = await askIfDue<UpstreamAnswer>(`${commit} ${channel}`, memo, (last) =>
       askUpstream(commit, last, upstreamOptions(target), channel),
     );
     if (reply.fault && !reply.answer) throw new Failure(reply.fault.reason, reply.fault.message);
-    share(reply);
+    return reply;
   },
   // A throw would drop the earlier answer, which is still evidence.
-  combine({ rootFact, fail }: CombineContext<never, never, Reply<UpstreamAnswer>>) {
-    if (rootFact?.fault) fail(undefined, rootFact.fault);
+  combine({ rootValue, fail }: CombineContext<never, never, Reply<UpstreamAnswer>>) {
+    if (rootValue?.fault) fail(undefined, rootValue.fault);
   },
 });
 
@@ -73,13 +64,12 @@ export const openclawRelease = defineCollector({
   hostMetrics: {
     openclaw_update_available: { help: "1 if OpenClaw's latest release is newer than the version on this host." },
   },
-  async collectHost(context: Context<'openclaw_update_available', LastRequest<string>>) {
-    const { target, emit, runAgainIn } = context;
+  async collectHost({ target, emit, memo, runAgainIn }) {
     runAgainIn(LOOK_EVERY_SECONDS);
     const folder = findOpenClaw(target.openclawFolders);
     const version = folder && readOpenClawVersion(folder);
     if (!version) return;
-    const { answer: latest = '', fault } = await askIfDue('latest', context, () =>
+    const { answer: latest = '', fault } = await askIfDue('latest', memo, () =>
       latestReleaseTag('openclaw/openclaw', upstreamOptions(target)),
     );
     if (fault) throw new Failure(fault.reason, fault.message);

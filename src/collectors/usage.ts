@@ -1,10 +1,9 @@
 import { MAX_JOBS, readJobs } from '../hermes/cron/jobs.js';
-import { storePath } from '../hermes/profiles.js';
 import { SESSION_SOURCES } from '../hermes/store/overview.js';
 import { MAX_NAMED_PAIRS } from '../hermes/usage/counters.js';
 import { noAmounts, TASKS, TOKEN_KINDS, type Amounts, type Field } from '../hermes/usage/entries.js';
-import { newUsageMemo, sampleUsage, type Usage, type UsageMemo } from '../hermes/usage/sample.js';
-import { SPENT_WINDOWS, spentInWindows, tokenRatesSince, type Spending } from '../hermes/usage/spending.js';
+import { sampleUsage, type UsageSample } from '../hermes/usage/sample.js';
+import { SPENT_WINDOWS, spentInWindows, tokenRatesSince } from '../hermes/usage/spending.js';
 import {
   OTHER,
   SHARE_WINDOWS,
@@ -15,10 +14,9 @@ import {
   type Spender,
 } from '../hermes/usage/summary.js';
 import { ifReadable } from '../system/failure.js';
-import { DAY, HOUR, MINUTE, nowSeconds, startOfDay, startOfMonth } from '../system/time.js';
-import { holdsUntil } from '../system/watch.js';
+import { DAY, HOUR, MINUTE, nowSeconds, startOfMonth } from '../system/time.js';
 import { defineCollector, type CombineContext, type Labels, type ProfileContext } from './collector.js';
-import { refuseIfPaused } from './pause.js';
+import { findStore } from './find-store.js';
 
 declare module './collector.js' {
   interface Notes {
@@ -88,7 +86,7 @@ const metrics = {
 } as const;
 
 type Metric = keyof typeof metrics;
-type Context = ProfileContext<Metric, UsageMemo, JobFacts>;
+type Context = ProfileContext<Metric>;
 
 const GAUGES = { tokens: 'session_tokens', cost: 'session_cost_usd', calls: 'session_api_calls' } as const;
 const COUNTERS = { tokens: 'tokens_total', cost: 'cost_usd_total', calls: 'api_calls_total' } as const;
@@ -108,23 +106,20 @@ export const usage = defineCollector({
       unpublished: true,
     },
   },
-  collect(context: Context) {
-    const { target, profile, memo = newUsageMemo(), kept } = context;
-    context.saveMemo(memo);
-    const checkAllowed = (): void => refuseIfPaused(target, profile);
-    const known = kept && (JSON.parse(kept.json) as Spending);
-    const found = sampleUsage(storePath(profile), memo, { checkAllowed, known, knownAt: kept?.at });
+  collect(context): JobFacts {
+    const { profile, memo } = context;
+    const found = sampleUsage(findStore(context), memo);
     if (found) {
-      emitUsage(context, found.usage, memo);
-      emitSpending(context, found.usage, found.spending);
+      emitUsage(context, found);
+      emitSpending(context, found);
     }
     // A jobs file that cannot be read is the cron collector's to report.
     const listed = ifReadable(() => readJobs(profile.home))?.map((job) => job.id) ?? [];
-    context.share({ listed, shares: found?.usage.shares['7d'].filter((share) => share.job !== undefined) ?? [] });
+    return { listed, shares: found?.usage.shares['7d'].filter((share) => share.job !== undefined) ?? [] };
   },
   combine({ profiles, emit, note }: CombineContext<Metric, JobFacts>) {
     const byProfile = spendByJob(
-      new Map(profiles.flatMap(({ profile, fact }) => (fact ? [[profile.name, fact]] : []))),
+      new Map(profiles.flatMap(({ profile, value }) => (value ? [[profile.name, value]] : []))),
     );
     for (const { profile } of profiles) {
       const jobs = byProfile.get(profile.name) ?? [];
@@ -138,7 +133,8 @@ export const usage = defineCollector({
   },
 });
 
-function emitUsage({ emit, notes }: Context, { fields, totals, shares, tasks }: Usage, { counters }: UsageMemo): void {
+function emitUsage({ emit, note }: Context, { usage, counters }: UsageSample): void {
+  const { fields, totals, shares, tasks } = usage;
   function emitAmounts(names: typeof GAUGES | typeof COUNTERS, amounts: Amounts, labels: Labels): void {
     const known = (field: Field): boolean => fields.includes(field);
     for (const kind of TOKEN_KINDS.filter(known)) emit(names.tokens, amounts[kind], { ...labels, kind });
@@ -164,16 +160,11 @@ function emitUsage({ emit, notes }: Context, { fields, totals, shares, tasks }: 
   }
   // All the models, since the fleet's largest may be no one profile's.
   const models = spendersBy('model', shares['7d']).slice(0, MAX_NAMED_PAIRS);
-  notes.spenders = {
-    models,
-    sources: largest('source'),
-    tasks,
-  };
+  note({ spenders: { models, sources: largest('source'), tasks } });
 }
 
-function emitSpending({ emit, kept, keep }: Context, { fields }: Usage, spending: Spending): void {
+function emitSpending({ emit }: Context, { usage: { fields }, spending, isFirstLook }: UsageSample): void {
   const now = nowSeconds();
-  keep(spending);
   const month = startOfMonth(now);
   for (const { window, least, most } of fields.includes('cost') ? spentInWindows(spending, now) : []) {
     emit('spent_usd', dollars(least), { window, bound: 'least' });
@@ -183,13 +174,10 @@ function emitSpending({ emit, kept, keep }: Context, { fields }: Usage, spending
     if (window === 'month' && elapsed > 7 * DAY)
       emit('month_forecast_usd', dollars((least * (startOfMonth(now, 1) - month)) / elapsed));
   }
-  holdsUntil(startOfDay(now, 1));
   const rates = tokenRatesSince(spending, now - RATE_SECONDS, now);
   // A first look cannot tell what a long chat has spent of late.
-  for (const [spender, rate] of kept ? Object.entries(rates) : [])
+  for (const [spender, rate] of isFirstLook ? [] : Object.entries(rates))
     emit('tokens_per_hour', Math.round(rate), { spender });
-  // The windows move on by themselves. Every reading is taken again often enough for the longer ones.
-  if (rates.all > 0) holdsUntil(now + MINUTE);
 }
 
 /** Drops the noise of floating-point sums. */

@@ -23,13 +23,7 @@ import {
 } from '../hermes/version/update-cache.js';
 import type { UpstreamAnswer } from '../hermes/version/upstream.js';
 import { ifReadable } from '../system/failure.js';
-import {
-  defineCollector,
-  type CombineContext,
-  type Fault,
-  type ProfileContext,
-  type RootContext,
-} from './collector.js';
+import { defineCollector, type CombineContext, type Fault } from './collector.js';
 
 interface ProfileFact {
   checks: UpdateCheck[];
@@ -62,27 +56,27 @@ export const version = defineCollector({
   uses: 'upstream',
   metrics: {},
   rootMetrics,
-  collect({ profile, share }: ProfileContext<never, never, ProfileFact>) {
+  collect({ profile }): ProfileFact {
     const { checks, failure } = readUpdateChecks(profile.home);
     const brokenCache = failure && { reason: failure.reason, message: failure.message };
-    share({ checks, brokenCache, running: readRunningCode(profile.home) });
+    return { checks, brokenCache, running: readRunningCode(profile.home) };
   },
-  collectRoot({ target, share }: RootContext<never, never, VersionFact>) {
-    const installed = ifReadable(() => readInstall(target));
-    share({
+  collectRoot({ target, memo }): VersionFact {
+    const installed = ifReadable(() => readInstall(target, memo));
+    return {
       installed,
       method: installed?.method ?? methodNotedInHome(target.root),
-      fromGit: ifReadable(() => installed?.checkout && gitEvidence(installed.checkout)),
-    });
+      fromGit: ifReadable(() => installed?.checkout && gitEvidence(installed.checkout, memo)),
+    };
   },
   combine,
 });
 
 function combine(context: CombineContext<keyof typeof rootMetrics, ProfileFact, VersionFact>): void {
-  const { profiles, rootFact, input, now, emit, fail } = context;
-  if (!rootFact) return;
-  const { installed, method, fromGit } = rootFact;
-  const facts = profiles.flatMap(({ fact }) => fact ?? []);
+  const { profiles, rootValue, input, now, emit, fail } = context;
+  if (!rootValue) return;
+  const { installed, method, fromGit } = rootValue;
+  const facts = profiles.flatMap(({ value }) => value ?? []);
   const running = currentCode(facts, (fact) => fact.running, now);
   const checks = newestFirst(facts.flatMap((fact) => fact.checks));
 

@@ -1,8 +1,7 @@
 import fs, { type Dirent, type Stats } from 'node:fs';
 import path from 'node:path';
 import { Failure, ifReadable } from '../system/failure.js';
-import { entryExists, identity, listFolder, look } from '../system/files.js';
-import { restsOn } from '../system/watch.js';
+import { entryExists, identity, listFolder, statIfPresent } from '../system/files.js';
 import { isStoreBackup } from './disk.js';
 
 /** The root of the fleet, by Hermes's own rule. HERMES_HOME names the current profile, which may be below the root. */
@@ -112,7 +111,8 @@ function whyNameIsIgnored(name: string, deleted: Set<string>): IgnoredReason | u
 export function examineFolder({ name, home }: Profile, earlier: FolderFacts | undefined): FolderFacts {
   const stats = statFolder(home);
   if (!stats) {
-    if (entryExists(home) && !look(home)) throw new Failure('missing', `${home} is a link to something that is gone`);
+    if (entryExists(home) && !statIfPresent(home))
+      throw new Failure('missing', `${home} is a link to something that is gone`);
     return {};
   }
   const has = (file: string): boolean => entryExists(`${home}/${file}`);
@@ -133,7 +133,7 @@ export function examineFolder({ name, home }: Profile, earlier: FolderFacts | un
 
 /** Where Node cannot ask for a time of birth, it gives that of the last change. */
 function birthOf(home: string, stats: Stats): number | undefined {
-  const isKnown = [stats, look(path.dirname(home))].some((one) => one && one.birthtimeMs !== one.ctimeMs);
+  const isKnown = [stats, statIfPresent(path.dirname(home))].some((one) => one && one.birthtimeMs !== one.ctimeMs);
   return (isKnown && stats.birthtimeMs) || undefined;
 }
 
@@ -141,9 +141,7 @@ function unmounted(home: string): Failure {
   return new Failure('missing', `${home} has become an empty folder, as when a disk is unmounted`);
 }
 
-/** Watches the folder's identity and not its times, which change with every write of Hermes's. */
 function statFolder(path: string): Stats | undefined {
-  const stats = look(path);
-  restsOn('identity', path, identity(stats));
+  const stats = statIfPresent(path);
   return stats?.isDirectory() ? stats : undefined;
 }

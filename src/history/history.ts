@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { openDatabase, type Connection } from '../sqlite/driver.js';
 import { errorCode } from '../system/failure.js';
-import { identity, look } from '../system/files.js';
+import { identity, statIfPresent } from '../system/files.js';
 import { Book, DamagedBody, HISTORY_VERSION, TABLES } from './book.js';
 
 /** "HFEX", so that another program's database is never taken for a history. */
@@ -61,14 +61,14 @@ export class History {
 
   private open(file: string, options?: { readonly: true; fileMustExist: true }): Connection {
     // To open a pipe would hang.
-    if (look(file)?.isFile() === false) throw new NotOurs('it is not a regular file');
+    if (statIfPresent(file)?.isFile() === false) throw new NotOurs('it is not a regular file');
     return openDatabase(file, { ...options, timeout: this.isStoring ? this.patienceMs : SHORT_PATIENCE_MS });
   }
 
   private onFile<T>(file: string, use: (book: Book) => T, isAnew = false): Done<T> {
     fs.mkdirSync(path.dirname(file), { recursive: true, mode: 0o700 });
-    if (!look(file)) fs.writeFileSync(file, '', { flag: 'a', mode: 0o600 });
-    const opened = identity(look(file));
+    if (!statIfPresent(file)) fs.writeFileSync(file, '', { flag: 'a', mode: 0o600 });
+    const opened = identity(statIfPresent(file));
     const connection = this.open(file);
     try {
       return inTransaction(connection, use);
@@ -78,7 +78,7 @@ export class History {
       connection.close();
     }
     // Another process may have met the same damage first.
-    if (identity(look(file)) === opened) {
+    if (identity(statIfPresent(file)) === opened) {
       const aside = `${file}.damaged-${Date.now()}`;
       fs.renameSync(file, aside);
       this.movedAside = aside;

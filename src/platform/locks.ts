@@ -1,6 +1,6 @@
 import fs, { type Stats } from 'node:fs';
 import path from 'node:path';
-import { look } from '../system/files.js';
+import { statIfPresent } from '../system/files.js';
 import * as linuxHolders from './linux/holders.js';
 import * as linux from './linux/locks.js';
 import { processStat } from './linux/proc.js';
@@ -43,7 +43,7 @@ export function scanHolders(): HolderScan {
 
 /** Undefined where none was found, and there is no database or its owner's processes cannot be seen. */
 export function findDeletedHolders(database: string, scan: HolderScan): Holder[] | undefined {
-  const stats = look(database);
+  const stats = statIfPresent(database);
   const real = stats
     ? fs.realpathSync.native(database)
     : path.join(fs.realpathSync.native(path.dirname(database)), path.basename(database));

@@ -1,8 +1,7 @@
 import os from 'node:os';
 import { errorCode } from '../system/failure.js';
-import { nowSeconds } from '../system/time.js';
+import { monotonicMs, nowSeconds } from '../system/time.js';
 import { asNumber } from '../system/values.js';
-import { restsOn } from '../system/watch.js';
 import * as linux from './linux/proc.js';
 import * as macos from './macos.js';
 import { isMacos, type ProcessStart } from './os.js';
@@ -12,7 +11,6 @@ const TICKS_PER_SECOND = 100;
 const MACOS_DRIFT_TICKS = 5 * TICKS_PER_SECOND;
 /** The boot time moves when the clock is set. */
 const CLOCK_SLACK_SECONDS = 60;
-const GONE = '';
 
 /** What a program wrote down about itself. */
 export interface ProcessRecord {
@@ -25,11 +23,10 @@ export interface ProcessRecord {
 /** Whether the recorded process still runs, and not another one that was given its pid. */
 export function isRunning({ pid, startTime, writtenAt }: ProcessRecord): boolean {
   if (!Number.isInteger(pid) || pid <= 0) return false;
-  const mark = processMark(pid);
-  restsOn('process', String(pid), mark);
-  if (mark === GONE) return false;
+  // On macOS the start time costs a run of `ps`.
+  if (isMacos() && !pidExists(pid)) return false;
   const found = processStart(pid);
-  // The process exists, but its start time cannot be read.
+  // It may exist, with a start time that cannot be read.
   if (!found) return pidExists(pid);
   if (found.isZombie) return false;
   if (startTime !== undefined) return Math.abs(found.startTime - startTime) <= (isMacos() ? MACOS_DRIFT_TICKS : 0);
@@ -48,18 +45,28 @@ export function ageOf(pid: number): number | undefined {
   return start === undefined ? undefined : (isMacos() ? nowSeconds() : os.uptime()) - start / TICKS_PER_SECOND;
 }
 
-/** A cheap text that changes when the process ends. On Linux it also changes for a zombie, and for a reused pid. */
-export function processMark(pid: number): string {
-  const found = isMacos() ? undefined : linux.processStart(pid);
-  if (!found) return pidExists(pid) ? 'exists' : GONE;
-  return found.isZombie ? GONE : String(found.startTime);
+/**
+ * Gives a function that says, of the time since it was last called, what share the process spent running or blocked.
+ * For the rest a busy host kept it waiting for a core, or for memory.
+ */
+export function ownShareOf(pid: number): () => number {
+  let last = { at: monotonicMs(), cpuTicks: 0, majorFaults: 0 };
+  return () => {
+    // Only Linux says this of each process.
+    const stat = isMacos() ? undefined : linux.processStat(pid);
+    if (!stat) return Math.min(1, os.availableParallelism() / (os.loadavg()[0] ?? 0));
+    const before = last;
+    last = { ...stat, at: monotonicMs() };
+    if (stat.state !== 'R' && stat.majorFaults === before.majorFaults) return 1;
+    return Math.min(1, (1000 * (stat.cpuTicks - before.cpuTicks)) / TICKS_PER_SECOND / (last.at - before.at));
+  };
 }
 
 function processStart(pid: number): ProcessStart | undefined {
   return (isMacos() ? macos : linux).processStart(pid);
 }
 
-function pidExists(pid: number): boolean {
+export function pidExists(pid: number): boolean {
   try {
     return process.kill(pid, 0);
   } catch (error) {

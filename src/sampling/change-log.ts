@@ -2,15 +2,15 @@ import type { Logger } from '../cli/log.js';
 import { discovery } from '../collectors/discovery.js';
 import { pauseFileOf } from '../collectors/pause.js';
 import type { Reason } from '../system/failure.js';
-import type { Post, Result, Snapshot } from './snapshot.js';
+import type { Origin, Result, Snapshot } from './snapshot.js';
 
 /** Given each snapshot in turn, it logs a fault or a pause when it starts and when it ends. */
 export function logChanges(log: Logger): (snapshot: Snapshot) => void {
-  const logged = new Map<string, Post & { reason: Reason }>();
+  const logged = new Map<string, Origin & { reason: Reason }>();
   let pauses = new Set<string>();
 
   /** A profile has a result of discovery only while that fails. */
-  const reachedAgain = (results: Result[]): (Post & Pick<Result, 'fault'>)[] =>
+  const reachedAgain = (results: Result[]): (Origin & Pick<Result, 'fault'>)[] =>
     [...logged.values()].filter(
       ({ collector, root, profile }) =>
         collector === discovery.name &&

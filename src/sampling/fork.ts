@@ -1,50 +1,39 @@
 import { fork, spawn, type ChildProcess } from 'node:child_process';
+import fs from 'node:fs';
 import { setPriority } from 'node:os';
+import { ownShareOf } from '../platform/processes.js';
 import { ifReadable } from '../system/failure.js';
 import { PACKAGE_FOLDER } from '../version.js';
 import type { StartChild } from './pool.js';
 
-const ENTRY_POINT = `${PACKAGE_FOLDER}/dist/sampling/child/main.js`;
-/** The cap makes a runaway parse a crash of its own. */
-const HEAP_CAP = '--max-old-space-size=384';
-const NODE_FLAGS = {
-  // It stays near its starting size, and its work is too little for the optimising compiler to pay back.
-  lasting: ['--min-semi-space-size=2', '--max-semi-space-size=2', '--single-threaded', '--no-opt'],
-  brief: ['--min-semi-space-size=16', '--single-threaded-gc'],
-};
+const PROGRAM_FILE = `${PACKAGE_FOLDER}/dist/sampler.js`;
+/** Read once, and given to each child on its input, so that after an upgrade in place they still speak our protocol. */
+export const CHILD_PROGRAM = fs.readFileSync(PROGRAM_FILE);
 
-/** Any lower, and on a busy host background work would starve, and pass its deadline. */
+/** The cap makes a runaway parse a crash of its own. With one thread, a child's state shows whether the host holds it up. */
+const NODE_FLAGS = ['--max-old-space-size=384', '--single-threaded-gc'];
+const YOUNG_HEAP = { server: '--max-semi-space-size=2', oneShot: '--min-semi-space-size=16' };
+
+/** Any lower, and on a busy host background work would hardly move. */
 const LOW_PRIORITY = 10;
 
-let ahead: ChildProcess | undefined;
-
-/** Starts the first child of a command while the rest of that loads. If it is never used, it ends with us. */
-export function forkAhead(): void {
-  ahead = start('brief').on('error', () => undefined);
-  ahead.unref();
-  ahead.channel?.unref();
-}
-
-function start(kind: keyof typeof NODE_FLAGS): ChildProcess {
-  const child = fork(ENTRY_POINT, {
-    execArgv: [HEAP_CAP, ...NODE_FLAGS[kind]],
+export const forkChild = (
+  { lowPriority, onMessage, onEnd }: Parameters<StartChild>[0],
+  isOneShot: boolean,
+): ReturnType<StartChild> => {
+  const child = fork('-', [PROGRAM_FILE], {
+    execArgv: [...NODE_FLAGS, YOUNG_HEAP[isOneShot ? 'oneShot' : 'server']],
     env: { ...process.env, SQLITE_USE_URI: '1', MALLOC_ARENA_MAX: '1' },
     serialization: 'advanced',
     // What a dying process prints may quote a file, so it goes nowhere.
-    stdio: ['ignore', 'ignore', 'ignore', 'ipc'],
+    stdio: ['pipe', 'ignore', 'ignore', 'ipc'],
   });
   killWithUs(child);
-  return child;
-}
-
-export const forkChild: StartChild = ({ lowPriority, isBrief, onMessage, onEnd }) => {
-  const child = ahead?.connected && ahead.pid !== undefined ? ahead : start(isBrief ? 'brief' : 'lasting');
-  ahead = undefined;
-  child.ref();
-  child.channel?.ref();
+  child.stdin?.on('error', () => undefined).end(CHILD_PROGRAM);
 
   const { pid } = child;
-  if (lowPriority && pid !== undefined) ifReadable(() => setPriority(pid, LOW_PRIORITY));
+  // A command that exits waits for every collector.
+  if (lowPriority && !isOneShot && pid !== undefined) ifReadable(() => setPriority(pid, LOW_PRIORITY));
   child.on('message', onMessage);
   // Unlike `exit`, `close` comes after the last message, so a finished task is never blamed.
   child.on('close', (code, signal) => onEnd(signal ?? `status ${code ?? ''}`));
@@ -55,6 +44,7 @@ export const forkChild: StartChild = ({ lowPriority, isBrief, onMessage, onEnd }
       if (child.connected) child.send(message, () => undefined);
     },
     kill: () => void child.kill('SIGKILL'),
+    ownShare: ownShareOf(pid ?? 0),
   };
 };
 

@@ -1,41 +1,41 @@
 import type { Fault } from '../collectors/collector.js';
 import { waitAtMost, type Clock } from './clock.js';
-import type { FromChild, Outcome, Task, ToChild } from './protocol.js';
+import type { FromChild, Outcome, Task } from './protocol.js';
 
 /**
- * Each lane has its own queue and children, so slow work cannot hold up fast work. One child works at a time, and
- * `size` of them once work has had to wait. One that has stalled does not count, up to `limit` in all, and `resident`
- * of them stay when there is no work.
+ * Each lane has its own queue and children, so slow work cannot hold up fast work. One child works at a time. One that
+ * has stalled does not count, up to `limit` in all, and `resident` of them stay when there is no work.
  */
 const LANES = {
-  fast: { size: 2, limit: 8, resident: 1 },
-  background: { size: 1, limit: 3, resident: 0 },
-  heavy: { size: 1, limit: 1, resident: 0 },
-  lookout: { size: 1, limit: 3, resident: 0 },
+  fast: { limit: 8, resident: 1 },
+  background: { limit: 3, resident: 0 },
+  heavy: { limit: 1, resident: 0 },
+  lookout: { limit: 3, resident: 0 },
 };
 export type Lane = keyof typeof LANES;
 
 const REVIEW_MS = 100;
-const STALL_MS = 300;
-/** Starting a child costs about a third of this. */
-const BACKLOG_MS = 300;
+export const STALL_MS = 500;
 /** After this, a spare child ends, and a stalled one in a full fast lane is killed to make room. */
-const PATIENCE_MS = 2000;
+export const PATIENCE_MS = 2000;
 const START_TIMEOUT_MS = 30_000;
 const MAX_FAILED_STARTS = 3;
 
 export type StartChild = (options: {
   lowPriority: boolean;
-  isBrief?: boolean;
   onMessage: (message: FromChild) => void;
   onEnd: (how: string) => void;
-}) => { send: (message: ToChild) => void; kill: () => void };
+}) => {
+  send: (task: Task) => void;
+  kill: () => void;
+  /** The share of the time since the last call in which the host did not keep it waiting. */
+  ownShare: () => number;
+};
 
 export interface Request {
   lane: Lane;
-  /** `first` goes to the front. `suspect` has timed out before: it goes last, and may take half the lane at most. */
-  priority?: 'first' | 'suspect';
-
+  /** It timed out last time: it goes last, and such work may take half the lane at most. */
+  isSuspect?: boolean;
   timeoutMs: number;
   /** Called on dispatch, since what a child must be told depends on which child it is. */
   task: (childId: number) => Task;
@@ -43,23 +43,26 @@ export interface Request {
   signal?: AbortSignal;
 }
 
-interface Waiting extends Request {
-  id: number;
-  since: number;
-  settle: (outcome: Outcome) => void;
+export interface Answer {
+  outcomes: Outcome[];
+  /** Set where the child ended, or was killed, before it answered. */
+  fault?: Fault;
+  ownMs: number;
 }
+
+type Waiting = Request & { settle: (answer: Answer) => void };
 
 interface Child extends ReturnType<StartChild> {
   id: number;
   lane: Lane;
   state: 'starting' | 'idle' | Waiting;
-  /** When it entered that state. */
-  since: number;
   /**
-   * How much of the time since then we were listening, counted by reviews. While this process is held up, answers wait
-   * unread, and that must not make a child look stalled.
+   * Its time in that state, which is what deadlines go by. A slow host is not a hung mount, so this leaves out time in
+   * which the child waited for a core, and time in which we were held up and could not have heard it.
    */
-  waitedMs: number;
+  ownMs: number;
+  countedAt: number;
+  share: number;
 }
 
 /** The queues of tasks and the children that run them, one task at a time. */
@@ -78,17 +81,15 @@ export class Pool {
     private readonly startChild: StartChild,
   ) {}
 
-  run(request: Request): Promise<Outcome> {
+  run(request: Request): Promise<Answer> {
     return new Promise((settle) => {
-      const waiting = { ...request, id: ++this.lastId, since: this.clock.monotonicMs(), settle };
-      const { lane } = request;
-      if (request.priority === 'first') this.queues[lane].unshift(waiting);
-      else this.queues[lane].push(waiting);
+      const waiting = { ...request, settle };
+      this.queues[request.lane].push(waiting);
       request.signal?.addEventListener('abort', () => {
         const child = [...this.children].find(({ state }) => state === waiting);
         if (child) this.remove(child, request.signal?.reason as Fault);
       });
-      this.dispatch(lane);
+      this.dispatch(request.lane);
     });
   }
 
@@ -105,39 +106,30 @@ export class Pool {
     return [...this.children].filter((child) => child.lane === lane);
   }
 
-  private age({ since }: Child | Waiting): number {
-    return this.clock.monotonicMs() - since;
-  }
-
-  /** Gives waiting tasks to idle children, oldest child first, and starts more children where the lane allows. */
+  /** Gives the next task to the oldest idle child, unless one is at work. Starts a child where the lane allows. */
   private dispatch(lane: Lane): void {
     if (this.isClosed) return;
+    this.scheduleReview();
+    const children = this.inLane(lane);
+    const working = children.filter(({ state }) => typeof state === 'object');
+    if (working.some(({ ownMs }) => ownMs < STALL_MS)) return;
+
     const { limit } = LANES[lane];
     const queue = this.queues[lane];
-    for (;;) {
-      const children = this.inLane(lane);
-      const working = children.filter(({ state }) => typeof state === 'object');
-      const stalled = working.filter(({ waitedMs }) => waitedMs >= STALL_MS);
-      const suspects = working.filter(({ state }) => (state as Waiting).priority === 'suspect');
-      const usual = queue.findIndex(({ priority }) => priority !== 'suspect');
-      const next = queue[usual < 0 && suspects.length < limit / 2 ? 0 : usual];
-      const size = next && this.age(next) >= BACKLOG_MS ? LANES[lane].size : 1;
-      if (!next || working.length - stalled.length >= size) break;
-
-      const idle = children.find(({ state }) => state === 'idle');
-      if (idle) {
-        queue.splice(queue.indexOf(next), 1);
-        this.setState(idle, next);
-        idle.send({ id: next.id, task: next.task(idle.id) });
-      } else if (children.length - stalled.length >= size) {
-        break;
-      } else if (children.length < limit) {
-        this.addChild(lane);
-      } else {
-        const [longest] = stalled.sort((a, b) => a.since - b.since);
-        if (lane !== 'fast' || usual < 0 || !longest || longest.waitedMs < PATIENCE_MS) break;
-        return this.remove(longest, { reason: 'timeout', message: 'stalled, and was killed to make room' });
-      }
+    const suspects = working.filter(({ state }) => (state as Waiting).isSuspect);
+    const next = queue.find(({ isSuspect }) => !isSuspect) ?? (suspects.length < limit / 2 ? queue[0] : undefined);
+    const idle = children.find(({ state }) => state === 'idle');
+    if (!next || (!idle && children.length > working.length)) return;
+    if (idle) {
+      queue.splice(queue.indexOf(next), 1);
+      this.setState(idle, next);
+      idle.send(next.task(idle.id));
+    } else if (children.length < limit) {
+      this.addChild(lane);
+    } else if (lane === 'fast' && !next.isSuspect) {
+      const longest = working.reduce((a, b) => (a.ownMs >= b.ownMs ? a : b));
+      if (longest.ownMs >= PATIENCE_MS)
+        this.remove(longest, { reason: 'timeout', message: 'stalled, and was killed to make room' });
     }
     this.scheduleReview();
   }
@@ -155,23 +147,31 @@ export class Pool {
         this.remove(child, { reason: 'crashed', message: `the sampling process ended with ${how}` });
       },
     });
-    const since = this.clock.monotonicMs();
-    const child: Child = { ...handle, id: ++this.lastId, lane, state: 'starting', since, waitedMs: 0 };
+    const countedAt = this.clock.monotonicMs();
+    const child: Child = { ...handle, id: ++this.lastId, lane, state: 'starting', ownMs: 0, countedAt, share: 1 };
     this.children.add(child);
   }
 
   private setState(child: Child, state: Child['state']): void {
-    child.state = state;
-    child.since = this.clock.monotonicMs();
-    child.waitedMs = 0;
+    Object.assign(child, { state, ownMs: 0, countedAt: this.clock.monotonicMs() });
+  }
+
+  private countTime(child: Child): number {
+    const now = this.clock.monotonicMs();
+    child.ownMs += child.share * Math.min(REVIEW_MS, now - child.countedAt);
+    child.countedAt = now;
+    return child.ownMs;
   }
 
   private receive(child: Child, message: FromChild): void {
     if (!this.children.has(child)) return;
     if ('cannotStart' in message) return this.remove(child, { reason: 'crashed', message: message.cannotStart });
-    if ('sqlite' in message) [this.sqliteVersion, this.failedStarts] = [message.sqlite, 0];
-    else if (typeof child.state === 'object' && child.state.id === message.id) child.state.settle(message.outcome);
-    else return;
+    if ('sqlite' in message) {
+      this.sqliteVersion = message.sqlite;
+      this.failedStarts = 0;
+    } else if (typeof child.state === 'object') {
+      child.state.settle({ outcomes: message, ownMs: this.countTime(child) });
+    }
     this.setState(child, 'idle');
     this.dispatch(child.lane);
   }
@@ -180,9 +180,9 @@ export class Pool {
   private remove(child: Child, fault?: Fault): void {
     if (!this.children.delete(child)) return;
     child.kill();
-    if (typeof child.state === 'object') child.state.settle({ fault, seconds: this.age(child) / 1000 });
+    if (typeof child.state === 'object') child.state.settle({ outcomes: [], fault, ownMs: this.countTime(child) });
     if (child.state === 'starting' && ++this.failedStarts >= MAX_FAILED_STARTS)
-      for (const waiting of this.queues[child.lane].splice(0)) waiting.settle({ fault, seconds: 0 });
+      for (const waiting of this.queues[child.lane].splice(0)) waiting.settle({ outcomes: [], fault, ownMs: 0 });
     this.dispatch(child.lane);
   }
 
@@ -198,13 +198,14 @@ export class Pool {
 
   private review(child: Child): void {
     const { state } = child;
-    child.waitedMs = Math.min(child.waitedMs + REVIEW_MS, this.age(child));
+    child.share = state === 'idle' ? 1 : child.ownShare();
+    const ownMs = this.countTime(child);
     if (state === 'idle') {
-      if (this.isSpare(child) && this.age(child) >= PATIENCE_MS) this.remove(child);
+      if (this.isSpare(child) && ownMs >= PATIENCE_MS) this.remove(child);
     } else if (state === 'starting') {
-      if (this.age(child) >= START_TIMEOUT_MS)
+      if (ownMs >= START_TIMEOUT_MS)
         this.remove(child, { reason: 'crashed', message: 'the sampling process did not start' });
-    } else if (this.age(child) >= state.timeoutMs) {
+    } else if (ownMs >= state.timeoutMs) {
       this.remove(child, { reason: 'timeout', message: 'no result within its deadline' });
     }
   }

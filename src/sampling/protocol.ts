@@ -1,57 +1,48 @@
 import type { Fault, Notes, Sample, Target } from '../collectors/collector.js';
+import type { Memos } from '../system/memo.js';
 import type { Profile } from '../hermes/profiles.js';
-import type { Basis, Watch } from '../system/watch.js';
-import type { Kept } from './snapshot.js';
 
 /** What the server and its sampling children say to each other. */
 
-export type Subject =
-  { scope: 'profile'; profile: Profile; part: string } | { scope: 'root'; profiles: Profile[] } | { scope: 'host' };
+/** With a profile, the work is on that one. With a list of them it is on their root, and with neither on the host. */
+export interface Subject {
+  profile?: Profile;
+  profiles?: Profile[];
+}
 
-/** Run one collector on one subject. */
-export interface CollectTask {
+/** Run one part of one collector. */
+export interface Step extends Subject {
   collector: string;
+  part: string;
+  /** Left out where this child has them from its last task. */
+  memos?: Memos;
+}
+
+export interface Task {
   target: Target;
-  subject: Subject;
-  /** Tasks of one sample have the same number. */
+  /** The number of the latest sample that has begun. */
   round: number;
-  /** Only children look inside it. */
-  memo?: Uint8Array;
-  kept?: Kept;
-  confirmedAt?: number;
+  steps: Step[];
 }
-
-/** Say which of these jobs' readings no longer hold. A child keeps each job's watches, so they are sent only once. */
-export interface CheckTask {
-  jobs: number[];
-  watches: [job: number, watches: Watch[]][];
-}
-
-export type Task = CollectTask | CheckTask;
 
 export interface Reading {
   samples: Sample[];
-  notes: Notes;
-  fact?: unknown;
+  notes?: Notes;
+  /** What the part returned. */
+  value?: unknown;
 }
 
-/** With no reading, fault or list of changed jobs, the task has more to do. */
+/** With no reading and no fault, the part has more to do. */
 export interface Outcome {
   reading?: Reading;
   fault?: Fault;
-  changed?: number[];
   seconds: number;
-  basis?: Basis & { drop?: boolean };
-  memo?: Uint8Array;
+  /** Those that it saved. */
+  memos?: Memos;
   runAgainIn?: number;
-  kept?: string;
   /** Where the reading is older than this run. */
   readAt?: number;
 }
 
-export interface ToChild {
-  id: number;
-  task: Task;
-}
-
-export type FromChild = { sqlite: string } | { cannotStart: string } | { id: number; outcome: Outcome };
+/** A child answers a task with the outcomes of its first steps: as many as it ran in one turn. */
+export type FromChild = { sqlite: string } | { cannotStart: string } | Outcome[];

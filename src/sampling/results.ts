@@ -1,142 +1,110 @@
-import { isDeepStrictEqual } from 'node:util';
-import { emitInto, type Collector, type CombineContext, type Fault, type Target } from '../collectors/collector.js';
-import type { Profile } from '../hermes/profiles.js';
+import { emitInto, type Collector, type CombineContext, type Fault } from '../collectors/collector.js';
+import { PAST } from '../system/memo.js';
 import { toFailure } from '../system/failure.js';
-import { MINUTE } from '../system/time.js';
-import { sameItems } from '../system/values.js';
-import { periodOf, type Job, type Setup } from './job.js';
+import { periodOf, type Part, type Setup, type Source } from './part.js';
 import type { Reading } from './protocol.js';
-import type { Post, Result } from './snapshot.js';
+import { isContradicted, type RootSampler } from './root.js';
+import { HOLD_SECONDS, type Result, type Snapshot } from './snapshot.js';
 
-/** Last good figures outlive a missed sample by this, and by two of the collector's intervals. A pause has no limit. */
-export const HOLD_SECONDS = 10 * MINUTE;
+/** Turns what the parts last gave into the results of a snapshot. */
 
 const STILL_READING: Fault = { reason: 'busy', message: 'the sample is still under way' };
+/** A part that has been running for less than this most likely belongs to a sample that has only just begun. */
+const LATE_SECONDS = 2;
 
-/** A collector's jobs on one place, and what else decides their result. */
-export interface Source {
-  place: Post;
-  jobs: Job[];
-  /** Why the place cannot be reached. */
-  blockedBy?: Fault;
-  /** Its figures say that the store is sound, and another collector has met damage there. */
-  isContradicted?: boolean;
-  /** From the collector's `combine`. */
-  combined?: Reading & { fault?: Fault };
-  /** Kept so that unchanged figures are the same array, which is then not rendered again. */
-  merged?: Reading & { from: Reading[] };
+type Combined = Reading & { fault?: Fault };
+
+export function addRootResults(snapshot: Snapshot, root: RootSampler, collectors: Collector[], setup: Setup): void {
+  addResult(snapshot, root.listing.source, setup);
+  for (const { probe, found } of root.blockedBy ? [] : root.folders)
+    if (probe.fault ?? !found) addResult(snapshot, probe.source, setup);
+
+  for (const own of root.sources.filter(({ collector }) => collectors.includes(collector))) {
+    const { collector } = own;
+    const ofProfiles = root.folders.flatMap(({ sources }) => {
+      const source = sources.find((one) => one.collector === collector);
+      return source ? { source, sources } : [];
+    });
+    const used = root.sources.find((one) => one.collector.name === collector.uses);
+    const all = ofProfiles.map(({ source }) => source);
+    const combined = collector.combine && combine(own, all, used, setup);
+    // With no metrics of a profile's, its parts only gather values for the root.
+    for (const { source, sources } of Object.keys(collector.metrics).length > 0 ? ofProfiles : []) {
+      if (isContradicted(source, sources)) snapshot.pending.push(source.origin);
+      else addResult(snapshot, source, setup, combined?.get(source.origin.profile));
+    }
+    if (own.parts.length > 0 || combined?.has(undefined)) addResult(snapshot, own, setup, combined?.get(undefined));
+  }
 }
 
-/** Why a job's reading is old or absent, if it is. */
-function whyNotFresh(job: Job, setup: Setup): Fault | undefined {
-  return job.fault ?? (job.running && periodOf(job.collector, setup) === 0 ? STILL_READING : undefined);
-}
+/** The source is pending until every part has had an outcome. */
+export function addResult(snapshot: Snapshot, source: Source, setup: Setup, combined?: Combined): void {
+  const { origin, parts, blockedBy, memos } = source;
+  const now = snapshot.takenAt;
+  if (!blockedBy && parts.some(({ reading, fault }) => !reading && !fault)) return void snapshot.pending.push(origin);
 
-/** The job's reading, unless it should have been renewed long ago. */
-function readingOf(job: Job, setup: Setup, now: number): Reading | undefined {
-  const isOld = now - (job.succeededAt ?? 0) > HOLD_SECONDS + 2 * periodOf(job.collector, setup);
-  const isExpired = isOld && job.fault?.reason !== 'paused' && (job.fault ?? job.running ?? job.isDue);
-  return isExpired ? undefined : job.reading;
-}
-
-/** Undefined until every part has had an outcome. It runs for every source on every scrape, so it copies no object. */
-export function resultOf(source: Source, setup: Setup, now: number): Result | undefined {
-  const { place, jobs, blockedBy, combined } = source;
-  if (source.isContradicted) return undefined;
+  const { collector, root, profile } = origin;
+  const result: Result = { collector, root, profile, samples: [], notes: {}, seconds: 0, past: memos[PAST] };
+  result.fault = blockedBy ?? combined?.fault;
+  result.isOutdated = parts[0]?.isOutdated;
   const readings: Reading[] = combined && !blockedBy ? [combined] : [];
-  let fault = blockedBy ?? combined?.fault;
-  let heldBecause: Fault | undefined;
-  let succeededAt: number | undefined;
-  let oldestAt: number | undefined;
-  let seconds = 0;
-  for (const job of jobs) {
-    seconds += job.seconds;
-    if (job.succeededAt !== undefined) succeededAt = Math.max(succeededAt ?? 0, job.succeededAt);
-    if (blockedBy) continue;
-    if (!job.reading && !job.fault) return undefined;
-    const reading = readingOf(job, setup, now);
-    if (reading) readings.push(reading);
-    if (reading) oldestAt = Math.min(oldestAt ?? Infinity, job.succeededAt ?? now);
-    if (reading) heldBecause ??= whyNotFresh(job, setup);
-    else fault ??= job.fault ?? STILL_READING;
+  for (const part of parts) {
+    result.seconds += part.seconds;
+    if (part.succeededAt !== undefined) result.succeededAt = Math.max(result.succeededAt ?? 0, part.succeededAt);
+    const reading = readingOf(part, setup, now);
+    if (reading) {
+      readings.push(reading);
+      const isLate = part.running && periodOf(source.collector, setup) === 0 && now - part.queuedAt > LATE_SECONDS;
+      result.oldestAt = Math.min(result.oldestAt ?? Infinity, part.succeededAt ?? now);
+      result.heldBecause ??= part.fault ?? (isLate ? STILL_READING : undefined);
+    } else {
+      result.fault ??= part.fault ?? STILL_READING;
+    }
   }
-
-  if (!source.merged || !sameItems(readings, source.merged.from)) {
-    const notes = Object.assign({}, ...readings.map((reading) => reading.notes)) as Reading['notes'];
-    source.merged = { from: readings, samples: readings.flatMap((reading) => reading.samples), notes };
+  for (const { samples, notes } of readings) {
+    result.samples = result.samples.concat(samples);
+    Object.assign(result.notes, notes);
   }
-  const { collector, root, profile } = place;
-  const { samples, notes } = source.merged;
-  return {
-    collector,
-    root,
-    profile,
-    samples,
-    notes,
-    fault,
-    heldBecause,
-    seconds,
-    succeededAt,
-    oldestAt,
-    isOutdated: jobs[0]?.isOutdated,
-    kept: jobs[0]?.kept,
-  };
+  snapshot.results.push(result);
 }
 
-interface Sources {
-  root: Source;
-  profiles: { profile: Profile; source: Source }[];
-  /** The root's source of the collector named in `uses`. */
-  used: Source | undefined;
+/** The part's reading, unless it should have been renewed long ago. A pause has no limit. */
+function readingOf(part: Part, setup: Setup, now: number): Reading | undefined {
+  const isOld = now - (part.succeededAt ?? 0) > HOLD_SECONDS + 2 * periodOf(part.source.collector, setup);
+  const isExpired = isOld && part.fault?.reason !== 'paused' && (part.fault ?? part.running ?? part.isDue);
+  return isExpired || part.source.blockedBy ? undefined : part.reading;
 }
 
-type Combined = NonNullable<Source['combined']>;
-
-const lastInputs = new WeakMap<Source, unknown[]>();
-
-/** Runs a collector's `combine` on what its jobs shared, if that has changed or a minute has passed. */
-export function combine(collector: Collector, target: Target, sources: Sources, setup: Setup): void {
+/** Runs a collector's `combine` on what its parts returned. Gives its output by profile, with undefined for the root. */
+function combine(
+  root: Source,
+  ofProfiles: Source[],
+  used: Source | undefined,
+  setup: Setup,
+): Map<string | undefined, Combined> {
   const now = setup.clock.nowSeconds();
-  const factOf = (source: Source | undefined): { fact: unknown; failed: boolean } => {
-    const readings = source?.blockedBy ? [undefined] : (source?.jobs ?? []).map((job) => readingOf(job, setup, now));
-    return { fact: readings.find((one) => one?.fact !== undefined)?.fact, failed: readings.includes(undefined) };
-  };
-  const profiles = sources.profiles.map(({ profile, source }) => ({ profile, source, ...factOf(source) }));
-  const [rootFact, input] = [factOf(sources.root).fact, factOf(sources.used).fact];
-
-  const inputs = [
-    Math.floor(now / MINUTE),
-    rootFact,
-    input,
-    ...profiles.flatMap((one) => [one.source, one.fact, one.failed]),
-  ];
-  if (sameItems(inputs, lastInputs.get(sources.root))) return;
-  lastInputs.set(sources.root, inputs);
-
+  const valueOf = (source: Source | undefined): unknown =>
+    source?.parts.map((part) => readingOf(part, setup, now)?.value).find((value) => value !== undefined);
   const outputs = new Map<string | undefined, Combined>();
-  const outputOf = (profile: Profile | undefined): Combined => {
-    const output = outputs.get(profile?.name) ?? { samples: [], notes: {} };
-    outputs.set(profile?.name, output);
-    return output;
-  };
+  const outputOf = (name: string | undefined): Combined =>
+    outputs.get(name) ?? (outputs.set(name, { samples: [] }).get(name) as Combined);
   const context: CombineContext = {
-    target,
     now,
-    profiles,
-    rootFact,
-    input,
-    emit: (profile, ...sample) => emitInto(outputOf(profile).samples)(...sample),
-    note: (profile, notes) => Object.assign(outputOf(profile).notes, notes),
-    fail: (profile, { reason, message }) => (outputOf(profile).fault = { reason, message }),
+    profiles: ofProfiles.flatMap((source) => {
+      const { profile } = source.subject();
+      return profile ? { profile, value: valueOf(source) } : [];
+    }),
+    rootValue: valueOf(root),
+    input: valueOf(used),
+    emit: (profile, name, value, labels) => emitInto(outputOf(profile?.name).samples)(name, value, labels),
+    note: (profile, notes) => Object.assign((outputOf(profile?.name).notes ??= {}), notes),
+    fail: (profile, { reason, message }) => (outputOf(profile?.name).fault = { reason, message }),
   };
   try {
-    collector.combine?.(context as never);
+    root.collector.combine?.(context as never);
   } catch (error) {
     outputs.clear();
     context.fail(undefined, toFailure(error));
   }
-  for (const source of [sources.root, ...profiles.map((one) => one.source)]) {
-    const output = outputs.get(source.place.profile);
-    if (!isDeepStrictEqual(output, source.combined)) source.combined = output;
-  }
+  return outputs;
 }

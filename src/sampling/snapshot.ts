@@ -1,6 +1,8 @@
 import type { Fault, Notes, Sample } from '../collectors/collector.js';
 import type { IgnoredFolder, Profile } from '../hermes/profiles.js';
 import type { Uptime } from '../platform/uptime.js';
+import type { Saved } from '../system/memo.js';
+import { MINUTE } from '../system/time.js';
 
 /** A profile, a root, or with neither the host. JSON has null where the snapshot has undefined. */
 export interface Place {
@@ -29,30 +31,19 @@ export function bornAtOf({ roots }: Pick<Snapshot, 'roots'>, { root, profile }: 
   return roots.find(({ name }) => name === root)?.profiles.find(({ name }) => name === profile)?.bornAt;
 }
 
-/** A collector in a place. */
-export interface Post {
+/** Where a result comes from: a collector in a place. */
+export interface Origin {
   collector: string;
   /** The root's name. */
   root?: string;
   profile?: string;
 }
 
-/** What a collector wants the history to hold for a later process, and when that was last true. */
-export interface Kept {
-  json: string;
-  at: number;
-}
-
-/** `folder` is the `bornAt` of the profile that it was kept for. */
-export type KeptBy = Kept & { collector: string; profile: string; folder?: number };
-
-/** The name of its note in the history. With no profile, what all of a collector's names begin with. */
-export function keptName({ collector, profile }: Post): string {
-  return `kept ${collector} ${profile ?? ''}`;
-}
+/** Last good figures outlive a missed sample by this, and by two of the collector's intervals. */
+export const HOLD_SECONDS = 10 * MINUTE;
 
 /** What one collector has to say of one place. */
-export interface Result extends Post {
+export interface Result extends Origin {
   /** Empty when it has failed, but for those of its parts that have not. */
   samples: Sample[];
   notes: Notes;
@@ -66,7 +57,8 @@ export interface Result extends Post {
   oldestAt?: number;
   /** Its files have changed since, so a new reading is due. */
   isOutdated?: boolean;
-  kept?: Kept;
+  /** The collector's memo that the history keeps. */
+  past?: Saved;
 }
 
 export interface RootState {
@@ -94,7 +86,7 @@ export interface Snapshot {
   roots: RootState[];
   results: Result[];
   /** What has had no first outcome yet. */
-  pending: Post[];
+  pending: Origin[];
   /** Read only where the snapshot is judged. */
   uptime?: Uptime;
 }

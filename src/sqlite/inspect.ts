@@ -1,5 +1,4 @@
 import { endianness } from 'node:os';
-import { restsOn, unwatched } from '../system/watch.js';
 import { isSettled, readBytes, signature, statIfPresent } from '../system/files.js';
 import { errorCode, Failure } from '../system/failure.js';
 import fs, { type Stats } from 'node:fs';
@@ -140,9 +139,7 @@ export function inspect(files: DatabaseFiles): Inspection {
 
   const hasFrames = wal && wal.size > WAL_HEADER_BYTES;
   const walHeader = hasFrames ? parseWalHeader(readSidecar(`${path}-wal`, WAL_HEADER_BYTES)) : undefined;
-  const readIndex = (): WalIndex | undefined => (wal && shm ? readWalIndex(`${path}-shm`) : undefined);
-  // A commit to an empty WAL shows in its size.
-  const index = hasFrames ? readIndex() : unwatched(readIndex);
+  const index = wal && shm ? readWalIndex(`${path}-shm`) : undefined;
   const walIndex = (walHeader ? index?.salts === walHeader.salts : index?.frames === 0) ? index : undefined;
   const journalHeaderWritten =
     !!journal && isJournalHeaderWritten(readSidecar(`${path}-journal`, JOURNAL_HEADER_BYTES));
@@ -158,17 +155,10 @@ export function inspect(files: DatabaseFiles): Inspection {
 
 function readWalIndex(path: string): WalIndex | undefined {
   for (let attempt = 0; attempt < TORN_READ_RETRIES; attempt++) {
-    const bytes = readWalIndexHeader(path);
-    // Writers change the -shm through a mapping, which need not move its times.
-    restsOn('header', path, bytes.toString('latin1'));
-    const index = parseWalIndex(bytes);
+    const index = parseWalIndex(readSidecar(path, WAL_INDEX_HEADER_BYTES));
     if (index) return index;
   }
   return undefined;
-}
-
-export function readWalIndexHeader(path: string): Buffer {
-  return readSidecar(path, WAL_INDEX_HEADER_BYTES);
 }
 
 /** A closing writer may delete a sidecar at any moment. */

@@ -2,51 +2,35 @@ import fs, { type Dirent, type Stats } from 'node:fs';
 import { dirname } from 'node:path';
 import QuickLRU from 'quick-lru';
 import { errorCode, Failure } from './failure.js';
-import { holdsUntil, restsOn } from './watch.js';
 
 export const MIB = 1024 * 1024;
 
-/** Undefined only where nothing is there: a file that we may not see is an error. It records no watch. */
-export function look(path: string, stat: fs.StatSyncFn = fs.statSync): Stats | undefined {
+/** Undefined only where nothing is there: a file that we may not see is an error. */
+export function statIfPresent(path: string, stat: fs.StatSyncFn = fs.statSync): Stats | undefined {
   try {
     return stat(path, { throwIfNoEntry: false });
   } catch (error) {
     if (errorCode(error) === 'ENOTDIR') return undefined;
-    holdsUntil(0);
     throw error;
   }
 }
 
-/** Like `look`, and records a watch, so that a change to the file runs the collector again. */
-export function statIfPresent(path: string, stat: fs.StatSyncFn = fs.statSync): Stats | undefined {
-  return watchStats(path, look(path, stat), stat === fs.lstatSync ? 'lstat' : 'stat');
-}
-
-function watchStats(path: string, stats: Stats | undefined, kind: 'stat' | 'lstat'): Stats | undefined {
-  restsOn(kind, path, signature(stats));
-  if (stats && !isSettled(stats)) holdsUntil(0);
-  return stats;
-}
-
 /** Like `statIfPresent`, but a dangling link on the way is an error: what cannot be reached may still exist. */
 export function statIfReachable(path: string): Stats | undefined {
-  const stats = look(path);
-  if (stats) return watchStats(path, stats, 'stat');
+  const stats = statIfPresent(path);
+  if (stats) return stats;
 
-  let [absent, nearest] = [path, path];
+  let nearest = path;
   let entry;
-  while (!(entry = look(nearest, fs.lstatSync))) [absent, nearest] = [nearest, dirname(nearest)];
+  while (!(entry = statIfPresent(nearest, fs.lstatSync))) nearest = dirname(nearest);
   if (entry.isSymbolicLink() && !statIfPresent(nearest))
     throw new Failure('missing', `${nearest} is a link to something that is gone`);
-  restsOn('exists', absent, 'false');
   return undefined;
 }
 
 /** True for a dangling link too. */
 export function entryExists(path: string): boolean {
-  const exists = look(path, fs.lstatSync) !== undefined;
-  restsOn('exists', path, String(exists));
-  return exists;
+  return statIfPresent(path, fs.lstatSync) !== undefined;
 }
 
 export function listFolder(path: string): Dirent[] {
@@ -90,6 +74,11 @@ export function isSettled({ mtimeMs, ctimeMs }: Stats): boolean {
   const tickMs = ctimeMs % 1000 === 0 ? 2000 : 20;
   const now = Date.now();
   return Math.abs(now - mtimeMs) > tickMs && Math.abs(now - ctimeMs) > tickMs;
+}
+
+/** A memo's key that changes with any of these files. Undefined while one could still change unnoticed. */
+export function keyOfFiles(files: (Stats | undefined)[]): string | undefined {
+  return files.every((stats) => !stats || isSettled(stats)) ? files.map(signature).join() : undefined;
 }
 
 const utf8 = new TextDecoder('utf-8', { fatal: true });

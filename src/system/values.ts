@@ -48,11 +48,6 @@ export function sum(numbers: Iterable<number>): number {
   return total;
 }
 
-/** Whether two lists hold the very same things, in order. */
-export function sameItems(a: readonly unknown[], b: readonly unknown[] | undefined): boolean {
-  return a.length === b?.length && a.every((item, position) => item === b[position]);
-}
-
 export const MAX_NESTING = 100;
 
 /** Whether JSON text nests past the limit. Parsing takes some 600 bytes of memory for each level. */
@@ -68,8 +63,8 @@ export function nestsTooDeep(json: string): boolean {
   return depth > MAX_NESTING;
 }
 
-export function groupBy<T>(items: readonly T[], key: (item: T) => string): Map<string, T[]> {
-  const groups = new Map<string, T[]>();
+export function groupBy<T, Key>(items: readonly T[], key: (item: T) => Key): Map<Key, T[]> {
+  const groups = new Map<Key, T[]>();
   for (const item of items) {
     const name = key(item);
     if (!groups.get(name)?.push(item)) groups.set(name, [item]);

@@ -1,13 +1,21 @@
-import type { IncomingMessage, RequestListener, ServerResponse } from 'node:http';
-import { policyPublisher } from '../checks/policy-series.js';
+import { gzipSync } from 'node:zlib';
+import express, {
+  type ErrorRequestHandler,
+  type Express,
+  type Request,
+  type RequestHandler,
+  type Response,
+} from 'express';
+import { policySeries } from '../checks/policy-series.js';
+import { policyNotices } from '../checks/policy.js';
 import type { Logger } from '../cli/log.js';
 import type { Collector } from '../collectors/collector.js';
 import { CONTENT_TYPE, renderExposition } from '../exposition/render.js';
 import type { Schedule } from '../sampling/schedule.js';
-import { choosePaths, PAGE_NAMES, type PageName } from '../view/links.js';
+import { renderReport } from '../view/layouts.js';
+import { choosePaths, Links, PAGE_NAMES } from '../view/links.js';
 import { createGuard, createHostGuard } from './guard.js';
-import { sendBody, sendText } from './send.js';
-import type { Site } from './site.js';
+import { PAGE_HEADERS, renderPage } from './site.js';
 import type { Watcher } from './watcher.js';
 import type { WebConfig } from './web-config.js';
 
@@ -25,81 +33,85 @@ export interface AppOptions {
   log: Logger;
 }
 
-type Route = (request: IncomingMessage, response: ServerResponse, query: URLSearchParams) => void | Promise<void>;
-
-export function createApp(options: AppOptions): RequestListener {
+export function createApp(options: AppOptions): Express {
   const { schedule, metricsPath, watch, log } = options;
-  const [guard, hostGuard] = [createGuard(options.currentConfig), createHostGuard(options.allowedHosts)];
+  const app = express().disable('x-powered-by').enable('strict routing').enable('case sensitive routing');
+
   // Probes carry no credentials, and learn nothing.
-  const probes = new Map<string, Route>([
-    ['/-/healthy', (_request, response) => sendText(response, 200, 'Healthy')],
-    [
-      '/-/ready',
-      (_request, response) =>
-        schedule.isReady ? sendText(response, 200, 'Ready') : sendText(response, 503, 'Taking the first sample'),
-    ],
-  ]);
-  // The metrics come last, so that they win any path that the operator gives them.
-  const routes = new Map([
-    ...probes,
-    ...pageRoutes(options),
-    ['/report.json', reportRoute(watch)],
-    [metricsPath, metricsRoute(options)],
-  ]);
+  app.get('/-/healthy', (_request, response) => sendText(response, 200, 'Healthy'));
+  app.get('/-/ready', (_request, response) =>
+    schedule.isReady ? sendText(response, 200, 'Ready') : sendText(response, 503, 'Taking the first sample'),
+  );
 
-  async function answer(request: IncomingMessage, response: ServerResponse): Promise<void> {
-    // A proxy may send the whole URL.
-    const [path = '', query] = (request.url ?? '').replace(/^https?:\/\/[^/]*/, '').split(/\?(.*)/s);
-    const refusal = probes.has(path) ? undefined : (hostGuard(request) ?? (await guard(request)));
-    const route = request.method === 'GET' || request.method === 'HEAD' ? routes.get(path) : undefined;
+  const hostGuard = createHostGuard(options.allowedHosts);
+  const guard = createGuard(options.currentConfig);
+  app.use(async (request, response, next) => {
+    const refusal = hostGuard(request) ?? (await guard(request));
     if (refusal) sendText(response, ...refusal);
-    else if (route) await route(request, response, new URLSearchParams(query));
-    else sendText(response, 404, `Not found. The metrics are at ${metricsPath}`);
-  }
+    else next();
+  });
 
-  return (request, response) =>
-    void answer(request, response).catch((error: unknown) => {
-      log.error('Request failed', { error: (error as Error).message });
-      if (response.headersSent) response.destroy();
-      else sendText(response, 500, 'Internal error');
-    });
-}
-
-function pageRoutes({ watch, metricsPath }: AppOptions): [string, Route][] {
+  // First, so that the metrics win any path that the operator gives them. In a route, these characters have a meaning.
+  app.get(metricsPath.replace(/[:+()*]/g, '\\$&'), metricsRoute(options));
   const paths = choosePaths(metricsPath);
-  let site: Promise<Site> | undefined;
-  const routeOf =
-    (name: PageName): Route =>
-    async (request, response, query) => {
-      // A server that is only scraped never loads the pages' code.
-      site ??= import('./site.js').then((loaded) => new loaded.Site(paths, watch));
-      const { status, headers, body } = await (await site).answer(name, query);
-      response.setHeaders(new Map(Object.entries(headers))).statusCode = status;
-      sendBody(request, response, 'text/html; charset=utf-8', body);
-    };
-  return PAGE_NAMES.map((name) => [paths[name], routeOf(name)]);
-}
-
-function reportRoute(watch: Watcher): Route {
-  return async (request, response, query) => {
-    const { renderReport } = await import('../view/layouts.js');
-    const json = renderReport(await watch.latest(), { format: 'json', brief: query.has('brief') });
+  const links = new Links(paths);
+  for (const name of PAGE_NAMES) {
+    app.get(paths[name], async (request, response) => {
+      const { status, body } = await renderPage(name, queryOf(request), links, watch);
+      sendBody(request, response.status(status).set(PAGE_HEADERS), 'text/html; charset=utf-8', body);
+    });
+  }
+  app.get('/report.json', async (request, response) => {
+    const json = renderReport(await watch.latest(), { format: 'json', brief: queryOf(request).has('brief') });
     sendBody(request, response, 'application/json', json);
-  };
+  });
+
+  app.use((_request, response) => sendText(response, 404, `Not found. The metrics are at ${metricsPath}`));
+  app.use(((error: Error, _request, response, next) => {
+    log.error('Request failed', { error: error.message });
+    if (response.headersSent) next(error);
+    else sendText(response, 500, 'Internal error');
+  }) satisfies ErrorRequestHandler);
+  return app;
 }
 
-function metricsRoute({ schedule, watch, log }: AppOptions): Route {
-  const publishPolicy = policyPublisher(watch.policy, log);
-  return async (request, response, query) => {
+function metricsRoute({ schedule, watch, log }: AppOptions): RequestHandler {
+  const loggedNotices = new Set<string>();
+  return async (request, response) => {
+    const query = queryOf(request);
     const collectors = selectCollectors(schedule.collectors, query);
     if (typeof collectors === 'string') return sendText(response, 400, collectors);
     const snapshot = await schedule.scrape(collectors, scrapeLimitMs(request));
     if (response.destroyed) return;
     // A scrape with a query may have left collectors out.
     if (query.size === 0) watch.recent.noteScrape();
-    const extra = [publishPolicy(snapshot), watch.notifier?.series ?? []];
-    sendBody(request, response, CONTENT_TYPE, renderExposition(snapshot, { isServer: true, extra }));
+    const policy = watch.policy();
+    for (const notice of policyNotices(policy, snapshot)) {
+      if (!loggedNotices.has(notice)) log.warn(notice);
+      loggedNotices.add(notice);
+    }
+    const extra = [...policySeries(snapshot, policy), ...(watch.notifier?.series ?? [])];
+    sendBody(request, response, CONTENT_TYPE, await renderExposition(snapshot, { isServer: true, extra }));
   };
+}
+
+function queryOf({ url }: Request): URLSearchParams {
+  return new URLSearchParams(/\?.*/s.exec(url)?.[0]);
+}
+
+function sendBody(request: Request, response: Response, type: string, body: string): void {
+  // Express's `set` and `send` would reword the type.
+  response.setHeader('Content-Type', type).vary('Accept-Encoding').set('Cache-Control', 'no-store');
+  if (request.acceptsEncodings('gzip')) response.set('Content-Encoding', 'gzip').end(gzipSync(body, { level: 1 }));
+  else response.end(body);
+}
+
+function sendText(response: Response, status: number, text: string, headers: Record<string, string> = {}): void {
+  response
+    .status(status)
+    .set({ ...headers, 'X-Content-Type-Options': 'nosniff' })
+    .type('text')
+    .end(`${text}\n`);
 }
 
 /** The collectors asked for, or what is wrong with the request. */
@@ -113,7 +125,7 @@ function selectCollectors(enabled: Collector[], query: URLSearchParams): Collect
   return enabled.filter(({ name }) => (wanted.length > 0 ? wanted.includes(name) : !excluded.includes(name)));
 }
 
-function scrapeLimitMs({ headers }: IncomingMessage): number {
+function scrapeLimitMs({ headers }: Request): number {
   const stated = Number(headers['x-prometheus-scrape-timeout-seconds']);
   const seconds = stated > 0 ? Math.min(stated, LONGEST_SCRAPE_TIMEOUT_SECONDS) : USUAL_SCRAPE_TIMEOUT_SECONDS;
   return 1000 * (seconds > SCRAPE_MARGIN_SECONDS ? seconds - SCRAPE_MARGIN_SECONDS : seconds / 2);

@@ -9,15 +9,23 @@ import { shellWord } from '../system/text.js';
 import { facts, list, note, section, toPhrase, type Block, type FindingLimits } from '../view/blocks.js';
 import { fleetFacts } from '../view/facts.js';
 import { toHtml, VERDICTS, type View } from '../view/html.js';
+import type { Links } from '../view/links.js';
 import { folded, html, type Content } from '../view/markup.js';
 import { collectorsTable, findings, leftOut, listsOf, profileSections, spenders } from '../view/sections.js';
 import { formatMoment } from '../view/values.js';
 import { describeUnseen } from '../view/verdict.js';
 import { fleetTable } from './fleet-table.js';
 import { charts, timeline } from './past.js';
-import { notFound, type Page } from './site.js';
 
 /** The status page and the profiles' pages: which of the view's parts each has, and in what order. */
+
+export interface Page {
+  title: string;
+  content: Content;
+  /** What it shows. A page with none is not refreshed. */
+  snapshot?: Snapshot;
+  status?: number;
+}
 
 export interface PageView extends View {
   snapshot: Snapshot;
@@ -116,4 +124,10 @@ function closing(view: PageView): Content {
     toHtml(section('left-out', 'Not looked at', list([...leftOut(audit), ...ignored])), view),
     folded('collectors', 'Show each collector, and the age of its figures', toHtml(collectorsTable(audit), view)),
   ];
+}
+
+export function notFound(what: string, links: Links, snapshot: Snapshot): Page {
+  const content = html`<h1>Not found</h1>
+    <p>There is no ${what}. <a href="${links.to('fleet')}">See the whole fleet.</a></p>`;
+  return { title: 'Not found · Hermes fleet', content, snapshot, status: 404 };
 }

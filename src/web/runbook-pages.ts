@@ -9,8 +9,7 @@ import { placeKey } from '../sampling/snapshot.js';
 import { oneLine } from '../system/text.js';
 import { alertInWords, badge, whatIsWrong, whatToDo, whenAndWhere } from '../view/html.js';
 import { html, Markup } from '../view/markup.js';
-import { findProfile, type PageView } from './pages.js';
-import { notFound, type Page } from './site.js';
+import { findProfile, notFound, type Page, type PageView } from './pages.js';
 
 export interface MarkdownOptions {
   /** Applied to each piece of code after parsing, so that what it puts in is never read as Markdown. */

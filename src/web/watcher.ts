@@ -6,7 +6,6 @@ import type { Notifier } from '../notify/notifier.js';
 import type { Sampler } from '../sampling/sampler.js';
 import type { Schedule } from '../sampling/schedule.js';
 import type { Snapshot } from '../sampling/snapshot.js';
-import { LARGE_FLEET_PROFILES, tuneEngine } from '../system/engine.js';
 import { MINUTE } from '../system/time.js';
 
 /** Pages sample only when nobody has for this long, which is a usual scrape interval. */
@@ -94,7 +93,6 @@ export class Watcher {
     const snapshot = await this.recent.get();
     if (this.last?.snapshot === snapshot) return this.last;
     const { audit, past } = this.keeper.assess(snapshot, this.policy(), REST_SECONDS);
-    if (audit.profiles.length >= LARGE_FLEET_PROFILES) tuneEngine('large');
     audit.notices.push(...(this.notifier?.problems ?? []));
     return (this.last = { audit, past, snapshot });
   }

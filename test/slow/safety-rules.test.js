@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import { beforeEach, expect, test } from 'vitest';
 import { COLLECTORS } from '../../src/collectors/index.js';
 import { configText, cronJob, gatewayState } from '../../src/demo/home.js';
+import { addHealthyJobs } from '../../src/demo/jobs.js';
 import { Writer } from '../../src/demo/writer.js';
 import { inspect, statDatabase } from '../../src/sqlite/inspect.js';
 import { observe } from '../../src/sqlite/observe.js';
@@ -95,21 +96,21 @@ test('an unchanged store is not opened with SQLite, idle or live', async () => {
   expect(texts((await server.callsDuring(() => server.scrape())).filter(isSqliteOpen))).toEqual([]);
 });
 
-test('an idle scrape reads no folder and opens no file, but for the header of a live WAL index', async () => {
-  const files = { 'config.yaml': configText(), 'memories/MEMORY.md': 'A note.', 'cron/jobs.json': [cronJob('a1')] };
+test('an idle scrape opens no file in the home, but for the headers of its stores', async () => {
+  const files = { 'config.yaml': configText(), 'memories/MEMORY.md': 'A note.', 'logs/errors.log': 'A line.\n' };
   const home = makeHome({ default: { store: { messages: 100 }, ...files }, live: { store: { messages: 100 } } });
+  addHealthyJobs(home.root, 3);
   await (await home.writer('live')).append(4);
   const server = await serveTraced(home, only(...COLLECTORS.filter(isFast).map(({ name }) => name)));
   const opened = async () =>
-    texts(await server.callsDuring(() => server.scrape()))
-      .filter((text) => text.startsWith('openat') && (text.includes(home.root) || text.includes('/proc/locks')))
-      .map((text) => /"(.*)"/.exec(text)[1]);
-  await expect.poll(opened).toEqual([`${home.store('live')}-shm`]);
+    (await server.callsDuring(() => server.scrape()))
+      .filter(({ text }) => text.startsWith('openat') && text.includes(home.root) && !text.includes('O_DIRECTORY'))
+      .filter((call) => isSqliteOpen(call) || !/\.db(-wal|-shm)?"/.test(call.text))
+      .map(({ text }) => /"(.*)"/.exec(text)[1]);
+  await expect.poll(opened).toEqual([]);
 
   home.add('default', { 'memories/MEMORY.md': 'Another note.' });
-  // The limit comes from the config, which the child that takes this job may not have read yet.
-  const reread = (await opened()).filter((path) => path !== `${home.root}/config.yaml`);
-  expect(reread.sort()).toEqual([`${home.root}/memories/MEMORY.md`, `${home.store('live')}-shm`]);
+  expect(await opened()).toEqual([`${home.root}/memories/MEMORY.md`]);
 });
 
 test('no store file is opened while the pause file exists, and the last good figures stand', async () => {

@@ -1,7 +1,7 @@
 import { onTestFinished, vi } from 'vitest';
 import { cron } from '../../src/collectors/cron.js';
 import { toFailure } from '../../src/system/failure.js';
-import { recording } from '../../src/system/watch.js';
+import { memoIn } from '../../src/system/memo.js';
 
 export const at = (time) => Date.parse(time) / 1000;
 
@@ -13,9 +13,11 @@ export function setClock(time) {
 
 /** Runs the cron collector on a root's own profile in this process. Each call is one more look, with the memos kept. */
 export function cronSampler(root, target = {}) {
-  const memos = {};
-  return (confirmedAt) => {
-    const look = { samples: [], notes: {}, failures: {}, bases: {} };
+  let memos = {};
+  return (lastLookAt) => {
+    const look = { samples: [], notes: {}, failures: {} };
+    memos = structuredClone(memos);
+    if (lastLookAt) memos.sightings.at = lastLookAt;
     for (const [part, collect] of Object.entries(cron.collect)) {
       const samples = [];
       const context = {
@@ -23,13 +25,11 @@ export function cronSampler(root, target = {}) {
         target: { root, pauseFile: `${root}/.pause`, ...target },
         emit: (name, value, labels) =>
           value === undefined || samples.push({ metric: name, value: Number(value), ...labels }),
-        notes: look.notes,
-        memo: structuredClone(memos[part]),
-        saveMemo: (memo) => (memos[part] = memo),
-        confirmedAt,
+        note: (notes) => Object.assign(look.notes, notes),
+        memo: memoIn(memos),
       };
       try {
-        recording((look.bases[part] = { watches: [], until: Infinity }), () => collect(context));
+        collect(context);
         look.samples.push(...samples);
       } catch (error) {
         look.failures[part] = toFailure(error).reason;

@@ -3,6 +3,7 @@ import { Sampler } from '../../src/sampling/sampler.js';
 /** A sampler on a clock that moves only when told to, with children that answer only when told to. */
 
 export const FAST = { name: 'fast', intervalSeconds: 0, metrics: { figure: {} }, collect() {} };
+export const OTHER = { ...FAST, name: 'other' };
 export const SLOW = { name: 'slow', intervalSeconds: 900, metrics: { figure: {} }, collect() {} };
 
 const settled = () => new Promise(setImmediate);
@@ -14,6 +15,8 @@ export function simulate({ roots = { one: ['default'] }, collectors = [FAST], ti
     children: [],
     /** Every task that a child was given. */
     tasks: [],
+    /** The share of its time in which the host lets a child run. */
+    share: 1,
     /** How often each profile's files have changed, by `root/profile`. */
     versions: {},
     /** May give an outcome in place of the true one. */
@@ -33,11 +36,10 @@ export function simulate({ roots = { one: ['default'] }, collectors = [FAST], ti
       }
       world.nowMs = end;
     },
-    /** Has every child answer, but for those whose task is `stuck`, until there is nothing left to do. */
+    /** Has every child answer, but for those with a step that is `stuck`, until there is nothing left to do. */
     async finish(stuck = () => false) {
       await settled();
-      for (let child; (child = world.busy.find(({ inbox }) => !inbox.task || !stuck(inbox.task)));)
-        await child.answer();
+      for (let child; (child = world.busy.find(({ inbox }) => !inbox.steps.some(stuck)));) await child.answer();
     },
     async sample(stuck) {
       const done = world.sampler.sample();
@@ -47,33 +49,26 @@ export function simulate({ roots = { one: ['default'] }, collectors = [FAST], ti
     },
   };
 
-  function outcomeOf(task, watches) {
-    if (task.jobs) {
-      for (const [job, list] of task.watches) watches.set(job, list);
-      const holds = ([, key, mark]) => (world.versions[key] ?? 0) === mark;
-      return { changed: task.jobs.filter((job) => !watches.get(job)?.every(holds)) };
-    }
-    const { collector, target, subject } = task;
-    const key = `${target.rootName}/${subject.profile?.name}`;
-    const version = world.versions[key] ?? 0;
-    const reading = { samples: [], notes: {} };
-    if (collector !== 'discovery') reading.samples.push({ name: 'figure', value: version, labels: { key, collector } });
-    else if (subject.profile) reading.fact = { identity: key };
-    else reading.fact = { candidates: roots[target.rootName].map((name) => ({ name })), ignored: [] };
-    return { reading, basis: { watches: collector === 'slow' ? [] : [['stat', key, version]], until: Infinity } };
+  function outcomeOf({ collector, profile }, target) {
+    const key = `${target.rootName}/${profile?.name}`;
+    const reading = { samples: [] };
+    if (collector !== 'discovery')
+      reading.samples.push({ name: 'figure', value: world.versions[key] ?? 0, labels: { key, collector } });
+    else if (profile) reading.value = { identity: key };
+    else reading.value = { candidates: roots[target.rootName].map((name) => ({ name })), ignored: [] };
+    return { reading };
   }
 
   function startChild({ lowPriority, onMessage, onEnd }) {
-    const watches = new Map();
     const child = {
       lowPriority,
-      inbox: { starting: true },
+      inbox: { steps: [] },
       /** Reads now, and gives a function that delivers the answer, even after the child's death. */
       work() {
-        const { id, task } = child.inbox;
+        const { target, steps } = child.inbox;
         child.inbox = undefined;
-        const outcome = task && { seconds: 0, ...(world.override(task) ?? outcomeOf(task, watches)) };
-        return () => (onMessage(task ? { id, outcome } : { sqlite: '3' }), settled());
+        const outcomes = steps.map((step) => ({ seconds: 0, ...(world.override(step) ?? outcomeOf(step, target)) }));
+        return () => (onMessage(target ? outcomes : { sqlite: '3' }), settled());
       },
       answer: () => child.work()(),
       die() {
@@ -83,7 +78,7 @@ export function simulate({ roots = { one: ['default'] }, collectors = [FAST], ti
       },
     };
     world.children.push(child);
-    return { send: (message) => (world.tasks.push(message.task), (child.inbox = message)), kill: child.die };
+    return { send: (task) => world.tasks.push((child.inbox = task)), kill: child.die, ownShare: () => world.share };
   }
 
   const clock = {

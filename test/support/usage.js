@@ -1,10 +1,11 @@
 import fs from 'node:fs';
-import { deserialize, serialize } from 'node:v8';
 import { onTestFinished, vi } from 'vitest';
 import { buildStore } from '../../src/demo/store.js';
 import { Writer } from '../../src/demo/writer.js';
 import { COLUMNS } from '../../src/hermes/usage/entries.js';
-import { LIMITS, newUsageMemo, sampleUsage } from '../../src/hermes/usage/sample.js';
+import { LIMITS, sampleUsage } from '../../src/hermes/usage/sample.js';
+import { inspect, statDatabase } from '../../src/sqlite/inspect.js';
+import { memoIn } from '../../src/system/memo.js';
 
 /** What an operator's own SQL says was spent: all usage rows, and each session's excess over its rows. */
 export function plainSpend(connection, since = -1) {
@@ -61,25 +62,23 @@ export function storeWith(path, calls, spec = {}) {
 /** Samples a store in this process, copying what is handed on as the sampler does. */
 export function watchUsage(path, limits = {}) {
   const watched = {
-    memo: newUsageMemo(),
-    sample(options = {}) {
-      const { memo, known, knownAt } = watched;
-      const found = sampleUsage(path, memo, {
-        checkAllowed() {},
-        known,
-        knownAt,
-        limits: { ...LIMITS, ...limits },
-        ...options,
-      });
-      watched.memo = deserialize(serialize(memo));
-      if (found)
-        Object.assign(watched, { known: JSON.parse(JSON.stringify(found.spending)), knownAt: Date.now() / 1000 });
+    memos: {},
+    get known() {
+      return watched.memos.past?.value;
+    },
+    sample({ known, knownAt, checkAllowed = () => {} } = {}) {
+      const { memos } = watched;
+      if (known ?? knownAt) memos.past = { value: known ?? watched.known, at: knownAt };
+      const files = statDatabase(path);
+      const store = files && { path, mayLock: true, patienceMs: 1000, checkAllowed, seen: inspect(files) };
+      const found = sampleUsage(store, memoIn(memos), { ...LIMITS, ...limits });
+      watched.memos = { ...structuredClone(memos), past: memos.past && JSON.parse(JSON.stringify(memos.past)) };
       return found?.usage;
     },
     /** Such as { 'cli example/alpha-2': 120 }, without the counters that are at 0. */
     counted: (field = 'input') =>
       Object.fromEntries(
-        [...watched.memo.counters.byPair]
+        [...watched.memos.counters.value.byPair]
           .map(([key, { amounts }]) => [key, amounts[field]])
           .filter(([, value]) => value),
       ),

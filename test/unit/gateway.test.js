@@ -4,7 +4,7 @@ import { gateway } from '../../src/collectors/gateway.js';
 import { gatewayState, isoTime } from '../../src/demo/home.js';
 import { DEAD_PID } from '../../src/demo/troubles.js';
 import { startTimeOf } from '../../src/platform/processes.js';
-import { recording } from '../../src/system/watch.js';
+import { memoIn } from '../../src/system/memo.js';
 import { makeHome, now } from '../support/fixtures.js';
 import { heartbeat, HOUR, lifecycle, live, platforms, starts, state } from '../support/gateways.js';
 
@@ -21,13 +21,9 @@ function sample(home, names, { installed, memos = {} } = {}) {
   const profiles = names.map((name) => {
     const own = { profile: { name, home: home.path(name) } };
     for (const part of Object.values(gateway.collect)) {
-      part({
-        ...own,
-        kept: memos[name] && { json: JSON.stringify(memos[name]), at: now() },
-        keep: (value) => (memos[name] = value),
-        share: (fact) => (own.fact = structuredClone(fact)),
-        emit: (...figure) => emit(own.profile, ...figure),
-      });
+      const memo = memoIn((memos[name] ??= {}));
+      const value = part({ ...own, memo, emit: (...figure) => emit(own.profile, ...figure) });
+      if (value?.lastServed) own.value = structuredClone(value);
     }
     return own;
   });
@@ -89,7 +85,7 @@ describe('up, down or stopped', () => {
 
   test('one that was seen is down once it is gone, unless it goes on beating', () => {
     const home = makeHome({ default: unseen });
-    const memos = { default: { seen: { identity: `${DEAD_PID},` }, serves: [] } };
+    const memos = { default: { past: { value: { seen: { identity: `${DEAD_PID},` }, serves: [] }, at: now() } } };
     const up = () => sample(home, ['default'], { memos }).default.up;
     expect([up(), up()]).toEqual([0, 0]);
     home.add('default', heartbeat(DEAD_PID, -1));
@@ -214,25 +210,6 @@ test('starts count for an hour, and odd lines are skipped', () => {
   const text = `\ufeff${log}\0\0\0\n\n`.replaceAll('\n', ' \r\n');
   expect(sampleOne({ 'gateway-starts.log': text })).toEqual({ recent_starts: 3 });
   expect(sampleOne(starts(2 * HOUR))).toEqual({ recent_starts: 0 });
-});
-
-test.each([
-  ['a heartbeat goes stale', () => ({ ...state(ME), ...heartbeat(ME, 50) }), 100],
-  ['a start is an hour old', () => starts(HOUR - 500, 5), 500],
-  [
-    'a platform has been connecting too long',
-    () => state(ME, platforms({ irc: { state: 'connecting', updated_at: isoTime(0) } })),
-    300,
-  ],
-])('a reading holds until %s', async (_, files, seconds) => {
-  const expected = now() + seconds;
-  const home = makeHome({ default: files() });
-  const holdsUntil = () => {
-    const basis = { watches: [], until: Infinity };
-    recording(basis, () => sample(home, ['default']));
-    return basis.until;
-  };
-  await expect.poll(holdsUntil, { interval: 10 }).toBeCloseTo(expected, -1);
 });
 
 describe('one bad file', () => {

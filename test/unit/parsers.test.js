@@ -56,8 +56,8 @@ test('random bytes are no header', () => {
 
 test('a /proc stat line is read whatever the command is called', () => {
   holds(textOf('a', ' ', ')', '(', '\n', ') S 1 '), fc.nat(), fc.nat(), (command, parent, startTicks) => {
-    const line = `42 (${command}) R ${parent} ${Array(17).fill(0).join(' ')} ${startTicks} 0 0\n`;
-    expect(parseProcessStat(line)).toEqual({ command, state: 'R', parent, startTicks });
+    const line = `42 (${command}) R ${parent} 0 0 0 0 0 1 2 3 4 50 600 7 8 0 0 0 0 ${startTicks} 0 0\n`;
+    expect(parseProcessStat(line)).toEqual({ command, state: 'R', parent, startTicks, majorFaults: 3, cpuTicks: 650 });
   });
 });
 

@@ -5,9 +5,8 @@ import { readMemory } from '../../src/hermes/memory.js';
 import { processStat } from '../../src/platform/linux/proc.js';
 import { findDeletedHolders, scanHolders } from '../../src/platform/locks.js';
 import { parseProcessLine, parseSidecars } from '../../src/platform/macos.js';
-import { isRunning, processMark, startTimeOf } from '../../src/platform/processes.js';
+import { isRunning, startTimeOf } from '../../src/platform/processes.js';
 import { explainLoadFailure } from '../../src/sqlite/driver.js';
-import { recording } from '../../src/system/watch.js';
 import { background, now, tempFolder } from '../support/fixtures.js';
 import { switchPlatform } from '../support/macos.js';
 import { needPrograms } from '../support/needs.js';
@@ -37,12 +36,8 @@ describe.each(['linux', 'darwin'])('on %s', (platform) => {
     });
     if (platform === 'darwin') expect(startTime / 100).toBeCloseTo(now(), -3);
 
-    const basis = { watches: [], until: Infinity };
-    recording(basis, () => runs({ startTime }));
-    const mark = processMark(pid);
-    expect(basis.watches).toEqual([['process', String(pid), mark]]);
     await stop();
-    expect([runs({ startTime }), processMark(pid) === mark]).toEqual([false, false]);
+    expect(runs({ startTime })).toBe(false);
   });
 
   test('a zombie is not running', async (context) => {

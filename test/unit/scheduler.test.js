@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { HOLD_SECONDS } from '../../src/sampling/results.js';
-import { FAST, simulate, SLOW } from '../support/simulation.js';
+import { HOLD_SECONDS } from '../../src/sampling/snapshot.js';
+import { FAST, OTHER, simulate, SLOW } from '../support/simulation.js';
 
 const ROOTS = { one: ['default', 'ada', 'bob'], two: ['default', 'ada'] };
 const KEYS = Object.entries(ROOTS).flatMap(([root, names]) => names.map((name) => `${root}/${name}`));
@@ -9,7 +9,8 @@ const KEYS = Object.entries(ROOTS).flatMap(([root, names]) => names.map((name) =
 const resultsOf = (snapshot, collector = 'fast') => snapshot.results.filter((one) => one.collector === collector);
 const figures = (snapshot) =>
   Object.fromEntries(resultsOf(snapshot).map((one) => [`${one.root}/${one.profile}`, one.samples[0]?.value]));
-const runsOf = (world, collector = 'fast') => world.tasks.filter((task) => task.collector === collector);
+const runsOf = (world, collector = 'fast') =>
+  world.tasks.filter(({ steps }) => steps.some((step) => step.collector === collector));
 
 const step = fc.tuple(
   fc.constantFrom('sample', 'change', 'answer', 'answer', 'answer', 'answer', 'read', 'deliver', 'die', 'pass'),
@@ -18,7 +19,7 @@ const step = fc.tuple(
 
 test('under any order of answers, stalls and deaths, figures stay with their owner, and all ends well', async () => {
   const property = fc.asyncProperty(fc.array(step, { minLength: 60, maxLength: 250 }), async (steps) => {
-    const world = simulate({ roots: ROOTS, collectors: [FAST, SLOW], timeoutSeconds: 3 });
+    const world = simulate({ roots: ROOTS, collectors: [FAST, OTHER, SLOW], timeoutSeconds: 3 });
     const [undelivered, scrapes] = [[], []];
     const actions = {
       sample() {
@@ -64,37 +65,47 @@ test('under any order of answers, stalls and deaths, figures stay with their own
   await fc.assert(property, { seed: 20_261_226, numRuns: 120 });
 });
 
-test('only what changed is collected again, and the rest is confirmed', async () => {
-  const world = simulate({ roots: ROOTS });
-  const first = await world.sample();
-  await world.pass(15_000);
-  world.change('two/ada');
-  world.tasks.length = 0;
-  const second = await world.sample();
-
-  expect(runsOf(world).map(({ target, subject }) => [target.rootName, subject.profile.name])).toEqual([['two', 'ada']]);
-  expect(resultsOf(second).map(({ succeededAt }) => succeededAt)).toEqual(KEYS.map(() => second.takenAt));
-  expect(resultsOf(second)[0].samples).toBe(resultsOf(first)[0].samples);
-});
-
-test('a second child starts only for work that has had to wait', async () => {
-  const world = simulate({ roots: ROOTS });
+test("a profile's collectors share one task", async () => {
+  const world = simulate({ roots: ROOTS, collectors: [FAST, OTHER] });
   await world.sample();
+  expect(runsOf(world).map(({ steps }) => steps.map(({ collector }) => collector))).toEqual(
+    KEYS.map(() => ['fast', 'other']),
+  );
   expect(world.children).toHaveLength(1);
-  for (const key of KEYS) world.change(key);
-  await world.sample((task) => task.collector === 'fast');
-  await world.pass(200);
-  await world.busy[0].answer();
-  expect(world.children).toHaveLength(1);
-  await world.pass(200);
-  expect(world.children).toHaveLength(2);
 });
 
-test('a change made while a check is on its way shows in the sample that follows it', async () => {
+test.each([
+  ['hangs', 'timeout', (world) => world.pass(1000)],
+  ['crashes', 'crashed', (world) => world.busy[0]?.die()],
+])('where one of them %s, it alone is blamed', async (_, reason, goOn) => {
+  const world = simulate({ collectors: [FAST, OTHER], timeoutSeconds: 5 });
+  const isBad = ({ collector }) => collector === 'other';
+  await world.sample(isBad);
+  for (let turn = 0; turn < 10; turn++) {
+    await goOn(world);
+    await world.finish(isBad);
+  }
+  const faults = world.sampler.snapshot().results.map(({ collector, fault }) => [collector, fault?.reason]);
+  expect(Object.fromEntries(faults)).toEqual({ discovery: undefined, fast: undefined, other: reason });
+});
+
+test('a host that gives a child no time gets no second one, and nothing times out', async () => {
+  const world = simulate({ roots: ROOTS, collectors: [FAST, OTHER], timeoutSeconds: 3 });
+  world.share = 0.002;
+  const done = world.sampler.sample();
+  for (await world.pass(0); world.busy.length > 0; await world.busy[0].answer()) {
+    await world.pass(60_000);
+    expect(world.children).toHaveLength(1);
+  }
+  await done;
+  expect(figures(world.sampler.snapshot())).toEqual(Object.fromEntries(KEYS.map((key) => [key, 0])));
+});
+
+test('a change made while a reading is on its way shows in the sample that follows it', async () => {
   const world = simulate();
   await world.sample();
   void world.sampler.sample();
-  await world.finish((task) => task.jobs);
+  await world.finish((step) => step.collector === 'fast');
   const deliver = world.busy[0].work();
   world.change('one/default');
   const late = world.sampler.sample().then(() => figures(world.sampler.snapshot()));
@@ -105,7 +116,7 @@ test('a change made while a check is on its way shows in the sample that follows
 
 test('slow collectors that never answer hold up no fast one', async () => {
   const world = simulate({ roots: ROOTS, collectors: [SLOW, FAST] });
-  const snapshot = await world.sample((task) => task.collector === 'slow');
+  const snapshot = await world.sample((step) => step.collector === 'slow');
   expect(Object.values(figures(snapshot))).toEqual([0, 0, 0, 0, 0]);
   expect(snapshot.pending.map(({ collector }) => collector)).toEqual(KEYS.map(() => 'slow'));
 });
@@ -113,8 +124,7 @@ test('slow collectors that never answer hold up no fast one', async () => {
 test('last good figures expire while a store is busy, and the reason then shows, but they outlast any pause', async () => {
   const world = simulate({ roots: { one: ['busy', 'paused'] } });
   await world.sample();
-  world.override = ({ collector, subject }) =>
-    collector === 'fast' ? { fault: { reason: subject.profile.name } } : undefined;
+  world.override = ({ collector, profile }) => (collector === 'fast' ? { fault: { reason: profile.name } } : undefined);
   for (const key of ['one/busy', 'one/paused']) world.change(key);
   const states = async () =>
     resultsOf(await world.sample()).map(({ samples, fault, heldBecause }) => [
@@ -147,15 +157,17 @@ test('a task that keeps crashing waits longer each time', async () => {
 
 test('all the turns of a run share one deadline', async () => {
   const world = simulate({ timeoutSeconds: 1 });
-  world.override = ({ collector }) => (collector === 'fast' ? { seconds: 0.15 } : undefined);
-  expect([resultsOf(await world.sample())[0].fault.reason, runsOf(world).length]).toEqual(['timeout', 7]);
+  const isTurn = ({ collector }) => collector === 'fast';
+  world.override = (step) => (isTurn(step) ? { seconds: 0.15 } : undefined);
+  for (await world.sample(isTurn); world.busy.length > 0; await world.busy[0]?.answer()) await world.pass(150);
+  expect([resultsOf(world.sampler.snapshot())[0].fault.reason, runsOf(world).length]).toEqual(['timeout', 7]);
 });
 
 test('a child started to cover for stalled ones retires, however often we are scraped', async () => {
   const world = simulate({ roots: ROOTS });
-  const isStuck = ({ collector, subject }) => collector === 'fast' && subject.profile.name === 'default';
+  const isStuck = ({ collector, profile }) => collector === 'fast' && profile.name === 'default';
   await world.sample(isStuck);
-  await world.pass(500);
+  await world.pass(600);
   await world.finish(isStuck);
   expect(world.children.length).toBeGreaterThan(1);
   for (let scrape = 0; scrape < 30; scrape++, await world.pass(100)) await world.sample();
@@ -167,7 +179,7 @@ test('time in which the server is held up, with answers waiting unread, counts a
   const world = simulate({ roots: { one: names } });
   await world.sample();
   for (const name of names) world.change(`one/${name}`);
-  await world.sample((task) => task.collector === 'fast');
+  await world.sample((step) => step.collector === 'fast');
   for (let turn = 0; turn < 30; turn++) {
     // No timer fires, as none can in a process that is stopped or busy.
     world.nowMs += 500;
@@ -175,5 +187,5 @@ test('time in which the server is held up, with answers waiting unread, counts a
   }
   const children = world.children.length;
   await world.finish();
-  expect([resultsOf(world.sampler.snapshot()).filter(({ fault }) => fault), children]).toEqual([[], 2]);
+  expect([resultsOf(world.sampler.snapshot()).filter(({ fault }) => fault), children]).toEqual([[], 1]);
 });

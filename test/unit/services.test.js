@@ -3,6 +3,7 @@ import { build, buildBinary } from 'plist';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { services } from '../../src/collectors/services.js';
 import { writeFiles } from '../../src/demo/home.js';
+import { memoIn } from '../../src/system/memo.js';
 import { monotonicMs } from '../../src/system/time.js';
 import { makeHome, tempFolder } from '../support/fixtures.js';
 import { standIn, systemctl, unitFile } from '../support/gateways.js';
@@ -16,16 +17,13 @@ function makeUser() {
   const userHome = tempFolder();
   const home = makeHome({ default: {}, ada: {} }, `${userHome}/.hermes`);
   onTestFinished(() => vi.unstubAllEnvs());
-  let memo;
+  const memo = memoIn({});
   const sample = async (path, { root = home.root, names = ['default', 'ada'] } = {}) => {
     vi.stubEnv('PATH', path);
-    let rootFact;
-    const saveMemo = (saved) => (memo = saved);
-    await services.collectRoot({ target: { root, userHome }, memo, saveMemo, share: (fact) => (rootFact = fact) });
+    const rootValue = await services.collectRoot({ target: { root, userHome }, memo });
     const profiles = names.map((name) => {
-      const own = { profile: { name, home: home.path(name) } };
-      services.collect({ ...own, share: (fact) => (own.fact = fact) });
-      return own;
+      const profile = { name, home: home.path(name) };
+      return { profile, value: services.collect({ profile }) };
     });
     const found = {};
     const emit = (profile, metric, value, labels = {}) => {
@@ -35,7 +33,7 @@ function makeUser() {
       else if (metric === 'orphaned_services') own.count = value;
       else if (value) (own.named ??= []).push(labels.unit);
     };
-    services.combine({ profiles, rootFact, emit });
+    services.combine({ profiles, rootValue, emit });
     return found;
   };
   return { ...home, userHome, sample, write: (files) => writeFiles(userHome, files) };

@@ -7,6 +7,7 @@ import { upstream } from '../../src/collectors/upstream.js';
 import { writeFiles } from '../../src/demo/home.js';
 import { isNewerOpenClaw, readOpenClawVersion } from '../../src/hermes/version/openclaw.js';
 import { askUpstream } from '../../src/hermes/version/upstream.js';
+import { memoIn } from '../../src/system/memo.js';
 import { makeHome, now, tempFolder } from '../support/fixtures.js';
 import { COMPARISON, mockGitHub, release } from '../support/github.js';
 import { freeAddress } from '../support/monitoring.js';
@@ -79,11 +80,10 @@ describe('the collector', () => {
   /** Gives a function that runs it once more, some hours later. */
   function collectorOn(home, url, names = ['default']) {
     vi.useFakeTimers({ toFake: ['Date'] });
-    let memo;
+    const memo = memoIn({});
     return async (hoursLater = 0) => {
       vi.setSystemTime(Date.now() + hoursLater * HOUR_MS);
-      let shared;
-      await upstream.collectRoot({
+      return upstream.collectRoot({
         target: {
           root: home.root,
           installFolders: [`${home.root}/hermes-agent`],
@@ -92,11 +92,8 @@ describe('the collector', () => {
         },
         profiles: names.map((name) => ({ name, home: home.path(name) })),
         memo,
-        saveMemo: (saved) => (memo = saved),
-        share: (fact) => (shared = fact),
         runAgainIn() {},
       });
-      return shared;
     };
   }
   const checkout = (commit) => ({ 'hermes-agent/.git/HEAD': commit });

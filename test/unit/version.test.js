@@ -4,7 +4,7 @@ import fs from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { version } from '../../src/collectors/version.js';
 import { readInstall } from '../../src/hermes/version/install.js';
-import { recording } from '../../src/system/watch.js';
+import { memoIn } from '../../src/system/memo.js';
 import { describeTree, makeHome, now, tempFolder } from '../support/fixtures.js';
 import { git, makeClones } from '../support/git.js';
 
@@ -24,18 +24,13 @@ const targetOf = ({ root }) => ({ root, installFolders: [`${root}/hermes-agent`]
 
 /** Runs the collector's three steps. Gives each series by its name, and `fault` if it failed. */
 function sample(home, input) {
-  const sharedBy = (collect, context) => {
-    let shared;
-    collect({ ...context, share: (fact) => (shared = fact) });
-    return shared;
-  };
   const named = fs.existsSync(`${home.root}/profiles`) ? fs.readdirSync(`${home.root}/profiles`) : [];
   const found = {};
   version.combine({
     profiles: ['default', ...named].map((name) => ({
-      fact: sharedBy(version.collect, { profile: { home: home.path(name) } }),
+      value: version.collect({ profile: { home: home.path(name) } }),
     })),
-    rootFact: sharedBy(version.collectRoot, { target: targetOf(home) }),
+    rootValue: version.collectRoot({ target: targetOf(home), memo: memoIn((home.memos ??= {})) }),
     input,
     now: now(),
     emit: (_profile, name, value, labels) => (found[name] = { value: Number(value), labels }),
@@ -152,7 +147,7 @@ describe('a real clone', () => {
     makeClones(fresh, { cloneFlags });
     const { install, head } = makeClones(home, { behind: 7, cloneFlags });
     const before = describeTree(home.root);
-    expect([evidence(fresh), evidence(home), readInstall(targetOf(home)).commit]).toEqual([
+    expect([evidence(fresh), evidence(home), readInstall(targetOf(home), memoIn({})).commit]).toEqual([
       [0, 0, 'git'],
       [7, 1, 'git'],
       head,
@@ -160,19 +155,6 @@ describe('a real clone', () => {
     expect(describeTree(home.root)).toEqual(before);
     git(install, 'merge', 'origin/main~2');
     expect(evidence(home)).toEqual([2, 1, 'git']);
-  });
-
-  test('is watched through a few files, among them one that a pull changes', async () => {
-    const home = makeHome({});
-    const { install } = makeClones(home, { behind: 2, shallow: true });
-    const watches = () => {
-      const basis = { watches: [], until: Infinity };
-      recording(basis, () => version.collectRoot({ target: targetOf(home), share() {} }));
-      return basis.until === Infinity ? basis.watches : undefined;
-    };
-    await expect.poll(watches).toBeDefined();
-    expect(watches().length).toBeLessThanOrEqual(8);
-    expect(watches().map(([, path]) => path)).toContain(`${install}/.git/refs/heads/main`);
   });
 });
 

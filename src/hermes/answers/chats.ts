@@ -2,6 +2,7 @@ import { readCookie } from '../../sqlite/connect.js';
 import type { Connection } from '../../sqlite/driver.js';
 import type { Reader } from '../../sqlite/observe.js';
 import { identity } from '../../system/files.js';
+import { RECHECK_SECONDS } from '../../system/memo.js';
 import { DAY, HOUR, MINUTE, nowSeconds } from '../../system/time.js';
 import { checksumOf } from './log.js';
 import { readToolUses, TOOL_ROWS } from './mcp.js';
@@ -38,8 +39,6 @@ const CHAT_LIMITS = {
   newRows: 5000,
 };
 const SESSIONS_PER_SNAPSHOT = 1000;
-/** Deleted sessions show only in a look at all of them. */
-const RESCAN_SECONDS = 10 * MINUTE;
 
 export interface Chat {
   checksum: number;
@@ -76,7 +75,8 @@ export interface StoreChats {
 
 export interface ChatMemo {
   store: string;
-  fingerprint?: string;
+  /** Whether this reading looked at all sessions, which alone shows those that were deleted, and when one last did. */
+  isWhole: boolean;
   scannedAt: number;
   lastId: number;
   columns: Record<string, string[] | undefined>;
@@ -120,7 +120,7 @@ export function readChats(reader: Reader, known: ChatMemo | undefined, wantsTool
       same &&
       newest >= same.lastId &&
       newest - same.lastId <= CHAT_LIMITS.newRows &&
-      Math.abs(now - same.scannedAt) < RESCAN_SECONDS;
+      Math.abs(now - same.scannedAt) < RECHECK_SECONDS;
     const since = goesOn ? same.lastId : newest - 200;
     const rows = connection
       .prepare<[number], [string, number, string | null, number | null]>(
@@ -167,7 +167,7 @@ export function readChats(reader: Reader, known: ChatMemo | undefined, wantsTool
   const found = { ...rest, chats: [...byId.values()], isCut: scan?.isCut ?? same?.found.isCut ?? false, replies };
   return {
     store,
-    fingerprint: reader.seen.fingerprint,
+    isWhole: scan !== undefined,
     scannedAt: scan ? now : (same?.scannedAt ?? now),
     lastId,
     columns,

@@ -1,7 +1,7 @@
 import type { Stats } from 'node:fs';
 import { crc32 } from 'node:zlib';
 import { Failure } from '../../system/failure.js';
-import { identity, look, MIB, readBytes, statIfPresent } from '../../system/files.js';
+import { identity, keyOfFiles, MIB, readBytes, statIfPresent } from '../../system/files.js';
 import { DAY, HOUR, MINUTE, nowSeconds } from '../../system/time.js';
 import { groupBy } from '../../system/values.js';
 import { SESSION_SOURCES } from '../store/overview.js';
@@ -120,6 +120,11 @@ export function checksumOf(name: string): number {
   return crc32(name);
 }
 
+/** Changes when any of the logs does. */
+export function keyOfLogs(home: string): string | undefined {
+  return keyOfFiles(Object.keys(LOGS).map((log) => statIfPresent(`${home}/logs/${log}.log`)));
+}
+
 /** Reads what has been added since `known`. */
 export function readLogs(home: string, known: LogState | undefined): LogState {
   const events = [...(known?.events ?? [])];
@@ -159,7 +164,7 @@ function follow(home: string, log: LogName, known: Position | undefined, events:
   if (known && goesOn(path, stats)) {
     Object.assign(position, { offset: known.offset, mark: known.mark });
   } else {
-    const rotated = look(`${path}.1`);
+    const rotated = statIfPresent(`${path}.1`);
     if (rotated?.isFile())
       readFrom(log, `${path}.1`, rotated, goesOn(`${path}.1`, rotated) ? (known?.offset ?? 0) : 0, events);
   }

@@ -87,8 +87,10 @@ const readJobsFile = cachedReader(MAX_JOBS_BYTES, (text, path) => {
   });
 });
 
+export const jobsPath = (home: string): string => `${home}/cron/jobs.json`;
+
 export function readJobs(home: string): CronJob[] {
-  return readJobsFile(`${home}/cron/jobs.json`) ?? [];
+  return readJobsFile(jobsPath(home)) ?? [];
 }
 
 function jobRecords(file: unknown, path: string): Mapping[] {

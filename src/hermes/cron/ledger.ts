@@ -1,7 +1,8 @@
 import type { Connection } from '../../sqlite/driver.js';
-import { statDatabase } from '../../sqlite/inspect.js';
-import { observe } from '../../sqlite/observe.js';
+import { inspect, statDatabase } from '../../sqlite/inspect.js';
+import { observe, type Observation } from '../../sqlite/observe.js';
 import { Failure } from '../../system/failure.js';
+import type { OpenMemo } from '../../system/memo.js';
 
 /** Hermes keeps 1,000 finished runs. The limit keeps a locked read short should that change. */
 const MAX_LEDGER_ROWS = 20_000;
@@ -42,20 +43,35 @@ const LATEST_RUNS = `
     UNION ALL SELECT rowid FROM executions WHERE status IN ('claimed', 'running', 'unknown'))`;
 
 /** The runs that ended after that time. Undefined where there is no ledger, as before Hermes 0.19. */
-export function countRuns(home: string, since: number, checkAllowed: () => void): RunCount[] | undefined {
-  return readLedger(home, checkAllowed, (connection) =>
-    connection.prepare<{ since: number }, RunCount>(RUNS_SINCE).all({ since }),
+export function countRuns(
+  home: string,
+  since: number,
+  memo: OpenMemo,
+  checkAllowed: () => void,
+): RunCount[] | undefined {
+  const ledger = findLedger(home, checkAllowed);
+  if (!ledger) return undefined;
+  const { value: known, reuse } = memo<RunCount[] | undefined>('runs', 'report');
+  return reuse(ledger.fingerprint, known?.some(({ oldest }) => oldest <= since) ? 0 : Infinity, () =>
+    readLedger(ledger, (connection) => connection.prepare<{ since: number }, RunCount>(RUNS_SINCE).all({ since })),
   );
 }
+
+type Row = [jobId: string, status: string, claimedAt: number | null, finishedAt: number | null];
 
 export function readActivity(
   home: string,
   jobIds: string[],
+  memo: OpenMemo,
   checkAllowed: () => void,
 ): Map<string, Activity> | undefined {
-  type Row = [jobId: string, status: string, claimedAt: number | null, finishedAt: number | null];
-  const rows = readLedger(home, checkAllowed, (ledger) =>
-    ledger.prepare<[string], Row>(LATEST_RUNS).raw().all(JSON.stringify(jobIds)),
+  const ledger = findLedger(home, checkAllowed);
+  if (!ledger) return undefined;
+  const ids = JSON.stringify(jobIds);
+  const rows = memo<Row[] | undefined>('latest runs', 'report').reuse(
+    ledger.fingerprint && ledger.fingerprint + ids,
+    Infinity,
+    () => readLedger(ledger, (connection) => connection.prepare<[string], Row>(LATEST_RUNS).raw().all(ids)),
   );
   if (!rows) return undefined;
   const activities = new Map<string, Activity>();
@@ -75,15 +91,23 @@ function later(known: number | undefined, time: number | null): number | undefin
   return time === null ? known : Math.max(known ?? time, time);
 }
 
-function readLedger<T>(home: string, checkAllowed: () => void, read: (connection: Connection) => T): T | undefined {
+type Ledger = Observation & { fingerprint: string | undefined };
+
+function findLedger(home: string, checkAllowed: () => void): Ledger | undefined {
   const path = `${home}/cron/executions.db`;
+  const files = statDatabase(path);
   // Hermes creates the file first and its table after.
-  if (!statDatabase(path)?.database.size) return undefined;
-  return observe({ path, mayLock: true, patienceMs: PATIENCE_MS, checkAllowed }, (reader) =>
+  if (!files?.database.size) return undefined;
+  checkAllowed();
+  return { path, mayLock: true, patienceMs: PATIENCE_MS, checkAllowed, fingerprint: inspect(files).fingerprint };
+}
+
+function readLedger<T>(ledger: Ledger, read: (connection: Connection) => T): T | undefined {
+  return observe(ledger, (reader) =>
     reader.snapshot((connection) => {
       if (!connection.prepare("SELECT 1 FROM sqlite_master WHERE name = 'executions'").get()) return undefined;
       if (connection.prepare('SELECT 1 FROM executions LIMIT 1 OFFSET ?').get(MAX_LEDGER_ROWS))
-        throw new Failure('too_large', `${path} has over ${MAX_LEDGER_ROWS} runs`);
+        throw new Failure('too_large', `${ledger.path} has over ${MAX_LEDGER_ROWS} runs`);
       return read(connection);
     }),
   );

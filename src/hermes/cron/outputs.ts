@@ -1,8 +1,9 @@
 import fs, { type Stats } from 'node:fs';
 import { errorCode } from '../../system/failure.js';
-import { isSettled, look, MIB, readBytes, signature, statIfPresent } from '../../system/files.js';
+import { isSettled, keyOfFiles, MIB, readBytes, signature, statIfPresent } from '../../system/files.js';
+import { RECHECK_SECONDS, type OpenMemo } from '../../system/memo.js';
 import { DAY, HOUR, MINUTE } from '../../system/time.js';
-import { MAX_JOBS, type CronJob } from './jobs.js';
+import { jobsPath, MAX_JOBS, type CronJob } from './jobs.js';
 
 /** What a run left: something to read, a deliberate silence, the report of a failure, or nothing. */
 export type OutputKind = 'real' | 'silent' | 'failed' | 'empty';
@@ -112,14 +113,33 @@ export interface Outputs {
   lastReal?: { name: string; at: number };
 }
 
-/** Only the newest file is watched. A new one needs no watch, as Hermes saves it just before it updates jobs.json. */
+/** By job id. They are read again when the jobs, a job's folder or its newest file has changed. */
+export function readAllOutputs(home: string, jobs: CronJob[], memo: OpenMemo): Map<string, Outputs> {
+  const { value: known, reuse } = memo<Map<string, Outputs>>('outputs');
+  const paths = jobs.flatMap((job) => {
+    const folder = folderOf(home, job);
+    const newest = known?.get(job.id)?.files[0]?.name;
+    return folder === undefined ? [] : newest === undefined ? folder : [folder, `${folder}/${newest}`];
+  });
+  return reuse(
+    keyOfFiles([jobsPath(home), ...paths].map((path) => statIfPresent(path))),
+    RECHECK_SECONDS,
+    () => new Map(jobs.map((job) => [job.id, readOutputs(home, job, known?.get(job.id))])),
+  );
+}
+
+/** Undefined for an id that is no plain name of a folder. */
+function folderOf(home: string, { id }: CronJob): string | undefined {
+  return /^\.\.?$|[/\\\0]|^.{200}/s.test(id) ? undefined : `${home}/cron/output/${id}`;
+}
+
 export function readOutputs(home: string, job: CronJob, known: Outputs | undefined): Outputs {
-  const folder = `${home}/cron/output/${job.id}`;
-  if (/^\.\.?$|[/\\\0]|^.{200}/s.test(job.id) || !look(folder)?.isDirectory()) return { files: [] };
+  const folder = folderOf(home, job);
+  if (folder === undefined || !statIfPresent(folder)?.isDirectory()) return { files: [] };
   const files: Output[] = [];
   for (const name of outputNames(folder).slice(0, MAX_OUTPUTS_READ)) {
     const [path, isNewest] = [`${folder}/${name}`, files.length === 0];
-    const stats = (isNewest ? statIfPresent : look)(path, fs.lstatSync);
+    const stats = statIfPresent(path, fs.lstatSync);
     if (!stats?.isFile()) continue;
     const same = known?.files.find((file) => file.name === name && file.signature === signature(stats));
     const kind = same?.kind ?? judgeOutputFile(path);
@@ -145,11 +165,11 @@ export function countEmptyRuns({ usesAgent }: CronJob, { files }: Outputs): numb
  */
 export function countLeftoverFolders(home: string, jobs: CronJob[], now: number): number {
   const top = `${home}/cron/output`;
-  if (!look(top)?.isDirectory()) return 0;
+  if (!statIfPresent(top)?.isDirectory()) return 0;
   const ids = new Set(jobs.map((job) => job.id));
   const unlisted = fs.readdirSync(top).filter((name) => !ids.has(name));
   return unlisted.slice(0, MAX_JOBS).filter((name) => {
-    const stats = look(`${top}/${name}`);
+    const stats = statIfPresent(`${top}/${name}`);
     const isRecent = stats?.isDirectory() && now - stats.mtimeMs / 1000 < LEFTOVER_SECONDS;
     return isRecent && outputNames(`${top}/${name}`).filter((file) => namedTime(file)).length > 1;
   }).length;

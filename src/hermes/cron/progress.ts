@@ -1,5 +1,4 @@
 import { HOUR, MINUTE } from '../../system/time.js';
-import { holdsUntil } from '../../system/watch.js';
 import type { CronJob } from './jobs.js';
 import type { Activity } from './ledger.js';
 import { neverMatches, slotsOf } from './slots.js';
@@ -28,8 +27,8 @@ export interface JobContext {
   activity: Activity | undefined;
   zoneName: () => string | undefined;
   sighting: Sighting | undefined;
-  /** When the job was last known to be as that sighting found it. */
-  confirmedAt: number | undefined;
+  /** When that sighting was made. */
+  sightedAt: number | undefined;
 }
 
 export interface Progress {
@@ -49,13 +48,12 @@ export function runningSince(job: CronJob, activity: Activity | undefined, now: 
   const isClaimed = claimedAt > lostAt && claimedAt < now + MINUTE;
   const until = Math.max(isClaimed ? claimedAt + CLAIM_SECONDS : 0, isOpen ? openSince + OPEN_RUN_SECONDS : 0);
   if (until <= now) return undefined;
-  holdsUntil(until);
   return isOpen ? openSince : claimedAt;
 }
 
 /** Hermes records no missed run, so this compares the job's slots with the last sign of any run. */
 export function findMissedRuns(job: CronJob, context: JobContext): Progress {
-  const { now, activity, zoneName, confirmedAt = -Infinity } = context;
+  const { now, activity, zoneName, sightedAt = -Infinity } = context;
   const signs = [job.lastRunAt ?? job.createdAt, job.claimedAt, activity?.latestAt].filter((at) => at !== undefined);
   const since = signs.length > 0 ? Math.max(...signs) : undefined;
 
@@ -66,12 +64,10 @@ export function findMissedRuns(job: CronJob, context: JobContext): Progress {
     if (slot > now || passed.push(slot) > MAX_MISSED_RUNS) break;
   }
   const missed = passed.filter((slot) => slot + SLOT_GRACE_SECONDS <= now).slice(0, MAX_MISSED_RUNS);
-  const inGrace = passed.find((slot) => slot + SLOT_GRACE_SECONDS > now) ?? Infinity;
-  holdsUntil(Math.min(inGrace + SLOT_GRACE_SECONDS, upcoming ?? Infinity));
 
   const schedule = JSON.stringify(job.schedule);
   const before = context.sighting?.schedule === schedule ? context.sighting : undefined;
-  const justSeen = Math.abs(now - confirmedAt) <= LONGEST_GAP_SECONDS ? before?.upcoming : undefined;
+  const justSeen = Math.abs(now - sightedAt) <= LONGEST_GAP_SECONDS ? before?.upcoming : undefined;
   const isUnserved = (slot: number | undefined): boolean => slot !== undefined && slot > (since ?? 0) && slot <= now;
   const seenPassing = [before?.seenPassing, justSeen].find(isUnserved);
   const isSkipped =
@@ -106,7 +102,5 @@ export function outlookOf({ schedule, state, nextRunAt, lastRunAt }: CronJob, no
   if (schedule.kind !== 'once') return repeats ? 'runs' : 'never';
 
   const lastChance = (schedule.at ?? -Infinity) + ONE_SHOT_GRACE_SECONDS;
-  if (lastRunAt !== undefined || lastChance < now) return 'never';
-  holdsUntil(lastChance);
-  return 'runs';
+  return lastRunAt !== undefined || lastChance < now ? 'never' : 'runs';
 }

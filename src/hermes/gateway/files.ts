@@ -1,8 +1,8 @@
 import { toFailure, type Failure } from '../../system/failure.js';
-import { cachedReader, MIB, readBytes, statIfPresent } from '../../system/files.js';
+import { cachedReader, keyOfFiles, MIB, readBytes, statIfPresent } from '../../system/files.js';
+import type { OpenMemo } from '../../system/memo.js';
 import { DAY, HOUR, nowSeconds } from '../../system/time.js';
 import { asMapping, asNumber, asTexts, asTime, isMapping, type Mapping } from '../../system/values.js';
-import { holdsUntil } from '../../system/watch.js';
 import { readJsonFile } from '../formats.js';
 import { asCommit, isSameCommit } from '../version/git.js';
 import { asVersion, compareVersions } from '../version/install.js';
@@ -57,28 +57,25 @@ const CLOCK_SLACK_SECONDS = 60;
 export function countRecentStarts(home: string): number | undefined {
   const now = nowSeconds();
   const starts = readStarts(`${home}/gateway-starts.log`);
-  const recent = starts?.filter((start) => start > now - HOUR && start < now + CLOCK_SLACK_SECONDS);
-  if (recent?.length) holdsUntil(recent.reduce((a, b) => Math.min(a, b)) + HOUR);
-  return recent?.length;
+  return starts?.filter((start) => start > now - HOUR && start < now + CLOCK_SLACK_SECONDS).length;
 }
 
 /** Hermes never rotates the file, so only its end is read. */
 const EXIT_LOG_BYTES = 256 * 1024;
 
 /** How often a gateway found in the last day that the one before it had died without a word. */
-export function countHardDeaths(home: string): number | undefined {
+export function countHardDeaths(home: string, memo: OpenMemo): number | undefined {
   const path = `${home}/logs/gateway-exit-diag.log`;
   const stats = statIfPresent(path);
   if (!stats?.isFile()) return undefined;
-  const lines = readBytes(path, EXIT_LOG_BYTES, Math.max(0, stats.size - EXIT_LOG_BYTES))
-    .toString('latin1')
-    .split('\n');
-  const times = lines
-    .filter((line) => /"tag": ?"gateway\.previous_unclean_exit"/.test(line))
-    .flatMap((line) => asTime(/"ts": ?"([^"]+)"/.exec(line)?.[1]) ?? [])
-    .filter((time) => time > nowSeconds() - DAY);
-  holdsUntil(Math.min(...times) + DAY);
-  return times.length;
+  const times = memo<number[]>('deaths').reuse(keyOfFiles([stats]), Infinity, () =>
+    readBytes(path, EXIT_LOG_BYTES, Math.max(0, stats.size - EXIT_LOG_BYTES))
+      .toString('latin1')
+      .split('\n')
+      .filter((line) => /"tag": ?"gateway\.previous_unclean_exit"/.test(line))
+      .flatMap((line) => asTime(/"ts": ?"([^"]+)"/.exec(line)?.[1]) ?? []),
+  );
+  return times.filter((time) => time > nowSeconds() - DAY).length;
 }
 
 /** Where Hermes's Docker image keeps its code. */

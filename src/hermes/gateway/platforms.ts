@@ -1,7 +1,6 @@
 import { isMacos } from '../../platform/os.js';
 import { MINUTE, nowSeconds } from '../../system/time.js';
 import { asMapping, asNumber, asTime, isTruthy, type Mapping } from '../../system/values.js';
-import { holdsUntil } from '../../system/watch.js';
 import type { Gateway } from './record.js';
 
 /** From best to worst. `failed` will not recover by itself. */
@@ -83,10 +82,7 @@ function stateOf(entry: Mapping): PlatformState | undefined {
 
 function isStuckConnecting(entry: Mapping): boolean {
   const since = asTime(entry.updated_at);
-  if (since === undefined) return false;
-  if (nowSeconds() >= since + CONNECT_SECONDS) return true;
-  holdsUntil(since + CONNECT_SECONDS);
-  return false;
+  return since !== undefined && nowSeconds() >= since + CONNECT_SECONDS;
 }
 
 /** Whether each is connected. Those past the limit share the name `other`, which is up only if they all are. */

@@ -1,7 +1,6 @@
 import { countDescriptors, isRunning, type Descriptors, type ProcessRecord } from '../../platform/processes.js';
 import { nowSeconds } from '../../system/time.js';
 import { asMapping, asNumber, asText, asTexts, asTime, isTruthy, type Mapping } from '../../system/values.js';
-import { holdsUntil } from '../../system/watch.js';
 import { comparableCode, type Code, type GatewayFile, type GatewayFiles } from './files.js';
 import { readPlatforms, type Platform } from './platforms.js';
 
@@ -145,10 +144,7 @@ function updatedAt({ fields, writtenAt }: GatewayFile): number {
 
 /** A time far ahead of our clock is not fresh either. */
 function isFresh(beatAt: number): boolean {
-  const now = nowSeconds();
-  const [from, until] = [beatAt - HEARTBEAT_STALE_SECONDS, beatAt + HEARTBEAT_STALE_SECONDS];
-  if (now < until) holdsUntil(now > from ? until : from);
-  return now > from && now < until;
+  return Math.abs(nowSeconds() - beatAt) < HEARTBEAT_STALE_SECONDS;
 }
 
 /** The pid file is written once, at the start. If it is newer than the state, it was copied here and its time is lost. */

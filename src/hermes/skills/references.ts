@@ -1,7 +1,8 @@
 import { homedir } from 'node:os';
 import path from 'node:path';
 import { ifReadable } from '../../system/failure.js';
-import { listFolder, look, statIfPresent } from '../../system/files.js';
+import { listFolder, statIfPresent } from '../../system/files.js';
+import type { OpenMemo } from '../../system/memo.js';
 import { asList, asMapping, asText, asTexts, type Mapping } from '../../system/values.js';
 import type { CronJob } from '../cron/jobs.js';
 import { parseYaml, readYamlMapping } from '../formats.js';
@@ -34,7 +35,7 @@ export function readSkillSettings(home: string, config: Mapping): SkillSettings 
 /** Undefined for a folder that Hermes may see and we do not, as when one of us is in a container. */
 function locate(folder: string, home: string): string | undefined {
   if (/\$[{\w]/.test(folder)) return undefined;
-  if (folder.startsWith('~') && look(home)?.uid !== process.geteuid?.()) return undefined;
+  if (folder.startsWith('~') && statIfPresent(home)?.uid !== process.geteuid?.()) return undefined;
   const stated = expandTilde(folder, homedir());
   const resolved = path.resolve(home, stated);
   const isBelowHome = !path.isAbsolute(stated) && !stated.startsWith('~') && isInside(home, resolved);
@@ -70,13 +71,17 @@ export type Verdict = 'loads' | 'skipped' | 'undecided';
 const PLATFORM_NAMES: Partial<Record<string, string>> = { macos: 'darwin', windows: 'win32' };
 
 /** Says, for each skill that a job names, whether Hermes would load it or would silently go on without it. */
-export function judgeSkillReferences(jobs: CronJob[], settings: SkillSettings): Map<CronJob, Map<string, Verdict>> {
+export function judgeSkillReferences(
+  jobs: CronJob[],
+  settings: SkillSettings,
+  memo: OpenMemo,
+): Map<CronJob, Map<string, Verdict>> {
   const bundles = new Map(settings.bundles);
   const expand = (reference: string): string[] => bundles.get(slug(reference)) ?? [reference];
   const lookupNames = jobs
     .flatMap((job) => job.skills.flatMap(expand))
     .flatMap((name) => lookupName(name, settings) ?? []);
-  const search = searchSkills(settings.roots, [...new Set(lookupNames)].sort());
+  const search = searchSkills(settings.roots, [...new Set(lookupNames)].sort(), memo);
 
   function judge(reference: string, job: CronJob): Verdict {
     const name = lookupName(reference, settings);

@@ -1,17 +1,11 @@
 import path from 'node:path';
-import QuickLRU from 'quick-lru';
 import { ifReadable, toFailure } from '../../system/failure.js';
-import { isSettled, look, readBytes, signature } from '../../system/files.js';
-import { MINUTE, nowSeconds } from '../../system/time.js';
+import { isSettled, readBytes, signature, statIfPresent } from '../../system/files.js';
+import { RECHECK_SECONDS, type OpenMemo } from '../../system/memo.js';
 import { asText, asTexts } from '../../system/values.js';
-import { holdsUntil, restsOn, unwatched } from '../../system/watch.js';
 import { frontMatterText, parseFrontMatter, SKILL_FILE, walkSkills } from './tree.js';
 
-/** An edit that moves no watched folder or file, such as a new `name` in another skill, shows within this time. */
-const SEARCH_MAX_AGE_SECONDS = 5 * MINUTE;
 const HEAD_BYTES = 16_384;
-/** Each watched path costs a `stat` on every scrape. With more skills in use, only the folders that hold them are watched. */
-const MAX_WATCHED_SKILLS = 4;
 
 export interface Match {
   root: string;
@@ -29,29 +23,20 @@ export interface Search {
 }
 
 interface RememberedSearch extends Search {
-  at: number;
-  /** Signatures by path. */
+  /** The signatures, by path, of the skills that matched and of the folders in which a change would matter. */
   watched: Map<string, string>;
 }
 
-const searches = new QuickLRU<string, RememberedSearch>({ maxSize: 2048 });
-
-/** Finds the skills that match each name. A walk is costly, so its result is kept until a watched path changes. */
-export function searchSkills(roots: string[], names: string[]): Search {
-  const key = JSON.stringify([roots, names]);
-  let search = searches.get(key);
-  const isUnchanged = ([file, known]: [string, string]): boolean => signature(ifReadable(() => look(file))) === known;
-  if (
-    !search ||
-    Math.abs(nowSeconds() - search.at) >= SEARCH_MAX_AGE_SECONDS ||
-    ![...search.watched].every(isUnchanged)
-  ) {
-    search = unwatched(() => walkRoots(roots, names));
-    searches.set(key, search);
-  }
-  for (const [file, known] of search.watched) restsOn('stat', file, known);
-  holdsUntil(search.at + SEARCH_MAX_AGE_SECONDS);
-  return search;
+/**
+ * Finds the skills that match each name. A walk is costly, so its result is kept until a watched path changes. An edit
+ * that moves none, such as a new `name` in another skill, shows when the result has grown old.
+ */
+export function searchSkills(roots: string[], names: string[], memo: OpenMemo): Search {
+  const { value: known, reuse } = memo<RememberedSearch>('skills');
+  const isUnchanged = [...(known?.watched ?? [])].every(
+    ([file, then]) => signature(ifReadable(() => statIfPresent(file))) === then,
+  );
+  return reuse(JSON.stringify([roots, names]), isUnchanged ? RECHECK_SECONDS : 0, () => walkRoots(roots, names));
 }
 
 function walkRoots(roots: string[], names: string[]): RememberedSearch {
@@ -59,7 +44,7 @@ function walkRoots(roots: string[], names: string[]): RememberedSearch {
   const seenFiles = new Set<string>();
   const [folders, matchedFiles] = [new Map<string, string>(), new Map<string, string>()];
   const note = (file: string): string => {
-    const stats = look(file);
+    const stats = statIfPresent(file);
     return !stats || isSettled(stats) ? signature(stats) : 'unsettled';
   };
 
@@ -70,7 +55,7 @@ function walkRoots(roots: string[], names: string[]): RememberedSearch {
     if (!names.some((name) => aliases.includes(name) || (mayRename && text.includes(name)))) return;
     const frontMatter = parseFrontMatter(text);
     const name = asText(frontMatter.name) ?? path.basename(aliases[0] ?? '');
-    const identity = signature(look(file));
+    const identity = signature(statIfPresent(file));
     if (seenFiles.has(identity)) return;
     seenFiles.add(identity);
     const wanted = [...new Set(mayRename ? [...aliases, name] : aliases)].filter((alias) => search.matches.has(alias));
@@ -102,9 +87,5 @@ function walkRoots(roots: string[], names: string[]): RememberedSearch {
   const isAnyMissing = [...search.matches.values()].some((matches) => matches.length === 0);
   const matters = ([folder]: [string, string]): boolean =>
     isAnyMissing || roots.includes(folder) || files.some((file) => file.startsWith(`${folder}/`));
-  const watched = new Map([
-    ...[...folders].filter(matters),
-    ...(files.length > MAX_WATCHED_SKILLS ? [] : matchedFiles),
-  ]);
-  return { ...search, at: nowSeconds(), watched };
+  return { ...search, watched: new Map([...[...folders].filter(matters), ...matchedFiles]) };
 }

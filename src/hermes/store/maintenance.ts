@@ -3,7 +3,7 @@ import path from 'node:path';
 import { commandLines, contextOf, type ProcessContext } from '../../platform/commands.js';
 import { isFlocked, readFlocks } from '../../platform/linux/locks.js';
 import { ifReadable } from '../../system/failure.js';
-import { inodeKey, look } from '../../system/files.js';
+import { inodeKey, statIfPresent } from '../../system/files.js';
 import { monotonicMs } from '../../system/time.js';
 import { defaultRoot } from '../profiles.js';
 
@@ -43,7 +43,7 @@ export function findMaintenance(store: string, root?: string): Maintenance | und
   const command = runningCommands().find(({ context }) => root === undefined || mayActOn(context, root));
   if (command) return { what: `Hermes is running "${command.name}" as pid ${command.pid}`, pid: command.pid };
   const lock = LOCK_SUFFIXES.map((suffix) => store + suffix).find((file) => {
-    const stats = ifReadable(() => look(file));
+    const stats = ifReadable(() => statIfPresent(file));
     return stats && isFlocked(stats, heldFlocks());
   });
   return lock === undefined ? undefined : { what: `Hermes holds ${lock}` };
@@ -82,7 +82,7 @@ function mayActOn({ user, environment, folder, view }: ProcessContext, root: str
   const absolute = named && !named.startsWith('~') ? path.resolve(folder ?? '/', named) : named;
   const theirRoot = defaultRoot({ ...environment, HERMES_HOME: absolute }, environment.HOME ?? '/');
   // A process in a container knows the root by another path.
-  const theirs = ifReadable(() => ({ stats: look(view + theirRoot) }));
+  const theirs = ifReadable(() => ({ stats: statIfPresent(view + theirRoot) }));
   return !ours || !theirs || (theirs.stats !== undefined && inodeKey(theirs.stats) === inodeKey(ours));
 }
 

@@ -1,17 +1,15 @@
 import { refuseIfSchemaChanged } from '../../sqlite/connect.js';
 import type { Connection } from '../../sqlite/driver.js';
-import { inspect, statDatabase } from '../../sqlite/inspect.js';
+import type { Inspection } from '../../sqlite/inspect.js';
 import { observe, type Observation, type Reader } from '../../sqlite/observe.js';
 import { lastingIdentity } from '../../system/files.js';
-import { monotonicMs, nowSeconds } from '../../system/time.js';
-import { holdsUntil } from '../../system/watch.js';
+import { PAST, type OpenMemo } from '../../system/memo.js';
+import { dayOf, monotonicMs, nowSeconds } from '../../system/time.js';
 import { countGains, newCounters, noteUse, type Counters } from './counters.js';
 import { batchReader, readUsageSchema, type Field, type UsageSchema } from './entries.js';
 import { GainFinder, MAX_TOTALS, type StoreMarks } from './gains.js';
 import { addGains, type Spending } from './spending.js';
 import { addSummaries, summarise, type Summary } from './summary.js';
-
-const PATIENCE_MS = 1000;
 
 export const LIMITS = {
   sessionsPerSnapshot: 200,
@@ -25,73 +23,50 @@ export interface Usage extends Summary {
   fields: Field[];
 }
 
-/** What one process keeps between samples. */
-export interface UsageMemo {
+export interface UsageSample {
+  usage: Usage;
+  spending: Spending;
   counters: Counters;
-  /** Of the store when `usage` was read. */
-  fingerprint?: string;
-  usage?: Usage;
-}
-
-export const newUsageMemo = (): UsageMemo => ({ counters: newCounters() });
-
-export interface SampleOptions {
-  /** Throws where the store must be left alone. */
-  checkAllowed: () => void;
-  /** What an earlier sample gave, and when that was last true. */
-  known?: Spending;
-  knownAt?: number;
-  limits?: typeof LIMITS;
+  isFirstLook: boolean;
 }
 
 /** Undefined where there is no store, or it records no spend. */
 export function sampleUsage(
-  path: string,
-  memo: UsageMemo,
-  { checkAllowed, known, knownAt = 0, limits = LIMITS }: SampleOptions,
-): { usage: Usage; spending: Spending } | undefined {
+  store: (Observation & { seen: Inspection }) | undefined,
+  memo: OpenMemo,
+  limits = LIMITS,
+): UsageSample | undefined {
   const now = nowSeconds();
-  const files = statDatabase(path);
-  if (!files) {
+  const counted = memo<Counters>('counters');
+  const counters = counted.value ?? newCounters();
+  if (!store) {
     // So that the first calls in a new store count.
-    countGains(memo.counters, [], now);
+    countGains(counted.save(counters), [], now);
     return undefined;
   }
-  checkAllowed();
-  const { fingerprint } = inspect(files);
-  if (
-    known &&
-    memo.usage &&
-    fingerprint !== undefined &&
-    fingerprint === memo.fingerprint &&
-    now < memo.usage.expiresAt
-  ) {
-    holdsUntil(memo.usage.expiresAt);
-    return { usage: memo.usage, spending: addGains(known, known, [], knownAt, now) };
-  }
-
-  const observation = { path, mayLock: true, patienceMs: PATIENCE_MS, checkAllowed };
-  const pass = readStore(
-    observation,
-    memo,
-    limits,
-    known?.store,
-    () => new GainFinder(known, knownAt, now, limits.totals),
-  );
-  const { gains, look } = pass.finder.finish(pass.marks, pass.hasLostMessages);
-  countGains(memo.counters, gains, now);
-  const { fields } = pass.schema;
-  memo.fingerprint = pass.fingerprint;
-  memo.usage = fields.length > 0 ? { ...addSummaries(pass.summaries), fields } : undefined;
-  if (!memo.usage) return undefined;
-  holdsUntil(memo.usage.expiresAt);
-  return { usage: memo.usage, spending: addGains(known, look, gains, knownAt, now) };
+  const past = memo<Spending>(PAST);
+  const { value: known, at: knownAt = 0 } = past;
+  const summary = memo<Usage | undefined>('summary', 'report');
+  // The past must have taken in the reading that the summary is of.
+  const holds = !summary.value || (now < summary.value.expiresAt && knownAt >= (summary.at ?? 0));
+  let spending: Spending | undefined;
+  const usage = summary.reuse(store.seen.fingerprint, holds ? Infinity : 0, () => {
+    const newFinder = (): GainFinder => new GainFinder(known, knownAt, now, limits.totals);
+    const pass = readStore(store, counted.save(counters), limits, known?.store, newFinder);
+    const { gains, look } = pass.finder.finish(pass.marks, pass.hasLostMessages);
+    countGains(counters, gains, now);
+    spending = addGains(known, look, gains, knownAt, now);
+    const { fields } = pass.schema;
+    return fields.length > 0 ? { ...addSummaries(pass.summaries), fields } : undefined;
+  });
+  // A day with no spend gets its row too.
+  if (known) spending ??= dayOf(knownAt) === dayOf(now) ? known : addGains(known, known, [], knownAt, now);
+  return usage && spending && { usage, spending: past.save(spending), counters, isFirstLook: !known };
 }
 
 /** One walk over all the sessions, in the order of their ids. */
 interface Pass {
   schema: UsageSchema;
-  fingerprint: string | undefined;
   marks: StoreMarks;
   hasLostMessages: boolean;
   /** Undefined once all have been read. */
@@ -102,7 +77,7 @@ interface Pass {
 
 function readStore(
   observation: Observation,
-  { counters }: UsageMemo,
+  counters: Counters,
   limits: typeof LIMITS,
   earlier: StoreMarks | undefined,
   newFinder: () => GainFinder,
@@ -110,14 +85,14 @@ function readStore(
   let begun: Pass | undefined;
   function takeTurn(reader: Reader): Pass {
     const stopAt = monotonicMs() + limits.turnMs;
-    const { database, fingerprint } = reader.seen;
+    const { database } = reader.seen;
     const file = lastingIdentity(database, begun?.marks.file ?? earlier?.file);
     const schema = reader.peek(readUsageSchema);
     if (begun?.marks.file !== file || begun.marks.cookie !== schema.cookie) {
       const { lastMessage, hasLostMessages } = reader.peek((connection) => readMessages(connection, schema, earlier));
       const marks = { file, cookie: schema.cookie, lastMessage };
       const next = schema.fields.length > 0 ? '' : undefined;
-      begun = { schema, fingerprint, marks, hasLostMessages, next, summaries: [], finder: newFinder() };
+      begun = { schema, marks, hasLostMessages, next, summaries: [], finder: newFinder() };
     }
     const pass = begun;
     if (pass.next === undefined) return pass;

@@ -1,29 +1,26 @@
 import { spawnSync } from 'node:child_process';
 import path from 'node:path';
-import QuickLRU from 'quick-lru';
 import { cachedReader, entryExists, MIB, readSmallText, signature, statIfPresent } from '../../system/files.js';
+import { RECHECK_SECONDS, type Memo, type OpenMemo } from '../../system/memo.js';
 import { asNumber } from '../../system/values.js';
-import { unwatched } from '../../system/watch.js';
 import type { Evidence } from './update-cache.js';
 
 const GIT_TIMEOUT_MS = 5000;
 
-/** A failure is remembered for a while too, so that a machine without git does not try on every scrape. */
-const answers = new QuickLRU<string, string | undefined>({ maxSize: 64, maxAge: 3_600_000 });
-
-/** Runs a command that only reads. Its output is kept for as long as `state` is the same. */
-function askGit(gitFolder: string, args: string[], state = ''): string | undefined {
-  const key = [gitFolder, ...args, state].join('\0');
-  if (!answers.has(key)) {
+/**
+ * Runs a command that only reads. Its output is kept for as long as `state` is the same, and so for a while is a
+ * failure, so that a machine without git does not try on every scrape.
+ */
+function askGit(answer: Memo<string | undefined>, gitFolder: string, args: string[], state = ''): string | undefined {
+  return answer.reuse([gitFolder, ...args, state].join('\0'), RECHECK_SECONDS, () => {
     // A partial clone would otherwise fetch what it lacks.
     const git = spawnSync('git', ['-c', 'protocol.allow=never', `--git-dir=${gitFolder}`, ...args], {
       env: { PATH: process.env.PATH, GIT_OPTIONAL_LOCKS: '0', GIT_NO_LAZY_FETCH: '1', GIT_ALLOW_PROTOCOL: 'none' },
       encoding: 'utf8',
       timeout: GIT_TIMEOUT_MS,
     });
-    answers.set(key, git.status === 0 ? git.stdout : undefined);
-  }
-  return answers.get(key);
+    return git.status === 0 ? git.stdout : undefined;
+  });
 }
 
 const UPSTREAM_REF = 'refs/remotes/origin/main';
@@ -56,20 +53,19 @@ export function isSameCommit(one: string, other: string): boolean {
   return one.startsWith(other) || other.startsWith(one);
 }
 
-export function readCheckout(folder: string): Checkout | undefined {
+export function readCheckout(folder: string, memo: OpenMemo): Checkout | undefined {
   const dotGit = statIfPresent(`${folder}/.git`);
   if (!dotGit) return undefined;
   const pointer = dotGit.isFile() ? readSmallText(`${folder}/.git`)?.replace('gitdir:', '').trim() : undefined;
   const gitFolder = path.resolve(folder, pointer ?? '.git');
-  // git replaces these files by renaming, which shows in the time of `.git`.
-  const { commonFolder, shallow, originUrl } = unwatched(() => readLayout(gitFolder));
+  const { commonFolder, shallow, originUrl } = readLayout(gitFolder);
 
   const headText = readSmallText(`${gitFolder}/HEAD`);
   const branch = /^ref: (refs\/\S+)/.exec(headText ?? '')?.[1];
   const tables = (parent: string): string => signature(statIfPresent(`${parent}/reftable/tables.list`));
   const reftable = branch === REFTABLE_BRANCH ? tables(gitFolder) + tables(commonFolder) : undefined;
   const repository = { gitFolder, commonFolder, reftable };
-  const head = branch ? readRef(repository, reftable === undefined ? branch : 'HEAD') : asCommit(headText);
+  const head = branch ? readRef(repository, reftable === undefined ? branch : 'HEAD', memo) : asCommit(headText);
   return { ...repository, head, shallow, originUrl };
 }
 
@@ -88,19 +84,23 @@ const readPackedRefs = cachedReader(MAX_REFS_BYTES, (text) => {
   return new Map([...lines].map(([, commit, ref]) => [ref, commit]));
 });
 
-function readRef({ gitFolder, commonFolder, reftable }: Repository, ref: string): string | undefined {
-  if (reftable !== undefined) return asCommit(askGit(gitFolder, ['rev-parse', '--verify', ref], reftable));
+function readRef({ gitFolder, commonFolder, reftable }: Repository, ref: string, memo: OpenMemo): string | undefined {
+  if (reftable !== undefined)
+    return asCommit(askGit(memo(`commit of ${ref}`), gitFolder, ['rev-parse', '--verify', ref], reftable));
   return asCommit(readSmallText(`${commonFolder}/${ref}`) ?? readPackedRefs(`${commonFolder}/packed-refs`)?.get(ref));
 }
 
 /** A shallow clone gives no evidence: its counts have been off by thousands, in both directions. */
-export function gitEvidence(checkout: Checkout): Evidence | undefined {
+export function gitEvidence(checkout: Checkout, memo: OpenMemo): Evidence | undefined {
   const { head, shallow, commonFolder } = checkout;
   if (shallow || !head) return undefined;
-  const target = readRef(checkout, UPSTREAM_REF);
-  const checkedAt = target && fetchedAt(checkout, target);
+  const target = readRef(checkout, UPSTREAM_REF, memo);
+  const checkedAt = target && fetchedAt(checkout, target, memo);
   if (!target || !checkedAt) return undefined;
-  const behind = head === target ? 0 : asNumber(askGit(commonFolder, ['rev-list', '--count', `${head}..${target}`]));
+  const behind =
+    head === target
+      ? 0
+      : asNumber(askGit(memo('commits behind'), commonFolder, ['rev-list', '--count', `${head}..${target}`]));
   return behind === undefined ? undefined : { source: 'git', channel: 'main', checkedAt, behind };
 }
 
@@ -115,15 +115,18 @@ const readLastLogTime = cachedReader(MAX_REFS_BYTES, (text, _path, { mtimeMs }) 
 });
 
 /** FETCH_HEAD dates the last fetch only if that fetch brought main. A fresh clone has only its log to go by. */
-function fetchedAt(repository: Repository, target: string): number | undefined {
+function fetchedAt(repository: Repository, target: string, memo: OpenMemo): number | undefined {
   const lastFetch = readFetchHead(`${repository.gitFolder}/FETCH_HEAD`);
   if (lastFetch?.main === target) return lastFetch.at;
   const looseRef = statIfPresent(`${repository.commonFolder}/${UPSTREAM_REF}`);
-  return loggedAt(repository, UPSTREAM_REF) ?? (looseRef ? looseRef.mtimeMs / 1000 : loggedAt(repository, CLONED_REF));
+  return (
+    loggedAt(repository, UPSTREAM_REF, memo) ??
+    (looseRef ? looseRef.mtimeMs / 1000 : loggedAt(repository, CLONED_REF, memo))
+  );
 }
 
-function loggedAt({ commonFolder, reftable }: Repository, ref: string): number | undefined {
+function loggedAt({ commonFolder, reftable }: Repository, ref: string, memo: OpenMemo): number | undefined {
   if (reftable === undefined) return readLastLogTime(`${commonFolder}/logs/${ref}`);
   const args = ['log', '--walk-reflogs', '-1', '--no-show-signature', '--date=unix', '--format=%gd', ref, '--'];
-  return asNumber(/@\{(\d+)\}/.exec(askGit(commonFolder, args, reftable) ?? '')?.[1]);
+  return asNumber(/@\{(\d+)\}/.exec(askGit(memo(`log of ${ref}`), commonFolder, args, reftable) ?? '')?.[1]);
 }

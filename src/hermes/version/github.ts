@@ -1,6 +1,7 @@
 import type { Response } from 'undici';
 import { errorCode, Failure, type Reason } from '../../system/failure.js';
 import { MIB, readSmallText } from '../../system/files.js';
+import type { OpenMemo } from '../../system/memo.js';
 import { DAY, HOUR, nowSeconds } from '../../system/time.js';
 import { asMapping, asNumber, asText, type Mapping } from '../../system/values.js';
 
@@ -12,25 +13,21 @@ export interface Reply<Answer> {
   fault?: { reason: Reason; message: string };
 }
 
-export interface LastRequest<Answer> {
+interface LastRequest<Answer> {
   question: string;
   nextAt: number;
   isRateLimited?: boolean;
   reply: Reply<Answer>;
 }
 
-interface MemoAccess<Answer> {
-  memo: LastRequest<Answer> | undefined;
-  saveMemo: (memo: LastRequest<Answer>) => void;
-}
-
 /** Asks GitHub the same question at most every 6 hours, and gives the last reply in between. */
 export async function askIfDue<Answer>(
   question: string,
-  { memo: last, saveMemo }: MemoAccess<Answer>,
+  memo: OpenMemo,
   ask: (earlier: Answer | undefined) => Promise<Answer>,
 ): Promise<Reply<Answer>> {
   const now = nowSeconds();
+  const { value: last, save } = memo<LastRequest<Answer>>('request', 'notify');
   const isSame = last?.question === question;
   const earlier = isSame ? last.reply.answer : undefined;
   if (last && now < last.nextAt && (isSame || last.isRateLimited)) return { ...last.reply, answer: earlier };
@@ -47,8 +44,7 @@ export async function askIfDue<Answer>(
       next.nextAt = Math.max(next.nextAt, now + Math.min(DAY, error.waitSeconds));
     }
   }
-  saveMemo(next);
-  return next.reply;
+  return save(next).reply;
 }
 
 const MAX_REPLY_BYTES = 4 * MIB;

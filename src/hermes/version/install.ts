@@ -4,7 +4,7 @@ import { ifReadable } from '../../system/failure.js';
 import { cachedReader, entryExists, listFolder, MIB, readSmallText, statIfPresent } from '../../system/files.js';
 import { MINUTE } from '../../system/time.js';
 import { asMapping, asNumber, asText, type Mapping } from '../../system/values.js';
-import { unwatched } from '../../system/watch.js';
+import type { OpenMemo } from '../../system/memo.js';
 import { readConfig } from '../config.js';
 import { readJsonFile } from '../formats.js';
 import { asCommit, readCheckout, type Checkout } from './git.js';
@@ -35,10 +35,10 @@ export function findInstallFolder(candidates: string[]): string | undefined {
 }
 
 /** Undefined where no install can be seen, as with Hermes in Docker. */
-export function readInstall({ root, installFolders, managedConfig }: Places): Install | undefined {
+export function readInstall({ root, installFolders, managedConfig }: Places, memo: OpenMemo): Install | undefined {
   const folder = findInstallFolder(installFolders);
   if (folder === undefined) return undefined;
-  const checkout = readCheckout(folder);
+  const checkout = readCheckout(folder, memo);
   const stamp = readStamp(folder, checkout);
   const dockerCommit = checkout?.head ? undefined : asCommit(readSmallText(`${folder}/.hermes_build_sha`));
   const pipVersion = checkout ? undefined : readPipVersion(folder);
@@ -105,9 +105,8 @@ export function latestConfigVersion(folder: string): number | undefined {
   return findInSource(folder, ['config_defaults.py', 'config.py'], readConfigVersionLiteral);
 }
 
-/** Not watched: one that comes or goes shows in the time of the install's folder. */
 function packageFolders(folder: string): string[] {
-  return unwatched(() => PACKAGE_FOLDERS.map((name) => `${folder}/${name}`).filter(entryExists));
+  return PACKAGE_FOLDERS.map((name) => `${folder}/${name}`).filter(entryExists);
 }
 
 function findInSource<T>(folder: string, files: string[], read: (path: string) => T | undefined): T | undefined {
@@ -145,8 +144,7 @@ export function chosenChannel(folder: string, root: string, managedConfig: strin
 /** The channel of an install for which none was chosen. */
 export function defaultChannel(packageFolder: string | undefined, checkout: Checkout | undefined): string {
   if (packageFolder === undefined || !OFFICIAL_ORIGIN.test(checkout?.originUrl ?? '')) return 'main';
-  // This file changes only with the commit.
-  const source = unwatched(() => ifReadable(() => readSmallText(`${packageFolder}/update_channel.py`)));
+  const source = ifReadable(() => readSmallText(`${packageFolder}/update_channel.py`));
   return source?.includes(STABLE_BY_DEFAULT) ? 'stable' : 'main';
 }
 

@@ -8,6 +8,9 @@ export interface ProcessStat {
   parent: number;
   /** Clock ticks from boot to the start of the process. */
   startTicks: number;
+  cpuTicks: number;
+  /** Pages that it has had to wait for from disk or swap. */
+  majorFaults: number;
 }
 
 /** A command may hold spaces and brackets, so the fields start after the last `)`. */
@@ -16,7 +19,9 @@ export function parseProcessStat(line: string): ProcessStat | undefined {
   const fields = line.slice(end + 2).split(' ');
   const [state, parent, startTicks] = [fields[0], Number(fields[1]), Number(fields[19])];
   if (end < 0 || !state || Number.isNaN(parent + startTicks)) return undefined;
-  return { command: line.slice(line.indexOf('(') + 1, end), state, parent, startTicks };
+  const command = line.slice(line.indexOf('(') + 1, end);
+  const cpuTicks = Number(fields[11]) + Number(fields[12]);
+  return { command, state, parent, startTicks, cpuTicks, majorFaults: Number(fields[9]) };
 }
 
 export function readProc(path: string): string | undefined {

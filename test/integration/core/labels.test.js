@@ -44,3 +44,14 @@ test('any text that becomes a label gives valid exposition, and loses no series'
   const lint = spawnSync('promtool', ['check', 'metrics'], { input: metrics.text, encoding: 'utf8' });
   expect([lint.status, lint.stderr]).toEqual([0, '']);
 });
+
+test('jobs whose ids and names join to the same text keep a series each', async () => {
+  const jobs = [
+    { id: 'a,name:b', name: 'c' },
+    { id: 'a', name: 'b,name:c' },
+    { id: 'plain', name: 'Mail, then: news' },
+  ];
+  const metrics = await makeHome({ default: { 'cron/jobs.json': jobs } }).once(['--cron.job-names']);
+  const names = metrics.all('cron_job_info').map(({ labels }) => labels.name);
+  expect(names).toEqual(['c', 'b\\u002cname:c', 'Mail, then: news']);
+});

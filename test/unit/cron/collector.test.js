@@ -23,8 +23,8 @@ test('runs of the last day are counted by outcome, and the reading holds until o
   ]);
   const before = describeTree(root);
   setClock(1000 * start);
-  const look = cronSampler(root)();
-  expect(runsOf(look)).toEqual([
+  const sample = cronSampler(root);
+  expect(runsOf(sample())).toEqual([
     'a completed 3',
     'a failed 2',
     'a unknown 1',
@@ -32,7 +32,11 @@ test('runs of the last day are counted by outcome, and the reading holds until o
     'idle failed 0',
     'idle unknown 0',
   ]);
-  expect(look.bases.runs.until).toBe(start + HOUR);
+  setClock(1000 * (start + HOUR - 1));
+  const unchanged = runsOf(sample());
+  setClock(1000 * (start + HOUR + 1));
+  expect(runsOf(sample())).toEqual(runsOf(cronSampler(root)()));
+  expect(runsOf(sample())).not.toEqual(unchanged);
   expect(describeTree(root)).toEqual(before);
 });
 
@@ -136,28 +140,16 @@ test.each([
   );
 });
 
-test('20 healthy jobs rest on a few paths, and only the ticker on its heartbeat', () => {
+test('of 20 healthy jobs, the one whose skill is deleted shows at the next look', () => {
   const skills = Array.from({ length: 20 }, (_, skill) => [`skills/ops/s${skill}/SKILL.md`, skillText(`s${skill}`)]);
   const { root } = makeHome({
     default: { ...Object.fromEntries(skills), 'skills/other/t/SKILL.md': '', 'cron/ticker_heartbeat': '7' },
   });
   addHealthyJobs(root, 20, (position) => ({ skills: [`s${position}`] }));
   setClock(1000 * (now() + 5));
-  const { bases, by } = cronSampler(root)();
-  expect(Object.values(by('job_id', 'cron_job_missed_runs'))).toEqual(Array(20).fill(0));
+  const sample = cronSampler(root);
+  expect(Object.values(sample().by('job_id', 'cron_job_missed_runs'))).toEqual(Array(20).fill(0));
 
-  const paths = (basis) => basis.watches.map(([, path]) => path.slice(root.length + 1));
-  const all = new Set(
-    Object.values(bases)
-      .flatMap(paths)
-      .filter((path) => !path.startsWith('.pause')),
-  );
-  // Each job's newest output is among them, since it can be edited in place.
-  expect(all.size).toBeLessThanOrEqual(12 + 20);
-  expect(Object.keys(bases).filter((part) => paths(bases[part]).includes('cron/ticker_heartbeat'))).toEqual([
-    'heartbeat',
-  ]);
-  expect(Math.min(...Object.values(bases).map(({ until }) => until))).toBeGreaterThan(now() + 60);
   fs.rmSync(`${root}/skills/ops/s3`, { recursive: true });
-  expect(cronSampler(root)().by('skills', 'cron_job_missing_skills_info')).toEqual({ s3: 1 });
+  expect(sample().by('skills', 'cron_job_missing_skills_info')).toEqual({ s3: 1 });
 });

@@ -207,10 +207,10 @@ describe('missed runs', () => {
     const SLOT = '2026-09-15T09:00:00Z';
     const [movedOn, paused] = [{ next_run_at: skipped.next_run_at }, { enabled: false, state: 'paused' }];
 
-    /** Each step is a time, the job's changes by then, and when the look before it was last confirmed. */
+    /** Each step is a time, the job's changes by then, and when the look before it was made. */
     function follow(...steps) {
       const { sample, edit } = watchJob({ ...skipped, next_run_at: SLOT }, { now: '2026-09-15T08:00:00Z' });
-      expect(sample().bases.progress.until).toBe(at(SLOT));
+      sample();
       const looks = steps.map(([time, fields, confirmed = time]) => {
         setClock(`2026-09-15T${time}:00Z`);
         edit(fields);

@@ -3,8 +3,8 @@ import { expect, test } from 'vitest';
 import { CHECKS } from '../../../src/checks/catalogue/index.js';
 import { parsePolicy } from '../../../src/checks/policy-file.js';
 import { shellWord } from '../../../src/system/text.js';
-import { choosePaths } from '../../../src/view/links.js';
-import { Site } from '../../../src/web/site.js';
+import { choosePaths, Links } from '../../../src/view/links.js';
+import { renderPage } from '../../../src/web/site.js';
 import { Watcher } from '../../../src/web/watcher.js';
 import { newKeeper } from '../../support/audits.js';
 
@@ -40,7 +40,7 @@ function snapshotWith({ path = '/srv/hermes', root = {}, results = [], pending =
 
 function siteOf(takeSnapshot, policy = {}, metricsPath = '/metrics') {
   const watcher = new Watcher({ get: takeSnapshot }, newKeeper(), () => parsePolicy(policy, 'test.yml'));
-  return new Site(choosePaths(metricsPath), watcher);
+  return { answer: (name, query) => renderPage(name, query, new Links(choosePaths(metricsPath)), watcher) };
 }
 
 async function open(name, { query = {}, snapshot = snapshotWith(), policy = {}, metricsPath = '/metrics' } = {}) {
@@ -158,13 +158,4 @@ test.each([
   expect([.../<header>[^]*<\/header>/.exec(all)[0].matchAll(/href="([^"#]+)"/g)].map(([, link]) => link)).toEqual(
     links,
   );
-});
-
-test('viewers of one snapshot share one rendering', async () => {
-  let snapshot = snapshotWith();
-  const site = siteOf(async () => snapshot);
-  const answer = () => site.answer('fleet', new URLSearchParams());
-  expect(await answer()).toBe(await answer());
-  snapshot = largeStore(50);
-  expect((await answer()).body).toContain('50.0 GiB');
 });

@@ -163,14 +163,14 @@ test('recent models start at 0, and those past the limit count under other', () 
     at: now() - age - 9,
   }));
   const { watched, sql, counted } = watchedChat({ more });
-  expect([...watched.memo.counters.byPair.keys()]).toEqual(
+  expect([...watched.memos.counters.value.byPair.keys()]).toEqual(
     more.slice(0, PAIRS_SHOWN_AT_ZERO).map(({ model }) => `cli ${model}`),
   );
 
   sql(`WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n LIMIT 100)
     INSERT INTO session_model_usage (session_id, model, input_tokens, first_seen) SELECT 'chat', i, 2, ${now() + 1} FROM n`);
   expect(counted()['cli other']).toBe(2 * (100 - MAX_NAMED_PAIRS + PAIRS_SHOWN_AT_ZERO));
-  expect(watched.memo.counters.byPair.size).toBe(MAX_NAMED_PAIRS + 1);
+  expect(watched.memos.counters.value.byPair.size).toBe(MAX_NAMED_PAIRS + 1);
 });
 
 test('the totals that release 0.2.0 kept go on counting', () => {

@@ -19,15 +19,15 @@ test.each([1, 2, 3])(
       { session: 'long', at: start - 20 * 86_400, cost: 50, input: 1 },
     ]);
     const [keeper, truth] = [newKeeper(), {}];
-    let [kept, messages, snapshot] = [undefined, 1000];
+    let [past, messages, snapshot] = [undefined, 1000];
 
     function report(now) {
       vi.setSystemTime(1000 * now);
       const watched = watchUsage(store);
-      watched.sample({ known: kept && JSON.parse(kept.json), knownAt: kept?.at });
-      kept = { at: now, json: JSON.stringify(watched.known) };
+      watched.sample({ known: past?.value, knownAt: past?.at });
+      past = { at: now, value: watched.known };
       snapshot = { ...snapshotOf({ ada: { messages } }), takenAt: now };
-      snapshot.results.find(({ collector }) => collector === 'usage').kept = kept;
+      snapshot.results.find(({ collector }) => collector === 'usage').past = past;
       keeper.assess(snapshot, NO_POLICY);
       return messages;
     }

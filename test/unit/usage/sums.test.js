@@ -2,7 +2,6 @@ import { beforeEach, expect, test, vi } from 'vitest';
 import { spendByJob, spendersBy } from '../../../src/hermes/usage/summary.js';
 import { Failure } from '../../../src/system/failure.js';
 import { DAY, HOUR } from '../../../src/system/time.js';
-import { recording } from '../../../src/system/watch.js';
 import { now, tempFolder } from '../../support/fixtures.js';
 import { plainSpend, stopClock, storeWith, wait, watchUsage, write } from '../../support/usage.js';
 
@@ -69,15 +68,14 @@ test('an unchanged store is opened only when a session leaves a window', () => {
   sample();
   const checkAllowed = vi.fn();
   const windows = [1, 7, 30].map((days) => {
-    const basis = { watches: [], until: Infinity };
-    recording(basis, () => sample({ checkAllowed }));
-    expect(basis.until).toBe(startedAt + days * DAY);
-    wait(basis.until - now() + 1);
+    wait(startedAt + days * DAY - now() - 1);
+    sample({ checkAllowed });
+    wait(2);
     return Object.keys(sample().totals);
   });
   expect(windows).toEqual([['7d', '30d', 'all'], ['30d', 'all'], ['all']]);
-  // Once for each sample. Opening the store would ask again.
-  expect(checkAllowed).toHaveBeenCalledTimes(3);
+  // It is asked whenever the store is opened.
+  expect(checkAllowed).not.toHaveBeenCalled();
 });
 
 test("an edit of a session's own row shows at the next sample", () => {
