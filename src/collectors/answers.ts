@@ -95,9 +95,9 @@ const metrics = {
 
 type Metric = keyof typeof metrics;
 
-/** What a profile's own files say. */
-interface Fact extends Pick<Evidence, 'events' | 'startedAt' | 'primary' | 'fallbacks'> {
-  store: StoreChats | undefined;
+/** What a profile's own files say, but for its chats and log lines, which are large and seldom change. */
+interface Found extends Pick<Evidence, 'startedAt' | 'primary' | 'fallbacks'> {
+  hasChats: boolean;
   isLive: boolean;
   /** The profiles that its gateway serves, or last did. */
   serves: string[];
@@ -107,6 +107,8 @@ interface Fact extends Pick<Evidence, 'events' | 'startedAt' | 'primary' | 'fall
   /** Why its log cannot be read. */
   fault: Fault | undefined;
 }
+
+type Fact = Found & Pick<Evidence, 'events'> & { store: StoreChats | undefined };
 
 export const answers = defineCollector({
   name: 'answers',
@@ -120,7 +122,7 @@ export const answers = defineCollector({
   combine: emitAnswers,
 });
 
-function readEvidence(context: ProfileContext<Metric>): Fact {
+function readEvidence(context: ProfileContext<Metric>): Found {
   const { profile, target, memo } = context;
   const { home } = profile;
   const store = findStore(context);
@@ -149,11 +151,10 @@ function readEvidence(context: ProfileContext<Metric>): Fact {
   };
   const servers = named('mcp_servers', true);
   const revivals = log ? revivalsByUse(chats?.toolsUsedAt ?? {}, servers ?? [], log.events) : [];
-  if (log && revivals.length > 0) log = past.save({ ...log, events: [...log.events, ...revivals] });
+  if (log && revivals.length > 0) past.save({ ...log, events: [...log.events, ...revivals] });
   const gateway = judgeGateway(readGatewayFiles(home));
   return {
-    store: chats?.found,
-    events: log?.events ?? [],
+    hasChats: chats !== undefined,
     startedAt: gateway?.startedAt,
     isLive: gateway?.health !== undefined,
     serves: gateway?.serves ?? [],
@@ -165,8 +166,13 @@ function readEvidence(context: ProfileContext<Metric>): Fact {
   };
 }
 
-function emitAnswers({ profiles, now, emit, fail }: CombineContext<Metric, Fact>): void {
-  const facts = new Map(profiles.flatMap(({ profile, value: fact }) => (fact ? [[profile.name, fact]] : [])));
+function emitAnswers({ profiles, now, emit, fail }: CombineContext<Metric, Found>): void {
+  const facts = new Map<string, Fact>();
+  for (const { profile, value, memo } of profiles) {
+    const store = value?.hasChats ? memo<ChatMemo>('chats').value?.found : undefined;
+    const events = (value?.fault ? undefined : memo<LogState>(PAST).value?.events) ?? [];
+    if (value) facts.set(profile.name, { ...value, store, events });
+  }
   const hosts = [...facts]
     .filter(([, { serves }]) => serves.length > 0)
     .sort(([, a], [, b]) => Number(b.isLive) - Number(a.isLive));
@@ -192,7 +198,8 @@ function emitAnswers({ profiles, now, emit, fail }: CombineContext<Metric, Fact>
     );
   }
 
-  for (const { profile, value: fact } of profiles) {
+  for (const { profile } of profiles) {
+    const fact = facts.get(profile.name);
     if (!fact) continue;
     if (fact.fault) fail(profile, fact.fault);
     const { name } = profile;

@@ -87,8 +87,8 @@ export interface RootContext<Metric extends string = string> extends Context<Met
 /** In `emit`, `note` and `fail`, no profile means the root. */
 export interface CombineContext<Metric extends string = string, Value = unknown, RootValue = unknown> {
   now: number;
-  /** What `collect` returned for each. Undefined where it has failed, or has not answered yet. */
-  profiles: { profile: Profile; value: Value | undefined }[];
+  /** What `collect` returned for each, unless it has failed or not answered yet, and its memos to read. */
+  profiles: { profile: Profile; value: Value | undefined; memo: OpenMemo }[];
   /** What `collectRoot` returned. */
   rootValue: RootValue | undefined;
   /** The same of the collector named in `uses`. */
@@ -159,11 +159,12 @@ export function emitInto(samples: Sample[]): Context['emit'] {
 }
 
 function cleanLabels(labels: Labels): Labels {
-  const clean: Labels = {};
-  for (const [name, value] of Object.entries(labels)) {
+  let clean = labels;
+  for (const name in labels) {
+    const value = labels[name] ?? '';
     if (value.length > MAX_LABEL_LENGTH)
       throw new Failure('too_large', `a ${name} is over ${MAX_LABEL_LENGTH} characters long`);
-    clean[name] = spellOutControls(value);
+    if (!/^[\w./ -]*$/.test(value)) clean = { ...clean, [name]: spellOutControls(value) };
   }
   return clean;
 }

@@ -1,6 +1,6 @@
 import { Counter, Gauge, Registry } from 'prom-client';
 import { PREFIX } from '../checks/metrics.js';
-import type { Labels } from '../collectors/collector.js';
+import type { Labels, MetricDefinition } from '../collectors/collector.js';
 import { allSeries, type Series } from '../sampling/series.js';
 import type { Snapshot } from '../sampling/snapshot.js';
 import { groupBy } from '../system/values.js';
@@ -15,24 +15,32 @@ export interface RenderOptions {
   extra: Series[];
 }
 
-/** The snapshot in Prometheus's text format. The registry is new each time, so that a series which is gone is absent. */
-export function renderExposition(snapshot: Snapshot, { isServer, extra }: RenderOptions): Promise<string> {
-  const registers = [new Registry()] as [Registry];
-  if (isServer) addProcessMetrics(registers);
+/**
+ * The snapshot in Prometheus's text format. The metrics are made anew each time, so that a series which is gone is absent,
+ * and one at a time, so that little is alive whenever memory is collected.
+ */
+export async function renderExposition(snapshot: Snapshot, { isServer, extra }: RenderOptions): Promise<Buffer> {
   const byName = groupBy(allSeries(snapshot).concat(extra), ({ name }) => name);
-  for (const [name, { help, type, labels: defined = {} }] of DEFINITIONS) {
+  const texts = isServer ? [Buffer.from(`${await processMetrics().metrics()}\n`)] : [];
+  for (const [name, definition] of DEFINITIONS) {
     const series = byName.get(name);
-    if (!series || (type === 'counter' && !isServer)) continue;
-    const options = { name: PREFIX + name, help, labelNames: ['root', 'profile', ...Object.keys(defined)], registers };
-    if (type === 'counter') {
-      const counter = new Counter(options);
-      for (const { labels, value } of series) counter.inc(distinct(labels), value);
-    } else {
-      const gauge = new Gauge(options);
-      for (const { labels, value } of series) gauge.set(distinct(labels), value);
-    }
+    if (series && (isServer || definition.type !== 'counter'))
+      texts.push(Buffer.from(`${await registryOf(PREFIX + name, definition, series).metrics()}\n`));
   }
-  return registers[0].metrics();
+  return Buffer.concat(texts);
+}
+
+function registryOf(name: string, { help, type, labels: own = {} }: MetricDefinition, series: Series[]): Registry {
+  const registry = new Registry();
+  const options = { name, help, labelNames: ['root', 'profile', ...Object.keys(own)], registers: [registry] };
+  if (type === 'counter') {
+    const counter = new Counter(options);
+    for (const { labels, value } of series) counter.inc(distinct(labels), value);
+  } else {
+    const gauge = new Gauge(options);
+    for (const { labels, value } of series) gauge.set(distinct(labels), value);
+  }
+  return registry;
 }
 
 const LABEL_NAMES = ['root', 'profile', ...[...DEFINITIONS.values()].flatMap(({ labels = {} }) => Object.keys(labels))];
@@ -47,7 +55,9 @@ function distinct(labels: Labels): Labels {
 }
 
 /** Of prom-client's default metrics these three matter, and some of the others fail promtool's lint. */
-function addProcessMetrics(registers: Registry[]): void {
+function processMetrics(): Registry {
+  const registry = new Registry();
+  const registers = [registry];
   const { user, system } = process.cpuUsage();
   const help = 'CPU time of the server process, without its sampling children.';
   new Counter({ name: 'process_cpu_seconds_total', help, registers }).inc((user + system) / 1e6);
@@ -56,4 +66,5 @@ function addProcessMetrics(registers: Registry[]): void {
   gauge('process_start_time_seconds', 'When the server process started.').set(
     Math.round(performance.timeOrigin / 1000),
   );
+  return registry;
 }

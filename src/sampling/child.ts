@@ -1,4 +1,4 @@
-import { emitInto, partsOf, type Collector, type Context } from '../collectors/collector.js';
+import { emitInto, partsOf, type Collector, type Context, type Sample } from '../collectors/collector.js';
 import { discovery } from '../collectors/discovery.js';
 import { COLLECTORS } from '../collectors/index.js';
 import { memoIn, type Memos } from '../system/memo.js';
@@ -6,7 +6,7 @@ import { lookout } from '../collectors/pause.js';
 import { loadSqlite } from '../sqlite/connect.js';
 import { toFailure, toFailureIn } from '../system/failure.js';
 import { monotonicMs } from '../system/time.js';
-import type { FromChild, Outcome, Reading, Step, Task } from './protocol.js';
+import type { FromChild, Outcome, Step, Task } from './protocol.js';
 
 /** The program of a sampling child: the only kind of process that touches a Hermes home. */
 
@@ -14,7 +14,8 @@ import type { FromChild, Outcome, Reading, Step, Task } from './protocol.js';
 const TURN_MS = 100;
 
 const BY_NAME = new Map<string, Collector>([discovery, lookout, ...COLLECTORS].map((one) => [one.name, one]));
-const memosByPlace = new Map<string, Memos>();
+/** For each collector and place, its memos, and by part the samples that the server has. */
+const states = new Map<string, { memos: Memos; lastSent: Record<string, string> }>();
 let shared = { round: -1, values: new Map<unknown, unknown>() };
 
 function oncePerRound<T>(read: () => T): T {
@@ -26,7 +27,7 @@ async function runTask(task: Task): Promise<Outcome[]> {
   const stopAt = monotonicMs() + TURN_MS;
   if (shared.round !== task.round) shared = { round: task.round, values: new Map() };
   // Even for the steps that this turn will not reach, since the server does not send them twice.
-  for (const step of task.steps) if (step.memos) memosByPlace.set(placeOf(task, step), step.memos);
+  for (const step of task.steps) if (step.memos) states.set(placeOf(task, step), { memos: step.memos, lastSent: {} });
   const outcomes: Outcome[] = [];
   for (const step of task.steps) {
     outcomes.push(await runStep(task, step));
@@ -43,13 +44,15 @@ function placeOf({ target }: Task, { collector, profile }: Step): string {
 async function runStep(task: Task, step: Step): Promise<Outcome> {
   const start = monotonicMs();
   const { profile, profiles } = step;
-  const reading: Reading = { samples: [] };
+  const { memos = {}, lastSent = {} } = states.get(placeOf(task, step)) ?? {};
+  const samples: Sample[] = [];
+  const reading: Outcome['reading'] = {};
   const outcome: Outcome = { reading, seconds: 0 };
   const context: Context = {
     target: task.target,
-    emit: emitInto(reading.samples),
+    emit: emitInto(samples),
     note: (notes) => Object.assign((reading.notes ??= {}), notes),
-    memo: memoIn(memosByPlace.get(placeOf(task, step)) ?? {}, (name, saved) => ((outcome.memos ??= {})[name] = saved)),
+    memo: memoIn(memos, (name, saved) => ((outcome.memos ??= {})[name] = saved)),
     shared: oncePerRound,
     dateBack: (time) => (outcome.readAt = time),
     runAgainIn: (seconds) => (outcome.runAgainIn = seconds),
@@ -61,6 +64,8 @@ async function runStep(task: Task, step: Step): Promise<Outcome> {
     if (profile) reading.value = onProfile?.(Object.assign(context, { profile }));
     else if (profiles) reading.value = await collector.collectRoot?.(Object.assign(context, { profiles }));
     else reading.value = await collector.collectHost?.(context);
+    const json = JSON.stringify(samples);
+    if (outcome.reading && json !== lastSent[step.part]) reading.json = lastSent[step.part] = json;
   } catch (error) {
     const { reason, message } = profile ? toFailureIn(profile.home, error) : toFailure(error);
     outcome.fault = { reason, message };

@@ -22,7 +22,7 @@ export const forkChild = (
   isOneShot: boolean,
 ): ReturnType<StartChild> => {
   const child = fork('-', [PROGRAM_FILE], {
-    execArgv: [...NODE_FLAGS, YOUNG_HEAP[isOneShot ? 'oneShot' : 'server']],
+    execArgv: [...NODE_FLAGS, YOUNG_HEAP[isOneShot ? 'oneShot' : 'server'], ...(process.env.CF?.split(' ') ?? [])],
     env: { ...process.env, SQLITE_USE_URI: '1', MALLOC_ARENA_MAX: '1' },
     serialization: 'advanced',
     // What a dying process prints may quote a file, so it goes nowhere.

@@ -1,4 +1,4 @@
-import type { Collector, Fault, Target } from '../collectors/collector.js';
+import type { Collector, Fault, Sample, Target } from '../collectors/collector.js';
 import type { Memos } from '../system/memo.js';
 import type { Reason } from '../system/failure.js';
 import { MINUTE } from '../system/time.js';
@@ -77,6 +77,7 @@ export class Part {
   /** What its reading was taken from has changed, and its next run has not ended yet. */
   isOutdated = false;
   askedInterval: number | undefined;
+  private lastSamples: Sample[] = [];
   private endedInRound = -1;
   private dueAt = 0;
   private fatalStreak = 0;
@@ -131,8 +132,9 @@ export class Part {
     this.askedInterval = runAgainIn;
     this.isOutdated = false;
     this.run = undefined;
+    if (reading?.json) this.lastSamples = JSON.parse(reading.json) as Sample[];
     if (reading) this.succeededAt = readAt ?? now;
-    if (!isPassing(fault)) this.reading = reading;
+    if (!isPassing(fault)) this.reading = reading && { samples: this.lastSamples, notes: reading.notes, value: reading.value };
     this.dueAt = clock.monotonicMs() + 1000 * (runAgainIn ?? this.secondsToNextRun() - (now - (readAt ?? now)));
   }
 

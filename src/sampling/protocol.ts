@@ -1,5 +1,5 @@
 import type { Fault, Notes, Sample, Target } from '../collectors/collector.js';
-import type { Memos } from '../system/memo.js';
+import type { Memos, Saved } from '../system/memo.js';
 import type { Profile } from '../hermes/profiles.js';
 
 /** What the server and its sampling children say to each other. */
@@ -34,11 +34,12 @@ export interface Reading {
 
 /** With no reading and no fault, the part has more to do. */
 export interface Outcome {
-  reading?: Reading;
+  /** Its samples are JSON, which is cheaper to send, and are left out if this child gave the same ones last time. */
+  reading?: Omit<Reading, 'samples'> & { json?: string };
   fault?: Fault;
   seconds: number;
-  /** Those that it saved. */
-  memos?: Memos;
+  /** What has changed in its memos. */
+  memos?: Record<string, Partial<Saved>>;
   runAgainIn?: number;
   /** Where the reading is older than this run. */
   readAt?: number;

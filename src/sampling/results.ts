@@ -1,5 +1,5 @@
 import { emitInto, type Collector, type CombineContext, type Fault } from '../collectors/collector.js';
-import { PAST } from '../system/memo.js';
+import { memoIn, PAST } from '../system/memo.js';
 import { toFailure } from '../system/failure.js';
 import { periodOf, type Part, type Setup, type Source } from './part.js';
 import type { Reading } from './protocol.js';
@@ -92,7 +92,7 @@ function combine(
     now,
     profiles: ofProfiles.flatMap((source) => {
       const { profile } = source.subject();
-      return profile ? { profile, value: valueOf(source) } : [];
+      return profile ? { profile, value: valueOf(source), memo: memoIn(source.memos) } : [];
     }),
     rootValue: valueOf(root),
     input: valueOf(used),

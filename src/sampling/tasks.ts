@@ -1,10 +1,10 @@
-import { PAST } from '../system/memo.js';
+import { PAST, type Saved } from '../system/memo.js';
 import { lookout } from '../collectors/pause.js';
 import { MINUTE } from '../system/time.js';
 import { groupBy } from '../system/values.js';
 import type { Part, Setup } from './part.js';
 import { PATIENCE_MS, type Answer, type Lane } from './pool.js';
-import type { Step, Task } from './protocol.js';
+import type { Outcome, Step, Task } from './protocol.js';
 
 /** A collector that reads whole stores gets this many deadlines. */
 const HEAVY_TIMEOUT_FACTOR = 20;
@@ -64,19 +64,19 @@ async function runTask(setup: Setup, parts: [Part, ...Part[]]): Promise<void> {
 }
 
 function record(parts: Part[], { outcomes, fault, ownMs }: Answer, childId: number | undefined, allowed: number): void {
-  for (const [position, outcome] of (fault ? [{ fault, seconds: ownMs / 1000 }] : outcomes).entries()) {
+  const all: Outcome[] = fault ? [{ fault, seconds: ownMs / 1000 }] : outcomes;
+  for (const [position, outcome] of all.entries()) {
     const part = parts[position] as Part;
     const { source, run = { seconds: 0, ownMs: 0 } } = part;
-    if ('memos' in outcome) {
-      Object.assign(source.memos, outcome.memos);
+    for (const [name, saved] of Object.entries(outcome.memos ?? {})) {
+      source.memos[name] = { ...source.memos[name], ...saved } as Saved;
       if (source.memosAt !== childId) source.memosAt = undefined;
     }
     run.seconds += outcome.seconds;
     run.ownMs += parts.length > 1 ? Math.min(ownMs, 1000 * outcome.seconds) : ownMs;
-    const hasReading = 'reading' in outcome && outcome.reading !== undefined;
-    if (!hasReading && run.ownMs >= 1000 * allowed && (outcome.fault?.reason ?? 'timeout') === 'timeout')
+    if (!outcome.reading && run.ownMs >= 1000 * allowed && (outcome.fault?.reason ?? 'timeout') === 'timeout')
       outcome.fault = { reason: 'timeout', message: `no result within ${allowed} s` };
-    if (hasReading || outcome.fault) part.endRun(outcome);
+    if (outcome.reading ?? outcome.fault) part.endRun(outcome);
     else part.runsAlone = true;
   }
 }

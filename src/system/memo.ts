@@ -31,6 +31,8 @@ export interface Memo<T> extends Partial<Pick<Saved, 'at' | 'isFromHistory'>> {
   value: T | undefined;
   /** Keeps the value as it stands when this run ends, even in failure. */
   save: (value: T, key?: string, at?: number) => T;
+  /** Says that the saved value is still true now. For a large one, that costs far less than to save it again. */
+  confirm: () => void;
   /**
    * Gives the saved value while `key` is the same and it is under `maxAge` seconds old. Otherwise saves and gives what
    * `read` returns. An undefined key matches nothing.
@@ -40,11 +42,11 @@ export interface Memo<T> extends Partial<Pick<Saved, 'at' | 'isFromHistory'>> {
 
 export type OpenMemo = <T>(name: string, keptFor?: KeptFor) => Memo<T>;
 
-export function memoIn(memos: Memos, onSave?: (name: string, saved: Saved) => void): OpenMemo {
+export function memoIn(memos: Memos, onSave?: (name: string, change: Partial<Saved>) => void): OpenMemo {
   return <T>(name: string, keptFor?: KeptFor): Memo<T> => {
     const last = memos[name];
     function save(value: T, key?: string, at = nowSeconds()): T {
-      const saved = (memos[name] = { value, at, key, keptFor });
+      const saved = (memos[name] = { value, at, key, keptFor, isFromHistory: undefined });
       onSave?.(name, saved);
       return value;
     }
@@ -53,6 +55,9 @@ export function memoIn(memos: Memos, onSave?: (name: string, saved: Saved) => vo
       at: last?.at,
       isFromHistory: last?.isFromHistory,
       save,
+      confirm() {
+        if (last) onSave?.(name, { at: (last.at = nowSeconds()) });
+      },
       reuse(key, maxAge, read) {
         const now = nowSeconds();
         // The clock may have been set back.

@@ -99,7 +99,7 @@ function queryOf({ url }: Request): URLSearchParams {
   return new URLSearchParams(/\?.*/s.exec(url)?.[0]);
 }
 
-function sendBody(request: Request, response: Response, type: string, body: string): void {
+function sendBody(request: Request, response: Response, type: string, body: string | Buffer): void {
   // Express's `set` and `send` would reword the type.
   response.setHeader('Content-Type', type).vary('Accept-Encoding').set('Cache-Control', 'no-store');
   if (request.acceptsEncodings('gzip')) response.set('Content-Encoding', 'gzip').end(gzipSync(body, { level: 1 }));

@@ -56,7 +56,7 @@ export function simulate({ roots = { one: ['default'] }, collectors = [FAST], ti
       reading.samples.push({ name: 'figure', value: world.versions[key] ?? 0, labels: { key, collector } });
     else if (profile) reading.value = { identity: key };
     else reading.value = { candidates: roots[target.rootName].map((name) => ({ name })), ignored: [] };
-    return { reading };
+    return { reading: { value: reading.value, json: JSON.stringify(reading.samples) } };
   }
 
   function startChild({ lowPriority, onMessage, onEnd }) {

@@ -113,14 +113,10 @@ export interface Outputs {
   lastReal?: { name: string; at: number };
 }
 
-/** By job id. They are read again when the jobs, a job's folder or its newest file has changed. */
+/** By job id. They are read again when the jobs or their folders have changed, as both do with each run. */
 export function readAllOutputs(home: string, jobs: CronJob[], memo: OpenMemo): Map<string, Outputs> {
   const { value: known, reuse } = memo<Map<string, Outputs>>('outputs');
-  const paths = jobs.flatMap((job) => {
-    const folder = folderOf(home, job);
-    const newest = known?.get(job.id)?.files[0]?.name;
-    return folder === undefined ? [] : newest === undefined ? folder : [folder, `${folder}/${newest}`];
-  });
+  const paths = jobs.flatMap((job) => folderOf(home, job) ?? []);
   return reuse(
     keyOfFiles([jobsPath(home), ...paths].map((path) => statIfPresent(path))),
     RECHECK_SECONDS,

@@ -60,8 +60,11 @@ export function sampleUsage(
     return fields.length > 0 ? { ...addSummaries(pass.summaries), fields } : undefined;
   });
   // A day with no spend gets its row too.
-  if (known) spending ??= dayOf(knownAt) === dayOf(now) ? known : addGains(known, known, [], knownAt, now);
-  return usage && spending && { usage, spending: past.save(spending), counters, isFirstLook: !known };
+  if (known && dayOf(knownAt) !== dayOf(now)) spending ??= addGains(known, known, [], knownAt, now);
+  if (usage && spending) past.save(spending);
+  else past.confirm();
+  spending ??= known;
+  return usage && spending && { usage, spending, counters, isFirstLook: !known };
 }
 
 /** One walk over all the sessions, in the order of their ids. */
