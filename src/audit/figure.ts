@@ -1,8 +1,9 @@
 import type { Labels } from '../collectors/collector.js';
 import type { MetricName } from '../collectors/index.js';
+import type { UNITS } from '../checks/units.js';
 import type { Readings } from './readings.js';
 
-export type NumberUnit = 'bytes' | 'count' | 'tokens' | 'usd' | 'ratio' | 'percent' | 'seconds' | 'time';
+export type NumberUnit = Exclude<keyof typeof UNITS, 'date' | 'factor'> | 'time';
 export type Unit = NumberUnit | 'text';
 export type Value = number | string;
 

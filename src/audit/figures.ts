@@ -70,29 +70,24 @@ export const SECTIONS: Section[] = [
   { name: 'disk', title: 'Disk', keys: keysOf(DISK) },
 ];
 
-/** The columns of the fleet's table, and those that it gains where there is room. */
-export const FIRST_SCREEN: FigureKey[] = [
-  'size_bytes',
-  'wal_bytes',
-  'messages',
-  'compacted_ratio',
-  'trigram_coverage_ratio',
-  'trigram_completeness_ratio',
-  'memory_percent',
-  'user_percent',
-];
-export const WIDE_SCREEN: FigureKey[] = ['spent_day_usd', 'spent_week_usd', 'gateway', 'scheduled_jobs'];
+/** The figures that tell most about a profile, by the title of their group in the page's table. */
+export const OVERVIEW = {
+  Store: ['size_bytes', 'wal_bytes', 'messages', 'compacted_ratio'],
+  Search: ['trigram_coverage_ratio', 'trigram_completeness_ratio'],
+  'Memory used': ['memory_percent', 'user_percent'],
+  Spent: ['spent_day_usd', 'spent_week_usd'],
+  Disk: ['home_bytes'],
+  '': ['gateway', 'model'],
+} satisfies Record<string, FigureKey[]>;
 
-/** The changes that a comparison leads with, as in "+28.5 MB, +2,941 messages, +0 indexed". */
-export const HEADLINE_CHANGES: FigureKey[] = [
-  'size_bytes',
-  'messages',
-  'trigram_documents',
-  'sessions',
-  'skills',
-  'scheduled_jobs',
-  'home_bytes',
-];
+/** The columns of the report's table, and those that it gains where there is room. */
+export const FIRST_SCREEN: FigureKey[] = [...OVERVIEW.Store, ...OVERVIEW.Search, ...OVERVIEW['Memory used']];
+export const WIDE_SCREEN: FigureKey[] = [...OVERVIEW.Spent, 'gateway', 'scheduled_jobs'];
+
+/** How a store grows, as in "+28.5 MB, +2,941 messages, +0 indexed". A trend and a comparison lead with these. */
+export const GROWTH: FigureKey[] = ['size_bytes', 'messages', 'trigram_documents'];
+export const TREND_KEYS: FigureKey[] = [...GROWTH, 'memory_percent'];
+export const HEADLINE_CHANGES: FigureKey[] = [...GROWTH, 'sessions', 'skills', 'scheduled_jobs', ...OVERVIEW.Disk];
 
 const version = figuresOf('version');
 

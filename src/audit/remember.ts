@@ -104,9 +104,6 @@ export function underRoot<T extends Finding>(root: string | null, finding: T): T
   return { ...finding, root, baseline: finding.baseline?.map((one) => ({ ...one, root })) };
 }
 
-/** Points of a day ago and more change slowly, and a server judges many times an hour. */
-const EARLIERS_SECONDS = 15 * MINUTE;
-
 /** The spare copy has this many of the latest ends of findings. */
 const SPARE_ENDS = 200;
 
@@ -121,7 +118,7 @@ interface KeeperHooks {
 
 /** Keeps the audits of one process in its history. */
 export class Keeper {
-  private earliers = { at: 0, byPlace: new Map<string, Earliers>() };
+  private earliers = new Map<string, Earliers>();
 
   readonly spare: Spare;
 
@@ -136,8 +133,7 @@ export class Keeper {
   assess(sampled: Snapshot, policy: Policy, restSeconds = 0): Recollection {
     const uptime = this.hooks.readUptime?.();
     const now = sampled.takenAt;
-    if (Math.abs(now - this.earliers.at) > EARLIERS_SECONDS || this.hooks.invent)
-      this.earliers = { at: now, byPlace: new Map() };
+    this.earliers.clear();
     const { result, events, isAdded } = this.history.transact((book) => {
       const owners = ownersOf(book, sampled.roots);
       const snapshot = withRemovedSpend({ ...sampled, uptime }, book, owners);
@@ -151,8 +147,8 @@ export class Keeper {
       for (const row of assessment.audit.profiles) {
         const owner = owners.get(row.root) ?? 0;
         this.hooks.invent?.(book, owner, row, assessment.audit);
-        const earliers = this.earliersOf(row) ?? readEarliers(book, owner, row.profile, now);
-        this.earliers.byPlace.set(placeKey(row), earliers);
+        const earliers = readEarliers(book, owner, row.profile, now);
+        this.earliers.set(placeKey(row), earliers);
         row.trend = trendOf(row, earliers, policy, now);
       }
       return { result: assessment, events, isAdded };
@@ -189,7 +185,7 @@ export class Keeper {
 
   /** As of the last assessment. */
   earliersOf(place: Place): Earliers | undefined {
-    return this.earliers.byPlace.get(placeKey(place));
+    return this.earliers.get(placeKey(place));
   }
 
   /** The memos of this root's collectors, by the names of their notes. */

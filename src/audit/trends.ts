@@ -7,12 +7,10 @@ import { DAY, HOUR, startOfDay } from '../system/time.js';
 import { sum } from '../system/values.js';
 import { NO_PAST, type Audit, type Known, type Past, type ProfileRow, type Trend, type TrendChange } from './audit.js';
 import { withComparison } from './compare.js';
-import type { FigureKey } from './figures.js';
+import { TREND_KEYS } from './figures.js';
 import { eventsSince, ownersOf, type PointFigures } from './remember.js';
 
 /** What the history's points add to an audit. */
-
-export const TREND_KEYS: FigureKey[] = ['size_bytes', 'messages', 'trigram_documents', 'memory_percent'];
 
 /** Each with how far from its time a point may be. */
 const SPANS = { day: [DAY, 6 * HOUR], week: [7 * DAY, DAY] } as const;

@@ -1,8 +1,7 @@
-import parseDuration from 'parse-duration';
 import type { Labels } from '../collectors/collector.js';
 import type { MetricName } from '../collectors/index.js';
 import type { LookBack } from './trails.js';
-import type { Unit } from './units.js';
+import { UNITS, type Unit } from './units.js';
 
 /**
  * A condition, written once. scripts/alerts/promql.ts prints it for Prometheus, and evaluate.ts works it out on a sample and the history.
@@ -28,7 +27,7 @@ export const SUBJECT = ['root', 'profile'];
 
 export type Duration = `${number}${'m' | 'h' | 'd'}`;
 
-export const secondsOf = (duration: Duration): number => parseDuration(duration, 's') ?? 0;
+export const secondsOf = (duration: Duration): number => UNITS.seconds.parse(duration) ?? 0;
 
 export interface Window {
   function: string;

@@ -1,135 +1,143 @@
 import * as z from 'zod';
-import { unknownName, UsageError } from '../system/usage-error.js';
-import { asList, isMapping, type Mapping } from '../system/values.js';
+import { unknownNameMessage, UsageError } from '../system/usage-error.js';
+import { asList, type Mapping } from '../system/values.js';
 import { narrowingLabels } from './acceptance.js';
 import { canBeAccepted, CHECKS, findCheck, isPerProfile, THRESHOLDS } from './catalogue/index.js';
 import { ownLabels, shapeOf, type Check } from './check.js';
 import { matches } from './expression.js';
 import { labelValues } from './label-values.js';
-import { splitName, type Acceptance, type Policy, type ProfilePolicy } from './policy.js';
+import { splitName, type Acceptance, type Policy } from './policy.js';
 import { parseDay, UNITS } from './units.js';
 
-export const POLICY_KEYS = ['thresholds', 'profiles', 'accept'];
+/** The policy's keys of a config file, in which every value is still text. Each message goes after the name of its place. */
 
-/** Reads the policy's keys from a config file, in which every value is still text. */
-export function parsePolicy({ thresholds, profiles, accept }: Mapping, file: string): Policy {
-  const named = entries(profiles, `profiles in ${file}`);
-  return {
-    thresholds: parseThresholds(thresholds, `thresholds in ${file}`, false),
-    profiles: new Map(named.map(([name, value]) => [profileName(name), parseProfile(value, `profiles.${name}`, file)])),
-    accept: asList(accept).flatMap((value, position) =>
-      parseAcceptance(value, `entry ${position + 1} of accept in ${file}`),
-    ),
-  };
+const ONE_VALUE = 'must be one value';
+const SECTION = 'must hold keys and values';
+
+function refuse(context: z.RefinementCtx, message: string, ...path: string[]): never {
+  context.addIssue({ code: 'custom', message, path });
+  return z.NEVER;
 }
+
+const expected = (typed: unknown, what: string): string => `is ${JSON.stringify(typed)}: expected ${what}`;
+
+const text = z.string({ error: ONE_VALUE }).trim().min(1, ONE_VALUE);
+const section = <T extends z.ZodType>(value: T) => z.record(z.string(), value, { error: SECTION }).nullish();
 
 /** Hermes's profile names are in lower case, however they are typed. */
-function profileName(typed: string): string {
-  return typed.trim().replace(/[^/]*$/, (name) => name.toLowerCase());
-}
+const profileName = (typed: string): string => typed.trim().replace(/[^/]*$/, (name) => name.toLowerCase());
 
-function entries(value: unknown, place: string): [string, unknown][] {
-  if (value === undefined || value === null) return [];
-  if (!isMapping(value)) throw new UsageError(`${place} must hold keys and values`);
-  return Object.entries(value);
-}
+const thresholds = (isOfProfile: boolean) =>
+  section(text.nullable()).transform((given, context) => {
+    const values = new Map<string, number>();
+    for (const [key, typed] of Object.entries(given ?? {})) {
+      const name = key.replaceAll('_', '-');
+      const threshold = THRESHOLDS.get(name);
+      if (!threshold) return refuse(context, unknownNameMessage('threshold', key, [...THRESHOLDS.keys()]));
+      if (values.has(name)) return refuse(context, `sets ${name} twice`);
+      if (isOfProfile && !isPerProfile(name))
+        return refuse(context, `sets ${name}, which is not about a profile; put it under the top-level thresholds`);
+      if (typed === null) continue;
+      const { parse, example } = UNITS[threshold.unit];
+      const value = parse(typed) ?? NaN;
+      if (!Number.isFinite(value)) return refuse(context, expected(typed, `a value such as ${example}`), name);
+      values.set(name, value);
+    }
+    return values;
+  });
 
-function oneText(value: unknown, place: string): string {
-  if (typeof value !== 'string' || !value.trim()) throw new UsageError(`${place} must be one value`);
-  return value.trim();
-}
+const profile = z.strictObject(
+  {
+    thresholds: thresholds(true),
+    retired: z
+      .stringbool({ error: ({ input }) => expected(input, 'true or false') })
+      .nullish()
+      .transform((retired) => retired ?? undefined),
+  },
+  {
+    error(issue) {
+      const [key] = issue.code === 'unrecognized_keys' ? issue.keys : [];
+      if (key === undefined) return SECTION;
+      if (THRESHOLDS.has(key)) return `sets ${key} directly; write thresholds: { ${key}: ... }`;
+      return unknownNameMessage('key', key, ['thresholds', 'retired']);
+    },
+  },
+);
 
-function parseThresholds(section: unknown, place: string, isOfProfile: boolean): Map<string, number> {
-  const values = new Map<string, number>();
-  for (const [key, given] of entries(section, place)) {
-    const name = key.replaceAll('_', '-');
-    const threshold = THRESHOLDS.get(name);
-    if (!threshold) throw unknownName(place, 'threshold', key, [...THRESHOLDS.keys()]);
-    if (values.has(name)) throw new UsageError(`${place} sets ${name} twice`);
-    if (isOfProfile && !isPerProfile(name))
-      throw new UsageError(
-        `${place} sets ${name}, which is not about a profile; put it under the top-level thresholds`,
-      );
-    if (given === null) continue;
-    const { parse, example } = UNITS[threshold.unit];
-    const value = parse(oneText(given, `${name} of ${place}`));
-    if (value === undefined || !Number.isFinite(value))
-      throw new UsageError(`${name} of ${place} is ${JSON.stringify(given)}: expected a value such as ${example}`);
-    values.set(name, value);
-  }
-  return values;
-}
+const check = z
+  .string({ error: ({ input }) => (input === undefined ? 'is missing; write "alert: NAME"' : ONE_VALUE) })
+  .trim()
+  .transform((typed, context) => {
+    const names = CHECKS.map(({ alert }) => alert);
+    return findCheck(typed) ?? refuse(context, unknownNameMessage('alert', typed, names));
+  });
 
-function parseProfile(section: unknown, key: string, file: string): ProfilePolicy {
-  const place = `${key} in ${file}`;
-  const { thresholds, retired = null, ...rest } = Object.fromEntries(entries(section, place));
-  const [stray] = Object.keys(rest);
-  if (stray !== undefined && THRESHOLDS.has(stray))
-    throw new UsageError(`${place} sets ${stray} directly; write thresholds: { ${stray}: ... }`);
-  if (stray !== undefined) throw unknownName(place, 'key', stray, ['thresholds', 'retired']);
-  const isRetired = z.stringbool().nullable().safeParse(retired);
-  if (!isRetired.success)
-    throw new UsageError(`retired of ${place} is ${JSON.stringify(retired)}: expected true or false`);
-  return {
-    thresholds: parseThresholds(thresholds, `${key}.thresholds in ${file}`, true),
-    retired: isRetired.data ?? undefined,
-  };
-}
+const entry = z
+  .object(
+    {
+      alert: check,
+      // A key that was left blank must not widen the acceptance to every profile.
+      profile: z.union([text, z.array(text).min(1, ONE_VALUE)], { error: ONE_VALUE }).optional(),
+      root: text.optional(),
+      reason: text.nullish(),
+      until: text
+        .transform((typed, context) => parseDay(typed) ?? refuse(context, expected(typed, 'a day such as 2027-03-01')))
+        .optional(),
+    },
+    { error: SECTION },
+  )
+  .catchall(text);
 
 /** A bare name accepts that alert everywhere. A list of profiles is one acceptance for each. */
-function parseAcceptance(entry: unknown, place: string): Acceptance[] {
-  const given = Object.fromEntries(entries(typeof entry === 'string' ? { alert: entry } : entry, place));
-  const { alert: typed, profile, root, reason, until, ...rest } = given;
-  if (typed === undefined) throw new UsageError(`${place} names no alert; write "alert: NAME"`);
-  const alert = oneText(typed, `alert of ${place}`);
-  const check = findCheck(alert);
-  if (!check)
-    throw unknownName(
-      place,
-      'alert',
-      alert,
-      CHECKS.map((known) => known.alert),
-    );
-  if (!canBeAccepted(check))
-    throw new UsageError(`${place} accepts ${alert}, which fires only when no exporter is there to publish the policy`);
-  for (const [key, value] of Object.entries({ profile, root })) {
-    if (value !== undefined && !shapeOf(check).has(key))
-      throw new UsageError(`${place} names a ${key}, and ${alert} is not about one`);
-  }
+const acceptances = z
+  .preprocess((given) => (typeof given === 'string' ? { alert: given } : given), entry)
+  .transform(({ alert: check, profile, root, reason, until, ...rest }, context): Acceptance[] => {
+    const { alert } = check;
+    if (!canBeAccepted(check))
+      return refuse(context, `accepts ${alert}, which fires only when no exporter is there to publish the policy`);
+    for (const [key, value] of Object.entries({ profile, root }))
+      if (value !== undefined && !shapeOf(check).has(key))
+        return refuse(context, `names a ${key}, and ${alert} is not about one`);
+    const common = { alert, labels: labelsOf(check, rest, context), root, reason: reason ?? undefined, until };
+    if (profile === undefined) return [common];
+    return [profile].flat().map((name) => ({ ...common, ...splitName(profileName(name)) }));
+  });
 
-  const common = {
-    alert,
-    labels: parseLabels(check, rest, place),
-    root: root === undefined ? undefined : oneText(root, `root of ${place}`),
-    reason: reason === undefined || reason === null ? undefined : oneText(reason, `reason of ${place}`),
-    until: until === undefined ? undefined : parseUntil(oneText(until, `until of ${place}`), place),
-  };
-  if (profile === undefined) return [common];
-  // A key that was left blank must not widen the acceptance to every profile.
-  const names = Array.isArray(profile) && profile.length > 0 ? (profile as unknown[]) : [profile];
-  return names.map((name) => ({ ...common, ...splitName(profileName(oneText(name, `profile of ${place}`))) }));
-}
-
-function parseUntil(typed: string, place: string): Acceptance['until'] {
-  const until = parseDay(typed);
-  if (!until) throw new UsageError(`until of ${place} is ${JSON.stringify(typed)}: expected a day such as 2027-03-01`);
-  return until;
-}
-
-function parseLabels(check: Check, given: Mapping, place: string): Record<string, string> {
+function labelsOf(check: Check, given: Record<string, string>, context: z.RefinementCtx): Record<string, string> {
   const known = labelValues(check);
   const labels: Record<string, string> = {};
-  for (const [name, typed] of Object.entries(given)) {
+  for (const [name, value] of Object.entries(given)) {
+    const allowed = known.get(name);
     if (!known.has(name))
-      throw unknownName(place, 'key', name, [...known.keys(), 'alert', 'profile', 'reason', 'until']);
-    const [value, allowed] = [oneText(typed, `${name} of ${place}`), known.get(name)];
-    if (allowed && !allowed.includes(value))
-      throw new UsageError(`${name} of ${place} is ${JSON.stringify(value)}: expected ${allowed.join(' or ')}`);
+      return refuse(context, unknownNameMessage('key', name, [...known.keys(), ...Object.keys(entry.shape)]));
+    if (allowed && !allowed.includes(value)) return refuse(context, expected(value, allowed.join(' or ')), name);
     // A label that is the same on every such alert narrows nothing.
     if (narrowingLabels(check).includes(name) || !shapeOf(check).has(name)) labels[name] = value;
   }
   const own = Object.fromEntries(Object.entries(labels).filter(([name]) => !shapeOf(check).has(name)));
-  if (!check.levels.some((level) => matches(ownLabels(level), own)))
-    throw new UsageError(`${place} can match nothing: ${check.alert} never has those labels together`);
-  return labels;
+  if (check.levels.some((level) => matches(ownLabels(level), own))) return labels;
+  return refuse(context, `can match nothing: ${check.alert} never has those labels together`);
+}
+
+const policy = z.object({
+  thresholds: thresholds(false),
+  profiles: section(z.preprocess((given) => given ?? {}, profile)).transform(
+    (given) => new Map(Object.entries(given ?? {}).map(([name, own]) => [profileName(name), own])),
+  ),
+  accept: z.preprocess(asList, z.array(acceptances)).transform((lists) => lists.flat()),
+});
+
+export const POLICY_KEYS = Object.keys(policy.shape);
+
+export function parsePolicy({ thresholds, profiles, accept }: Mapping, file: string): Policy {
+  const { data, error } = policy.safeParse({ thresholds, profiles, accept });
+  if (data) return data;
+  throw new UsageError(error.issues.map(({ path, message }) => `${placeOf(path)} in ${file} ${message}`).join('; '));
+}
+
+/** Such as "profiles.ada.retired", or "until of entry 2 of accept". */
+function placeOf(path: PropertyKey[]): string {
+  const [top, position, key] = path.map(String);
+  if (top !== 'accept') return path.join('.');
+  return `${key === undefined ? '' : `${key} of `}entry ${Number(position) + 1} of accept`;
 }

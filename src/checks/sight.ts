@@ -1,6 +1,4 @@
-import type { Origin, Result, Snapshot } from '../sampling/snapshot.js';
-import { MINUTE } from '../system/time.js';
-import { groupBy } from '../system/values.js';
+import { HOLD_SECONDS, type Origin, type Result, type Snapshot } from '../sampling/snapshot.js';
 import type { Expression } from './expression.js';
 import type { Remembered, Unseen } from './finding.js';
 import { STORE_COLLECTORS } from './metrics.js';
@@ -9,22 +7,14 @@ import { collectorsOf, leadsOf, partsOf } from './walk.js';
 
 /** What was looked at, and what was not. "No findings" is said only of the first. */
 
-/** A busy store keeps its last figures. For this long they still count as seen. */
-const FRESH_SECONDS = 10 * MINUTE;
-
 /** Whether `about` is this subject, its root or the host. */
-function bearsOn(about: Subject, subject: Subject): boolean {
-  return [undefined, subject.root].includes(about.root) && [undefined, subject.profile].includes(about.profile);
+function bearsOn({ root, profile }: Subject, subject: Subject): boolean {
+  return (profile === undefined || profile === subject.profile) && (root === undefined || root === subject.root);
 }
 
-const resultsByProfile = new WeakMap<Snapshot, Map<string, Result[]>>();
-
-/** The results about a subject, its root and the host. Indexed, since every finding asks. */
-export function resultsOn(snapshot: Snapshot, subject: Subject): Result[] {
-  const index = resultsByProfile.get(snapshot) ?? groupBy(snapshot.results, ({ profile = '' }) => profile);
-  resultsByProfile.set(snapshot, index);
-  const names = subject.profile === undefined ? [''] : ['', subject.profile];
-  return names.flatMap((name) => index.get(name) ?? []).filter((result) => bearsOn(result, subject));
+/** The results about a subject, its root and the host. */
+export function resultsOn({ results }: Snapshot, subject: Subject): Result[] {
+  return results.filter((result) => bearsOn(result, subject));
 }
 
 export function isOld(
@@ -33,7 +23,7 @@ export function isOld(
 ): boolean {
   if (!heldBecause) return false;
   const interval = snapshot.intervals.find(([name]) => name === collector)?.[1] ?? 0;
-  return heldBecause.reason === 'paused' || snapshot.takenAt - oldestAt > interval + FRESH_SECONDS;
+  return heldBecause.reason === 'paused' || snapshot.takenAt - oldestAt > interval + HOLD_SECONDS;
 }
 
 export function findUnseen(snapshot: Snapshot, policy: Policy): Unseen[] {
@@ -75,7 +65,7 @@ export function sightOf(snapshot: Snapshot, finding: Remembered, condition: Expr
   if (!needed.every((name) => results.some(({ collector }) => collector === name))) return 'off';
   // Another process may have looked since this one did. A time far ahead is from before the clock was set back.
   const isOutdated =
-    finding.as_of < snapshot.takenAt + FRESH_SECONDS && readAt(snapshot, subject, condition) < finding.as_of;
+    finding.as_of < snapshot.takenAt + HOLD_SECONDS && readAt(snapshot, subject, condition) < finding.as_of;
   if (isOutdated) return 'blind';
   if (profile === null || !needed.some((name) => STORE_COLLECTORS.includes(name))) return 'clear';
   // A store that is gone, or may not be opened, has no fault to show and is not thereby well.

@@ -1,5 +1,15 @@
-import { formatAge, formatBytes, formatCount, formatDate, formatDollars, formatRatio } from '../system/format.js';
 import parseDuration from 'parse-duration';
+import {
+  formatAge,
+  formatBytes,
+  formatCompact,
+  formatCount,
+  formatDate,
+  formatDollars,
+  formatRatio,
+} from '../system/format.js';
+
+/** How a figure of each unit is typed and shown. */
 
 interface UnitRules {
   /** Undefined where the text is no figure of this unit. */
@@ -31,7 +41,15 @@ function parseRatio(typed: string): number | undefined {
   return ratio !== undefined && ratio <= 1 ? ratio : undefined;
 }
 
-const DURATION = /^(?:0|(?:\d+(?:\.\d+)? ?(?:s|secs?|seconds?|m|mins?|minutes?|h|hrs?|hours?|d|days?|w|weeks?) ?)+)$/i;
+const DURATION =
+  /^(?:0|(?:\d+(?:\.\d+)? ?(?:ms|s|secs?|seconds?|m|mins?|minutes?|h|hrs?|hours?|d|days?|w|weeks?) ?)+)$/i;
+
+const COUNT: UnitRules = {
+  parse: scaled(''),
+  example: '100',
+  format: (value) => formatCount(Math.round(value)),
+  template: (value) => `{{ ${value} | printf "%.0f" }}`,
+};
 
 export const UNITS = {
   bytes: {
@@ -60,16 +78,12 @@ export const UNITS = {
     format: (value) => formatRatio(value / 100),
     template: (value) => `{{ ${value} | printf "%.1f" }}%`,
   },
-  count: {
-    parse: scaled(''),
-    example: '100',
-    format: (value) => formatCount(Math.round(value)),
-    template: (value) => `{{ ${value} | printf "%.0f" }}`,
-  },
+  count: COUNT,
+  tokens: { ...COUNT, format: formatCompact },
   usd: {
     parse: (typed) => scaled('usd|\\$|')(typed.replace(/^\$\s*/, '')),
     example: '40 or $12.50',
-    format: formatDollars,
+    format: (value) => (value > 0 && value < 0.005 ? '<$0.01' : formatDollars(value)),
     template: (value) => `\${{ ${value} | printf "%.2f" }}`,
   },
   /** A moment, which no threshold has. */
@@ -89,20 +103,7 @@ export const UNITS = {
 
 export type Unit = keyof typeof UNITS;
 
-const MONTHS = [
-  'january',
-  'february',
-  'march',
-  'april',
-  'may',
-  'june',
-  'july',
-  'august',
-  'september',
-  'october',
-  'november',
-  'december',
-];
+const MONTHS = 'january february march april may june july august september october november december'.split(' ');
 
 /** 03/01/2027 is not among them, since it is a different day on each side of the Atlantic. */
 const FORMS = [

@@ -24,14 +24,9 @@ export function operandsOf({ node }: Expression): Expression[] {
   }
 }
 
-const knownParts = new WeakMap<Expression, Expression[]>();
-
 /** Itself and everything in it, innermost first. */
 export function partsOf(expression: Expression): Expression[] {
-  const parts =
-    knownParts.get(expression) ?? ([] as Expression[]).concat(...operandsOf(expression).map(partsOf), expression);
-  knownParts.set(expression, parts);
-  return parts;
+  return [...operandsOf(expression).flatMap(partsOf), expression];
 }
 
 /** The series that it is about: it has a result only for a subject that one of these has. */

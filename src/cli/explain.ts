@@ -1,6 +1,7 @@
+import MarkdownIt, { type Token } from 'markdown-it';
 import { AREAS, CHECKS, THRESHOLDS } from '../checks/catalogue/index.js';
 import type { Check } from '../checks/check.js';
-import { code } from '../checks/phrase.js';
+import { code, joined, type Phrase } from '../checks/phrase.js';
 import type { Policy } from '../checks/policy.js';
 import { aimCommand, runbook, RUNBOOK_INTRO, thresholdLine, type Aim } from '../checks/runbook.js';
 import { nearestName, UsageError } from '../system/usage-error.js';
@@ -31,7 +32,6 @@ export function checkNamed(typed: string): Check {
 
 function page(check: Check, policy: Policy): string {
   const text = runbook(check, policy);
-  // The terminal has no link to follow.
   return [check.alert, text, ...(/stopping-a-profile|gateway stop/i.test(text) ? [RUNBOOK_INTRO] : [])].join('\n\n');
 }
 
@@ -49,24 +49,32 @@ function overview(policy: Policy): string {
 
 /** Commands in a block are indented and never wrapped, so that they can be copied. */
 function forTerminal(markdown: string, columns: number, aim: Aim): string {
-  const prose = (paragraph: string): string => {
-    const plain = paragraph
-      .replace(/\[([^\]]+)\]\(([^)#]*)[^)]*\)/g, (_, words: string, file: string) =>
-        file && words !== file ? `${words} (docs/${file})` : file ? `docs/${file}` : words,
-      )
-      .replace(/\*\*(?=\S)(.+?)\*\*|^#+ /g, '$1');
-    const hang = plain.startsWith('- ') ? '  ' : '';
-    const parts = plain.slice(hang.length).split('`');
-    const phrase = parts.map((part, position) => (position % 2 ? code(aimCommand(part, aim)) : part));
-    return wrapPhrase(phrase, columns, hang && '- ').join('\n');
-  };
-  return markdown
-    .split(/^```.*\n?/m)
-    .map((part, position) =>
-      position % 2 === 1
-        ? aimCommand(part, aim).replace(/^(?=.)/gm, '    ')
-        : part.replace(/(?<=.)\n *(?=[^-\n])/g, ' ').replace(/^.+$/gm, prose),
-    )
-    .join('')
-    .trimEnd();
+  const tokens = new MarkdownIt().disable(['image', 'entity']).parse(markdown, {});
+  const source = markdown.split('\n');
+  const lines = tokens.flatMap(({ type, content, children, map }, position) => {
+    const gap = source[(map?.[0] ?? 0) - 1] === '' ? [''] : [];
+    if (type === 'fence')
+      return [
+        ...gap,
+        aimCommand(content, aim)
+          .trimEnd()
+          .replace(/^(?=.)/gm, '    '),
+      ];
+    const bullet = tokens[position - 2]?.type === 'list_item_open' ? '- ' : '';
+    return children ? [...gap, ...wrapPhrase(joined(phraseOf(children, aim)), columns, bullet)] : [];
+  });
+  return lines.join('\n');
+}
+
+/** A terminal has no link to follow, so one to another page of the manual names its file. */
+function phraseOf(tokens: Token[], aim: Aim): Phrase {
+  let file = '';
+  return tokens.map((token, position) => {
+    const { type, content } = token;
+    if (type === 'link_open') file = String(token.attrGet('href')).replace(/#.*/, '');
+    if (type === 'link_close' && file) return tokens[position - 1]?.content === file ? '' : ` (docs/${file})`;
+    if (type === 'code_inline') return code(aimCommand(content, aim));
+    if (type === 'softbreak') return ' ';
+    return file && content === file ? `docs/${file}` : content;
+  });
 }

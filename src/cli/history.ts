@@ -1,7 +1,7 @@
 import type { Audit } from '../audit/audit.js';
 import { DAY_KEYS, readDays, type DayRow } from '../audit/days.js';
 import type { Value } from '../audit/figure.js';
-import { FIGURES, type FigureKey } from '../audit/figures.js';
+import { FIGURES, TREND_KEYS, type FigureKey } from '../audit/figures.js';
 import { placeName } from '../audit/narrow.js';
 import { makeReport } from '../audit/report.js';
 import { code } from '../checks/phrase.js';
@@ -18,7 +18,7 @@ export interface HistoryOptions {
   profile?: string;
 }
 
-const IN_TEXT: FigureKey[] = ['size_bytes', 'messages', 'trigram_documents', 'memory_percent', 'answered_turns'];
+const IN_TEXT: FigureKey[] = [...TREND_KEYS, 'answered_turns'];
 
 /** Takes a sample first, so that today has its row. */
 export async function history(invocation: Invocation, { format = 'text', profile }: HistoryOptions): Promise<void> {

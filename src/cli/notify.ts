@@ -1,7 +1,7 @@
 import { hostname } from 'node:os';
 import type { Keeper } from '../audit/remember.js';
 import { plainText } from '../checks/phrase.js';
-import { channelsOf, request, type CommandOptions } from '../notify/channels.js';
+import { callUrl, channelsOf, type CommandOptions } from '../notify/channels.js';
 import { Notifier } from '../notify/notifier.js';
 import { UsageError } from '../system/usage-error.js';
 import { forChat } from '../view/chat.js';
@@ -30,7 +30,7 @@ export function createNotifier(
     keeper,
     channels,
     isOneShot,
-    heartbeat: beat === undefined ? undefined : () => request(beat, signal),
+    heartbeat: beat === undefined ? undefined : () => callUrl(beat, signal),
   });
 }
 
@@ -74,7 +74,7 @@ export async function sendTest(settings: Settings, options: CommandOptions): Pro
     done.push(`Sent a test message through --notify.${name}.`);
   }
   const beat = settings['notify.heartbeat-url'];
-  const cause = beat && (await request(beat, options.signal));
+  const cause = beat && (await callUrl(beat, options.signal));
   if (cause) throw new UsageError(`--notify.heartbeat-url did not take a heartbeat (${cause})`);
   return beat ? [...done, 'Sent a heartbeat.'] : done;
 }

@@ -1,12 +1,12 @@
 import { homedir } from 'node:os';
 import path from 'node:path';
-import parseDuration from 'parse-duration';
 import * as z from 'zod';
 import type { Policy } from '../checks/policy.js';
 import { COLLECTORS } from '../collectors/index.js';
 import { UPSTREAM_COLLECTORS } from '../collectors/upstream.js';
 import { expandTilde } from '../hermes/profiles.js';
 import { DAY, HOUR } from '../system/time.js';
+import { UNITS } from '../checks/units.js';
 import { findClash, parseRoot } from './roots.js';
 
 /** Every setting, once. Its flag, its variable, its config key and its line of the docs all derive from here. */
@@ -31,8 +31,8 @@ const oneOf = <const T extends string[]>(...values: T): z.ZodType<T[number]> =>
   text.toLowerCase().pipe(z.enum(values, { error: `expected one of ${values.join(', ')}` }));
 
 const seconds = text
-  .regex(/^(?:0|(?:\d+(?:\.\d+)? ?(?:ms|s|m|h|d) ?)+)$/, 'expected a duration with a unit, such as 30s, 5m or 1h30m')
-  .transform((typed) => parseDuration(typed, 's') ?? 0);
+  .transform(UNITS.seconds.parse)
+  .pipe(z.number({ error: 'expected a duration with a unit, such as 30s, 5m or 1h30m' }));
 
 const url = z.url({ protocol: /^https?$/, error: 'expected an http or https URL' });
 

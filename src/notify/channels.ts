@@ -1,5 +1,6 @@
 import { spawn } from 'node:child_process';
 import { errorCode, ifReadable } from '../system/failure.js';
+import { NoAnswer, request } from '../system/http.js';
 import type { Message } from './message.js';
 
 /** The ways to tell. A command or a URL may hold a secret, so a failure is only ever a few fixed words. */
@@ -29,7 +30,7 @@ export function channelsOf(
   const channels: Channel[] = [];
   if (command !== undefined) channels.push({ name: 'command', send: ({ text }) => pipeTo(command, text, options) });
   if (url !== undefined)
-    channels.push({ name: 'url', send: (message) => request(url, options.signal, JSON.stringify(message)) });
+    channels.push({ name: 'url', send: (message) => callUrl(url, options.signal, JSON.stringify(message)) });
   return channels;
 }
 
@@ -59,30 +60,14 @@ function pipeTo(command: string, text: string, { env, showsErrors, signal }: Com
 }
 
 /** A POST of this JSON, or with none a GET. */
-export async function request(address: string, signal?: AbortSignal, body?: string): Attempt {
-  const stopper = new AbortController();
-  const abort = (): void => stopper.abort();
-  const timer = setTimeout(abort, 1000 * DEADLINE_SECONDS);
-  signal?.addEventListener('abort', abort);
+export async function callUrl(address: string, signal?: AbortSignal, body?: string): Attempt {
+  // A redirect would turn a POST into a GET, whose success would mean nothing.
+  const post = { method: 'POST', redirect: 'manual', headers: { 'Content-Type': 'application/json' }, body } as const;
+  const options = { ...(body !== undefined && post), signal, timeoutMs: 1000 * DEADLINE_SECONDS };
   try {
-    const url = new URL(address);
-    const headers: Record<string, string> = body === undefined ? {} : { 'Content-Type': 'application/json' };
-    // fetch refuses an address with a password in it.
-    if (url.username)
-      headers.Authorization = `Basic ${Buffer.from(decodeURIComponent(`${url.username}:${url.password}`)).toString('base64')}`;
-    url.username = url.password = '';
-    // A redirect would turn a POST into a GET, whose success would mean nothing.
-    const method =
-      body === undefined ? ({ method: 'GET' } as const) : ({ method: 'POST', redirect: 'manual' } as const);
-    const response = await fetch(url, { ...method, headers, body, signal: stopper.signal });
-    await response.body?.cancel();
-    return response.ok ? undefined : `HTTP ${response.status}`;
+    return await request(address, options, ({ ok, status }) => (ok ? undefined : `HTTP ${status}`));
   } catch (error) {
-    return stopper.signal.aborted
-      ? `no answer within ${DEADLINE_SECONDS} s`
-      : (errorCode((error as Error).cause) ?? 'no connection');
-  } finally {
-    clearTimeout(timer);
-    signal?.removeEventListener('abort', abort);
+    if (error instanceof NoAnswer) return error.message;
+    throw error;
   }
 }

@@ -134,7 +134,8 @@ export class Part {
     this.run = undefined;
     if (reading?.json) this.lastSamples = JSON.parse(reading.json) as Sample[];
     if (reading) this.succeededAt = readAt ?? now;
-    if (!isPassing(fault)) this.reading = reading && { samples: this.lastSamples, notes: reading.notes, value: reading.value };
+    if (!isPassing(fault))
+      this.reading = reading && { samples: this.lastSamples, notes: reading.notes, value: reading.value };
     this.dueAt = clock.monotonicMs() + 1000 * (runAgainIn ?? this.secondsToNextRun() - (now - (readAt ?? now)));
   }
 

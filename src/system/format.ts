@@ -1,30 +1,24 @@
 import { DAY, dayOf, HOUR, MINUTE } from './time.js';
 
-/** Figures for people. Unknown is a dash, never 0. None uses Intl, whose first call takes 10 ms and 7 MiB. */
+/** Figures for people. Unknown is a dash, never 0. */
 
 export const UNKNOWN = '-';
 
 type Figure = number | null;
 
-export function formatCount(count: Figure): string {
-  return count === null || Number.isNaN(count) ? UNKNOWN : grouped(String(Number(count.toFixed(3))));
+/** Made on first use, since Intl takes some 20 ms to start and many runs print no figure. */
+function numberFormat(options: Intl.NumberFormatOptions): (value: number) => string {
+  let format: Intl.NumberFormat | undefined;
+  return (value) => (format ??= new Intl.NumberFormat('en-US', { signDisplay: 'negative', ...options })).format(value);
 }
 
-export function formatDollars(amount: number): string {
-  // So that 1.005 is rounded as it is written.
-  const cents = Math.round(Number((100 * Math.abs(amount)).toPrecision(15)));
-  return `${amount < 0 ? '-' : ''}$${grouped((cents / 100).toFixed(2))}`;
-}
-
+const grouped = numberFormat({});
+export const formatDollars = numberFormat({ style: 'currency', currency: 'USD' });
 /** To three digits, as 1.23M. */
-export function formatCompact(count: number): string {
-  const [rounded, units] = [Number(count.toPrecision(3)), ['', 'K', 'M', 'B', 'T']];
-  const power = units.findLastIndex((_, own) => own === 0 || rounded >= 1000 ** own);
-  return `${formatCount(rounded / 1000 ** power)}${units[power] ?? ''}`;
-}
+export const formatCompact = numberFormat({ notation: 'compact', maximumSignificantDigits: 3 });
 
-function grouped(number: string): string {
-  return number.replace(/\d+/, (whole) => whole.replace(/\B(?=(?:\d{3})+$)/g, ','));
+export function formatCount(count: Figure): string {
+  return count === null || Number.isNaN(count) ? UNKNOWN : grouped(count);
 }
 
 export function formatBytes(bytes: Figure): string {
@@ -55,11 +49,13 @@ export function counted(count: number, noun: string): string {
   return `${formatCount(count)} ${noun}${count === 1 ? '' : 's'}`;
 }
 
+let listFormat: Intl.ListFormat | undefined;
+
 /** "a, b and 3 more". One over the limit is named, as that is no longer than counting it. */
 export function listed(items: string[], limit = Infinity): string {
   const all =
     items.length > limit + 1 ? [...items.slice(0, limit), `${formatCount(items.length - limit)} more`] : items;
-  return all.length > 1 ? `${all.slice(0, -1).join(', ')} and ${all.at(-1) ?? ''}` : (all[0] ?? '');
+  return (listFormat ??= new Intl.ListFormat('en-GB')).format(all);
 }
 
 /** In local time, as 2026-09-18 07:00 UTC, or UTC+02:00. */

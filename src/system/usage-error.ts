@@ -11,7 +11,11 @@ export function nearestName(typed: string, known: string[]): string {
   return known[names.indexOf(closest(wanted, containing.length > 0 ? containing : names))] ?? '';
 }
 
+/** It goes after the name of the place that has the name. */
+export function unknownNameMessage(kind: string, typed: string, known: string[]): string {
+  return `has the unknown ${kind} ${JSON.stringify(typed)}; did you mean ${nearestName(typed, known)}?`;
+}
+
 export function unknownName(place: string, kind: string, typed: string, known: string[]): UsageError {
-  const hint = nearestName(typed, known);
-  return new UsageError(`${place} has the unknown ${kind} ${JSON.stringify(typed)}; did you mean ${hint}?`);
+  return new UsageError(`${place} ${unknownNameMessage(kind, typed, known)}`);
 }

@@ -36,13 +36,9 @@ export function findingTone({ severity, critical }: Finding): Tone {
   return critical ? 'bad' : VERDICT_TONES[severity];
 }
 
-const findingsByPlace = new WeakMap<Finding[], Map<string, Finding[]>>();
-
 /** The profile's own findings, worst first. */
-export function findingsOf({ findings }: Audit, place: Place): Finding[] {
-  const groups = findingsByPlace.get(findings) ?? groupBy(findings, placeKey);
-  findingsByPlace.set(findings, groups);
-  return groups.get(placeKey(place)) ?? [];
+export function findingsOf({ findings }: Audit, { root, profile }: Place): Finding[] {
+  return findings.filter((one) => one.profile === profile && one.root === root);
 }
 
 export function figureCell(audit: Audit, row: ProfileRow, key: FigureKey): Cell {

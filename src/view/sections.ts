@@ -10,7 +10,7 @@ import { capitalise } from '../system/text.js';
 import { counted, formatDate, listed } from '../system/format.js';
 import { code, type Phrase } from '../checks/phrase.js';
 import { placeName } from '../audit/narrow.js';
-import { FIGURES, HEADLINE_CHANGES, SECTIONS, WEEK, type FigureKey } from '../audit/figures.js';
+import { FIGURES, GROWTH, SECTIONS, WEEK, type FigureKey } from '../audit/figures.js';
 import type { Audit, ProfileRow } from '../audit/audit.js';
 
 /** The parts that the reports and the pages are put together from. */
@@ -22,7 +22,7 @@ export function sinceLastTime(audit: Audit): string[] {
   const { compared_with: then, generated_at: now, profiles } = audit;
   if (then === undefined) return [];
   if (then === null) return ['There is nothing earlier to compare with yet.'];
-  const changes = HEADLINE_CHANGES.slice(0, 3).flatMap((key) => {
+  const changes = GROWTH.flatMap((key) => {
     const [change, { unit, heading: noun }] = [totalChange(audit, key), FIGURES[key]];
     if (change === undefined) return [];
     return unit === 'bytes'

@@ -1,8 +1,7 @@
 import type { Audit, Job, ProfileRow, Spender } from '../audit/audit.js';
-import { FIGURES, HEADLINE_CHANGES, type FigureKey } from '../audit/figures.js';
+import { FIGURES, HEADLINE_CHANGES, TREND_KEYS, type FigureKey } from '../audit/figures.js';
 import { placeName } from '../audit/narrow.js';
 import { lastSeen } from '../audit/rows.js';
-import { TREND_KEYS } from '../audit/trends.js';
 import { MAX_MISSED_RUNS } from '../hermes/cron/progress.js';
 import { placeKey } from '../sampling/snapshot.js';
 import { UNKNOWN } from '../system/format.js';

@@ -1,5 +1,5 @@
 import type { Audit } from '../audit/audit.js';
-import { FIGURES, SECTIONS, type FigureKey } from '../audit/figures.js';
+import { FIGURES, OVERVIEW, SECTIONS, type FigureKey } from '../audit/figures.js';
 import { DAYS_FITTED } from '../audit/trends.js';
 import type { Finding } from '../checks/finding.js';
 import { isRetired } from '../checks/policy.js';
@@ -24,15 +24,6 @@ import {
 import type { PageView } from './pages.js';
 import { sizeSparkline } from './past.js';
 
-const GROUPS: [title: string, keys: FigureKey[]][] = [
-  ['Store', ['size_bytes', 'wal_bytes', 'messages', 'compacted_ratio']],
-  ['Search', ['trigram_coverage_ratio', 'trigram_completeness_ratio']],
-  ['Memory used', ['memory_percent', 'user_percent']],
-  ['Spent', ['spent_day_usd', 'spent_week_usd']],
-  ['Disk', ['home_bytes']],
-  ['', ['gateway', 'model']],
-];
-
 const LEGEND = [
   SECTIONS.find(({ name }) => name === 'search')?.note,
   'That column has the trigram index or the word index, whichever is the less complete.',
@@ -56,9 +47,9 @@ interface Choice extends Order {
 export function fleetTable(view: PageView, query: URLSearchParams): Content {
   const { audit } = view;
   if (audit.profiles.length === 0) return undefined;
-  const groups = GROUPS.map(([title, keys]) => ({ title, keys: knownColumns(audit, keys) })).filter(
-    ({ keys }) => keys.length > 0,
-  );
+  const groups = Object.entries(OVERVIEW)
+    .map(([title, keys]) => ({ title, keys: knownColumns(audit, keys) }))
+    .filter(({ keys }) => keys.length > 0);
   const keys = groups.flatMap((group) => group.keys);
   const choice = readChoice(query, keys);
   const rows = sort(search(fleetRows(audit), choice.typed), choice);

@@ -30,7 +30,7 @@ test.each([
   ['answers nonsense', [200, {}, { ahead_by: 'many' }], /no count/],
   ['answers with no JSON', [200, {}], /SyntaxError/],
   ['sends too much', [200, {}, { ahead_by: 1, files: '+'.repeat(5e6) }], /over the limit of 4 MiB/],
-  ['never answers', undefined, /TimeoutError/],
+  ['never answers', undefined, /no answer within 0.05 s/],
 ])('there is a reason when GitHub %s', async (_what, answer, message) => {
   const { url } = await mockGitHub(() => answer);
   await expect(ask(url, answer ? 30_000 : 50)).rejects.toMatchObject({

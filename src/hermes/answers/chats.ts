@@ -4,6 +4,7 @@ import type { Reader } from '../../sqlite/observe.js';
 import { identity } from '../../system/files.js';
 import { RECHECK_SECONDS } from '../../system/memo.js';
 import { DAY, HOUR, MINUTE, nowSeconds } from '../../system/time.js';
+import { columnOr, hasAll, readColumns, type Columns, type Table } from '../store/columns.js';
 import { checksumOf } from './log.js';
 import { readToolUses, TOOL_ROWS } from './mcp.js';
 import { jsonValue, rowKind, turnsOf, type MessageRow, type ModelUse, type Turn } from './turns.js';
@@ -79,21 +80,12 @@ export interface ChatMemo {
   isWhole: boolean;
   scannedAt: number;
   lastId: number;
-  columns: Record<string, string[] | undefined>;
+  columns: Columns;
   byId: Map<string, Chat>;
   /** When each MCP tool last worked, if that was asked for. */
   toolsUsedAt: Record<string, number> | undefined;
   found: StoreChats;
 }
-
-const TABLES_READ = [
-  'messages',
-  'sessions',
-  'session_model_usage',
-  'session_turn_leases',
-  'session_admissions',
-  'async_delegations',
-];
 
 /** Only the chats that have new rows, or a turn under way, are read again. Undefined for a store with no such tables. */
 export function readChats(reader: Reader, known: ChatMemo | undefined, wantsTools: boolean): ChatMemo | undefined {
@@ -101,16 +93,11 @@ export function readChats(reader: Reader, known: ChatMemo | undefined, wantsTool
   const store = `${identity(reader.seen.database)} ${reader.peek(readCookie)}`;
   const same = known?.store === store ? known : undefined;
   const columns = same?.columns ?? reader.peek(readColumns);
-  if (
-    !['session_id', 'role', 'timestamp'].every((name) => columns.messages?.includes(name)) ||
-    !columns.sessions?.includes('source')
-  )
+  if (!hasAll(columns.messages, 'session_id', 'role', 'timestamp') || !hasAll(columns.sessions, 'source'))
     return undefined;
-  const has = (table: string, name: string, absent = 'NULL'): string =>
-    columns[table]?.includes(name) ? name : absent;
-  const kind = rowKind((name, absent) => has('messages', name, absent));
+  const kind = rowKind((name, absent) => columnOr(columns.messages, name, absent));
   // `hermes send` writes only in chats.
-  const isReply = columns.messages?.includes('finish_reason')
+  const isReply = columns.messages.includes('finish_reason')
     ? `${kind} IN ('answer', 'call')`
     : `${kind} IN ('unmarked', 'call') AND NOT EXISTS (SELECT 1 FROM sessions WHERE id = session_id AND ${IS_CHAT})`;
 
@@ -124,7 +111,7 @@ export function readChats(reader: Reader, known: ChatMemo | undefined, wantsTool
     const since = goesOn ? same.lastId : newest - 200;
     const rows = connection
       .prepare<[number], [string, number, string | null, number | null]>(
-        `SELECT id, ${IS_CHAT} OR ${IS_APP}, ${has('sessions', 'model')}, replied FROM sessions JOIN (
+        `SELECT id, ${IS_CHAT} OR ${IS_APP}, ${columnOr(columns.sessions, 'model')}, replied FROM sessions JOIN (
           SELECT session_id, max(iif(role = 'assistant' AND ${isReply}, timestamp, NULL)) AS replied
           FROM messages NOT INDEXED WHERE id > ? GROUP BY 1) ON session_id = id`,
       )
@@ -136,7 +123,7 @@ export function readChats(reader: Reader, known: ChatMemo | undefined, wantsTool
     return {
       lastId: newest,
       toolsUsedAt:
-        wantsTools && columns.messages?.includes('tool_name')
+        wantsTools && columns.messages.includes('tool_name')
           ? { ...earlierTools, ...readToolUses(connection, earlierTools ? since : newest - TOOL_ROWS) }
           : undefined,
       replies: own,
@@ -155,7 +142,7 @@ export function readChats(reader: Reader, known: ChatMemo | undefined, wantsTool
     ...(changed ?? [...(scan?.ids ?? []), ...findRecent(reader, IS_APP, now, 0).ids]),
     ...[...byId].flatMap(([id, chat]) => (isLively(chat) ? id : [])),
   ]);
-  const readChat = ids.size > 0 ? reader.peek((connection) => chatReader(connection, columns, has, now)) : undefined;
+  const readChat = ids.size > 0 ? reader.peek((connection) => chatReader(connection, columns, now)) : undefined;
   let answersWanted = ANSWERS_COMPARED;
   for (const id of ids) {
     const chat = reader.snapshot(() => readChat?.(id, answersWanted));
@@ -175,13 +162,6 @@ export function readChats(reader: Reader, known: ChatMemo | undefined, wantsTool
     toolsUsedAt,
     found,
   };
-}
-
-type Has = (table: string, name: string, absent?: string) => string;
-
-function readColumns(connection: Connection): ChatMemo['columns'] {
-  const columnsOf = connection.prepare<[string], string>('SELECT name FROM pragma_table_info(?)').pluck();
-  return Object.fromEntries(TABLES_READ.map((table) => [table, columnsOf.all(table)]));
 }
 
 /** By the index of each session's rows, so that no number of cron rows can crowd a chat out. */
@@ -222,19 +202,18 @@ interface SessionRow {
 
 function chatReader(
   connection: Connection,
-  columns: ChatMemo['columns'],
-  has: Has,
+  columns: Columns,
   now: number,
 ): (id: string, answersWanted: number) => Chat | undefined {
-  const ofSession = (name: string): string => has('sessions', name);
+  const ofSession = (name: string): string => columnOr(columns.sessions, name);
   const setting = (path: string): string => jsonValue(ofSession('model_config'), path);
   const session = connection.prepare<[string], SessionRow>(
     `SELECT ${ofSession('profile_name')} AS profile, ${ofSession('model')} AS model, ${ofSession('session_key')} AS key, ${IS_APP} AS isApp,
       ${setting('gateway_runtime.fallback_active')} AS fallback, ${ofSession('ended_at')} AS endedAt, ${ofSession('last_activity_at')} AS activeAt
       FROM sessions WHERE id = ? AND ${setting('_delegate_from')} IS NULL`,
   );
-  const kind = rowKind((name, absent) => has('messages', name, absent));
-  const canMark = columns.messages?.includes('finish_reason') ?? false;
+  const kind = rowKind((name, absent) => columnOr(columns.messages, name, absent));
+  const canMark = columns.messages.includes('finish_reason');
   const rowsWhere = (test: string, limit: number) =>
     connection
       .prepare<[string, number], MessageRow>(
@@ -242,12 +221,12 @@ function chatReader(
       )
       .raw();
   const [recent, older] = [rowsWhere('>', CHAT_LIMITS.rows), rowsWhere('<=', CHAT_LIMITS.deepestRows)];
-  const ifTable = <T>(table: string, needs: string, sql: string) =>
-    columns[table]?.includes(needs) ? connection.prepare<[string], T>(sql) : undefined;
+  const ifTable = <T>(table: Table, needs: string, sql: string) =>
+    columns[table].includes(needs) ? connection.prepare<[string], T>(sql) : undefined;
   const lease = ifTable<Pick<Chat, 'leasedAt' | 'leasedUntil'>>(
     'session_turn_leases',
     'expires_at',
-    `SELECT ifnull(${has('session_turn_leases', 'acquired_at')}, 0) AS leasedAt, expires_at AS leasedUntil
+    `SELECT ifnull(${columnOr(columns.session_turn_leases, 'acquired_at')}, 0) AS leasedAt, expires_at AS leasedUntil
       FROM session_turn_leases WHERE conversation_id = ?`,
   );
   const outcomes = ifTable<string>(
@@ -259,9 +238,9 @@ function chatReader(
   const uses = ifTable<ModelUse>(
     'session_model_usage',
     'last_seen',
-    `SELECT model, ifnull(${has('session_model_usage', 'billing_provider')}, '') AS provider, ifnull(api_call_count, 0) AS calls,
-      ifnull(${has('session_model_usage', 'estimated_cost_usd')}, 0) AS cost, ifnull(first_seen, last_seen) AS firstAt, last_seen AS lastAt
-      FROM session_model_usage WHERE session_id = ? AND ifnull(${has('session_model_usage', 'task')}, '') = '' AND last_seen IS NOT NULL LIMIT 50`,
+    `SELECT model, ifnull(${columnOr(columns.session_model_usage, 'billing_provider')}, '') AS provider, ifnull(api_call_count, 0) AS calls,
+      ifnull(${columnOr(columns.session_model_usage, 'estimated_cost_usd')}, 0) AS cost, ifnull(first_seen, last_seen) AS firstAt, last_seen AS lastAt
+      FROM session_model_usage WHERE session_id = ? AND ifnull(${columnOr(columns.session_model_usage, 'task')}, '') = '' AND last_seen IS NOT NULL LIMIT 50`,
   );
 
   function readRows(id: string, answersWanted: number): { rows: MessageRow[]; isCut: boolean } {
@@ -312,10 +291,10 @@ function chatReader(
 /** What waits outside any one chat's rows. */
 function readWaiting(
   connection: Connection,
-  columns: ChatMemo['columns'],
+  columns: Columns,
 ): Pick<StoreChats, 'leasedUntil' | 'blocked' | 'delegations'> {
-  const ask = (table: string, needs: string[], sql: string): unknown =>
-    needs.every((name) => columns[table]?.includes(name)) ? connection.prepare(sql).get() : undefined;
+  const ask = (table: Table, needs: string[], sql: string): unknown =>
+    hasAll(columns[table], ...needs) ? connection.prepare(sql).get() : undefined;
   const notOfAnother = (column: string): string =>
     `NOT EXISTS (SELECT 1 FROM sessions WHERE id = ${column} AND NOT ${IS_CHAT})`;
   const newest = 'seq > (SELECT max(seq) - 500 FROM session_admissions)';

@@ -1,6 +1,7 @@
 import { readCookie } from '../../sqlite/connect.js';
 import type { Connection } from '../../sqlite/driver.js';
 import { Failure } from '../../system/failure.js';
+import { hasAll, readColumns } from './columns.js';
 
 export const INDEX_TABLES = { unicode: 'messages_fts', trigram: 'messages_fts_trigram', cjk: 'messages_fts_cjk' };
 export type IndexName = keyof typeof INDEX_TABLES;
@@ -17,7 +18,7 @@ export interface SearchIndex {
   triggers: number;
 }
 
-/** What this store has. Hermes adds columns without a new schema version, and keeps old layouts under new ones. */
+/** What this store has. Hermes keeps old layouts of the indexes under new schema versions. */
 export interface StoreSchema {
   /** Rises with every change of schema, and with every VACUUM. */
   cookie: number;
@@ -31,12 +32,6 @@ export interface StoreSchema {
     'active' | 'compacted' | 'timestamp' | 'source' | 'startedAt' | 'meta' | 'version' | 'deliveries',
     boolean
   >;
-}
-
-interface Column {
-  name: string;
-  type: string;
-  pk: number;
 }
 
 export function readSchema(connection: Connection): StoreSchema {
@@ -53,28 +48,26 @@ export function readSchema(connection: Connection): StoreSchema {
     const triggers = ['insert', 'delete', 'update'].filter((event) => objects.has(`trigger ${table}_${event}`)).length;
     return { name, table, view: objects.get(`view ${table}_src`), triggers };
   });
-  const messages = connection.pragma('table_info(messages)') as Column[];
-  const sessions = connection.pragma('table_info(sessions)') as Column[];
-  const ledger = objects.has('table delivery_obligations')
-    ? (connection.pragma('table_info(delivery_obligations)') as Column[])
-    : [];
-  const has = (columns: Column[], name: string): boolean => columns.some((column) => column.name === name);
+  const { messages, sessions, delivery_obligations: ledger } = readColumns(connection);
+  const rowidColumn = connection.prepare(
+    "SELECT 1 FROM pragma_table_info('messages') WHERE name = 'id' AND pk = 1 AND upper(type) = 'INTEGER'",
+  );
 
   return {
     cookie: readCookie(connection),
     layout: layoutOf(indexes.find((index) => index.name === 'trigram')),
     indexes,
-    idIsRowid: messages.some(({ name, type, pk }) => name === 'id' && pk === 1 && type.toUpperCase() === 'INTEGER'),
-    indexesActive: objects.has('index idx_messages_session_active') && has(sessions, 'id'),
+    idIsRowid: rowidColumn.get() !== undefined,
+    indexesActive: objects.has('index idx_messages_session_active') && hasAll(sessions, 'id'),
     has: {
-      active: has(messages, 'active'),
-      compacted: has(messages, 'compacted'),
-      timestamp: has(messages, 'timestamp'),
-      source: has(sessions, 'source'),
-      startedAt: has(sessions, 'started_at'),
+      active: hasAll(messages, 'active'),
+      compacted: hasAll(messages, 'compacted'),
+      timestamp: hasAll(messages, 'timestamp'),
+      source: hasAll(sessions, 'source'),
+      startedAt: hasAll(sessions, 'started_at'),
       meta: objects.has('table state_meta'),
       version: objects.has('table schema_version'),
-      deliveries: has(ledger, 'state') && has(ledger, 'updated_at'),
+      deliveries: hasAll(ledger, 'state', 'updated_at'),
     },
   };
 }

@@ -1,5 +1,6 @@
 import { readCookie } from '../../sqlite/connect.js';
 import type { Connection } from '../../sqlite/driver.js';
+import { columnOr, hasAll, readColumns } from '../store/columns.js';
 import { SESSION_SOURCES } from '../store/overview.js';
 import { OTHER, type Spender } from './summary.js';
 
@@ -50,7 +51,7 @@ export function isNothing(amounts: Amounts): boolean {
 
 const USAGE_TABLE = 'session_model_usage';
 
-/** The columns that this store has. Hermes adds columns without a new schema version. */
+/** The columns that this store has. */
 export interface UsageSchema {
   cookie: number;
   /** What the store records. Empty where it records no spend. */
@@ -64,34 +65,24 @@ export interface UsageSchema {
 }
 
 export function readUsageSchema(connection: Connection): UsageSchema {
-  const columnsOf = connection.prepare<[string], string>('SELECT name FROM pragma_table_info(?)').pluck();
-  const [sessions, usage, messages] = [
-    columnsOf.all('sessions'),
-    columnsOf.all(USAGE_TABLE),
-    columnsOf.all('messages'),
-  ];
-  const recordsSpend = ['id', 'started_at', COLUMNS.input].every((column) => sessions.includes(column));
+  const { sessions, messages, [USAGE_TABLE]: usage, ...others } = readColumns(connection);
+  const recordsSpend = hasAll(sessions, 'id', 'started_at', COLUMNS.input);
   return {
     cookie: readCookie(connection),
     fields: recordsSpend ? FIELDS.filter((field) => sessions.includes(COLUMNS[field])) : [],
     sessions,
     usage: usage.includes('session_id') ? usage : undefined,
-    hasAdmissions: columnsOf.all('session_admissions').includes('target_session_id'),
-    hasSequence: columnsOf.all('sqlite_sequence').length > 0,
-    datesMessages: messages.includes('session_id') && messages.includes('timestamp'),
+    hasAdmissions: others.session_admissions.includes('target_session_id'),
+    hasSequence: others.sqlite_sequence.length > 0,
+    datesMessages: hasAll(messages, 'session_id', 'timestamp'),
   };
-}
-
-/** A column for a query, or NULL where the table lacks it. */
-function columnOrNull(columns: string[], name: string): string {
-  return columns.includes(name) ? name : 'NULL';
 }
 
 const MAX_MODEL_LENGTH = 100;
 
 /** Rows of `sessions` and of the usage table are both read with these columns first. */
 function spendColumns(columns: string[]): string {
-  const column = (name: string): string => columnOrNull(columns, name);
+  const column = (name: string): string => columnOr(columns, name);
   // The status is that of the latest call only, and auxiliary calls have none, so any cost at all shows a price too.
   const hasPrice = `${column('cost_status')} IN ('estimated', 'actual', 'included')
     OR ${column('billing_mode')} = 'subscription_included'`;
@@ -163,7 +154,7 @@ const MAX_ANCESTORS = 200;
 
 function sessionColumns({ sessions }: UsageSchema): string {
   return ['id', 'source', 'started_at', 'parent_session_id', 'profile_name']
-    .map((name) => columnOrNull(sessions, name))
+    .map((name) => columnOr(sessions, name))
     .join();
 }
 
@@ -172,10 +163,10 @@ function sessionParser(connection: Connection, schema: UsageSchema): (values: un
   const admitted = schema.hasAdmissions
     ? connection.prepare<[IdRange], [string, unknown]>(ADMITTED_RUNS).raw()
     : undefined;
-  const requests = new WeakMap<IdRange, Map<string, unknown>>();
+  let last: { range: IdRange; requests: Map<string, unknown> } | undefined;
   function admittedJob(id: string, range: IdRange): string | undefined {
-    if (!requests.has(range)) requests.set(range, new Map(admitted?.all(range)));
-    return RUN_REQUEST.exec(String(requests.get(range)?.get(id)))?.[1];
+    if (last?.range !== range) last = { range, requests: new Map(admitted?.all(range)) };
+    return RUN_REQUEST.exec(String(last.requests.get(id)))?.[1];
   }
   const lookUp = connection
     .prepare<[string], unknown[]>(`SELECT ${sessionColumns(schema)} FROM sessions WHERE id = ?`)
@@ -295,7 +286,7 @@ function entryReader(connection: Connection, schema: UsageSchema): (range: IdRan
 }
 
 function usageSql(columns: string[]): string {
-  const times = ['first_seen', 'last_seen', 'task'].map((name) => columnOrNull(columns, name));
+  const times = ['first_seen', 'last_seen', 'task'].map((name) => columnOr(columns, name));
   return `SELECT ${spendColumns(columns)}, session_id, ${times.join()} FROM ${USAGE_TABLE} WHERE ${inRange('session_id')}`;
 }
 

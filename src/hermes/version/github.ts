@@ -1,6 +1,7 @@
 import type { Response } from 'undici';
-import { errorCode, Failure, type Reason } from '../../system/failure.js';
+import { Failure, type Reason } from '../../system/failure.js';
 import { MIB, readSmallText } from '../../system/files.js';
+import { BadProxy, NoAnswer, request } from '../../system/http.js';
 import type { OpenMemo } from '../../system/memo.js';
 import { DAY, HOUR, nowSeconds } from '../../system/time.js';
 import { asMapping, asNumber, asText, type Mapping } from '../../system/values.js';
@@ -74,50 +75,34 @@ export async function getFromGitHub(
   options: UpstreamOptions,
 ): Promise<{ body?: Mapping; etag: string | undefined }> {
   const token = options.tokenFile === undefined ? undefined : readToken(options.tokenFile);
-  // Node's own fetch ignores HTTPS_PROXY. Loaded here, undici costs nothing unless the check is on.
-  const { fetch, EnvHttpProxyAgent } = await import('undici');
-  let dispatcher;
+  const headers = {
+    accept: 'application/vnd.github+json',
+    'user-agent': 'hermes-fleet-exporter',
+    'x-github-api-version': '2022-11-28',
+    ...(token && { authorization: `Bearer ${token}` }),
+    ...(etag && { 'if-none-match': etag }),
+  };
   try {
-    dispatcher = new EnvHttpProxyAgent({ noProxy: hostsWithoutProxy() });
-  } catch {
-    throw new Failure('invalid', 'HTTPS_PROXY or HTTP_PROXY is not a URL such as http://proxy.example:3128');
-  }
-  try {
-    const response = await fetch(`${options.url.replace(/\/+$/, '')}/${path}`, {
-      dispatcher,
-      headers: {
-        accept: 'application/vnd.github+json',
-        'user-agent': 'hermes-fleet-exporter',
-        'x-github-api-version': '2022-11-28',
-        ...(token && { authorization: `Bearer ${token}` }),
-        ...(etag && { 'if-none-match': etag }),
-      },
-      signal: AbortSignal.timeout(options.timeoutMs),
+    const url = `${options.url.replace(/\/+$/, '')}/${path}`;
+    return await request(url, { headers, usesProxy: true, timeoutMs: options.timeoutMs }, async (response) => {
+      if (response.status === 304 && etag) return { etag };
+      if (!response.ok) throw response.status === 404 ? new Failure('upstream', notFound) : refusal(response);
+      return { body: await readBody(response), etag: response.headers.get('etag') ?? undefined };
     });
-    if (response.status === 304 && etag) return { etag };
-    if (!response.ok) throw response.status === 404 ? new Failure('upstream', notFound) : refusal(response);
-    return { body: await readBody(response), etag: response.headers.get('etag') ?? undefined };
   } catch (error) {
     if (error instanceof Failure) throw error;
-    const { name, cause } = error as Error;
-    throw new Failure('upstream', `GitHub gave no usable answer (${errorCode(cause) ?? name})`);
-  } finally {
-    await dispatcher.destroy();
+    if (error instanceof BadProxy) throw new Failure('invalid', error.message);
+    const { name, message } = error as Error;
+    throw new Failure('upstream', `GitHub gave no usable answer (${error instanceof NoAnswer ? message : name})`);
   }
 }
 
 /** The tag of a repository's latest release, which is never a draft or a prerelease. */
 export async function latestReleaseTag(repository: string, options: UpstreamOptions): Promise<string> {
-  const request = { path: `repos/${repository}/releases/latest`, notFound: `GitHub has no release of ${repository}` };
-  const tag = asText((await getFromGitHub(request, options)).body?.tag_name);
+  const asked = { path: `repos/${repository}/releases/latest`, notFound: `GitHub has no release of ${repository}` };
+  const tag = asText((await getFromGitHub(asked, options)).body?.tag_name);
   if (!tag) throw new Failure('upstream', 'GitHub answered with no release');
   return tag;
-}
-
-/** For Hermes, as for curl, a name in NO_PROXY covers its subdomains. undici needs them spelled out. */
-function hostsWithoutProxy(): string {
-  const list = process.env.no_proxy ?? process.env.NO_PROXY ?? '';
-  return list.replace(/(?<=^|[\s,])\w[^\s,]*/g, '$&,.$&');
 }
 
 async function readBody({ body }: Response): Promise<Mapping> {
