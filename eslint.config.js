@@ -35,6 +35,11 @@ export default defineConfig(
   { files: ['src/web/assets/*.js'], languageOptions: { sourceType: 'script', globals: globals.browser } },
   // The SDK deprecates the classic dashboard model, which is the one that every Grafana can import.
   { files: ['dashboards/src/frame.ts'], rules: { '@typescript-eslint/no-deprecated': 'off' } },
+  forbid(
+    ['src/checks/catalogue/**'],
+    ['**/judge/*', '**/policy/*'],
+    'Checks are data, and know nothing of who reads them.',
+  ),
   forbid(['src/hermes/**'], upperLayers, "hermes/ says what Hermes's files mean, and knows no metrics."),
   forbid(
     ['src/sqlite/**', 'src/system/**', 'src/history/**'],

@@ -20,7 +20,8 @@ const SKILL_FILES = 3064;
 const JOBS_PER_PROFILE = 20;
 const SYSTEM_PROMPT = 'You are a careful assistant. '.repeat(400);
 
-const [TRIAL_MESSAGES, TRIAL_ROUNDS] = [2000, 3];
+const TRIAL_MESSAGES = 2000;
+const TRIAL_ROUNDS = 3;
 
 const BUILDERS = {
   field(root: string): void {

@@ -14,8 +14,8 @@ export function yearOfHistory(root: string): string {
   const { profiles, generated_at: now } = JSON.parse(
     execFileSync(program, args, { env: ENVIRONMENT, maxBuffer: 2 ** 28 }).toString(),
   ) as Audit;
-  new History(file).transact((book) => {
-    const owner = book.owner(root, fs.realpathSync(root));
+  new History(file).transact((tables) => {
+    const owner = tables.owner(root, fs.realpathSync(root));
     for (const row of profiles) {
       for (let age = 365 * DAY; age > 0; age -= age > 8 * DAY ? DAY : HOUR) {
         const scaled = (value: number): number =>
@@ -24,7 +24,7 @@ export function yearOfHistory(root: string): string {
           key,
           typeof row[key] === 'number' ? scaled(row[key]) : (row[key] ?? undefined),
         ]);
-        book.addPoint(owner, row.profile, { at: now - age, value: Object.fromEntries(figures) as object });
+        tables.addPoint(owner, row.profile, { at: now - age, value: Object.fromEntries(figures) as object });
       }
     }
   });

@@ -51,7 +51,8 @@ const SECTIONS: Record<string, () => void | Promise<void>> = {
       root,
       async (change) => [await inService(root, noChange), await inService(root, change)] as const,
     );
-    const [pss, rss] = [Math.max(idle.pss, busy.pss), Math.max(idle.rss, busy.rss)];
+    const pss = Math.max(idle.pss, busy.pss);
+    const rss = Math.max(idle.rss, busy.rss);
     printTable(HEADINGS, [
       less('CPU per scrape, nothing changed', mean(idle.later), audit.cpuMs, 25),
       less('CPU per scrape, three large stores appended to', mean(busy.later), audit.cpuMs, 10),
@@ -64,7 +65,9 @@ const SECTIONS: Record<string, () => void | Promise<void>> = {
   },
 
   commands() {
-    const [field, small, sessions] = [fleet('field'), fleet('small'), fleet('sessions')];
+    const field = fleet('field');
+    const small = fleet('small');
+    const sessions = fleet('sessions');
     const notify = exporter(field, 'notify', '--notify.command=cat');
     const { audit } = inTurns({ audit: () => handAudit(field) });
     run(exporter(field, 'report'))();
@@ -103,7 +106,8 @@ const SECTIONS: Record<string, () => void | Promise<void>> = {
       ['wide', 10],
     ] as const) {
       const root = fleet(name);
-      const [file, profiles] = [yearOfHistory(root), `${15 * scale} profiles`];
+      const file = yearOfHistory(root);
+      const profiles = `${15 * scale} profiles`;
       const size = fs.statSync(file).size / MIB;
       const { year, fresh } = inTurns(
         { year: run(exporter(root, 'report', `--history.file=${file}`)), fresh: run(exporter(root, 'report')) },

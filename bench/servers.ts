@@ -40,7 +40,8 @@ export async function withServer<T>(
   use: (server: Server) => Promise<T>,
 ): Promise<T> {
   const child = spawn(program, [...args, '--web.listen-address=127.0.0.1:0'], { env: ENVIRONMENT });
-  const [ended, agent] = [once(child, 'close'), new http.Agent({ keepAlive: true })];
+  const ended = once(child, 'close');
+  const agent = new http.Agent({ keepAlive: true });
   const stop = (): void => void child.kill();
   process.once('exit', stop);
   try {
@@ -86,7 +87,8 @@ export const noChange: Change = () => 0;
 /** Keeps a writer open on the three largest stores, in a chat that pays for a call each time. Its rows are taken out afterwards. */
 export async function withWriters<T>(root: string, use: (change: Change) => Promise<T>): Promise<T> {
   const stores = BUSY_PROFILES.map((profile) => path.join(root, profile, 'state.db')).filter(fs.existsSync);
-  const [writers, text] = [stores.map((store) => new Writer(store)), prose(1000)];
+  const writers = stores.map((store) => new Writer(store));
+  const text = prose(1000);
   const change: Change = () => {
     for (const writer of writers) writer.append(ROWS_PER_SCRAPE, { source: 'telegram', text: text('user') });
     return ROWS_PER_SCRAPE * writers.length;

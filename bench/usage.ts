@@ -38,7 +38,8 @@ export function mibOf(pid: number, kind: 'Pss' | 'Rss'): number {
 
 /** Runs these commands one after another, `times` times, and gives the mean of one time. */
 export function costOf(commands: string[][], env: NodeJS.ProcessEnv, times = 1): Cost {
-  const [start, before] = [performance.now(), endedChildrenMs(process.pid)];
+  const start = performance.now();
+  const before = endedChildrenMs(process.pid);
   for (const [program = '', ...args] of Array.from({ length: times }, () => commands).flat()) {
     const { status, stderr } = spawnSync(program, args, { env, stdio: ['ignore', 'ignore', 'pipe'] });
     if (status !== 0) throw new Error(`${program} ${args.join(' ')} failed: ${String(stderr)}`);

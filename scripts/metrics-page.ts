@@ -1,5 +1,5 @@
-import { PREFIX } from '../src/checks/metrics.js';
-import { policyMetrics } from '../src/checks/policy-series.js';
+import { PREFIX } from '../src/checks/catalogue/language/metrics.js';
+import { policyMetrics } from '../src/exposition/policy-series.js';
 import { always } from '../src/collectors/always.js';
 import type { Collector, MetricDefinition } from '../src/collectors/collector.js';
 import { COLLECTORS } from '../src/collectors/index.js';

@@ -1,7 +1,7 @@
 import { CHECKS, isPerProfile, THRESHOLDS } from '../src/checks/catalogue/index.js';
-import { thresholdsOf } from '../src/checks/check.js';
-import type { Threshold } from '../src/checks/expression.js';
-import { formatThreshold } from '../src/checks/runbook.js';
+import { thresholdsOf } from '../src/checks/catalogue/language/check.js';
+import type { Threshold } from '../src/checks/catalogue/language/expression.js';
+import { formatThreshold } from '../src/view/runbook.js';
 
 function row(threshold: Threshold): string {
   const { name, help } = threshold;

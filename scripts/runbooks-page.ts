@@ -1,6 +1,6 @@
 import { AREAS } from '../src/checks/catalogue/index.js';
-import { thresholdsOf, type Check } from '../src/checks/check.js';
-import { runbook, RUNBOOK_INTRO } from '../src/checks/runbook.js';
+import { thresholdsOf, type Check } from '../src/checks/catalogue/language/check.js';
+import { runbook, RUNBOOK_INTRO } from '../src/view/runbook.js';
 
 const LONG_LIST = 500;
 

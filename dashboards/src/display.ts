@@ -1,5 +1,5 @@
 import * as dashboard from '@grafana/grafana-foundation-sdk/dashboard';
-import type { Severity } from '../../src/checks/finding.js';
+import type { Severity } from '../../src/checks/catalogue/language/check.js';
 
 /** Red pages, orange warns, grey is unknown, and all else is plain. */
 export const COLORS = {

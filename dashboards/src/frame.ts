@@ -1,5 +1,5 @@
 import * as dashboard from '@grafana/grafana-foundation-sdk/dashboard';
-import { PREFIX } from '../../src/checks/metrics.js';
+import { PREFIX } from '../../src/checks/catalogue/language/metrics.js';
 import { dashboardUrl } from './links.js';
 import { DATASOURCE, type PanelBuilder, type Titled } from './panels.js';
 
@@ -75,7 +75,8 @@ export function buildDashboard(spec: DashboardSpec): dashboard.Dashboard {
 }
 
 function layOut(builder: dashboard.DashboardBuilder, { top, sections }: DashboardSpec): void {
-  let [id, y] = [0, 0];
+  let id = 0;
+  let y = 0;
   function place([h, ...panels]: Strip): void {
     const edge = (position: number): number => Math.round((position * GRID_WIDTH) / panels.length);
     for (const [position, panel] of panels.entries())

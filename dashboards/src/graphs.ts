@@ -3,8 +3,8 @@ import * as dashboard from '@grafana/grafana-foundation-sdk/dashboard';
 import * as timeseries from '@grafana/grafana-foundation-sdk/timeseries';
 import { thresholdInForce } from '../../scripts/alerts/promql.js';
 import { CHECKS, THRESHOLDS } from '../../src/checks/catalogue/index.js';
-import { SEVERITIES } from '../../src/checks/finding.js';
-import { thresholdUses } from '../../src/checks/walk.js';
+import { SEVERITIES } from '../../src/checks/catalogue/language/check.js';
+import { thresholdUses } from '../../src/checks/catalogue/language/walk.js';
 import { COLORS, type Unit } from './display.js';
 import { override, query, refId, titled, type PanelBuilder, type Titled } from './panels.js';
 

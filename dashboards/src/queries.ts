@@ -1,5 +1,5 @@
 import { selector } from '../../scripts/alerts/promql.js';
-import { metricFacts, PREFIX } from '../../src/checks/metrics.js';
+import { metricFacts, PREFIX } from '../../src/checks/catalogue/language/metrics.js';
 import type { MetricName } from '../../src/collectors/index.js';
 
 /** PromQL, narrowed by the dashboards' variables. */

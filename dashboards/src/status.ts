@@ -1,9 +1,9 @@
 import { RULES_LOADED, selector } from '../../scripts/alerts/promql.js';
 import { AREAS } from '../../src/checks/catalogue/index.js';
-import { shapeOf, type Area } from '../../src/checks/check.js';
-import type { Expression } from '../../src/checks/expression.js';
-import { metricFacts } from '../../src/checks/metrics.js';
-import { collectorsOf, leadsOf, partsOf } from '../../src/checks/walk.js';
+import { shapeOf, type Area } from '../../src/checks/catalogue/language/check.js';
+import type { Expression } from '../../src/checks/catalogue/language/expression.js';
+import { metricFacts } from '../../src/checks/catalogue/language/metrics.js';
+import { collectorsOf, leadsOf, partsOf } from '../../src/checks/catalogue/language/walk.js';
 import { COLLECTORS, type MetricName } from '../../src/collectors/index.js';
 import { COLORS, PLAIN, words, type Display } from './display.js';
 import {

@@ -1,9 +1,9 @@
-import { wordingOf, type Area, type Check, type Level } from '../../src/checks/check.js';
-import { Expression, SUBJECT, type Matchers } from '../../src/checks/expression.js';
-import { metric } from '../../src/checks/operands.js';
-import { hermesCommand } from '../../src/checks/sentences.js';
-import { UNITS } from '../../src/checks/units.js';
-import { expressionsIn, render, type Part } from '../../src/checks/words.js';
+import { wordingOf, type Area, type Check, type Level } from '../../src/checks/catalogue/language/check.js';
+import { Expression, SUBJECT, type Matchers } from '../../src/checks/catalogue/language/expression.js';
+import { metric } from '../../src/checks/catalogue/language/operands.js';
+import { hermesCommand } from '../../src/checks/judge/sentences.js';
+import { UNITS } from '../../src/system/units.js';
+import { expressionsIn, render, type Part } from '../../src/checks/catalogue/language/words.js';
 import { SHELL_SPECIAL } from '../../src/system/text.js';
 import { NAME } from '../../src/version.js';
 import { promql } from './promql.js';

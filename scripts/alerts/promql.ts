@@ -5,10 +5,10 @@ import {
   type Node,
   type Pairing,
   type Threshold,
-} from '../../src/checks/expression.js';
-import { PREFIX } from '../../src/checks/metrics.js';
-import { BRIDGE } from '../../src/checks/operands.js';
-import { BUSY } from '../../src/checks/trails.js';
+} from '../../src/checks/catalogue/language/expression.js';
+import { PREFIX } from '../../src/checks/catalogue/language/metrics.js';
+import { BRIDGE } from '../../src/checks/catalogue/language/operands.js';
+import { BUSY } from '../../src/checks/catalogue/language/trails.js';
 import { DAY, HOUR } from '../../src/system/time.js';
 
 /** Prints expressions as PromQL. */

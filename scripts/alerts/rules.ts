@@ -1,12 +1,19 @@
 import { wrapAnsi } from 'fast-wrap-ansi';
-import { narrowingLabels } from '../../src/checks/acceptance.js';
+import { narrowingLabels } from '../../src/checks/policy/acceptance.js';
 import { AREAS, canBeAccepted } from '../../src/checks/catalogue/index.js';
-import { expressionsOf, ownLabels, wordingOf, type Area, type Check, type Level } from '../../src/checks/check.js';
-import { SUBJECT, type Expression, type Matchers } from '../../src/checks/expression.js';
-import { PREFIX, STORE_COLLECTORS } from '../../src/checks/metrics.js';
-import { BRIDGE, current, metric, raw } from '../../src/checks/operands.js';
-import { UNITS } from '../../src/checks/units.js';
-import { collectorsOf, leadsOf, partsOf, thresholdUses } from '../../src/checks/walk.js';
+import {
+  expressionsOf,
+  ownLabels,
+  wordingOf,
+  type Area,
+  type Check,
+  type Level,
+} from '../../src/checks/catalogue/language/check.js';
+import { SUBJECT, type Expression, type Matchers } from '../../src/checks/catalogue/language/expression.js';
+import { PREFIX, STORE_COLLECTORS } from '../../src/checks/catalogue/language/metrics.js';
+import { BRIDGE, current, metric, raw } from '../../src/checks/catalogue/language/operands.js';
+import { UNITS } from '../../src/system/units.js';
+import { collectorsOf, leadsOf, partsOf, thresholdUses } from '../../src/checks/catalogue/language/walk.js';
 import { groupBy } from '../../src/system/values.js';
 import { describe } from './description.js';
 import {

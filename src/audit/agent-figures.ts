@@ -3,8 +3,13 @@ import { capitalise } from '../system/text.js';
 import { figuresOf, labelOf, series, share, type Figure, type Source } from './figure.js';
 import type { Readings } from './readings.js';
 
-const [memory, skills, config] = [figuresOf('memory'), figuresOf('skills'), figuresOf('config')];
-const [gateway, cron, usage, disk] = [figuresOf('gateway'), figuresOf('cron'), figuresOf('usage'), figuresOf('disk')];
+const memory = figuresOf('memory');
+const skills = figuresOf('skills');
+const config = figuresOf('config');
+const gateway = figuresOf('gateway');
+const cron = figuresOf('cron');
+const usage = figuresOf('usage');
+const disk = figuresOf('disk');
 const hasTotal = true;
 
 const used = (file: string, name: [string, string]) =>
@@ -136,7 +141,8 @@ function spent<Name extends keyof typeof SPENT_NAMES>(name: Name, label: [string
     Source<number>,
   ];
   function read(readings: Readings): number | undefined {
-    const [low, high = Infinity] = [least.read(readings), most.read(readings)];
+    const low = least.read(readings);
+    const high = most.read(readings) ?? Infinity;
     return low !== undefined && areNear(low, high) ? low : undefined;
   }
   const keys = [`spent_${name}_least_usd`, `spent_${name}_most_usd`] as const;

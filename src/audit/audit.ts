@@ -1,6 +1,6 @@
-import type { Finding, Memory, Unseen, Verdict } from '../checks/finding.js';
+import type { Finding, Memory, Unseen, Verdict } from '../checks/judge/finding.js';
 import type { IgnoredFolder } from '../hermes/profiles.js';
-import type { Dated } from '../history/book.js';
+import type { Dated } from '../history/tables.js';
 import type { Figure, Value } from './figure.js';
 import type { FigureKey, FIGURES, ROOT_FIGURES } from './figures.js';
 
@@ -14,7 +14,7 @@ export interface Audit extends Partial<Comparison> {
   hostname: string;
   verdict: Verdict;
   paused: boolean;
-  /** These three are the first root's. */
+  /** `hermes_version`, `commits_behind` and `update_available` are those of the first root. */
   hermes_version: string | null;
   commits_behind: number | null;
   update_available: boolean | null;
@@ -99,7 +99,7 @@ export type RootRow = Figures<typeof ROOT_FIGURES> & {
 export type ProfileRow = ProfileName &
   Figures<typeof FIGURES> & {
     path: string;
-    /** Of its own pause file, or its root's. */
+    /** When its own pause file, or else its root's, was made. */
     paused_since: number | null;
     /** The key of its disk in `disks`. */
     device: string | null;

@@ -1,7 +1,7 @@
 import { findCheck } from '../checks/catalogue/index.js';
-import type { Finding, Judgement } from '../checks/finding.js';
-import { judge } from '../checks/judge.js';
-import type { Policy } from '../checks/policy.js';
+import type { Finding, Judgement } from '../checks/judge/finding.js';
+import { judge } from '../checks/judge/judge.js';
+import type { Policy } from '../checks/policy/policy.js';
 import { COLLECTORS } from '../collectors/index.js';
 import { UPSTREAM_COLLECTORS } from '../collectors/upstream.js';
 import {
@@ -40,7 +40,7 @@ const KEEP_REMOVED_SECONDS = 30 * DAY;
 export interface Assessment {
   audit: Audit;
   judgement: Judgement;
-  /** For the next one. */
+  /** What this audit leaves for the next. */
   past: Past;
 }
 
@@ -92,7 +92,7 @@ function withoutEarlierProfiles(past: Past, snapshot: Snapshot): Past {
   };
 }
 
-/** Of a profile's or a root's row in a report that was made at this time. */
+/** The last known figures in a profile's or a root's row, of a report that was made at this time. */
 export function knownOf(
   row: { root: string; profile?: string; last_known: Known['last_known'] },
   madeAt: number,

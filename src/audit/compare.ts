@@ -1,7 +1,7 @@
 import { CHECKS, lossSeriesOf } from '../checks/catalogue/index.js';
-import { finderIn, type Finding, type Remembered } from '../checks/finding.js';
-import type { Policy } from '../checks/policy.js';
-import { trailKey, type Trail } from '../checks/trails.js';
+import { finderIn, type Finding, type Remembered } from '../checks/judge/finding.js';
+import type { Policy } from '../checks/policy/policy.js';
+import { trailKey, type Trail } from '../checks/catalogue/language/trails.js';
 import { isGone, placeKey, type Place, type Snapshot } from '../sampling/snapshot.js';
 import {
   NO_PAST,
@@ -42,7 +42,8 @@ export function assessSince(earlier: Earlier | null, snapshot: Snapshot, policy:
   for (const trail of history.trails.filter(({ name }) => !LOSS_SERIES.includes(name)))
     if (start(trail) < start(trails.get(trailKey(trail)))) trails.set(trailKey(trail), trail);
 
-  const [inHistory, inReport] = [finderIn(history.findings), finderIn(saved.findings)];
+  const inHistory = finderIn(history.findings);
+  const inReport = finderIn(saved.findings);
   const findings = [
     ...saved.findings.map((one) => ({ ...one, since: inHistory(one)?.since ?? one.since })),
     ...history.findings.filter((one) => !inReport(one)).map((one): Remembered => ({ ...one, isUntold: true })),
@@ -94,7 +95,8 @@ function changesOf(
   const change: Record<string, number | null> = {};
   const was: Record<string, Seen> = {};
   for (const [key, { unit }] of Object.entries(figures)) {
-    const [value, seen] = [row[key], before?.last_known[key]];
+    const value = row[key];
+    const seen = before?.last_known[key];
     if (unit !== 'text')
       change[key] = typeof value === 'number' && typeof seen?.value === 'number' ? value - seen.value : null;
     if (seen && value !== null && (unit === 'text' ? seen.value !== value : seen.at !== earlierTime)) was[key] = seen;

@@ -1,13 +1,14 @@
 import type { AddedByDay } from '../collectors/days.js';
 import type { Spending } from '../hermes/usage/spending.js';
-import type { Book, Dated } from '../history/book.js';
+import type { HistoryTables, Dated } from '../history/tables.js';
 import type { Snapshot } from '../sampling/snapshot.js';
 import { dayOf, startOfDay } from '../system/time.js';
 import type { ProfileName } from './audit.js';
 import type { Value } from './figure.js';
 import { FIGURES, keysOf } from './figures.js';
 import { noteName, type StoredMemo } from './memos.js';
-import type { Keeper, PointFigures } from './remember.js';
+import type { Auditor } from './auditor.js';
+import type { PointFigures } from './records.js';
 
 /** A row for each profile and day, as `history` prints it. Unknown is null. */
 export type DayRow = ProfileName & { day: string } & Record<string, Value | null>;
@@ -30,11 +31,11 @@ export const DAY_KEYS = [
 const BLANK = JSON.parse(JSON.stringify(Object.fromEntries(DAY_KEYS.map((key) => [key, null])))) as DayRow;
 
 /** Each profile is read in a transaction of its own, so that a server can write in between. */
-export function readDays(keeper: Keeper, snapshot: Snapshot, places: ProfileName[]): DayRow[] {
+export function readDays(auditor: Auditor, snapshot: Snapshot, places: ProfileName[]): DayRow[] {
   return places
     .flatMap((place) => {
-      const stored = keeper.read(snapshot, (book, owners) =>
-        storedOf(book, owners.get(place.root) ?? 0, place.profile),
+      const stored = auditor.read(snapshot, (tables, owners) =>
+        storedOf(tables, owners.get(place.root) ?? 0, place.profile),
       );
       return rowsOf(place, stored, snapshot.takenAt);
     })
@@ -47,11 +48,11 @@ interface Stored {
   spent: Spending['days'];
 }
 
-function storedOf(book: Book, owner: number, profile: string): Stored {
+function storedOf(tables: HistoryTables, owner: number, profile: string): Stored {
   const keptBy = (collector: string): unknown =>
-    JSON.parse(book.note<StoredMemo>(owner, noteName({ collector, profile }))?.value.json ?? '{}');
+    JSON.parse(tables.note<StoredMemo>(owner, noteName({ collector, profile }))?.value.json ?? '{}');
   return {
-    points: book.points<PointFigures>(owner, profile, 0, 'day'),
+    points: tables.points<PointFigures>(owner, profile, 0, 'day'),
     added: (keptBy('days') as Partial<AddedByDay>).days,
     spent: (keptBy('usage') as Partial<Spending>).days,
   };

@@ -1,6 +1,6 @@
 import type { Labels } from '../collectors/collector.js';
 import type { MetricName } from '../collectors/index.js';
-import type { UNITS } from '../checks/units.js';
+import type { UNITS } from '../system/units.js';
 import type { Readings } from './readings.js';
 
 export type NumberUnit = Exclude<keyof typeof UNITS, 'date' | 'factor'> | 'time';
@@ -42,7 +42,8 @@ export function labelOf(name: MetricName, label: string): Source<string> {
 export function share(part: Source<number>, whole: Source<number>): Source<number> {
   return {
     read(readings) {
-      const [over, under] = [part.read(readings), whole.read(readings)];
+      const over = part.read(readings);
+      const under = whole.read(readings);
       return over !== undefined && under ? over / under : undefined;
     },
   };

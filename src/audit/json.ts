@@ -1,6 +1,6 @@
 import { CHECKS, LOOK_BACKS, lossSeriesOf } from '../checks/catalogue/index.js';
-import { finderIn, type Finding } from '../checks/finding.js';
-import { commandsOf, plainText } from '../checks/phrase.js';
+import { finderIn, type Finding } from '../checks/judge/finding.js';
+import { commandsOf, plainText } from '../system/phrase.js';
 import { placeKey } from '../sampling/snapshot.js';
 import type { Audit, Past } from './audit.js';
 

@@ -1,5 +1,5 @@
-import { verdictOf } from '../checks/finding.js';
-import { covers, splitName, subjectOf } from '../checks/policy.js';
+import { verdictOf } from '../checks/judge/finding.js';
+import { covers, splitName, subjectOf } from '../checks/policy/policy.js';
 import type { Place } from '../sampling/snapshot.js';
 import type { Audit, ProfileName } from './audit.js';
 import { addUp } from './rows.js';
@@ -17,7 +17,8 @@ export function concernsProfile(
   const own = audit.profiles.filter((row) => isNamed(name, row));
   return (about) => {
     if (about.profile) return isNamed(name, about);
-    const [root, device] = [about.root ?? undefined, about.labels?.device];
+    const root = about.root ?? undefined;
+    const device = about.labels?.device;
     return (
       own.length === 0 || own.some((row) => (root ?? row.root) === row.root && (device ?? row.device) === row.device)
     );
@@ -29,7 +30,8 @@ export function narrow<T extends Audit>(audit: T, name: string): T {
   const concerns = concernsProfile(audit, name);
   const only = (rows?: ProfileName[]): ProfileName[] | undefined => rows?.filter(concerns);
   const profiles = audit.profiles.filter(concerns);
-  const [findings, unseen] = [audit.findings.filter(concerns), audit.unseen.filter(concerns)];
+  const findings = audit.findings.filter(concerns);
+  const unseen = audit.unseen.filter(concerns);
   return {
     ...audit,
     only_profile: name,

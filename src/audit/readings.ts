@@ -1,5 +1,5 @@
-import { OTHER_READERS, STORE_COLLECTORS } from '../checks/metrics.js';
-import { isOld } from '../checks/sight.js';
+import { OTHER_READERS, STORE_COLLECTORS } from '../checks/catalogue/language/metrics.js';
+import { isOld } from '../checks/judge/sight.js';
 import type { Labels, Notes, Sample } from '../collectors/collector.js';
 import type { MetricName } from '../collectors/index.js';
 import { placeKey, type Place, type Result, type Snapshot } from '../sampling/snapshot.js';

@@ -1,7 +1,7 @@
 import type { Sample } from '../collectors/collector.js';
 import { goesOnIn } from '../hermes/usage/gains.js';
 import { spentInWindows, type Spending } from '../hermes/usage/spending.js';
-import type { Book } from '../history/book.js';
+import type { HistoryTables } from '../history/tables.js';
 import { isGone, type Snapshot } from '../sampling/snapshot.js';
 import { DAY, startOfMonth } from '../system/time.js';
 import { groupBy, sum } from '../system/values.js';
@@ -11,19 +11,23 @@ import { noteName, type StoredMemo } from './memos.js';
 
 const PREFIX = noteName({ collector: 'usage' });
 
-export function withRemovedSpend(snapshot: Snapshot, book: Book, owners: Map<string | null, number>): Snapshot {
+export function withRemovedSpend(
+  snapshot: Snapshot,
+  tables: HistoryTables,
+  owners: Map<string | null, number>,
+): Snapshot {
   const results = snapshot.results.map((result) => {
     const { collector, root, profile, samples } = result;
     if (collector !== 'discovery' || root === undefined || profile !== undefined) return result;
-    const removed = removedSpend(snapshot, root, book, owners.get(root) ?? 0);
+    const removed = removedSpend(snapshot, root, tables, owners.get(root) ?? 0);
     return removed.length > 0 ? { ...result, samples: [...samples, ...removed] } : result;
   });
   return { ...snapshot, results };
 }
 
-function removedSpend(snapshot: Snapshot, root: string, book: Book, owner: number): Sample[] {
+function removedSpend(snapshot: Snapshot, root: string, tables: HistoryTables, owner: number): Sample[] {
   const now = snapshot.takenAt;
-  const names = book
+  const names = tables
     .noteNames(owner, PREFIX, Math.min(startOfMonth(now), now - 7 * DAY))
     .filter((name) => isGone(snapshot, { root, profile: name.slice(PREFIX.length) }));
   if (names.length === 0) return [];
@@ -32,7 +36,7 @@ function removedSpend(snapshot: Snapshot, root: string, book: Book, owner: numbe
     collector === 'usage' && past ? (past.value as Spending) : [],
   );
   const removed: Spending[] = [];
-  for (const one of names.flatMap((name) => parse(book.note<StoredMemo>(owner, name)?.value)))
+  for (const one of names.flatMap((name) => parse(tables.note<StoredMemo>(owner, name)?.value)))
     if (![...counted, ...removed].some((other) => goesOnIn(one, other))) removed.push(one);
 
   const windows = groupBy(

@@ -1,11 +1,11 @@
-import type { Policy } from '../checks/policy.js';
+import type { Policy } from '../checks/policy/policy.js';
 import type { Snapshot } from '../sampling/snapshot.js';
 import { listed } from '../system/format.js';
 import { UsageError } from '../system/usage-error.js';
 import { assess, type Assessment } from './build.js';
 import { assessSince, withOthersAsBefore } from './compare.js';
 import { concernsProfile, narrow, placeName } from './narrow.js';
-import type { Keeper } from './remember.js';
+import type { Auditor } from './auditor.js';
 import { toEarlier, type Saved } from './saved.js';
 import { sinceTime } from './trends.js';
 
@@ -25,16 +25,16 @@ export type Report = Pick<Assessment, 'audit' | 'past'>;
 export function makeReport(
   sampled: Snapshot,
   policy: Policy,
-  keeper: Keeper,
+  auditor: Auditor,
   { compared, replaced, profile, since }: ReportRequest,
 ): { shown: Report; toSave: Report } {
-  const plain = keeper.assess(sampled, policy);
+  const plain = auditor.assess(sampled, policy);
   const { snapshot } = plain;
   if (since !== undefined)
-    plain.audit = keeper.read(snapshot, (book) => sinceTime(plain.audit, snapshot, book, plain.past, since));
+    plain.audit = auditor.read(snapshot, (tables) => sinceTime(plain.audit, snapshot, tables, plain.past, since));
   const earlier = compared && toEarlier(compared, snapshot);
   const whole = earlier === undefined ? plain : assessSince(earlier, snapshot, policy, plain.before);
-  if (whole !== plain && keeper.history.notice) whole.audit.notices.push(keeper.history.notice);
+  if (whole !== plain && auditor.history.notice) whole.audit.notices.push(auditor.history.notice);
   for (const [position, row] of whole.audit.profiles.entries()) row.trend = plain.audit.profiles[position]?.trend ?? {};
   const shown = profile === undefined ? whole : pickProfile(whole, profile);
   if (replaced && earlier === undefined)

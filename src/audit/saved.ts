@@ -2,10 +2,10 @@ import fs from 'node:fs';
 import * as z from 'zod';
 import { toDotPath } from 'zod/v4/core';
 import { findCheck } from '../checks/catalogue/index.js';
-import { shapeOf, type Check } from '../checks/check.js';
-import { SEVERITIES, type Remembered } from '../checks/finding.js';
-import { withoutJobName } from '../checks/judge.js';
-import type { Trail } from '../checks/trails.js';
+import { SEVERITIES, shapeOf, type Check } from '../checks/catalogue/language/check.js';
+import type { Remembered } from '../checks/judge/finding.js';
+import { withoutJobName } from '../checks/judge/judge.js';
+import type { Trail } from '../checks/catalogue/language/trails.js';
 import type { Place, RootState, Snapshot } from '../sampling/snapshot.js';
 import { errorCode } from '../system/failure.js';
 import { decodeText, MIB } from '../system/files.js';
@@ -142,7 +142,7 @@ export function isOfOtherFleet(saved: Saved, roots: Roots): saved is SecondForma
   return saved.format_version !== undefined && ![...namesToday(saved, roots).values()].some(Boolean);
 }
 
-/** Under today's names of the roots. */
+/** The saved report as an earlier point, with its roots under today's names. */
 export function toEarlier(given: Saved, snapshot: Snapshot): Earlier {
   const saved = given.format_version === undefined ? upgrade(given, snapshot) : given;
   const { generated_at: at, for_next_report: kept } = saved;

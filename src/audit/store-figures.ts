@@ -3,12 +3,10 @@ import { sum } from '../system/values.js';
 import { figuresOf, labelOf, series, share } from './figure.js';
 import type { Readings } from './readings.js';
 
-const [files, store, pages, integrity] = [
-  figuresOf('files'),
-  figuresOf('store'),
-  figuresOf('pages'),
-  figuresOf('integrity'),
-];
+const files = figuresOf('files');
+const store = figuresOf('store');
+const pages = figuresOf('pages');
+const integrity = figuresOf('integrity');
 const hasTotal = true;
 const trigram = { index: 'trigram' };
 
@@ -27,7 +25,8 @@ function historySeconds(readings: Readings): number | undefined {
 
 /** Over the last week, or the store's life if that is shorter. One that is an hour old has not had 24 times its messages in a day. */
 function messagesPerDay(readings: Readings): number | undefined {
-  const [added, seconds] = [readings.value('week_messages'), readings.value('week_seconds')];
+  const added = readings.value('week_messages');
+  const seconds = readings.value('week_seconds');
   const age = readings.takenAt - (readings.value('oldest_message_timestamp_seconds') ?? 0);
   return added === undefined || seconds === undefined ? undefined : added / Math.max(1, Math.min(seconds, age) / DAY);
 }

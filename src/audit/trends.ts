@@ -1,18 +1,18 @@
-import { finderIn, type Finding } from '../checks/finding.js';
-import { thresholdFor, type Policy } from '../checks/policy.js';
-import type { Step } from '../checks/trails.js';
-import type { Book, Dated } from '../history/book.js';
+import { finderIn, type Finding } from '../checks/judge/finding.js';
+import { thresholdFor, type Policy } from '../checks/policy/policy.js';
+import type { Step } from '../checks/catalogue/language/trails.js';
+import type { HistoryTables, Dated } from '../history/tables.js';
 import { placeKey, type Snapshot } from '../sampling/snapshot.js';
 import { DAY, HOUR, startOfDay } from '../system/time.js';
 import { sum } from '../system/values.js';
 import { NO_PAST, type Audit, type Known, type Past, type ProfileRow, type Trend, type TrendChange } from './audit.js';
 import { withComparison } from './compare.js';
 import { TREND_KEYS } from './figures.js';
-import { eventsSince, ownersOf, type PointFigures } from './remember.js';
+import { eventsSince, ownersOf, type PointFigures } from './records.js';
 
 /** What the history's points add to an audit. */
 
-/** Each with how far from its time a point may be. */
+/** How far back each trend looks, and how far from that time a point may be. */
 const SPANS = { day: [DAY, 6 * HOUR], week: [7 * DAY, DAY] } as const;
 export const DAYS_FITTED = 14;
 const FORECAST = { points: 5, seconds: 4 * DAY, steadiness: 0.9, horizonSeconds: 180 * DAY };
@@ -20,21 +20,21 @@ const FORECAST = { points: 5, seconds: 4 * DAY, steadiness: 0.9, horizonSeconds:
 export type HistoryPoint = Dated<PointFigures>;
 
 /** One profile's points: of a day and a week ago, and the last of each recent day. */
-export interface Earliers {
+export interface EarlierPoints {
   day?: HistoryPoint;
   week?: HistoryPoint;
   daily: HistoryPoint[];
 }
 
-export function readEarliers(book: Book, owner: number, profile: string, now: number): Earliers {
+export function readEarlierPoints(tables: HistoryTables, owner: number, profile: string, now: number): EarlierPoints {
   const near = ([seconds, slack]: readonly [number, number]): HistoryPoint | undefined => {
-    const point = book.pointNearest<PointFigures>(owner, profile, now - seconds);
+    const point = tables.pointNearest<PointFigures>(owner, profile, now - seconds);
     return point && Math.abs(now - seconds - point.at) <= slack ? point : undefined;
   };
-  const daily = book
+  const daily = tables
     .points<PointFigures>(owner, profile, now - DAYS_FITTED * DAY, 'day')
     .filter(({ at }) => at < startOfDay(now));
-  // Only these are used, and a server holds them for every profile.
+  // Only these two figures are used, and a server holds them for every profile.
   const slim = daily.map(({ at, value: { size_bytes, disk_free_bytes } }) => ({
     at,
     value: { size_bytes, disk_free_bytes },
@@ -42,10 +42,11 @@ export function readEarliers(book: Book, owner: number, profile: string, now: nu
   return { day: near(SPANS.day), week: near(SPANS.week), daily: slim };
 }
 
-export function trendOf(row: ProfileRow, { day, week, daily }: Earliers, policy: Policy, now: number): Trend {
+export function trendOf(row: ProfileRow, { day, week, daily }: EarlierPoints, policy: Policy, now: number): Trend {
   function since(point: HistoryPoint | undefined): TrendChange | undefined {
     const changes = TREND_KEYS.flatMap((key) => {
-      const [value, was] = [row[key], point?.value[key]];
+      const value = row[key];
+      const was = point?.value[key];
       return typeof value === 'number' && typeof was === 'number' ? [[key, value - was] as const] : [];
     });
     return point && changes.length > 0 ? { at: point.at, ...Object.fromEntries(changes) } : undefined;
@@ -78,19 +79,18 @@ function steadySlope(steps: Step[]): number | undefined {
   const [meanTime, meanValue] = [0, 1].map((side) => sum(steps.map((step) => step[side] ?? 0)) / steps.length) as Step;
   const spread = (of: (time: number, value: number) => number): number =>
     sum(steps.map(([time, value]) => of(time - meanTime, value - meanValue)));
-  const [both, times, values] = [
-    spread((time, value) => time * value),
-    spread((time) => time ** 2),
-    spread((_, value) => value ** 2),
-  ];
+  const both = spread((time, value) => time * value);
+  const times = spread((time) => time ** 2);
+  const values = spread((_, value) => value ** 2);
   return both ** 2 / (times * values) >= FORECAST.steadiness ? both / times : undefined;
 }
 
 /** The audit against the history's points that are nearest to a time, with what was raised and has ended since. */
-export function sinceTime(audit: Audit, snapshot: Snapshot, book: Book, past: Past, time: number): Audit {
-  const [owners, now] = [ownersOf(book, snapshot.roots), audit.generated_at];
+export function sinceTime(audit: Audit, snapshot: Snapshot, tables: HistoryTables, past: Past, time: number): Audit {
+  const owners = ownersOf(tables, snapshot.roots);
+  const now = audit.generated_at;
   const found = past.rows.flatMap(({ root, profile }) => {
-    const point = book.pointNearest<PointFigures>(owners.get(root) ?? 0, profile ?? '', time);
+    const point = tables.pointNearest<PointFigures>(owners.get(root) ?? 0, profile ?? '', time);
     return point && point.at < now ? { root, profile, point } : [];
   });
   const at = found.map(({ point }) => point.at).sort((a, b) => Math.abs(a - time) - Math.abs(b - time))[0];
@@ -110,7 +110,7 @@ export function sinceTime(audit: Audit, snapshot: Snapshot, book: Book, past: Pa
       };
     });
   const findStanding = finderIn([...audit.findings, ...audit.accepted]);
-  const events = eventsSince(book, owners, at + 1).filter(
+  const events = eventsSince(tables, owners, at + 1).filter(
     ({ kind, finding }) => kind !== 'told' && !findStanding(finding),
   );
   const findLatest = finderIn(events.map(({ finding }) => finding));

@@ -4,17 +4,16 @@ import { isDeepStrictEqual } from 'node:util';
 import { isMap, isSeq, parseDocument, type Document } from 'yaml';
 import type { Audit } from '../audit/audit.js';
 import { placeName } from '../audit/narrow.js';
-import { narrowingLabels } from '../checks/acceptance.js';
-import { findCheck } from '../checks/catalogue/index.js';
-import type { Finding } from '../checks/finding.js';
-import { parsePolicy } from '../checks/policy-file.js';
+import { narrowingLabels } from '../checks/policy/acceptance.js';
+import { checkNamed, findCheck } from '../checks/catalogue/index.js';
+import type { Finding } from '../checks/judge/finding.js';
+import { parsePolicy } from '../checks/policy/file.js';
 import { ifReadable } from '../system/failure.js';
 import { defaultConfigFile, OPERATOR_YAML, readOperatorFile } from '../system/operator-file.js';
 import { oneLine, shellWord } from '../system/text.js';
 import { UsageError } from '../system/usage-error.js';
 import { asList, asMapping, type Mapping } from '../system/values.js';
 import { NAME } from '../version.js';
-import { checkNamed } from './explain.js';
 import { print, replaceFile } from './output.js';
 import type { Settings } from './settings.js';
 
@@ -76,7 +75,8 @@ export async function accept(
     if (!name) throw new UsageError(`--label is ${JSON.stringify(pair)}: expected NAME=VALUE, such as job_id=a1b2c3`);
     return [name, value] as const;
   });
-  const [{ alert }, file] = [checkNamed(typed), configFileOf(settings)];
+  const { alert } = checkNamed(typed);
+  const file = configFileOf(settings);
   const subject = JSON.parse(JSON.stringify({ alert, profile, ...Object.fromEntries(labels) })) as Mapping;
   const text = editConfig(file, (document) => {
     const given: unknown = document.get('accept', true);

@@ -1,10 +1,9 @@
 import MarkdownIt, { type Token } from 'markdown-it';
-import { AREAS, CHECKS, THRESHOLDS } from '../checks/catalogue/index.js';
-import type { Check } from '../checks/check.js';
-import { code, joined, type Phrase } from '../checks/phrase.js';
-import type { Policy } from '../checks/policy.js';
-import { aimCommand, runbook, RUNBOOK_INTRO, thresholdLine, type Aim } from '../checks/runbook.js';
-import { nearestName, UsageError } from '../system/usage-error.js';
+import { AREAS, checkNamed, THRESHOLDS } from '../checks/catalogue/index.js';
+import type { Check } from '../checks/catalogue/language/check.js';
+import { code, joined, type Phrase } from '../system/phrase.js';
+import type { Policy } from '../checks/policy/policy.js';
+import { fillInCommand, runbook, RUNBOOK_INTRO, thresholdLine, type CommandTarget } from '../view/runbook.js';
 import { NAME } from '../version.js';
 import { wrapPhrase } from '../view/text.js';
 import { print } from './output.js';
@@ -15,19 +14,10 @@ import { chooseTargets } from './target.js';
 export async function explain(settings: Settings, typed: string | undefined): Promise<void> {
   const { policy } = settings;
   const [only, ...others] = chooseTargets(settings, { demoRoot: undefined, ignorePause: false, command: 'report' });
-  const aim: Aim = { root: only && others.length === 0 ? { ...only, path: only.root } : undefined };
+  const target: CommandTarget = { root: only && others.length === 0 ? { ...only, path: only.root } : undefined };
   const { columns } = process.stdout as Partial<typeof process.stdout>;
   const markdown = typed === undefined ? overview(policy) : page(checkNamed(typed), policy);
-  await print(`${forTerminal(markdown, Math.min(columns || 80, 120), aim)}\n`);
-}
-
-export function checkNamed(typed: string): Check {
-  const wanted = typed.trim().toLowerCase();
-  const names = CHECKS.map(({ alert }) => alert);
-  const check = CHECKS.find(({ alert }) => [wanted, `hermes${wanted}`].includes(alert.toLowerCase()));
-  if (!check)
-    throw new UsageError(`there is no alert ${JSON.stringify(typed)}; did you mean ${nearestName(typed, names)}?`);
-  return check;
+  await print(`${forTerminal(markdown, Math.min(columns || 80, 120), target)}\n`);
 }
 
 function page(check: Check, policy: Policy): string {
@@ -48,7 +38,7 @@ function overview(policy: Policy): string {
 }
 
 /** Commands in a block are indented and never wrapped, so that they can be copied. */
-function forTerminal(markdown: string, columns: number, aim: Aim): string {
+function forTerminal(markdown: string, columns: number, target: CommandTarget): string {
   const tokens = new MarkdownIt().disable(['image', 'entity']).parse(markdown, {});
   const source = markdown.split('\n');
   const lines = tokens.flatMap(({ type, content, children, map }, position) => {
@@ -56,24 +46,24 @@ function forTerminal(markdown: string, columns: number, aim: Aim): string {
     if (type === 'fence')
       return [
         ...gap,
-        aimCommand(content, aim)
+        fillInCommand(content, target)
           .trimEnd()
           .replace(/^(?=.)/gm, '    '),
       ];
     const bullet = tokens[position - 2]?.type === 'list_item_open' ? '- ' : '';
-    return children ? [...gap, ...wrapPhrase(joined(phraseOf(children, aim)), columns, bullet)] : [];
+    return children ? [...gap, ...wrapPhrase(joined(phraseOf(children, target)), columns, bullet)] : [];
   });
   return lines.join('\n');
 }
 
 /** A terminal has no link to follow, so one to another page of the manual names its file. */
-function phraseOf(tokens: Token[], aim: Aim): Phrase {
+function phraseOf(tokens: Token[], target: CommandTarget): Phrase {
   let file = '';
   return tokens.map((token, position) => {
     const { type, content } = token;
     if (type === 'link_open') file = String(token.attrGet('href')).replace(/#.*/, '');
     if (type === 'link_close' && file) return tokens[position - 1]?.content === file ? '' : ` (docs/${file})`;
-    if (type === 'code_inline') return code(aimCommand(content, aim));
+    if (type === 'code_inline') return code(fillInCommand(content, target));
     if (type === 'softbreak') return ' ';
     return file && content === file ? `docs/${file}` : content;
   });

@@ -4,7 +4,7 @@ import type { Value } from '../audit/figure.js';
 import { FIGURES, TREND_KEYS, type FigureKey } from '../audit/figures.js';
 import { placeName } from '../audit/narrow.js';
 import { makeReport } from '../audit/report.js';
-import { code } from '../checks/phrase.js';
+import { code } from '../system/phrase.js';
 import { oneLine } from '../system/text.js';
 import { note, table } from '../view/blocks.js';
 import { renderText } from '../view/text.js';
@@ -24,12 +24,12 @@ const IN_TEXT: FigureKey[] = [...TREND_KEYS, 'answered_turns'];
 export async function history(invocation: Invocation, { format = 'text', profile }: HistoryOptions): Promise<void> {
   const { settings, log } = invocation;
   if (settings['log.level'] === 'info') log.level = 'error';
-  const keeper = openHistory(settings, 'report');
-  const snapshot = await withSampler(invocation, { command: 'report', keeper }, sampleOnce);
-  const { audit, past } = makeReport(snapshot, settings.policy, keeper, { profile }).shown;
+  const auditor = openHistory(settings, 'report');
+  const snapshot = await withSampler(invocation, { command: 'report', auditor }, sampleOnce);
+  const { audit, past } = makeReport(snapshot, settings.policy, auditor, { profile }).shown;
   const places = past.rows.flatMap(({ root, profile: name }) => (name === null ? [] : { root, profile: name }));
-  const rows = readDays(keeper, snapshot, places);
-  if (keeper.history.notice) log.error(keeper.history.notice);
+  const rows = readDays(auditor, snapshot, places);
+  if (auditor.history.notice) log.error(auditor.history.notice);
   await print(
     format === 'json'
       ? `${JSON.stringify(rows, null, 2)}\n`

@@ -1,8 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import * as z from 'zod';
-import { parsePolicy, POLICY_KEYS } from '../checks/policy-file.js';
-import type { Policy } from '../checks/policy.js';
+import { parsePolicy, POLICY_KEYS } from '../checks/policy/file.js';
+import type { Policy } from '../checks/policy/policy.js';
 import { ifReadable } from '../system/failure.js';
 import { isSettled, signature, statIfPresent } from '../system/files.js';
 import { defaultConfigFile, readOperatorYaml } from '../system/operator-file.js';
@@ -102,16 +102,16 @@ function resolvePaths(value: unknown, setting: Setting, folder: string): unknown
 /** Gives the policy as the config file has it now, or the last good one. */
 export function watchPolicy(settings: Settings, log: Logger): () => Policy {
   const file = settings['config.file'] ?? (settings.demo ? undefined : defaultConfigFile());
-  let [policy, known, problem]: [Policy, string?, string?] = [settings.policy];
+  let { policy } = settings;
+  let known: string | undefined;
+  let problem: string | undefined;
   return () => {
     const stats = file === undefined ? undefined : ifReadable(() => statIfPresent(file));
     if (file === undefined || signature(stats) === known) return policy;
     known = !stats || isSettled(stats) ? signature(stats) : undefined;
     try {
-      [policy, problem] = [
-        parsePolicy(stats || settings['config.file'] ? readOperatorYaml(file) : {}, file),
-        undefined,
-      ];
+      policy = parsePolicy(stats || settings['config.file'] ? readOperatorYaml(file) : {}, file);
+      problem = undefined;
     } catch (error) {
       const { message } = error as Error;
       if (message !== problem) log.error('Keeping the last good policy', { error: message });

@@ -1,6 +1,6 @@
 import { hostname } from 'node:os';
-import type { Keeper } from '../audit/remember.js';
-import { plainText } from '../checks/phrase.js';
+import type { Auditor } from '../audit/auditor.js';
+import { plainText } from '../system/phrase.js';
 import { callUrl, channelsOf, type CommandOptions } from '../notify/channels.js';
 import { Notifier } from '../notify/notifier.js';
 import { UsageError } from '../system/usage-error.js';
@@ -17,7 +17,7 @@ export function hasNotifier(settings: Settings): boolean {
 /** Undefined where no setting asks for one. */
 export function createNotifier(
   settings: Settings,
-  keeper: Keeper,
+  auditor: Auditor,
   isOneShot: boolean,
   signal: AbortSignal,
 ): Notifier | undefined {
@@ -27,7 +27,7 @@ export function createNotifier(
   const beat = settings['notify.heartbeat-url'];
   const channels = channelsOf(settings['notify.command'], settings['notify.url'], { signal });
   return new Notifier({
-    keeper,
+    auditor,
     channels,
     isOneShot,
     heartbeat: beat === undefined ? undefined : () => callUrl(beat, signal),
@@ -36,8 +36,8 @@ export function createNotifier(
 
 export async function notify(invocation: Invocation, { test }: { test?: true }): Promise<void> {
   const { settings, log, signal } = invocation;
-  const keeper = openHistory(settings, 'notify', true);
-  const notifier = createNotifier(settings, keeper, true, signal);
+  const auditor = openHistory(settings, 'notify', true);
+  const notifier = createNotifier(settings, auditor, true, signal);
   if (!notifier) throw new UsageError('there is nobody to tell; give --notify.command or --notify.url, or run setup');
   if (test) {
     await print(`${(await sendTest(settings, { signal })).join('\n')}\n`);
@@ -45,11 +45,11 @@ export async function notify(invocation: Invocation, { test }: { test?: true }):
   }
   // Cron mails whatever is printed, and a collector that fails is told as a finding.
   if (settings['log.level'] === 'info') log.level = 'error';
-  const snapshot = await withSampler(invocation, { command: 'notify', keeper, allowsMissing: true }, sampleOnce);
-  const { audit } = keeper.assess(snapshot, settings.policy);
+  const snapshot = await withSampler(invocation, { command: 'notify', auditor, allowsMissing: true }, sampleOnce);
+  const { audit } = auditor.assess(snapshot, settings.policy);
   const hasArrived = await notifier.round(audit, snapshot.roots);
   const { problems } = notifier;
-  const { history, spare } = keeper;
+  const { history, spare } = auditor;
   const { notice } = history;
   // For the same reason, trouble that lasts is logged once.
   if (notice && notice !== spare.newest<{ notice?: string }>('logged', audit.generated_at)?.value.notice)

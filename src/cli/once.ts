@@ -1,5 +1,5 @@
-import { policySeries } from '../checks/policy-series.js';
-import { policyNotices } from '../checks/policy.js';
+import { policySeries } from '../exposition/policy-series.js';
+import { policyNotices } from '../checks/policy/policy.js';
 import { renderExposition } from '../exposition/render.js';
 import { print, replaceFile } from './output.js';
 import { sampleOnce, withSampler, type Invocation } from './with-sampler.js';

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
-import { Keeper } from '../audit/remember.js';
+import { Auditor } from '../audit/auditor.js';
 import { inventHistory } from '../demo/past.js';
 import { isInside } from '../hermes/profiles.js';
 import { History } from '../history/history.js';
@@ -17,9 +17,9 @@ import { chooseRoots, type CommandName } from './target.js';
 /** A server must not keep a scrape waiting while a report writes. */
 const SERVER_PATIENCE_MS = 500;
 
-export function openHistory(settings: Settings, command: CommandName, isTelling = false): Keeper {
+export function openHistory(settings: Settings, command: CommandName, isTelling = false): Auditor {
   const history = historyOf(settings, command);
-  return new Keeper(history, {
+  return new Auditor(history, {
     spare: spareOf(settings, isTelling),
     readUptime,
     invent: settings.demo ? inventHistory : undefined,

@@ -28,7 +28,7 @@ export function replaceFile(file: string, text: string | Buffer, mode?: number):
     removeLeftDrafts(file);
     const kept = mode ?? before?.mode;
     fs.writeFileSync(draft, text, { flag: 'wx', flush: true, mode: kept });
-    // The umask has had its say by now.
+    // The umask may have taken bits from the mode.
     if (kept !== undefined) fs.chmodSync(draft, kept);
     if (before && process.geteuid?.() === 0) ifReadable(() => fs.chownSync(draft, before.uid, before.gid));
     fs.renameSync(draft, file);
@@ -38,9 +38,10 @@ export function replaceFile(file: string, text: string | Buffer, mode?: number):
   }
 }
 
-/** Those of runs that were killed. */
+/** Removes the drafts of this file that killed runs have left. */
 function removeLeftDrafts(file: string): void {
-  const [folder, prefix] = [path.dirname(file), `${path.basename(file)}.`];
+  const folder = path.dirname(file);
+  const prefix = `${path.basename(file)}.`;
   for (const name of ifReadable(() => fs.readdirSync(folder)) ?? []) {
     const pid = Number(name.startsWith(prefix) && /^(\d+)\.tmp$/.exec(name.slice(prefix.length))?.[1]);
     if (pid === process.pid || (pid > 0 && !pidExists(pid))) ifReadable(() => fs.unlinkSync(path.join(folder, name)));

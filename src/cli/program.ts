@@ -1,5 +1,5 @@
 import { Command, CommanderError, Option } from 'commander';
-import { SEVERITIES } from '../checks/finding.js';
+import { SEVERITIES } from '../checks/catalogue/language/check.js';
 import { listed } from '../system/format.js';
 import { UsageError } from '../system/usage-error.js';
 import { NAME, VERSION } from '../version.js';

@@ -4,9 +4,9 @@ import type { Audit } from '../audit/audit.js';
 import { renderJson } from '../audit/json.js';
 import { makeReport } from '../audit/report.js';
 import { isOfOtherFleet, readSaved, type Saved } from '../audit/saved.js';
-import { SEVERITIES, type Severity } from '../checks/finding.js';
-import { STORE_COLLECTORS } from '../checks/metrics.js';
-import { parseDay, UNITS } from '../checks/units.js';
+import { SEVERITIES, type Severity } from '../checks/catalogue/language/check.js';
+import { STORE_COLLECTORS } from '../checks/catalogue/language/metrics.js';
+import { parseDay, UNITS } from '../system/units.js';
 import type { Sampler } from '../sampling/sampler.js';
 import type { Snapshot } from '../sampling/snapshot.js';
 import { errorCode } from '../system/failure.js';
@@ -60,9 +60,9 @@ export async function report(invocation: Invocation, options: ReportOptions): Pr
   const isReplacing = save !== undefined && checkWritable(save) && save !== compare;
   const replaced = isReplacing ? readOwn(save, invocation) : undefined;
   const sample = process.stderr.isTTY && !quiet ? sampleWithProgress : sampleOnce;
-  const keeper = openHistory(invocation.settings, 'report');
-  const snapshot = await withSampler(invocation, { command: 'report', keeper, ignorePause }, sample);
-  const { shown, toSave } = makeReport(snapshot, invocation.settings.policy, keeper, {
+  const auditor = openHistory(invocation.settings, 'report');
+  const snapshot = await withSampler(invocation, { command: 'report', auditor, ignorePause }, sample);
+  const { shown, toSave } = makeReport(snapshot, invocation.settings.policy, auditor, {
     compared,
     replaced,
     profile,
@@ -107,7 +107,8 @@ function checkWritable(file: string): boolean {
 }
 
 function parseSince(typed: string): number {
-  const [seconds, day] = [UNITS.seconds.parse(typed.trim()), parseDay(typed.trim())];
+  const seconds = UNITS.seconds.parse(typed.trim());
+  const day = parseDay(typed.trim());
   const time = day ? Date.parse(`${day.day}T00:00`) / 1000 : nowSeconds() - (seconds ?? NaN);
   if (!(time < nowSeconds()))
     throw new UsageError(

@@ -19,16 +19,16 @@ export async function serve(invocation: Invocation): Promise<void> {
   } = settings;
   const currentConfig = webConfigFile === undefined ? () => OPEN_WEB_CONFIG : watchWebConfig(webConfigFile, log);
 
-  const keeper = openHistory(settings, 'serve', hasNotifier(settings));
-  const notifier = createNotifier(settings, keeper, false, invocation.signal);
+  const auditor = openHistory(settings, 'serve', hasNotifier(settings));
+  const notifier = createNotifier(settings, auditor, false, invocation.signal);
   await withSampler(
     invocation,
-    { command: 'serve', keeper, allowsMissing: notifier !== undefined },
+    { command: 'serve', auditor, allowsMissing: notifier !== undefined },
     async (sampler, homes) => {
       const schedule = new Schedule(sampler, intervalSeconds);
       const watch = new Watcher(
         new RecentSnapshot(schedule, sampler),
-        keeper,
+        auditor,
         watchPolicy(settings, log),
         log,
         notifier,

@@ -1,12 +1,12 @@
 import { homedir } from 'node:os';
 import path from 'node:path';
 import * as z from 'zod';
-import type { Policy } from '../checks/policy.js';
+import type { Policy } from '../checks/policy/policy.js';
 import { COLLECTORS } from '../collectors/index.js';
 import { UPSTREAM_COLLECTORS } from '../collectors/upstream.js';
 import { expandTilde } from '../hermes/profiles.js';
 import { DAY, HOUR } from '../system/time.js';
-import { UNITS } from '../checks/units.js';
+import { UNITS } from '../system/units.js';
 import { findClash, parseRoot } from './roots.js';
 
 /** Every setting, once. Its flag, its variable, its config key and its line of the docs all derive from here. */

@@ -4,8 +4,8 @@ import { createServer } from 'node:net';
 import { homedir } from 'node:os';
 import path from 'node:path';
 import { placeName } from '../audit/narrow.js';
-import { Keeper } from '../audit/remember.js';
-import { code, type Phrase } from '../checks/phrase.js';
+import { Auditor } from '../audit/auditor.js';
+import { code, type Phrase } from '../system/phrase.js';
 import { History } from '../history/history.js';
 import { isTellable } from '../notify/ledger.js';
 import { installerFor, type Installer, type Program } from '../platform/services/install.js';
@@ -47,21 +47,22 @@ const PASSED_ON = [
 export async function setup(invocation: Invocation, flags: Mapping, { dryRun, remove }: SetupOptions): Promise<void> {
   const { settings, log, signal } = invocation;
   if (settings.demo) throw new UsageError('the demo cannot be set up as a service');
-  const [file, keeper] = [configFileOf(settings), openHistory(settings, 'notify')];
+  const file = configFileOf(settings);
+  const auditor = openHistory(settings, 'notify');
   const program = programOf(file);
   const installer = await installerFor(program);
   if (remove) return say(await uninstall(installer, dryRun, file));
 
   // Whatever can fail is tried before anything is changed.
-  createNotifier(settings, keeper, true, signal);
+  createNotifier(settings, auditor, true, signal);
   const given = Object.keys(flags).filter((name) => flags[name] !== undefined && name !== 'config.file');
   const config = editConfig(file, (document) =>
     given.forEach((name) => setKey(document, name, asSaved(name, flags[name], settings))),
   );
   if (installer && !fs.existsSync(installer.file)) await refuseIfTaken(settings);
   log.level = 'error';
-  const snapshot = await withSampler(invocation, { command: 'notify', keeper }, sampleOnce);
-  const { audit } = (dryRun ? new Keeper(new History(undefined)) : keeper).assess(snapshot, settings.policy);
+  const snapshot = await withSampler(invocation, { command: 'notify', auditor }, sampleOnce);
+  const { audit } = (dryRun ? new Auditor(new History(undefined)) : auditor).assess(snapshot, settings.policy);
   const done: Sentence[] = dryRun
     ? []
     : await sendTest(settings, { env: { HOME: homedir(), ...program.environment }, signal });

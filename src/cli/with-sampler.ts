@@ -1,9 +1,9 @@
 import { crc32 } from 'node:zlib';
 import { packMemos, restoreMemos } from '../audit/memos.js';
-import type { Keeper } from '../audit/remember.js';
+import type { Auditor } from '../audit/auditor.js';
 import { integrity } from '../collectors/integrity.js';
 import { launchDemo } from '../demo/launch.js';
-import { logChanges } from '../sampling/change-log.js';
+import { logChanges } from './log-changes.js';
 import { systemClock } from '../sampling/clock.js';
 import { CHILD_PROGRAM, forkChild } from '../sampling/fork.js';
 import { Sampler } from '../sampling/sampler.js';
@@ -20,13 +20,13 @@ export interface Invocation {
   log: Logger;
   /** Rejects on SIGINT or SIGTERM. */
   interrupted: Promise<never>;
-  /** Aborts then too. */
+  /** Aborts on the same signals. */
   signal: AbortSignal;
 }
 
 interface SamplerUse {
   command: CommandName;
-  keeper?: Keeper;
+  auditor?: Auditor;
   ignorePause?: boolean;
   /** A notifier must live to tell that the only home is gone. */
   allowsMissing?: boolean;
@@ -43,7 +43,7 @@ const TAKES_MEMOS: Record<CommandName, KeptFor[]> = {
 /** Starts the sampler, and the demo if asked for. However `use` ends, no child and no demo folder is left. */
 export async function withSampler<T>(
   { settings, log, interrupted }: Invocation,
-  { command, keeper, ignorePause = false, allowsMissing }: SamplerUse,
+  { command, auditor, ignorePause = false, allowsMissing }: SamplerUse,
   use: (sampler: Sampler, homes: string[]) => Promise<T>,
 ): Promise<T> {
   const oneShot = command !== 'serve';
@@ -54,8 +54,8 @@ export async function withSampler<T>(
     targets,
     collectors: chooseCollectors(settings, command),
     recall:
-      keeper &&
-      ((root, sources) => restoreMemos(root, sources, keeper.recall(root), { format, takes: TAKES_MEMOS[command] })),
+      auditor &&
+      ((root, sources) => restoreMemos(root, sources, auditor.recall(root), { format, takes: TAKES_MEMOS[command] })),
     isOneShot: oneShot,
     intervalSeconds: oneShot ? 0 : settings['sample.interval'],
     timeoutSeconds: settings['sample.timeout'],
@@ -69,7 +69,7 @@ export async function withSampler<T>(
     const homes = targets.map(({ root }) => root);
     const result = await Promise.race([use(sampler, homes), interrupted]);
     const listed = sampler.roots.filter(({ state }) => oneShot && state.isListed);
-    keeper?.keep(listed.map(({ state, allSources }) => [state, packMemos(state, allSources, format)]));
+    auditor?.keep(listed.map(({ state, allSources }) => [state, packMemos(state, allSources, format)]));
     return result;
   } finally {
     await sampler.stop();

@@ -108,7 +108,7 @@ interface Found extends Pick<Evidence, 'startedAt' | 'primary' | 'fallbacks'> {
   fault: Fault | undefined;
 }
 
-type Fact = Found & Pick<Evidence, 'events'> & { store: StoreChats | undefined };
+type ProfileEvidence = Found & Pick<Evidence, 'events'> & { store: StoreChats | undefined };
 
 export const answers = defineCollector({
   name: 'answers',
@@ -167,7 +167,7 @@ function readEvidence(context: ProfileContext<Metric>): Found {
 }
 
 function emitAnswers({ profiles, now, emit, fail }: CombineContext<Metric, Found>): void {
-  const facts = new Map<string, Fact>();
+  const facts = new Map<string, ProfileEvidence>();
   for (const { profile, value, memo } of profiles) {
     const store = value?.hasChats ? memo<ChatMemo>('chats').value?.found : undefined;
     const events = (value?.fault ? undefined : memo<LogState>(PAST).value?.events) ?? [];
@@ -176,7 +176,7 @@ function emitAnswers({ profiles, now, emit, fail }: CombineContext<Metric, Found
   const hosts = [...facts]
     .filter(([, { serves }]) => serves.length > 0)
     .sort(([, a], [, b]) => Number(b.isLive) - Number(a.isLive));
-  const hostOf = (name: string): [string, Fact] | undefined =>
+  const hostOf = (name: string): [string, ProfileEvidence] | undefined =>
     hosts.find(
       ([other, { serves, isLive }]) => serves.includes(name) && (isLive || other === name || !facts.get(name)?.isLive),
     );
@@ -184,7 +184,7 @@ function emitAnswers({ profiles, now, emit, fail }: CombineContext<Metric, Found
     facts.get(name)?.serves.filter((other) => other !== name && hostOf(other)?.[0] === name) ?? [];
 
   /** A multiplexer logs a served profile's lines in its own file, and only at times in the profile's too. */
-  function linesOf(guest: string, host: Fact): LogEvent[] {
+  function linesOf(guest: string, host: ProfileEvidence): LogEvent[] {
     const { store, events = [] } = facts.get(guest) ?? {};
     const chats = [...(store?.chats ?? []), ...(host.store?.chats.filter((chat) => chat.profile === guest) ?? [])];
     const sessions = new Set<number | undefined>(chats.map(({ checksum }) => checksum));
@@ -275,7 +275,11 @@ function emitTurns(emit: Emit, evidence: Evidence, { isCut, blocked, delegations
 }
 
 /** These lines are about one process, so they count only since the gateway started. */
-function emitStates(emit: Emit, { events, startedAt, now }: Evidence, { servers, platformsOff }: Fact): void {
+function emitStates(
+  emit: Emit,
+  { events, startedAt, now }: Evidence,
+  { servers, platformsOff }: ProfileEvidence,
+): void {
   if (startedAt === undefined) return;
   emit('gateway_is_new', now - startedAt < SETTLING_SECONDS);
   const own = events.filter(({ at }) => at > startedAt - START_SLACK_SECONDS);

@@ -11,7 +11,7 @@ export interface MetricDefinition {
   type?: 'counter';
   /** It exists only while something is wrong, so where its collector has looked, its absence means "no". */
   onlyOnFault?: true;
-  /** For the judge alone. */
+  /** Only the judge reads it, and no scrape has it. */
   unpublished?: true;
 }
 
@@ -80,7 +80,7 @@ export interface ProfileContext<Metric extends string = string> extends Context<
 }
 
 export interface RootContext<Metric extends string = string> extends Context<Metric> {
-  /** For their names. A root's collector stays out of their folders, so that a hung one costs only itself. */
+  /** The root's profiles, for their names. A root's collector stays out of their folders, so that a hung one costs only itself. */
   profiles: Profile[];
 }
 
@@ -91,7 +91,7 @@ export interface CombineContext<Metric extends string = string, Value = unknown,
   profiles: { profile: Profile; value: Value | undefined; memo: OpenMemo }[];
   /** What `collectRoot` returned. */
   rootValue: RootValue | undefined;
-  /** The same of the collector named in `uses`. */
+  /** What `collectRoot` of the collector named in `uses` returned. */
   input: unknown;
   emit: (profile: Profile | undefined, ...sample: Parameters<Emit<Metric>>) => void;
   note: (profile: Profile | undefined, notes: Notes) => void;

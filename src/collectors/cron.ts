@@ -14,7 +14,7 @@ import { countRuns, readActivity, RUN_OUTCOMES, type Activity } from '../hermes/
 import { countEmptyRuns, countLeftoverFolders, readAllOutputs, type OutputKind } from '../hermes/cron/outputs.js';
 import { findMissedRuns, MAX_MISSED_RUNS, outlookOf, runningSince, type Sighting } from '../hermes/cron/progress.js';
 import { periodOfJob } from '../hermes/cron/slots.js';
-import { judgeSkillReferences, readSkillSettings, type Verdict } from '../hermes/skills/references.js';
+import { judgeSkillReferences, readSkillSettings, type SkillStatus } from '../hermes/skills/references.js';
 import { ifReadable, toFailure } from '../system/failure.js';
 import { DAY, nowSeconds } from '../system/time.js';
 import { asText } from '../system/values.js';
@@ -120,7 +120,8 @@ export const metrics = {
 type CronContext = ProfileContext<keyof typeof metrics>;
 
 function collectJobs({ profile, target, emit }: CronContext): void {
-  const [jobs, now] = [readJobs(profile.home), nowSeconds()];
+  const jobs = readJobs(profile.home);
+  const now = nowSeconds();
   for (const state of JOB_STATES) emit('cron_jobs', jobs.filter((job) => job.state === state).length, { state });
   for (const job of jobs) {
     const id = { job_id: job.id };
@@ -191,7 +192,8 @@ function collectProgress(context: CronContext): void {
 
   const sightings = new Map<string, Sighting>();
   for (const job of jobs) {
-    const [id, activity] = [{ job_id: job.id }, activities?.get(job.id)];
+    const id = { job_id: job.id };
+    const activity = activities?.get(job.id);
     const startedAt = runningSince(job, activity, now);
     const progress = findMissedRuns(job, { now, activity, zoneName, sighting: seen?.get(job.id), sightedAt });
     emit('cron_job_run_start_timestamp_seconds', startedAt, id);
@@ -257,14 +259,15 @@ const MAX_LIST_LENGTH = 200;
 
 function collectSkills({ profile: { home }, target, emit, memo }: CronContext): void {
   const jobs = readJobs(home).filter((job) => job.isEnabled);
-  const verdicts = jobs.some((job) => job.skills.length > 0)
+  const statuses = jobs.some((job) => job.skills.length > 0)
     ? judgeSkillReferences(jobs, readSkillSettings(home, readConfig(home, target.managedConfig)), memo)
     : undefined;
   for (const job of jobs) {
     const id = { job_id: job.id };
-    const named = (wanted: Verdict): string[] =>
-      [...(verdicts?.get(job) ?? [])].flatMap(([skill, verdict]) => (verdict === wanted ? skill : []));
-    const [skipped, undecided] = [named('skipped'), named('undecided')];
+    const named = (wanted: SkillStatus): string[] =>
+      [...(statuses?.get(job) ?? [])].flatMap(([skill, status]) => (status === wanted ? skill : []));
+    const skipped = named('skipped');
+    const undecided = named('undecided');
     if (skipped.length > 0 || undecided.length === 0) emit('cron_job_missing_skills', skipped.length, id);
     if (skipped.length > 0) emit('cron_job_missing_skills_info', 1, { ...id, skills: shorten(skipped.join(', ')) });
     if (undecided.length > 0) emit('cron_job_undecided_skills', undecided.length, id);

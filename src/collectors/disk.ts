@@ -45,7 +45,8 @@ function collectSpace({ profile, emit, runAgainIn }: ProfileContext<Metric>): vo
   const path = entryExists(storePath(profile)) ? storePath(profile) : profile.home;
   const stats = ifReadable(() => fs.statSync(path));
   if (!stats) return;
-  const [space, labels] = [readSpace(path), { device: String(stats.dev) }];
+  const space = readSpace(path);
+  const labels = { device: String(stats.dev) };
   emit('filesystem_free_bytes', space?.freeBytes, labels);
   emit('filesystem_size_bytes', space?.sizeBytes, labels);
   if (isFull(space)) emit('filesystem_full', 1, labels);
@@ -55,7 +56,7 @@ function collectParts({ profile, target, memo, emit, dateBack, continueLater }: 
   const known = memo<{ walk: HomeWalk; at: number }>('walk', 'notify');
   const key = target.installFolders.join();
   const { walk, at } = known.reuse(key, WALK_INTERVAL, () => ({
-    walk: startWalk(profile, target.installFolders, target.workLimitMs),
+    walk: startWalk(profile.home, profile.name === 'default', target.installFolders, target.workLimitMs),
     at: nowSeconds(),
   }));
   if (walk.remaining.length > 0) {

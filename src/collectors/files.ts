@@ -68,7 +68,8 @@ function collectMaintenance({ profile, target, emit, memo }: ProfileContext<Metr
   const past = memo<{ what?: string; since?: number }>(PAST);
   const known = past.value ?? {};
   const found = entryExists(storePath(profile)) ? findMaintenance(storePath(profile), target.root) : undefined;
-  if (!found) return void (known.what && past.save({}));
+  if (!found && known.what) past.save({});
+  if (!found) return;
   const { what, pid } = found;
   const now = nowSeconds();
   const goesOn = known.what === what && (pid !== undefined || now - (past.at ?? 0) < SAME_LOCK_SECONDS);

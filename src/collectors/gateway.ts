@@ -7,14 +7,13 @@ import {
   type Code,
 } from '../hermes/gateway/files.js';
 import {
-  assignGateways,
   connectedByName,
   isForChat,
   MAX_PLATFORMS,
   PLATFORM_STATES,
-  type Hosted,
   type Platform,
 } from '../hermes/gateway/platforms.js';
+import { assignGateways, type Hosted } from '../hermes/gateway/hosts.js';
 import {
   HEARTBEAT_STALE_SECONDS,
   judgeGateway,
@@ -28,7 +27,7 @@ import { statIfPresent } from '../system/files.js';
 import { PAST } from '../system/memo.js';
 import { MINUTE } from '../system/time.js';
 import { defineCollector, type CombineContext, type Context, type Fault, type ProfileContext } from './collector.js';
-import type { VersionFact } from './version.js';
+import type { FoundInRoot } from './version.js';
 
 const metrics = {
   gateway_up: {
@@ -90,7 +89,7 @@ type Metric = keyof typeof metrics;
 type Emit = Context<Metric>['emit'];
 
 /** What a profile's own files say. */
-interface Fact {
+interface Found {
   gateway: Gateway | undefined;
   drainingSince: number | undefined;
   /** When its owner parked it. */
@@ -124,7 +123,7 @@ export const gateway = defineCollector({
   combine: emitGateways,
 });
 
-function readOwnGateway({ profile: { home }, memo }: ProfileContext<Metric>): Fact {
+function readOwnGateway({ profile: { home }, memo }: ProfileContext<Metric>): Found {
   const past = memo<Known>(PAST);
   const known = past.value ?? {};
   const files = readGatewayFiles(home);
@@ -159,9 +158,9 @@ function dateDrain(found: Gateway | undefined, before: Known, knownAt = 0): numb
   return requestedAt > Math.max(0, knownAt - MINUTE) ? Math.min(requestedAt, stampedAt) : stampedAt;
 }
 
-function emitGateways({ input, emit, fail, ...context }: CombineContext<Metric, Fact>): void {
+function emitGateways({ input, emit, fail, ...context }: CombineContext<Metric, Found>): void {
   const profiles = context.profiles.map(({ profile, value }) => ({ profile, fact: value }));
-  const installed = (input as VersionFact | undefined)?.installed ?? {};
+  const installed = (input as FoundInRoot | undefined)?.installed ?? {};
   const assigned = assignGateways(
     new Map(profiles.flatMap(({ profile, fact }) => (fact?.gateway ? [[profile.name, fact.gateway]] : []))),
   );
@@ -188,10 +187,8 @@ function emitGateways({ input, emit, fail, ...context }: CombineContext<Metric, 
 
     emit(profile, 'gateway_served_profiles', servedCounts.get(profile.name));
     const hostFault = isLive ? undefined : hostFaults.get(profile.name);
-    const [own, host_profile]: [Emit, string?] = [
-      (...sample) => emit(profile, ...sample),
-      setAsideBy.get(profile.name),
-    ];
+    const own: Emit = (...sample) => emit(profile, ...sample);
+    const host_profile = setAsideBy.get(profile.name);
     if (hostFault) {
       fail(profile, hostFault);
     } else if (fact.parkedAt !== undefined && !servedCounts.has(profile.name) && !(isOwn && isLive)) {

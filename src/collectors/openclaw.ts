@@ -23,7 +23,8 @@ export const openclaw = defineCollector({
   collectHost({ target, emit }) {
     const folder = findOpenClaw(target.openclawFolders);
     if (folder === undefined) return;
-    const [found, version] = [readOpenClaw(folder), readOpenClawVersion(folder)];
+    const found = readOpenClaw(folder);
+    const version = readOpenClawVersion(folder);
     if (version) emit('openclaw_info', 1, { version });
     for (const state of OPENCLAW_STATES) emit('openclaw_state', state === found.state, { state });
     emit('openclaw_size_bytes', found.bytes);

@@ -30,7 +30,7 @@ export function refuseIfPaused(target: Target, profile: Profile): void {
   if (why !== undefined) throw new Failure('paused', why);
 }
 
-/** Asks the same for a child that is busy with a store. It has no figures, so it is not in the list. */
+/** Asks whether to stand back, on behalf of a child that is busy with a store. It has no figures, so it is not in the list. */
 export const lookout = defineCollector({
   name: 'lookout',
   summary: 'Whether a read that is under way must end.',
@@ -42,7 +42,8 @@ export const lookout = defineCollector({
 
 /** Root reads a store as its owner, who may not be able to reach the pause file. */
 function withOwnUid<T>(read: () => T): T {
-  const [own, borrowed] = [process.getuid?.() ?? 0, process.geteuid?.() ?? 0];
+  const own = process.getuid?.() ?? 0;
+  const borrowed = process.geteuid?.() ?? 0;
   if (own === borrowed) return read();
   process.seteuid?.(own);
   try {

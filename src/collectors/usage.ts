@@ -1,18 +1,18 @@
 import { MAX_JOBS, readJobs } from '../hermes/cron/jobs.js';
 import { SESSION_SOURCES } from '../hermes/store/overview.js';
 import { MAX_NAMED_PAIRS } from '../hermes/usage/counters.js';
-import { noAmounts, TASKS, TOKEN_KINDS, type Amounts, type Field } from '../hermes/usage/entries.js';
+import {
+  noAmounts,
+  OTHER,
+  TASKS,
+  TOKEN_KINDS,
+  type Amounts,
+  type Field,
+  type Spender,
+} from '../hermes/usage/entries.js';
 import { sampleUsage, type UsageSample } from '../hermes/usage/sample.js';
 import { SPENT_WINDOWS, spentInWindows, tokenRatesSince } from '../hermes/usage/spending.js';
-import {
-  OTHER,
-  SHARE_WINDOWS,
-  spendByJob,
-  spendersBy,
-  WINDOW_NAMES,
-  type JobFacts,
-  type Spender,
-} from '../hermes/usage/summary.js';
+import { SHARE_WINDOWS, spendByJob, spendersBy, WINDOW_NAMES, type JobFacts } from '../hermes/usage/summary.js';
 import { ifReadable } from '../system/failure.js';
 import { DAY, HOUR, MINUTE, nowSeconds, startOfMonth } from '../system/time.js';
 import { defineCollector, type CombineContext, type Labels, type ProfileContext } from './collector.js';

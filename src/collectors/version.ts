@@ -11,27 +11,25 @@ import {
   type RunningCode,
 } from '../hermes/version/install.js';
 import {
-  bestEvidence,
   cacheEvidence,
   channelOf,
-  EVIDENCE_SOURCES,
   isForCurrentCode,
   newestFirst,
   readUpdateChecks,
-  type Evidence,
   type UpdateCheck,
 } from '../hermes/version/update-cache.js';
+import { bestEvidence, EVIDENCE_SOURCES, type Evidence } from '../hermes/version/evidence.js';
 import type { UpstreamAnswer } from '../hermes/version/upstream.js';
 import { ifReadable } from '../system/failure.js';
 import { defineCollector, type CombineContext, type Fault } from './collector.js';
 
-interface ProfileFact {
+interface FoundInProfile {
   checks: UpdateCheck[];
   brokenCache: Fault | undefined;
   running: RunningCode | undefined;
 }
 
-export interface VersionFact {
+export interface FoundInRoot {
   /** From the install's own folder, and so undefined where that cannot be seen. */
   installed: Install | undefined;
   method: InstallMethod;
@@ -56,12 +54,12 @@ export const version = defineCollector({
   uses: 'upstream',
   metrics: {},
   rootMetrics,
-  collect({ profile }): ProfileFact {
+  collect({ profile }): FoundInProfile {
     const { checks, failure } = readUpdateChecks(profile.home);
     const brokenCache = failure && { reason: failure.reason, message: failure.message };
     return { checks, brokenCache, running: readRunningCode(profile.home) };
   },
-  collectRoot({ target, memo }): VersionFact {
+  collectRoot({ target, memo }): FoundInRoot {
     const installed = ifReadable(() => readInstall(target, memo));
     return {
       installed,
@@ -72,7 +70,7 @@ export const version = defineCollector({
   combine,
 });
 
-function combine(context: CombineContext<keyof typeof rootMetrics, ProfileFact, VersionFact>): void {
+function combine(context: CombineContext<keyof typeof rootMetrics, FoundInProfile, FoundInRoot>): void {
   const { profiles, rootValue, input, now, emit, fail } = context;
   if (!rootValue) return;
   const { installed, method, fromGit } = rootValue;

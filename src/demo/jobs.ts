@@ -74,7 +74,8 @@ export function addHealthyJobs(
   const jobs = Array.from({ length: count }, (_, position) => {
     const id = (0xa00000000000 + position).toString(16);
     const slot = thisMinute - HOUR - ((position * 31 * MINUTE) % (11 * HOUR));
-    const [date, endedAt] = [new Date(1000 * slot), slot + 30];
+    const date = new Date(1000 * slot);
+    const endedAt = slot + 30;
     for (let day = 0; day < Math.floor(LEDGER_ROWS / count); day++) runs.push({ job: id, at: endedAt - day * DAY });
     for (let day = 0; day < OUTPUTS_KEPT; day++)
       files[outputPath(id, endedAt - day * DAY)] = agentOutput(position % 5 === 4 ? '[SILENT]' : ANSWER);
@@ -92,8 +93,12 @@ export function addHealthyJobs(
 
 /** The demo's jobs that look well in Hermes's own list and are not, beside one that is silent on purpose. */
 export function addJobs(root: string): void {
-  const [home, now] = [profileHome(root, 'elm'), nowSeconds()];
-  const [digest, watchdog, backup, weekly] = ['4e07408562be', '1f0e3dad9990', '6b86b273ff34', 'd4735e3a265e'];
+  const home = profileHome(root, 'elm');
+  const now = nowSeconds();
+  const digest = '4e07408562be';
+  const watchdog = '1f0e3dad9990';
+  const backup = '6b86b273ff34';
+  const weekly = 'd4735e3a265e';
   const hoursAgo = (count: number): number[] => Array.from({ length: count }, (_, run) => now - (1 + 6 * run) * HOUR);
   const everySixHours = { schedule: { kind: 'interval', minutes: 360 }, next_run_at: isoTime(5 * HOUR) };
 

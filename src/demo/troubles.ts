@@ -35,7 +35,8 @@ export function addTroubles(root: string): Writer[] {
     'state.db.pre-update-emergency-1.bak': fs.readFileSync(`${home('larch')}/state.db`),
   });
 
-  const [indexFault, dataFault] = [open('hazel'), open('ivy')];
+  const indexFault = open('hazel');
+  const dataFault = open('ivy');
   damageSearchIndex(indexFault);
   damageData(dataFault);
   for (const writer of [indexFault, dataFault]) writer.close();
@@ -44,7 +45,9 @@ export function addTroubles(root: string): Writer[] {
   fs.openSync(deletedWal, 'w');
   fs.rmSync(deletedWal);
 
-  const [pinned, starved, longReader] = [open('alder'), open('juniper'), open('juniper')];
+  const pinned = open('alder');
+  const starved = open('juniper');
+  const longReader = open('juniper');
   pinned.pinWal();
   longReader.holdRead();
   starved.churn(17 * MIB);

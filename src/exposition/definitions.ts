@@ -1,4 +1,4 @@
-import { policyMetrics } from '../checks/policy-series.js';
+import { policyMetrics } from './policy-series.js';
 import { always } from '../collectors/always.js';
 import type { MetricDefinition } from '../collectors/collector.js';
 import { COLLECTORS } from '../collectors/index.js';

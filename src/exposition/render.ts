@@ -1,5 +1,5 @@
 import { Counter, Gauge, Registry } from 'prom-client';
-import { PREFIX } from '../checks/metrics.js';
+import { PREFIX } from '../checks/catalogue/language/metrics.js';
 import type { Labels, MetricDefinition } from '../collectors/collector.js';
 import { allSeries, type Series } from '../sampling/series.js';
 import type { Snapshot } from '../sampling/snapshot.js';

@@ -1,4 +1,3 @@
-import type { Profile } from './profiles.js';
 import { inodeKey } from '../system/files.js';
 import { ifReadable } from '../system/failure.js';
 import {
@@ -56,12 +55,12 @@ export interface HomeWalk {
   msLeft: number;
 }
 
-export function startWalk({ name, home }: Profile, installFolders: string[], allowedMs: number): HomeWalk {
-  const isRoot = name === 'default';
+export function startWalk(home: string, isRoot: boolean, installFolders: string[], allowedMs: number): HomeWalk {
   const code = isRoot ? installFolders.flatMap((folder) => ifReadable(() => inodeKey(fs.statSync(folder))) ?? []) : [];
   const walk: HomeWalk = { remaining: [], finished: [], skip: new Set(code), msLeft: allowedMs };
 
-  const [top, stats] = [toRawPath(home), fs.statSync(home)];
+  const top = toRawPath(home);
+  const stats = fs.statSync(home);
   const names: string[] = [];
   for (const entry of rawEntries(top, stats)) {
     if (isRoot && NOT_IN_ROOT_PROFILE.includes(entry.name)) continue;

@@ -56,7 +56,9 @@ function load(text: string, path: string, allowsRepeats: boolean): unknown {
 function limitNodes(path: string): JsYaml.LoadOptions['listener'] {
   const aliasesWithin = new Map<unknown, number>();
   const aliasesAtOpen: number[] = [];
-  let [nodes, aliases, lastEnd] = [0, 0, -1];
+  let nodes = 0;
+  let aliases = 0;
+  let lastEnd = -1;
   return (event, state) => {
     if (event === 'open') return void aliasesAtOpen.push(aliases);
     const before = aliasesAtOpen.pop() ?? 0;

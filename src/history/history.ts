@@ -3,7 +3,7 @@ import path from 'node:path';
 import { openDatabase, type Connection } from '../sqlite/driver.js';
 import { errorCode } from '../system/failure.js';
 import { identity, statIfPresent } from '../system/files.js';
-import { Book, DamagedBody, HISTORY_VERSION, TABLES } from './book.js';
+import { HistoryTables, DamagedBody, HISTORY_VERSION, TABLES } from './tables.js';
 
 /** "HFEX", so that another program's database is never taken for a history. */
 const APPLICATION_ID = 0x48464558;
@@ -31,8 +31,8 @@ export class History {
     private readonly patienceMs = 5000,
   ) {}
 
-  /** `use` may run twice, and so must change nothing but the book. */
-  transact<T>(use: (book: Book) => T): T {
+  /** `use` may run twice, and so must change nothing but the tables. */
+  transact<T>(use: (tables: HistoryTables) => T): T {
     if (this.file !== undefined) {
       try {
         const { result, hasWritten } = this.onFile(this.file, use);
@@ -65,7 +65,7 @@ export class History {
     return openDatabase(file, { ...options, timeout: this.isStoring ? this.patienceMs : SHORT_PATIENCE_MS });
   }
 
-  private onFile<T>(file: string, use: (book: Book) => T, isAnew = false): Done<T> {
+  private onFile<T>(file: string, use: (tables: HistoryTables) => T, isAnew = false): Done<T> {
     fs.mkdirSync(path.dirname(file), { recursive: true, mode: 0o700 });
     if (!statIfPresent(file)) fs.writeFileSync(file, '', { flag: 'a', mode: 0o600 });
     const opened = identity(statIfPresent(file));
@@ -105,14 +105,14 @@ interface Done<T> {
   hasWritten: boolean;
 }
 
-function inTransaction<T>(connection: Connection, use: (book: Book) => T): Done<T> {
+function inTransaction<T>(connection: Connection, use: (tables: HistoryTables) => T): Done<T> {
   return connection
     .transaction(() => {
       if (!isOurs(connection))
         connection.exec(
           `${TABLES} PRAGMA application_id = ${APPLICATION_ID}; PRAGMA user_version = ${HISTORY_VERSION}`,
         );
-      const result = use(new Book(connection));
+      const result = use(new HistoryTables(connection));
       return { result, hasWritten: connection.prepare('SELECT total_changes()').pluck().get() !== 0 };
     })
     .immediate();

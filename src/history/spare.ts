@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { ifReadable } from '../system/failure.js';
 import { MINUTE } from '../system/time.js';
-import type { Dated } from './book.js';
+import type { Dated } from './tables.js';
 
 /** Each file has at least this much room to spare, and is written in place, so that a full disk does not stop it. */
 const ROOM_BYTES = 64 * 1024;

@@ -1,8 +1,8 @@
-import type { FindingEvent } from '../audit/remember.js';
+import type { FindingEvent } from '../audit/records.js';
 import { findCheck } from '../checks/catalogue/index.js';
-import { secondsOf } from '../checks/expression.js';
-import { finderIn, type Finding } from '../checks/finding.js';
-import { isWorse, levelOf, withoutJobName } from '../checks/judge.js';
+import { secondsOf } from '../checks/catalogue/language/expression.js';
+import { finderIn, type Finding } from '../checks/judge/finding.js';
+import { isWorse, levelOf, withoutJobName } from '../checks/judge/judge.js';
 import { DAY, HOUR, MINUTE } from '../system/time.js';
 
 /** What one channel has been told, and so what is due. All of it is pure. */
@@ -50,7 +50,8 @@ export interface Round {
 /** The news that is due, and the entries as they are before it is delivered. */
 export function findNews(before: LedgerEntry[], round: Round): { entries: LedgerEntry[]; news: News[] } {
   const { now, findings, endOf } = round;
-  const [findNow, findEntry] = [finderIn(findings), finderIn(before.map(({ finding }) => finding))];
+  const findNow = finderIn(findings);
+  const findEntry = finderIn(before.map(({ finding }) => finding));
   const news: News[] = [];
   const entries = before.flatMap((old): LedgerEntry | [] => {
     // The clock may have been set back.

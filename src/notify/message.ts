@@ -1,8 +1,8 @@
 import type { Audit } from '../audit/audit.js';
 import { findingAsJson } from '../audit/json.js';
 import { placeName } from '../audit/narrow.js';
-import { worstFirst } from '../checks/finding.js';
-import { plainText, type Phrase } from '../checks/phrase.js';
+import { worstFirst } from '../checks/judge/finding.js';
+import { plainText, type Phrase } from '../system/phrase.js';
 import { counted, formatDate, listed } from '../system/format.js';
 import { oneLine } from '../system/text.js';
 import { groupBy } from '../system/values.js';

@@ -1,9 +1,10 @@
 import type { Audit } from '../audit/audit.js';
-import { ownersOf, underRoot, type Keeper, type Owners } from '../audit/remember.js';
-import { finderIn } from '../checks/finding.js';
-import { withoutJobName } from '../checks/judge.js';
+import type { Auditor } from '../audit/auditor.js';
+import { ownersOf, underRoot, type Owners } from '../audit/records.js';
+import { finderIn } from '../checks/judge/finding.js';
+import { withoutJobName } from '../checks/judge/judge.js';
 import type { Collector } from '../collectors/collector.js';
-import type { Book } from '../history/book.js';
+import type { HistoryTables } from '../history/tables.js';
 import type { Series } from '../sampling/series.js';
 import type { RootState } from '../sampling/snapshot.js';
 import { counted } from '../system/format.js';
@@ -41,7 +42,7 @@ const FORGETFUL =
   'Neither the history nor the temporary folder can be written, so only pages are told, on the hour, and the heartbeat is held back.';
 
 export interface NotifierOptions {
-  keeper: Keeper;
+  auditor: Auditor;
   channels: Channel[];
   heartbeat?: () => Promise<string | undefined>;
   /** It takes one sample and exits. */
@@ -57,7 +58,7 @@ export class Notifier {
 
   /** Whether the next round will know what this one saw and told. */
   private canRemember(): boolean {
-    const { history, spare } = this.options.keeper;
+    const { history, spare } = this.options.auditor;
     return !this.options.isOneShot || (history.file !== undefined && history.isStoring) || spare.isLasting;
   }
 
@@ -91,16 +92,16 @@ export class Notifier {
     return cause === undefined;
   }
 
-  /** `left` is to another process, which is telling just now. */
+  /** Gives `left` where another process is sending just now, and the news is left to that one. */
   private async tell(channel: Channel, audit: Audit, roots: RootState[]): Promise<'told' | 'failed' | 'left'> {
-    const { keeper, clock = nowSeconds } = this.options;
+    const { auditor, clock = nowSeconds } = this.options;
     if (!this.canRemember()) return this.tellOnTheHour(channel, audit);
-    const due = this.withLedger(channel, roots, (ledger, book, owners) => {
+    const due = this.withLedger(channel, roots, (ledger, tables, owners) => {
       const now = clock();
       const wait = (ledger.sendingUntil ?? 0) - now;
       if (wait > 0 && wait <= SENDING_SECONDS) return 'left';
       const oldest = Math.min(now, ...ledger.entries.map(({ presentAt }) => presentAt));
-      const events = keeper.endsSince(book, owners, oldest, now);
+      const events = auditor.endsSince(tables, owners, oldest, now);
       const endOf = finderIn(events.map(({ kind, at, finding }) => ({ ...finding, kind, at })));
       const { entries, news } = findNews(ledger.entries, {
         now,
@@ -117,19 +118,19 @@ export class Notifier {
       return news;
     });
     if (typeof due === 'string') return due;
-    // The claim may be what no longer fitted.
+    // Noting that we are about to send may be the write that found the disk full.
     if (!this.canRemember()) return this.tellOnTheHour(channel, audit);
 
-    const { isStoring, notice } = keeper.history;
+    const { isStoring, notice } = auditor.history;
     const cause = await channel.send(composeMessage(audit, due, isStoring ? undefined : notice));
-    this.withLedger(channel, roots, (ledger, book, owners) => {
+    this.withLedger(channel, roots, (ledger, tables, owners) => {
       const now = clock();
       ledger.sendingUntil = undefined;
       ledger.failure = cause === undefined ? undefined : { count: (ledger.failure?.count ?? 0) + 1, at: now, cause };
       if (cause !== undefined) return;
       ledger.entries = markTold(ledger.entries, due, now);
       for (const { finding } of due.filter(({ kind }) => kind !== 'resolved'))
-        book.addEvent(owners.get(finding.root) ?? 0, {
+        tables.addEvent(owners.get(finding.root) ?? 0, {
           at: now,
           value: { kind: 'told', finding: withoutJobName(finding) },
         });
@@ -152,14 +153,15 @@ export class Notifier {
   private withLedger<T>(
     { name }: Channel,
     roots: RootState[],
-    use: (ledger: Ledger, book: Book, owners: Owners) => T,
+    use: (ledger: Ledger, tables: HistoryTables, owners: Owners) => T,
   ): T {
-    const { history, spare } = this.options.keeper;
-    const { result, note } = history.transact((book) => {
+    const { history, spare } = this.options.auditor;
+    const { result, note } = history.transact((tables) => {
       const at = nowSeconds();
-      const [home, owners] = [book.owner('notifier'), ownersOf(book, roots)];
+      const home = tables.owner('notifier');
+      const owners = ownersOf(tables, roots);
       const names = new Map([...owners].map(([root, owner]) => [owner, root]));
-      const found = book.note<Stored>(home, name);
+      const found = tables.note<Stored>(home, name);
       const stored = found?.value ?? { entries: [] };
       const own = stored.entries.flatMap(({ owner, ...entry }) =>
         names.has(owner) ? { ...entry, finding: underRoot(names.get(owner) ?? null, entry.finding) } : [],
@@ -167,13 +169,13 @@ export class Notifier {
       const inHistory = { at: found?.at ?? 0, value: { ...stored, entries: own } };
       const newest = spare.newest<Ledger>(`told ${name}`, at, inHistory) ?? inHistory;
       const ledger = { ...newest.value };
-      const result = use(ledger, book, owners);
+      const result = use(ledger, tables, owners);
       const entries = [
         ...stored.entries.filter(({ owner }) => !names.has(owner)),
         ...ledger.entries.map((entry) => ({ ...entry, owner: owners.get(entry.finding.root) })),
       ];
       if (JSON.stringify({ ...ledger, entries }) !== JSON.stringify(stored))
-        book.writeNote(home, name, { at, value: { ...ledger, entries } });
+        tables.writeNote(home, name, { at, value: { ...ledger, entries } });
       return { result, note: { at, value: ledger } };
     });
     spare.write(`told ${name}`, note);

@@ -92,9 +92,11 @@ function listOpenFiles(selection: string[]): string {
 
 /** Each line is one field: `p` starts a process, `f` starts a file, and `i` and `n` are its inode and name. */
 export function parseSidecars(listing: string): OpenSidecar[] {
-  let [pid, inode] = [0, ''];
+  let pid = 0;
+  let inode = '';
   return listing.split('\n').flatMap((line) => {
-    const [field, value] = [line.charAt(0), line.slice(1)];
+    const field = line.charAt(0);
+    const value = line.slice(1);
     if (field === 'p') pid = Number(value);
     if (field === 'f') inode = '';
     if (field === 'i') inode = value;

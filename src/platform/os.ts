@@ -1,5 +1,3 @@
-import { readProc } from './linux/proc.js';
-
 /** Any system but macOS is read as Linux. Where it has no /proc, the answers are unknown. */
 export function isMacos(): boolean {
   return process.platform === 'darwin';
@@ -45,9 +43,4 @@ export interface FileLock {
   inode: number;
   first: number;
   last: number;
-}
-
-/** Whether root may change a file's owner. On Linux that takes CAP_CHOWN, the lowest bit. */
-export function canChown(): boolean {
-  return isMacos() || /^CapEff:\s*[\da-f]*[13579bdf]$/m.test(readProc('self/status') ?? '');
 }

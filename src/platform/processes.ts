@@ -86,3 +86,8 @@ export function countDescriptors(pid: number): Descriptors | undefined {
     ? { open, limit: asNumber(/^Max open files +(\d+)/m.exec(linux.readProc(`${pid}/limits`) ?? '')?.[1]) }
     : undefined;
 }
+
+/** Whether root may change a file's owner. On Linux that takes CAP_CHOWN, the lowest bit. */
+export function canChown(): boolean {
+  return isMacos() || /^CapEff:\s*[\da-f]*[13579bdf]$/m.test(linux.readProc('self/status') ?? '');
+}

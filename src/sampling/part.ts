@@ -8,10 +8,10 @@ import type { Outcome, Reading, Subject } from './protocol.js';
 import type { Origin } from './snapshot.js';
 
 /** What the whole sampler has in common. */
-export interface Setup {
+export interface SamplerContext {
   clock: Clock;
   pool: Pool;
-  /** Of samples. 0 samples on each scrape. */
+  /** The time between samples. 0 samples on each scrape. */
   intervalSeconds: number;
   timeoutSeconds: number;
   /** A command that exits waits for all of its sample, so one child can do nearly all the work. */
@@ -36,21 +36,25 @@ export interface Source {
   blockedBy?: Fault;
 }
 
-export function newSource(setup: Setup, fields: Omit<Source, 'parts' | 'memos'>, partNames: string[]): Source {
+export function newSource(
+  context: SamplerContext,
+  fields: Omit<Source, 'parts' | 'memos'>,
+  partNames: string[],
+): Source {
   const source: Source = { ...fields, parts: [], memos: {} };
-  source.parts = partNames.map((name) => new Part(setup, source, name, source.collector.intervalSeconds === 0));
+  source.parts = partNames.map((name) => new Part(context, source, name, source.collector.intervalSeconds === 0));
   return source;
 }
 
 /** How often a collector is expected to run. */
-export function periodOf(collector: Collector, setup: Pick<Setup, 'intervalSeconds'>): number {
-  return Math.max(collector.intervalSeconds, setup.intervalSeconds);
+export function periodOf(collector: Collector, context: Pick<SamplerContext, 'intervalSeconds'>): number {
+  return Math.max(collector.intervalSeconds, context.intervalSeconds);
 }
 
 const isOneOf = (fault: Fault | undefined, ...reasons: Reason[]): boolean => !!fault && reasons.includes(fault.reason);
-/** Says nothing against the last good figures, which stay. */
+/** Such a fault says nothing against the last good figures, which stay. */
 const isPassing = (fault: Fault | undefined): boolean => isOneOf(fault, 'busy', 'paused');
-/** Cost a child its life. */
+/** Such a fault has ended a child. */
 const isFatal = (fault: Fault | undefined): boolean => isOneOf(fault, 'timeout', 'crashed');
 
 /** Run early because of a change, slow work waits this many times as long as it last took. */
@@ -84,7 +88,7 @@ export class Part {
   private hasBeenSlow = false;
 
   constructor(
-    private readonly setup: Setup,
+    private readonly context: SamplerContext,
     readonly source: Source,
     readonly name: string,
     readonly isFast: boolean,
@@ -93,7 +97,7 @@ export class Part {
   }
 
   get isDue(): boolean {
-    return !this.running && this.setup.clock.monotonicMs() >= this.dueAt;
+    return !this.running && this.context.clock.monotonicMs() >= this.dueAt;
   }
 
   /** It timed out last time, so no sample waits for it. */
@@ -107,7 +111,7 @@ export class Part {
     if (reading.value === 'replaced') this.reading = undefined;
     this.isOutdated = true;
     if (!isPassing(this.fault) && !isFatal(this.fault))
-      this.dueAt = Math.min(this.dueAt, this.setup.clock.monotonicMs() + 1000 * EARLY_RUN_FACTOR * this.seconds);
+      this.dueAt = Math.min(this.dueAt, this.context.clock.monotonicMs() + 1000 * EARLY_RUN_FACTOR * this.seconds);
   }
 
   /** Other work has met what contradicts its reading, so it runs again at once, and from nothing. */
@@ -118,7 +122,7 @@ export class Part {
   }
 
   endRun({ reading, fault, runAgainIn, readAt }: Outcome): void {
-    const { clock, round } = this.setup;
+    const { clock, round } = this.context;
     const now = clock.nowSeconds();
     this.fault = fault;
     this.seconds = this.run?.seconds ?? 0;
@@ -141,7 +145,7 @@ export class Part {
 
   private secondsToNextRun(): number {
     const { fault, fatalStreak } = this;
-    const interval = this.isFast ? 0 : periodOf(this.source.collector, this.setup);
+    const interval = this.isFast ? 0 : periodOf(this.source.collector, this.context);
     if (!fault) return interval;
     // Killing the same work again and again costs a whole deadline each time.
     if (fatalStreak > 1) return Math.max(interval, Math.min(MINUTE, 2 ** (fatalStreak - 2)));

@@ -1,5 +1,5 @@
 import type { Fault, Notes, Sample, Target } from '../collectors/collector.js';
-import type { Memos, Saved } from '../system/memo.js';
+import type { Memos, SavedMemo } from '../system/memo.js';
 import type { Profile } from '../hermes/profiles.js';
 
 /** What the server and its sampling children say to each other. */
@@ -39,7 +39,7 @@ export interface Outcome {
   fault?: Fault;
   seconds: number;
   /** What has changed in its memos. */
-  memos?: Record<string, Partial<Saved>>;
+  memos?: Record<string, Partial<SavedMemo>>;
   runAgainIn?: number;
   /** Where the reading is older than this run. */
   readAt?: number;

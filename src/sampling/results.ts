@@ -1,7 +1,7 @@
 import { emitInto, type Collector, type CombineContext, type Fault } from '../collectors/collector.js';
 import { memoIn, PAST } from '../system/memo.js';
 import { toFailure } from '../system/failure.js';
-import { periodOf, type Part, type Setup, type Source } from './part.js';
+import { periodOf, type Part, type SamplerContext, type Source } from './part.js';
 import type { Reading } from './protocol.js';
 import { isContradicted, type RootSampler } from './root.js';
 import { HOLD_SECONDS, type Result, type Snapshot } from './snapshot.js';
@@ -14,10 +14,15 @@ const LATE_SECONDS = 2;
 
 type Combined = Reading & { fault?: Fault };
 
-export function addRootResults(snapshot: Snapshot, root: RootSampler, collectors: Collector[], setup: Setup): void {
-  addResult(snapshot, root.listing.source, setup);
+export function addRootResults(
+  snapshot: Snapshot,
+  root: RootSampler,
+  collectors: Collector[],
+  sampler: SamplerContext,
+): void {
+  addResult(snapshot, root.listing.source, sampler);
   for (const { probe, found } of root.blockedBy ? [] : root.folders)
-    if (probe.fault ?? !found) addResult(snapshot, probe.source, setup);
+    if (probe.fault ?? !found) addResult(snapshot, probe.source, sampler);
 
   for (const own of root.sources.filter(({ collector }) => collectors.includes(collector))) {
     const { collector } = own;
@@ -27,18 +32,18 @@ export function addRootResults(snapshot: Snapshot, root: RootSampler, collectors
     });
     const used = root.sources.find((one) => one.collector.name === collector.uses);
     const all = ofProfiles.map(({ source }) => source);
-    const combined = collector.combine && combine(own, all, used, setup);
+    const combined = collector.combine && combine(own, all, used, sampler);
     // With no metrics of a profile's, its parts only gather values for the root.
     for (const { source, sources } of Object.keys(collector.metrics).length > 0 ? ofProfiles : []) {
       if (isContradicted(source, sources)) snapshot.pending.push(source.origin);
-      else addResult(snapshot, source, setup, combined?.get(source.origin.profile));
+      else addResult(snapshot, source, sampler, combined?.get(source.origin.profile));
     }
-    if (own.parts.length > 0 || combined?.has(undefined)) addResult(snapshot, own, setup, combined?.get(undefined));
+    if (own.parts.length > 0 || combined?.has(undefined)) addResult(snapshot, own, sampler, combined?.get(undefined));
   }
 }
 
 /** The source is pending until every part has had an outcome. */
-export function addResult(snapshot: Snapshot, source: Source, setup: Setup, combined?: Combined): void {
+export function addResult(snapshot: Snapshot, source: Source, sampler: SamplerContext, combined?: Combined): void {
   const { origin, parts, blockedBy, memos } = source;
   const now = snapshot.takenAt;
   if (!blockedBy && parts.some(({ reading, fault }) => !reading && !fault)) return void snapshot.pending.push(origin);
@@ -51,10 +56,10 @@ export function addResult(snapshot: Snapshot, source: Source, setup: Setup, comb
   for (const part of parts) {
     result.seconds += part.seconds;
     if (part.succeededAt !== undefined) result.succeededAt = Math.max(result.succeededAt ?? 0, part.succeededAt);
-    const reading = readingOf(part, setup, now);
+    const reading = readingOf(part, sampler, now);
     if (reading) {
       readings.push(reading);
-      const isLate = part.running && periodOf(source.collector, setup) === 0 && now - part.queuedAt > LATE_SECONDS;
+      const isLate = part.running && periodOf(source.collector, sampler) === 0 && now - part.queuedAt > LATE_SECONDS;
       result.oldestAt = Math.min(result.oldestAt ?? Infinity, part.succeededAt ?? now);
       result.heldBecause ??= part.fault ?? (isLate ? STILL_READING : undefined);
     } else {
@@ -69,8 +74,8 @@ export function addResult(snapshot: Snapshot, source: Source, setup: Setup, comb
 }
 
 /** The part's reading, unless it should have been renewed long ago. A pause has no limit. */
-function readingOf(part: Part, setup: Setup, now: number): Reading | undefined {
-  const isOld = now - (part.succeededAt ?? 0) > HOLD_SECONDS + 2 * periodOf(part.source.collector, setup);
+function readingOf(part: Part, sampler: SamplerContext, now: number): Reading | undefined {
+  const isOld = now - (part.succeededAt ?? 0) > HOLD_SECONDS + 2 * periodOf(part.source.collector, sampler);
   const isExpired = isOld && part.fault?.reason !== 'paused' && (part.fault ?? part.running ?? part.isDue);
   return isExpired || part.source.blockedBy ? undefined : part.reading;
 }
@@ -80,11 +85,11 @@ function combine(
   root: Source,
   ofProfiles: Source[],
   used: Source | undefined,
-  setup: Setup,
+  sampler: SamplerContext,
 ): Map<string | undefined, Combined> {
-  const now = setup.clock.nowSeconds();
+  const now = sampler.clock.nowSeconds();
   const valueOf = (source: Source | undefined): unknown =>
-    source?.parts.map((part) => readingOf(part, setup, now)?.value).find((value) => value !== undefined);
+    source?.parts.map((part) => readingOf(part, sampler, now)?.value).find((value) => value !== undefined);
   const outputs = new Map<string | undefined, Combined>();
   const outputOf = (name: string | undefined): Combined =>
     outputs.get(name) ?? (outputs.set(name, { samples: [] }).get(name) as Combined);

@@ -4,7 +4,7 @@ import { integrity } from '../collectors/integrity.js';
 import { store } from '../collectors/store.js';
 import { defaultProfile, type Profile } from '../hermes/profiles.js';
 import { waitAtMost } from './clock.js';
-import { newSource, Part, type Setup, type Source } from './part.js';
+import { newSource, Part, type SamplerContext, type Source } from './part.js';
 import type { RootState } from './snapshot.js';
 import { runParts } from './tasks.js';
 
@@ -44,7 +44,7 @@ export class RootSampler {
   private newSources: Source[];
 
   constructor(
-    private readonly setup: Setup,
+    private readonly context: SamplerContext,
     readonly target: Target,
     private readonly collectors: Collector[],
     private readonly recall?: (root: RootState, sources: Source[]) => void,
@@ -67,19 +67,19 @@ export class RootSampler {
   }
 
   async sample(collectors: Collector[], round: number): Promise<void> {
-    const { setup } = this;
-    await runParts(setup, [this.listing], round);
+    const { context } = this;
+    await runParts(context, [this.listing], round);
     this.update();
     if (this.blockedBy) return;
 
     const probes = this.folders.map(({ probe }) => probe);
-    await waitAtMost(setup.clock, DISCOVERY_WAIT_MS, runParts(setup, probes, round));
+    await waitAtMost(context.clock, DISCOVERY_WAIT_MS, runParts(context, probes, round));
     this.update();
 
     const sampleFolder = async (folder: Folder): Promise<void> => {
       // A folder on a hung mount gets no more work than its probe.
       if (folder.probe.round < round && folder.probe.running) {
-        await runParts(setup, [folder.probe], round);
+        await runParts(context, [folder.probe], round);
         this.update();
       }
       await this.run(folder.sources, collectors, round);
@@ -133,17 +133,17 @@ export class RootSampler {
   private async run(sources: Source[], collectors: Collector[], round: number): Promise<void> {
     if (this.newSources.length > 0 && this.state.realPath) this.recall?.(this.state, this.newSources.splice(0));
     const checks = sources.flatMap(({ changeCheck, blockedBy }) => (!blockedBy && changeCheck) || []);
-    await runParts(this.setup, [...partsIn(sources, collectors), ...checks], round);
+    await runParts(this.context, [...partsIn(sources, collectors), ...checks], round);
     for (const check of checks) for (const part of check.source.parts) part.noteChange(check);
   }
 
   private newSource(collector: Collector, profile?: Profile): Source {
-    const { setup, target } = this;
+    const { context, target } = this;
     const origin = { collector: collector.name, root: target.rootName, profile: profile?.name };
     const subject = profile ? () => ({ profile }) : () => ({ profiles: this.state.profiles });
     const names = profile ? Object.keys(partsOf(collector)) : collector.collectRoot ? ['root'] : [];
-    const source = newSource(setup, { collector, origin, target, subject }, names);
-    if (profile && collector.whatChanged) source.changeCheck = new Part(setup, source, 'whatChanged', true);
+    const source = newSource(context, { collector, origin, target, subject }, names);
+    if (profile && collector.whatChanged) source.changeCheck = new Part(context, source, 'whatChanged', true);
     return source;
   }
 }

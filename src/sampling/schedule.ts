@@ -48,7 +48,8 @@ export class Schedule {
 
   stop(): void {
     for (const timer of [...this.timers, this.slowTimer]) clearInterval(timer);
-    [this.isStopped, this.slowTimer] = [true, undefined];
+    this.isStopped = true;
+    this.slowTimer = undefined;
   }
 
   private async sampleInBackground(): Promise<void> {

@@ -1,7 +1,7 @@
 import type { Fault, Notes, Sample } from '../collectors/collector.js';
 import type { IgnoredFolder, Profile } from '../hermes/profiles.js';
 import type { Uptime } from '../platform/uptime.js';
-import type { Saved } from '../system/memo.js';
+import type { SavedMemo } from '../system/memo.js';
 import { MINUTE } from '../system/time.js';
 
 /** A profile, a root, or with neither the host. JSON has null where the snapshot has undefined. */
@@ -53,12 +53,12 @@ export interface Result extends Origin {
   heldBecause?: Fault;
   seconds: number;
   succeededAt?: number;
-  /** That of the part whose figures are the oldest. */
+  /** When the collector's oldest figures were read, where it has several parts. */
   oldestAt?: number;
   /** Its files have changed since, so a new reading is due. */
   isOutdated?: boolean;
   /** The collector's memo that the history keeps. */
-  past?: Saved;
+  past?: SavedMemo;
 }
 
 export interface RootState {

@@ -1,8 +1,8 @@
-import { PAST, type Saved } from '../system/memo.js';
+import { PAST, type SavedMemo } from '../system/memo.js';
 import { lookout } from '../collectors/pause.js';
 import { MINUTE } from '../system/time.js';
 import { groupBy } from '../system/values.js';
-import type { Part, Setup } from './part.js';
+import type { Part, SamplerContext } from './part.js';
 import { PATIENCE_MS, type Answer, type Lane } from './pool.js';
 import type { Outcome, Step, Task } from './protocol.js';
 
@@ -17,40 +17,41 @@ const LOOKOUT_MS = 100;
  * Runs those of these parts that are due, in as few tasks as will do, until each is fresh enough for this round.
  * A run that began earlier may have missed a change, so another follows it, which all that wait share.
  */
-export async function runParts(setup: Setup, parts: Part[], round: number): Promise<void> {
+export async function runParts(context: SamplerContext, parts: Part[], round: number): Promise<void> {
   const behind = parts.filter((part) => part.round < round);
   const due = behind.filter((part) => part.isDue);
   for (const together of groupBy(due, (part) => part.runsAlone && part).values()) {
-    const running = runTask(setup, together as [Part, ...Part[]]);
-    for (const part of together) Object.assign(part, { running, queuedAt: setup.clock.nowSeconds() });
+    const running = runTask(context, together as [Part, ...Part[]]);
+    for (const part of together) Object.assign(part, { running, queuedAt: context.clock.nowSeconds() });
   }
   const waits = [...groupBy(behind, (part) => part.running)].flatMap(([running, own]) => {
-    const rest = running?.then(() => runParts(setup, own, round));
+    const rest = running?.then(() => runParts(context, own, round));
     return rest && !own[0]?.isSuspect ? rest : [];
   });
   await Promise.all(waits);
 }
 
 /** Gives these parts one turn in a child. Those that have not ended then are still due. */
-async function runTask(setup: Setup, parts: [Part, ...Part[]]): Promise<void> {
+async function runTask(context: SamplerContext, parts: [Part, ...Part[]]): Promise<void> {
   const [first] = parts;
   const { collector, target } = first.source;
-  const allowed = setup.timeoutSeconds * (collector.heavy ? HEAVY_TIMEOUT_FACTOR : 1);
+  const allowed = context.timeoutSeconds * (collector.heavy ? HEAVY_TIMEOUT_FACTOR : 1);
   const reader = parts.find((part) => part.source.collector.readsStore && part !== part.source.changeCheck);
   const stopper = reader && new AbortController();
   let stopLookout: (() => void) | undefined;
   let childId: number | undefined;
 
-  const answer = await setup.pool.run({
-    lane: laneOf(first, setup),
+  const answer = await context.pool.run({
+    lane: laneOf(first, context),
     isSuspect: first.isSuspect,
     timeoutMs: Math.min(parts.length > 1 ? PATIENCE_MS : Infinity, 1000 * allowed - (first.run?.ownMs ?? 0)),
     signal: stopper?.signal,
     task(id) {
       childId = id;
-      stopLookout = stopper && startLookout(setup, reader, stopper);
-      for (const part of parts) part.run ??= { round: setup.round, at: setup.clock.nowSeconds(), seconds: 0, ownMs: 0 };
-      return { target, round: setup.round, steps: parts.map((part) => stepOf(part, id)) };
+      stopLookout = stopper && startLookout(context, reader, stopper);
+      for (const part of parts)
+        part.run ??= { round: context.round, at: context.clock.nowSeconds(), seconds: 0, ownMs: 0 };
+      return { target, round: context.round, steps: parts.map((part) => stepOf(part, id)) };
     },
   });
   stopLookout?.();
@@ -69,7 +70,7 @@ function record(parts: Part[], { outcomes, fault, ownMs }: Answer, childId: numb
     const part = parts[position] as Part;
     const { source, run = { seconds: 0, ownMs: 0 } } = part;
     for (const [name, saved] of Object.entries(outcome.memos ?? {})) {
-      source.memos[name] = { ...source.memos[name], ...saved } as Saved;
+      source.memos[name] = { ...source.memos[name], ...saved } as SavedMemo;
       if (source.memosAt !== childId) source.memosAt = undefined;
     }
     run.seconds += outcome.seconds;
@@ -81,7 +82,10 @@ function record(parts: Part[], { outcomes, fault, ownMs }: Answer, childId: numb
   }
 }
 
-function laneOf({ source: { collector, memos }, isFast, askedInterval, run, round }: Part, { isOneShot }: Setup): Lane {
+function laneOf(
+  { source: { collector, memos }, isFast, askedInterval, run, round }: Part,
+  { isOneShot }: SamplerContext,
+): Lane {
   if (isFast) return 'fast';
   // The history's result may still hold, and a first turn that only looks whether it does needs no child of its own.
   if (collector.heavy && (run ?? (round >= 0 || !memos[PAST]))) return 'heavy';
@@ -96,7 +100,7 @@ function stepOf({ source, name }: Part, childId: number): Step {
 }
 
 /** A child that is deep in one query can look at nothing else, so another looks, until the returned function is called. */
-function startLookout({ clock, pool, round }: Setup, { source }: Part, stopper: AbortController): () => void {
+function startLookout({ clock, pool, round }: SamplerContext, { source }: Part, stopper: AbortController): () => void {
   const steps = [{ collector: lookout.name, part: 'all', ...source.subject() }];
   const task = (): Task => ({ target: source.target, round, steps });
   let isOver = false;

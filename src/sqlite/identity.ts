@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import { dirname } from 'node:path';
-import { canChown } from '../platform/os.js';
+import { canChown } from '../platform/processes.js';
 import { Failure, ifReadable } from '../system/failure.js';
 import type { DatabaseFiles } from './inspect.js';
 

@@ -77,7 +77,8 @@ function word(bytes: Buffer, offset: number, bigEndian: boolean): number {
 }
 
 function checksum(bytes: Buffer, length: number, bigEndian: boolean): [number, number] {
-  let [first, second] = [0, 0];
+  let first = 0;
+  let second = 0;
   for (let offset = 0; offset < length; offset += 8) {
     first = (first + word(bytes, offset, bigEndian) + second) >>> 0;
     second = (second + word(bytes, offset + 4, bigEndian) + first) >>> 0;

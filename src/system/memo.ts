@@ -14,7 +14,7 @@ export const PAST = 'past';
  */
 export type KeptFor = 'report' | 'notify';
 
-export interface Saved {
+export interface SavedMemo {
   value: unknown;
   at: number;
   key?: string;
@@ -24,9 +24,9 @@ export interface Saved {
 }
 
 /** One collector's memos on one profile, root or host, by name. */
-export type Memos = Record<string, Saved | undefined>;
+export type Memos = Record<string, SavedMemo | undefined>;
 
-export interface Memo<T> extends Partial<Pick<Saved, 'at' | 'isFromHistory'>> {
+export interface Memo<T> extends Partial<Pick<SavedMemo, 'at' | 'isFromHistory'>> {
   /** What the last run saved. */
   value: T | undefined;
   /** Keeps the value as it stands when this run ends, even in failure. */
@@ -42,7 +42,7 @@ export interface Memo<T> extends Partial<Pick<Saved, 'at' | 'isFromHistory'>> {
 
 export type OpenMemo = <T>(name: string, keptFor?: KeptFor) => Memo<T>;
 
-export function memoIn(memos: Memos, onSave?: (name: string, change: Partial<Saved>) => void): OpenMemo {
+export function memoIn(memos: Memos, onSave?: (name: string, change: Partial<SavedMemo>) => void): OpenMemo {
   return <T>(name: string, keptFor?: KeptFor): Memo<T> => {
     const last = memos[name];
     function save(value: T, key?: string, at = nowSeconds()): T {

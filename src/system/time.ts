@@ -36,7 +36,7 @@ export function startOfMonth(time: number, later = 0): number {
   return new Date(date.getFullYear(), date.getMonth() + later).getTime() / 1000;
 }
 
-/** Of figures by their day, those of two years. */
+/** Keeps the newest two years of figures that are keyed by their day. */
 export function newestDays<T>(days: Record<string, T>): Record<string, T> {
   return Object.fromEntries(Object.entries(days).sort().slice(-731));
 }

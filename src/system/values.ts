@@ -52,7 +52,8 @@ export const MAX_NESTING = 100;
 
 /** Whether JSON text nests past the limit. Parsing takes some 600 bytes of memory for each level. */
 export function nestsTooDeep(json: string): boolean {
-  let [depth, inString] = [0, false];
+  let depth = 0;
+  let inString = false;
   for (let position = 0; position < json.length && depth <= MAX_NESTING; position++) {
     const character = json[position];
     if (character === '\\') position++;

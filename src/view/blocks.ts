@@ -1,8 +1,7 @@
 import type { Audit } from '../audit/audit.js';
-import type { Phrase } from '../checks/phrase.js';
-import type { Cell } from './cells.js';
-import type { Fact } from './facts.js';
-import type { Entry } from './findings.js';
+import type { Phrase } from '../system/phrase.js';
+import type { Cell, Tone } from './cells.js';
+import type { FindingsBlock } from './findings.js';
 import type { Table } from './tables.js';
 
 /** What the text, the Markdown and the page are all made of. */
@@ -20,20 +19,10 @@ export type Block =
   | { kind: 'table'; label: string; table: Table }
   | FindingsBlock;
 
-export interface FindingsBlock {
-  kind: 'findings';
-  role: 'open' | 'resolved' | 'expired' | 'accepted';
-  entries: Entry[];
-  /** For a writer that has no way to fold the rest away. */
-  limits: FindingLimits;
-  marksNew: boolean;
-}
-
-export interface FindingLimits {
-  /** How many entries of one alert are given in full. */
-  entries: number;
-  /** How many of the rest are named. */
-  names: number;
+export interface Fact {
+  label: string;
+  text: Sentence;
+  tone?: Tone;
 }
 
 export const toPhrase = (text: Sentence): Phrase => (typeof text === 'string' ? [text] : text);

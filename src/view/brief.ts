@@ -1,5 +1,5 @@
 import type { Audit } from '../audit/audit.js';
-import { commandsOf } from '../checks/phrase.js';
+import { commandsOf } from '../system/phrase.js';
 import { foldFindings } from './findings.js';
 import { answeringLine, describeUnseen, verdictLine } from './verdict.js';
 

@@ -2,8 +2,9 @@ import type { Audit, ProfileRow } from '../audit/audit.js';
 import type { Figure } from '../audit/figure.js';
 import { FIGURES, type FigureKey } from '../audit/figures.js';
 import { lastSeen } from '../audit/rows.js';
-import type { Finding, Severity, Verdict } from '../checks/finding.js';
-import { placeKey, type Place } from '../sampling/snapshot.js';
+import type { Finding, Verdict } from '../checks/judge/finding.js';
+import type { Severity } from '../checks/catalogue/language/check.js';
+import type { Place } from '../sampling/snapshot.js';
 import { groupBy, sum } from '../system/values.js';
 import { formatBounds, formatChange, formatCost, formatValue } from './values.js';
 
@@ -56,7 +57,8 @@ export function figureCell(audit: Audit, row: ProfileRow, key: FigureKey): Cell 
   const whole = { ratio: 1, percent: 100 }[unit as string];
   const isUnpriced = bounds && (!most || (key !== 'spent_day_usd' && Boolean(row.week_unpriced_tokens)));
   const unpriced = bounds ? Number(isUnpriced) : Number(lastSeen(row, 'week_unpriced_tokens', now)?.value ?? 0);
-  const [change, was] = [row.change?.[key], row.was?.[key]];
+  const change = row.change?.[key];
+  const was = row.was?.[key];
   return {
     text:
       typeof value !== 'number' || unit !== 'usd'
@@ -80,7 +82,9 @@ export function totalChange({ profiles }: Audit, key: FigureKey): number | undef
 
 export function totalCell(audit: Audit, key: FigureKey): Cell {
   const { totals, generated_at: now } = audit;
-  const [total, change, { unit, bounds }] = [totals[key], totalChange(audit, key), FIGURES[key]];
+  const total = totals[key];
+  const change = totalChange(audit, key);
+  const { unit, bounds } = FIGURES[key];
   const [least, most] = bounds?.map((bound) => totals[bound as FigureKey]) ?? [];
   if (total === null && typeof least === 'number')
     return { text: typeof most === 'number' ? formatBounds(least, most) : formatCost(least, 1) };

@@ -1,5 +1,5 @@
 import type { NumberUnit } from '../audit/figure.js';
-import type { Step } from '../checks/trails.js';
+import type { Step } from '../checks/catalogue/language/trails.js';
 import { formatDate } from '../system/format.js';
 import { html, type Content, type Markup } from './markup.js';
 import { formatValue } from './values.js';
@@ -18,12 +18,15 @@ export interface Line {
   threshold?: number;
 }
 
-const [WIDTH, HEIGHT] = [1000, 100];
+const WIDTH = 1000;
+const HEIGHT = 100;
 /** A threshold that is further above the figures would flatten them, and is only named. */
 const THRESHOLD_REACH = 4;
 
 function describe({ label, unit, steps, to }: Line): string {
-  const [first, last, values] = [steps[0], steps.at(-1), steps.map(([, value]) => value)];
+  const first = steps[0];
+  const last = steps.at(-1);
+  const values = steps.map(([, value]) => value);
   if (!first || !last) return `${label}: no samples.`;
   const [start, end, low, high] = [first[1], last[1], Math.min(...values), Math.max(...values)].map((value) =>
     formatValue(value, unit, to),
@@ -64,7 +67,8 @@ export function chart(line: Line): Content {
   if (values.length === 0) return undefined;
   const isNear = threshold !== undefined && threshold <= THRESHOLD_REACH * Math.max(...values);
   const shown = isNear ? [...values, threshold] : values;
-  const [low, high] = [Math.min(...shown), Math.max(...shown)];
+  const low = Math.min(...shown);
+  const high = Math.max(...shown);
   const words = (value: number | undefined): string => formatValue(value, unit, to);
   return html`<figure>
     <figcaption>

@@ -1,4 +1,4 @@
-import type { Phrase } from '../checks/phrase.js';
+import type { Phrase } from '../system/phrase.js';
 
 /** A chat makes links and mentions of plain text, and Hermes attaches the file after `MEDIA:`. Names from disk must do neither. */
 

@@ -1,15 +1,15 @@
 import type { Audit, ProfileRow } from '../audit/audit.js';
 import { ESTIMATE, WEEK, type FigureKey } from '../audit/figures.js';
 import { placeName } from '../audit/narrow.js';
-import { code } from '../checks/phrase.js';
+import { code } from '../system/phrase.js';
 import { HOME_PARTS } from '../hermes/disk.js';
 import type { IgnoredReason } from '../hermes/profiles.js';
 import { counted, formatBytes, formatCount, formatRatio, listed } from '../system/format.js';
 import { capitalise } from '../system/text.js';
 import { dayOf, MINUTE } from '../system/time.js';
 import { groupBy, sum } from '../system/values.js';
-import type { Sentence } from './blocks.js';
-import { figureCell, totalCell, type Tone } from './cells.js';
+import type { Fact, Sentence } from './blocks.js';
+import { figureCell, totalCell } from './cells.js';
 import { largestSpenders, ownerOf } from './tables.js';
 import { formatBounds, formatCost, formatMoment, formatValue } from './values.js';
 
@@ -57,7 +57,8 @@ const spend: Describe = (audit) => {
     return total('week_tokens') > 0 ? `${count(total('week_tokens'))} tokens by ${WEEK}.` : undefined;
   const windows = { day: 'in the last 24 hours', week: 'in 7 days', month: 'this month' };
   const amounts = (['day', 'week', 'month'] as const).map((name) => {
-    const [least, most] = [total(`spent_${name}_least_usd`), total(`spent_${name}_most_usd`)];
+    const least = total(`spent_${name}_least_usd`);
+    const most = total(`spent_${name}_most_usd`);
     const isWhole = audit.totals[`spent_${name}_most_usd`] !== null;
     return `${isWhole ? formatBounds(least, most, true) : least > 0 ? `at least ${formatCost(least, 0)}` : 'an unknown amount'} ${windows[name]}`;
   });
@@ -130,12 +131,6 @@ const disk: Describe = (audit, limit) => {
 
 /** The fleet in a line or two for each subject. A subject with nothing to say is left out. */
 
-export interface Fact {
-  label: string;
-  text: Sentence;
-  tone?: Tone;
-}
-
 const IGNORED_BECAUSE: Record<IgnoredReason, string> = {
   decoy: 'a decoy: the default profile is the root itself',
   deleted: 'deleted',
@@ -186,11 +181,9 @@ const gateways: Describe = (audit, limit) => {
 };
 
 const jobs: Describe = (audit) => {
-  const [scheduled, stopped, failed] = [
-    atLeast(audit, 'scheduled_jobs'),
-    atLeast(audit, 'paused_jobs'),
-    atLeast(audit, 'failed_jobs'),
-  ];
+  const scheduled = atLeast(audit, 'scheduled_jobs');
+  const stopped = atLeast(audit, 'paused_jobs');
+  const failed = atLeast(audit, 'failed_jobs');
   if (scheduled.value + stopped.value + failed.value === 0) return undefined;
   return sentences(
     `${scheduled.prefix}${formatCount(scheduled.value)} scheduled${stopped.value > 0 ? `, ${formatCount(stopped.value)} paused` : ''}`,

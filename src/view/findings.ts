@@ -1,11 +1,10 @@
 import type { Audit } from '../audit/audit.js';
 import { placeName } from '../audit/narrow.js';
-import type { Finding } from '../checks/finding.js';
-import { plainText, type Phrase } from '../checks/phrase.js';
-import { findCauses } from '../checks/raise.js';
+import type { Finding } from '../checks/judge/finding.js';
+import { plainText, type Phrase } from '../system/phrase.js';
+import { findCauses } from '../checks/judge/raise.js';
 import { counted, formatCount, formatDate, listed } from '../system/format.js';
 import { groupBy } from '../system/values.js';
-import type { FindingsBlock } from './blocks.js';
 import { findingTone, type Tone } from './cells.js';
 import { formatMoment } from './values.js';
 
@@ -20,6 +19,22 @@ export interface Entry {
   isNew: boolean;
   /** Its summary, then how old it is and what follows from it. */
   text: string;
+}
+
+export interface FindingsBlock {
+  kind: 'findings';
+  role: 'open' | 'resolved' | 'expired' | 'accepted';
+  entries: Entry[];
+  /** For a writer that has no way to fold the rest away. */
+  limits: FindingLimits;
+  marksNew: boolean;
+}
+
+export interface FindingLimits {
+  /** How many entries of one alert are given in full. */
+  entries: number;
+  /** How many of the rest are named. */
+  names: number;
 }
 
 export interface Group {

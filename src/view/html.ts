@@ -1,11 +1,12 @@
 import type { Audit } from '../audit/audit.js';
 import { placeName } from '../audit/narrow.js';
-import { SEVERITIES, type Finding, type Severity, type Verdict } from '../checks/finding.js';
+import type { Finding, Verdict } from '../checks/judge/finding.js';
+import { SEVERITIES, type Severity } from '../checks/catalogue/language/check.js';
 import { counted } from '../system/format.js';
 import { capitalise } from '../system/text.js';
-import type { Block, FindingsBlock } from './blocks.js';
+import type { Block } from './blocks.js';
 import type { Cell } from './cells.js';
-import { describeAcceptance, describeAge, groupEntries, type Entry } from './findings.js';
+import { describeAcceptance, describeAge, groupEntries, type Entry, type FindingsBlock } from './findings.js';
 import type { Links } from './links.js';
 import { folded, html, idOf, withCommands, type Content, type Markup } from './markup.js';
 import type { Table } from './tables.js';
@@ -166,7 +167,8 @@ function findingsBySeverity(view: View, block: FindingsBlock): Content {
   return SEVERITIES.map((severity) => {
     const own = all.filter(({ finding }) => finding.severity === severity);
     if (own.length === 0) return undefined;
-    const [open, rest] = [own.filter((entry) => shown.has(entry)), own.filter((entry) => !shown.has(entry))];
+    const open = own.filter((entry) => shown.has(entry));
+    const rest = own.filter((entry) => !shown.has(entry));
     const count = counted(own.length, VERDICTS[severity].label.toLowerCase());
     const title = html`<h2><span class="${severity}">${count}</span> <small>${MEANINGS[severity]}</small></h2>`;
     const more = (summary: Content): Content =>

@@ -2,17 +2,17 @@ import type { Audit, ProfileRow } from '../audit/audit.js';
 import { FIGURES, FIRST_SCREEN, WIDE_SCREEN, type FigureKey } from '../audit/figures.js';
 import { renderJson } from '../audit/json.js';
 import type { Report } from '../audit/report.js';
-import { rank } from '../checks/finding.js';
-import { code } from '../checks/phrase.js';
+import { rank } from '../checks/judge/finding.js';
+import { code } from '../system/phrase.js';
 import { placeKey } from '../sampling/snapshot.js';
 import { counted, formatCount } from '../system/format.js';
 import { NAME } from '../version.js';
-import { facts, list, note, paragraph, section, table, type Block, type FindingLimits } from './blocks.js';
+import { facts, list, note, paragraph, section, table, type Block } from './blocks.js';
 import { renderBrief } from './brief.js';
 import { findingsOf } from './cells.js';
 import { forChat } from './chat.js';
 import { fleetFacts, type FactLabel } from './facts.js';
-import { foldFindings } from './findings.js';
+import { foldFindings, type FindingLimits } from './findings.js';
 import { renderMarkdown } from './markdown.js';
 import {
   addedAndRemoved,
@@ -66,7 +66,8 @@ function withRest(own: Table, count: number): Table {
 
 /** The terminal's default. */
 export function overview(audit: Audit): Block[] {
-  const [rows, changed] = [rowsOnScreen(audit), changedProfiles(audit)];
+  const rows = rowsOnScreen(audit);
+  const changed = changedProfiles(audit);
   const keys = [
     ...FIRST_SCREEN,
     ...WIDE_SCREEN.filter((key) =>

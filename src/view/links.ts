@@ -1,4 +1,4 @@
-import type { Finding } from '../checks/finding.js';
+import type { Finding } from '../checks/judge/finding.js';
 import type { Place } from '../sampling/snapshot.js';
 
 const USUAL_PATHS = { fleet: '/', profile: '/profile', runbooks: '/runbooks' };

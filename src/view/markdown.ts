@@ -1,6 +1,6 @@
 import { markdownTable } from 'markdown-table';
 import stringWidth from 'fast-string-width';
-import type { Phrase } from '../checks/phrase.js';
+import type { Phrase } from '../system/phrase.js';
 import { oneLine } from '../system/text.js';
 import { toPhrase, type Block, type Sentence } from './blocks.js';
 import type { Cell } from './cells.js';

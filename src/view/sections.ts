@@ -1,14 +1,14 @@
 import { switchedOff } from './verdict.js';
 import { formatChange, formatMoment, formatValue } from './values.js';
 import { figuresTable, JOBS_NOTE, jobsTable, knownKeys, platformsTable, spendersTable, trendTable } from './tables.js';
-import { foldFindings, type Entry } from './findings.js';
+import { foldFindings, type Entry, type FindingLimits, type FindingsBlock } from './findings.js';
 import { diskAge } from './facts.js';
 import { figureCell, totalChange } from './cells.js';
-import { note, section, table, type Block, type FindingLimits, type FindingsBlock } from './blocks.js';
+import { note, section, table, type Block } from './blocks.js';
 import { groupBy } from '../system/values.js';
 import { capitalise } from '../system/text.js';
 import { counted, formatDate, listed } from '../system/format.js';
-import { code, type Phrase } from '../checks/phrase.js';
+import { code, type Phrase } from '../system/phrase.js';
 import { placeName } from '../audit/narrow.js';
 import { FIGURES, GROWTH, SECTIONS, WEEK, type FigureKey } from '../audit/figures.js';
 import type { Audit, ProfileRow } from '../audit/audit.js';
@@ -23,7 +23,8 @@ export function sinceLastTime(audit: Audit): string[] {
   if (then === undefined) return [];
   if (then === null) return ['There is nothing earlier to compare with yet.'];
   const changes = GROWTH.flatMap((key) => {
-    const [change, { unit, heading: noun }] = [totalChange(audit, key), FIGURES[key]];
+    const change = totalChange(audit, key);
+    const { unit, heading: noun } = FIGURES[key];
     if (change === undefined) return [];
     return unit === 'bytes'
       ? (formatChange(change, unit) ?? '+0 B')

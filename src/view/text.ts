@@ -1,7 +1,7 @@
 import { styleText } from 'node:util';
 import stringWidth from 'fast-string-width';
 import { wrapAnsi } from 'fast-wrap-ansi';
-import type { Phrase } from '../checks/phrase.js';
+import type { Phrase } from '../system/phrase.js';
 import { oneLine } from '../system/text.js';
 import { sum } from '../system/values.js';
 import { toPhrase, type Block, type Sentence } from './blocks.js';
@@ -130,10 +130,8 @@ class Printer {
 
   private figure(label: string, cell: Cell): string[] {
     const lead = `  ${pad(label, LABEL_WIDTH)}`;
-    const [value, change] = [
-      pad(cellText({ ...cell, change: undefined }), VALUE_WIDTH, false),
-      oneLine(cell.change ?? ''),
-    ];
+    const value = pad(cellText({ ...cell, change: undefined }), VALUE_WIDTH, false);
+    const change = oneLine(cell.change ?? '');
     if (stringWidth(`${lead}${value}  ${change}`) > this.columns)
       return [lead.trimEnd(), ...this.wrap(cellText(cell), '    ')];
     return [`${lead}${this.paint(cell.tone, value)}  ${change}`.trimEnd()];

@@ -1,5 +1,5 @@
 import type { Unit, Value } from '../audit/figure.js';
-import { UNITS } from '../checks/units.js';
+import { UNITS } from '../system/units.js';
 import { formatAge, UNKNOWN } from '../system/format.js';
 
 /** Figures, changes and lists in words. */

@@ -1,7 +1,8 @@
 import type { Audit, RootRow } from '../audit/audit.js';
 import { placeName } from '../audit/narrow.js';
 import { lastSeen } from '../audit/rows.js';
-import { SEVERITIES, type Unseen } from '../checks/finding.js';
+import type { Unseen } from '../checks/judge/finding.js';
+import { SEVERITIES } from '../checks/catalogue/language/check.js';
 import { COLLECTORS } from '../collectors/index.js';
 import { placeKey } from '../sampling/snapshot.js';
 import { REASONS } from '../system/failure.js';
@@ -27,7 +28,8 @@ export function answeringLine(audit: Audit): string | undefined {
   );
   const those = (state: boolean | null): string[] =>
     agents.filter(({ answering }) => answering === state).map((row) => placeName(audit, row));
-  const [silent, unknown] = [those(false), those(null)];
+  const silent = those(false);
+  const unknown = those(null);
   const rest = `${silent.length > 0 ? `; not ${listed(silent, 3)}` : ''}${unknown.length > 0 ? `; ${formatCount(unknown.length)} unknown` : ''}`;
   return agents.length > 0
     ? `${formatCount(those(true).length)} of ${counted(agents.length, 'agent')} answering${rest}.`
@@ -85,8 +87,10 @@ function summariseUnseen({ unseen, profiles }: Audit): { short: string; long: st
 
 /** Such as "Hermes 0.21.3, 872 commits behind". */
 export function describeInstall({ generated_at: now }: Audit, root: RootRow): string {
-  const [version, behind] = [lastSeen(root, 'hermes_version', now), lastSeen(root, 'commits_behind', now)];
-  const [was, change] = [root.was?.hermes_version, root.change?.commits_behind];
+  const version = lastSeen(root, 'hermes_version', now);
+  const behind = lastSeen(root, 'commits_behind', now);
+  const was = root.was?.hermes_version;
+  const change = root.change?.commits_behind;
   const lag = behind
     ? `${behind.value === 0 ? 'up to date' : `${counted(Number(behind.value), 'commit')} behind`}${change ? ` (${change > 0 ? '+' : ''}${formatCount(change)})` : ''}`
     : root.update_available && 'an update is available';

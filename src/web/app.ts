@@ -6,8 +6,8 @@ import express, {
   type RequestHandler,
   type Response,
 } from 'express';
-import { policySeries } from '../checks/policy-series.js';
-import { policyNotices } from '../checks/policy.js';
+import { policySeries } from '../exposition/policy-series.js';
+import { policyNotices } from '../checks/policy/policy.js';
 import type { Logger } from '../cli/log.js';
 import type { Collector } from '../collectors/collector.js';
 import { CONTENT_TYPE, renderExposition } from '../exposition/render.js';
@@ -116,7 +116,8 @@ function sendText(response: Response, status: number, text: string, headers: Rec
 
 /** The collectors asked for, or what is wrong with the request. */
 function selectCollectors(enabled: Collector[], query: URLSearchParams): Collector[] | string {
-  const [wanted, excluded] = [query.getAll('collect[]'), query.getAll('exclude[]')];
+  const wanted = query.getAll('collect[]');
+  const excluded = query.getAll('exclude[]');
   if (wanted.length > 0 && excluded.length > 0) return 'Use collect[] or exclude[], not both';
   const names = enabled.map(({ name }) => name);
   const unknown = [...wanted, ...excluded].find((name) => !names.includes(name));

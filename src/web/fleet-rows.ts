@@ -2,7 +2,7 @@ import type { Audit, ProfileRow } from '../audit/audit.js';
 import { FIGURES, type FigureKey } from '../audit/figures.js';
 import { placeName } from '../audit/narrow.js';
 import { lastSeen } from '../audit/rows.js';
-import { rank, verdictOf, type Finding, type Unseen, type Verdict } from '../checks/finding.js';
+import { rank, verdictOf, type Finding, type Unseen, type Verdict } from '../checks/judge/finding.js';
 import { placeKey } from '../sampling/snapshot.js';
 import { groupBy } from '../system/values.js';
 import { findingsOf } from '../view/cells.js';
@@ -35,7 +35,8 @@ const COMPLETENESS: FigureKey[] = ['trigram_completeness_ratio', 'word_completen
 const names = new Intl.Collator('en', { numeric: true });
 
 export function fleetRows(audit: Audit): FleetRow[] {
-  const [unseenAt, acceptedAt] = [groupBy(audit.unseen, placeKey), groupBy(audit.accepted, placeKey)];
+  const unseenAt = groupBy(audit.unseen, placeKey);
+  const acceptedAt = groupBy(audit.accepted, placeKey);
   return audit.profiles.map((figures) => {
     const own = findingsOf(audit, figures);
     const ofRoot = unseenAt.get(placeKey({ root: figures.root }))?.filter(({ collector }) => collector === 'discovery');
@@ -100,7 +101,8 @@ export function sort(rows: FleetRow[], { key, isDescending }: Order): FleetRow[]
 }
 
 function worstFirst(a: FleetRow, b: FleetRow): number {
-  const [first, second] = [a.findings[0], b.findings[0]];
+  const first = a.findings[0];
+  const second = b.findings[0];
   const pages = ({ findings }: FleetRow): number => findings.filter(({ severity }) => severity === 'page').length;
   return (
     WORST_FIRST.indexOf(a.verdict) - WORST_FIRST.indexOf(b.verdict) ||

@@ -1,8 +1,8 @@
 import type { Audit } from '../audit/audit.js';
 import { FIGURES, OVERVIEW, SECTIONS, type FigureKey } from '../audit/figures.js';
 import { DAYS_FITTED } from '../audit/trends.js';
-import type { Finding } from '../checks/finding.js';
-import { isRetired } from '../checks/policy.js';
+import type { Finding } from '../checks/judge/finding.js';
+import { isRetired } from '../checks/policy/policy.js';
 import { counted, listed } from '../system/format.js';
 import { note } from '../view/blocks.js';
 import { figureCell, totalCell } from '../view/cells.js';
@@ -21,7 +21,7 @@ import {
   type Order,
   type SortKey,
 } from './fleet-rows.js';
-import type { PageView } from './pages.js';
+import type { PageView } from './page.js';
 import { sizeSparkline } from './past.js';
 
 const LEGEND = [

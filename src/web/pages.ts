@@ -1,37 +1,23 @@
 import type { Audit, ProfileRow } from '../audit/audit.js';
 import { narrow, placeName } from '../audit/narrow.js';
-import type { Keeper } from '../audit/remember.js';
-import { code, type Phrase } from '../checks/phrase.js';
-import { isRetired, type Policy } from '../checks/policy.js';
+import { code, type Phrase } from '../system/phrase.js';
+import { isRetired } from '../checks/policy/policy.js';
 import { pauseFileOf } from '../collectors/pause.js';
-import { placeKey, type Snapshot } from '../sampling/snapshot.js';
+import { placeKey } from '../sampling/snapshot.js';
 import { shellWord } from '../system/text.js';
-import { facts, list, note, section, toPhrase, type Block, type FindingLimits } from '../view/blocks.js';
+import { facts, list, note, section, toPhrase, type Block } from '../view/blocks.js';
+import type { FindingLimits } from '../view/findings.js';
 import { fleetFacts } from '../view/facts.js';
-import { toHtml, VERDICTS, type View } from '../view/html.js';
-import type { Links } from '../view/links.js';
+import { toHtml, VERDICTS } from '../view/html.js';
 import { folded, html, type Content } from '../view/markup.js';
 import { collectorsTable, findings, leftOut, listsOf, profileSections, spenders } from '../view/sections.js';
 import { formatMoment } from '../view/values.js';
 import { describeUnseen } from '../view/verdict.js';
 import { fleetTable } from './fleet-table.js';
+import { notFound, type Page, type PageView } from './page.js';
 import { charts, timeline } from './past.js';
 
 /** The status page and the profiles' pages: which of the view's parts each has, and in what order. */
-
-export interface Page {
-  title: string;
-  content: Content;
-  /** What it shows. A page with none is not refreshed. */
-  snapshot?: Snapshot;
-  status?: number;
-}
-
-export interface PageView extends View {
-  snapshot: Snapshot;
-  policy: Policy;
-  keeper: Keeper;
-}
 
 /** So that one alert on many profiles does not push the other alerts out of sight. */
 const SHORT: FindingLimits = { entries: 3, names: 0 };
@@ -124,10 +110,4 @@ function closing(view: PageView): Content {
     toHtml(section('left-out', 'Not looked at', list([...leftOut(audit), ...ignored])), view),
     folded('collectors', 'Show each collector, and the age of its figures', toHtml(collectorsTable(audit), view)),
   ];
-}
-
-export function notFound(what: string, links: Links, snapshot: Snapshot): Page {
-  const content = html`<h1>Not found</h1>
-    <p>There is no ${what}. <a href="${links.to('fleet')}">See the whole fleet.</a></p>`;
-  return { title: 'Not found · Hermes fleet', content, snapshot, status: 404 };
 }

@@ -2,10 +2,10 @@ import type { ProfileRow } from '../audit/audit.js';
 import type { NumberUnit } from '../audit/figure.js';
 import { FIGURES, type FigureKey } from '../audit/figures.js';
 import { concernsProfile, placeName } from '../audit/narrow.js';
-import { eventsSince, type PointFigures } from '../audit/remember.js';
+import { eventsSince, type PointFigures } from '../audit/records.js';
 import { DAYS_FITTED, type HistoryPoint } from '../audit/trends.js';
-import { thresholdFor } from '../checks/policy.js';
-import type { Step } from '../checks/trails.js';
+import { thresholdFor } from '../checks/policy/policy.js';
+import type { Step } from '../checks/catalogue/language/trails.js';
 import { placeKey } from '../sampling/snapshot.js';
 import { formatDate } from '../system/format.js';
 import { capitalise } from '../system/text.js';
@@ -14,7 +14,7 @@ import { section, table } from '../view/blocks.js';
 import { chart, sparkline, type Line } from '../view/charts.js';
 import { alertInWords, toHtml } from '../view/html.js';
 import { html, type Content } from '../view/markup.js';
-import type { PageView } from './pages.js';
+import type { PageView } from './page.js';
 
 /** What the pages show from the history. */
 
@@ -48,20 +48,21 @@ function lineOf(
   return { label, unit: FIGURES[key].unit as NumberUnit, steps, from: now - seconds, to: now, gapSeconds: GAPS[each] };
 }
 
-export function sizeSparkline({ keeper, audit: { generated_at: now } }: PageView, row: ProfileRow): Content {
+export function sizeSparkline({ auditor, audit: { generated_at: now } }: PageView, row: ProfileRow): Content {
   const points = [
-    ...(keeper.earliersOf(row)?.daily ?? []),
+    ...(auditor.earlierPointsOf(row)?.daily ?? []),
     { at: now, value: { size_bytes: row.size_bytes ?? undefined } },
   ];
   return sparkline(lineOf('size_bytes', 'Size', points, DAYS_FITTED * DAY, now, 'day'));
 }
 
 export function charts(view: PageView, row: ProfileRow, query: URLSearchParams): Content {
-  const { keeper, snapshot, policy, links, audit } = view;
+  const { auditor, snapshot, policy, links, audit } = view;
   const [span, seconds] = Object.entries(SPANS).find(([name]) => name === query.get('span')) ?? ['month', SPANS.month];
-  const [now, each] = [audit.generated_at, seconds > SPANS.week ? ('day' as const) : ('hour' as const)];
-  const points = keeper.read(snapshot, (book, owners) =>
-    book.points<PointFigures>(owners.get(row.root) ?? 0, row.profile, now - seconds, each),
+  const now = audit.generated_at;
+  const each = seconds > SPANS.week ? ('day' as const) : ('hour' as const);
+  const points = auditor.read(snapshot, (tables, owners) =>
+    tables.points<PointFigures>(owners.get(row.root) ?? 0, row.profile, now - seconds, each),
   );
   const figures = CHARTED.map(([key, label, threshold]) =>
     chart({
@@ -88,10 +89,10 @@ export function charts(view: PageView, row: ProfileRow, query: URLSearchParams):
 
 /** Of the fleet, or of one profile and its host. */
 export function timeline(view: PageView, row?: ProfileRow): Content {
-  const { keeper, snapshot, audit } = view;
+  const { auditor, snapshot, audit } = view;
   const concerns = row ? concernsProfile(audit, placeKey(row)) : () => true;
-  const events = keeper
-    .read(snapshot, (book, owners) => eventsSince(book, owners, 0, row ? EVENTS.read : 4 * EVENTS.shown))
+  const events = auditor
+    .read(snapshot, (tables, owners) => eventsSince(tables, owners, 0, row ? EVENTS.read : 4 * EVENTS.shown))
     .filter(({ finding }) => finding.severity !== 'info' && concerns(finding))
     .slice(0, EVENTS.shown);
   const columns = ['When', 'What', 'Where', 'Finding'].map((heading) => ({ heading, isText: true }));

@@ -1,15 +1,16 @@
 import MarkdownIt from 'markdown-it';
 import { placeName } from '../audit/narrow.js';
 import { AREAS, findCheck } from '../checks/catalogue/index.js';
-import type { Check } from '../checks/check.js';
-import type { Finding } from '../checks/finding.js';
-import type { Policy } from '../checks/policy.js';
-import { aimCommand, runbook, RUNBOOK_INTRO } from '../checks/runbook.js';
+import type { Check } from '../checks/catalogue/language/check.js';
+import type { Finding } from '../checks/judge/finding.js';
+import type { Policy } from '../checks/policy/policy.js';
+import { fillInCommand, runbook, RUNBOOK_INTRO } from '../view/runbook.js';
 import { placeKey } from '../sampling/snapshot.js';
 import { oneLine } from '../system/text.js';
 import { alertInWords, badge, whatIsWrong, whatToDo, whenAndWhere } from '../view/html.js';
 import { html, Markup } from '../view/markup.js';
-import { findProfile, notFound, type Page, type PageView } from './pages.js';
+import { findProfile } from './pages.js';
+import { notFound, type Page, type PageView } from './page.js';
 
 export interface MarkdownOptions {
   /** Applied to each piece of code after parsing, so that what it puts in is never read as Markdown. */
@@ -93,7 +94,8 @@ const MAINTENANCE_ANCHOR = 'stopping-a-profile-for-maintenance';
 /** One alert on one profile: how it stands now, and its runbook with that profile's paths filled in. */
 export function stepsPage(view: PageView, query: URLSearchParams): Page {
   const { audit, snapshot, policy, links } = view;
-  const [check, row] = [findCheck(query.get('alert') ?? ''), findProfile(audit, query)];
+  const check = findCheck(query.get('alert') ?? '');
+  const row = findProfile(audit, query);
   if (!check) return notFound(`alert “${query.get('alert') ?? ''}”`, links, snapshot);
   if (!row && query.has('profile')) return notFound(`profile “${query.get('profile') ?? ''}”`, links, snapshot);
 
@@ -109,14 +111,15 @@ export function stepsPage(view: PageView, query: URLSearchParams): Page {
       one.profile === (row?.profile ?? one.profile) &&
       one.labels.job_id === (jobId ?? one.labels.job_id),
   );
-  const aim = { root, profile: row?.profile, home: row?.path, gateway: row?.gateway_host, jobId };
+  const target = { root, profile: row?.profile, home: row?.path, gateway: row?.gateway_host, jobId };
   const render = markdownRenderer({
-    fill: (piece) => aimCommand(piece, aim),
+    fill: (piece) => fillInCommand(piece, target),
     linkTo: (anchor) => `${anchor === MAINTENANCE_ANCHOR ? '' : links.to('runbooks')}#${anchor}`,
   });
   const text = runbook(check, policy);
   const needsIntro = text.includes(MAINTENANCE_ANCHOR) || /gateway stop|sqlite3/.test(text);
-  const [title, place] = [alertInWords(check.alert), named ? placeName(audit, subject) : 'the fleet'];
+  const title = alertInWords(check.alert);
+  const place = named ? placeName(audit, subject) : 'the fleet';
   const isBlind = audit.unseen.some((one) => !row || one.profile === null || placeKey(one) === placeKey(row));
   const gone = `The latest sample does not raise this${isBlind ? ', but it could not look at everything' : ''}.`;
 

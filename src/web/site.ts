@@ -5,7 +5,8 @@ import type { Snapshot } from '../sampling/snapshot.js';
 import { NAME, PACKAGE_FOLDER, VERSION } from '../version.js';
 import type { Links, PageName } from '../view/links.js';
 import { html, Markup } from '../view/markup.js';
-import { fleetPage, profilePage, type Page } from './pages.js';
+import { fleetPage, profilePage } from './pages.js';
+import type { Page } from './page.js';
 import { runbooksPage, stepsPage } from './runbook-pages.js';
 import type { Watcher } from './watcher.js';
 
@@ -69,13 +70,13 @@ export async function renderPage(
   name: PageName,
   query: URLSearchParams,
   links: Links,
-  watch: Pick<Watcher, 'policy' | 'latest' | 'keeper'>,
+  watch: Pick<Watcher, 'policy' | 'latest' | 'auditor'>,
 ): Promise<{ status: number; body: string }> {
   const render = (page: Page) => ({ status: page.status ?? 200, body: frame(page, links).text });
   // The runbooks need no sample, so they open at once even while a home hangs.
   if (name === 'runbooks' && !query.has('alert')) return render(runbooksPage(watch.policy()));
   const { audit, snapshot } = await watch.latest();
-  const view = { audit, snapshot, links, policy: watch.policy(), keeper: watch.keeper, readAt: listedAt(snapshot) };
+  const view = { audit, snapshot, links, policy: watch.policy(), auditor: watch.auditor, readAt: listedAt(snapshot) };
   return render(PAGES[name](view, query));
 }
 

@@ -1,6 +1,6 @@
-import type { Keeper } from '../audit/remember.js';
+import type { Auditor } from '../audit/auditor.js';
 import type { Report } from '../audit/report.js';
-import type { Policy } from '../checks/policy.js';
+import type { Policy } from '../checks/policy/policy.js';
 import type { Logger } from '../cli/log.js';
 import type { Notifier } from '../notify/notifier.js';
 import type { Sampler } from '../sampling/sampler.js';
@@ -36,7 +36,8 @@ export class RecentSnapshot {
     const now = this.nowMs();
     if (now - sampledAt >= SAMPLE_AGE_MS) return (this.sampling ??= this.sample());
     if (!kept) return this.keep(this.sampler.snapshot());
-    const [wasScraped, waitingFor] = [sampledAt > kept.at, kept.snapshot.pending.length];
+    const wasScraped = sampledAt > kept.at;
+    const waitingFor = kept.snapshot.pending.length;
     if (now - kept.at < SNAPSHOT_AGE_MS || !(wasScraped || waitingFor > 0)) return kept.snapshot;
     const fresh = this.sampler.snapshot();
     return this.keep(wasScraped || fresh.pending.length !== waitingFor ? fresh : kept.snapshot);
@@ -74,7 +75,7 @@ export class Watcher {
 
   constructor(
     readonly recent: RecentSnapshot,
-    readonly keeper: Keeper,
+    readonly auditor: Auditor,
     readonly policy: () => Policy,
     private readonly log: Logger,
     readonly notifier?: Notifier,
@@ -92,7 +93,7 @@ export class Watcher {
   async latest(): Promise<Latest> {
     const snapshot = await this.recent.get();
     if (this.last?.snapshot === snapshot) return this.last;
-    const { audit, past } = this.keeper.assess(snapshot, this.policy(), REST_SECONDS);
+    const { audit, past } = this.auditor.assess(snapshot, this.policy(), REST_SECONDS);
     audit.notices.push(...(this.notifier?.problems ?? []));
     return (this.last = { audit, past, snapshot });
   }
@@ -103,7 +104,7 @@ export class Watcher {
     try {
       const { audit, snapshot } = await this.latest();
       await this.notifier?.round(audit, snapshot.roots);
-      const problems = [this.keeper.history.notice ?? [], this.notifier?.problems ?? []].flat();
+      const problems = [this.auditor.history.notice ?? [], this.notifier?.problems ?? []].flat();
       for (const problem of problems) if (!this.logged.has(problem)) this.log.warn(problem);
       this.logged = new Set(problems);
     } catch (error) {

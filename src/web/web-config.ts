@@ -118,7 +118,8 @@ export function watchWebConfig(file: string, log: Logger): () => WebConfig {
     try {
       const next = read();
       refuseIfWeaker(config, next);
-      [config, loggedProblem] = [next, undefined];
+      config = next;
+      loggedProblem = undefined;
     } catch (error) {
       const { message } = error as Error;
       if (message !== loggedProblem) log.error('Keeping the last good web config', { error: message });

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import { beforeEach, expect, test } from 'vitest';
 import { COLLECTORS } from '../../src/collectors/index.js';
-import { configText, cronJob, gatewayState } from '../../src/demo/home.js';
+import { configText, gatewayState } from '../../src/demo/home.js';
 import { addHealthyJobs } from '../../src/demo/jobs.js';
 import { Writer } from '../../src/demo/writer.js';
 import { inspect, statDatabase } from '../../src/sqlite/inspect.js';

@@ -1,9 +1,9 @@
 import fs from 'node:fs';
 import { renderJson } from '../../src/audit/json.js';
-import { Keeper } from '../../src/audit/remember.js';
+import { Auditor } from '../../src/audit/auditor.js';
 import { makeReport } from '../../src/audit/report.js';
 import { readSaved } from '../../src/audit/saved.js';
-import { NO_POLICY } from '../../src/checks/policy.js';
+import { NO_POLICY } from '../../src/checks/policy/policy.js';
 import { COLLECTORS } from '../../src/collectors/index.js';
 import { HOME_PARTS } from '../../src/hermes/disk.js';
 import { History } from '../../src/history/history.js';
@@ -90,18 +90,18 @@ export function snapshotOf(profiles, { day = 0, off = [], on = [], unlisted = []
 
 /** The report of a first sample. It is also what `renderReport` takes. */
 export function auditOf(profiles, { policy = NO_POLICY, profile, ...options } = {}) {
-  return asReport(makeReport(snapshotOf(profiles, options), policy, newKeeper(), { profile }).shown);
+  return asReport(makeReport(snapshotOf(profiles, options), policy, newAuditor(), { profile }).shown);
 }
 
-export const newKeeper = (file) => new Keeper(new History(file));
+export const newAuditor = (file) => new Auditor(new History(file));
 
 const asReport = ({ audit, past }) => ({ ...audit, audit, past });
 
 /** Each call is a plain `report`, all on one history. `day` is when. */
 export function reports() {
-  const keeper = newKeeper();
+  const auditor = newAuditor();
   return (profiles, { policy = NO_POLICY, ...options } = {}) => {
-    const { judgement, ...report } = keeper.assess(snapshotOf(profiles, options), policy);
+    const { judgement, ...report } = auditor.assess(snapshotOf(profiles, options), policy);
     const names = (list) => list.map(({ severity, alert }) => `${severity} ${alert}`);
     return { ...asReport(report), raised: names(report.audit.findings), resolved: names(judgement.resolved) };
   };
@@ -113,14 +113,14 @@ export function accepting(...accept) {
 
 /** Each call is the next day's `report --compare F --save F`, through a real file. */
 export function dailyCheck({ everyDays = 1, withHistory = true } = {}) {
-  const [file, keeper] = [`${tempFolder()}/audit.json`, newKeeper()];
+  const [file, auditor] = [`${tempFolder()}/audit.json`, newAuditor()];
   let day = -everyDays;
   return (profiles, { policy = NO_POLICY, profile, skip = 0, compare = true, ...options } = {}) => {
     day += skip;
     const saved = readSaved(file);
     const request = compare ? { compared: saved ?? null, profile } : { replaced: saved, profile };
     const snapshot = snapshotOf(profiles, { day: (day += everyDays), ...options });
-    const { shown, toSave } = makeReport(snapshot, policy, withHistory ? keeper : newKeeper(), request);
+    const { shown, toSave } = makeReport(snapshot, policy, withHistory ? auditor : newAuditor(), request);
     fs.writeFileSync(file, renderJson(toSave.audit, toSave.past, true));
     return {
       ...asReport(shown),

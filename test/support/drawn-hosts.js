@@ -1,9 +1,9 @@
-import { narrowingLabels } from '../../src/checks/acceptance.js';
+import { narrowingLabels } from '../../src/checks/policy/acceptance.js';
 import { canBeAccepted, isPerProfile } from '../../src/checks/catalogue/index.js';
-import { expressionsOf, shapeOf, thresholdsOf } from '../../src/checks/check.js';
-import { INHIBITIONS } from '../../src/checks/explanations.js';
-import { metricFacts } from '../../src/checks/metrics.js';
-import { leadsOf, partsOf } from '../../src/checks/walk.js';
+import { expressionsOf, shapeOf, thresholdsOf } from '../../src/checks/catalogue/language/check.js';
+import { INHIBITIONS } from '../../src/checks/catalogue/explanations.js';
+import { metricFacts } from '../../src/checks/catalogue/language/metrics.js';
+import { leadsOf, partsOf } from '../../src/checks/catalogue/language/walk.js';
 import { DEFINITIONS } from '../../src/exposition/definitions.js';
 import { failure, NOW, snapshotOf } from './snapshots.js';
 

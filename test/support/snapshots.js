@@ -1,6 +1,6 @@
-import { judge } from '../../src/checks/judge.js';
-import { metricFacts } from '../../src/checks/metrics.js';
-import { NO_POLICY } from '../../src/checks/policy.js';
+import { judge } from '../../src/checks/judge/judge.js';
+import { metricFacts } from '../../src/checks/catalogue/language/metrics.js';
+import { NO_POLICY } from '../../src/checks/policy/policy.js';
 
 /** Snapshots made by hand, for judging without a home on disk. */
 

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { AREAS } from '../../src/checks/catalogue/index.js';
-import { shapeOf } from '../../src/checks/check.js';
+import { shapeOf } from '../../src/checks/catalogue/language/check.js';
 
 const read = (name) => JSON.parse(fs.readFileSync(`dashboards/${name}.json`, 'utf8'));
 const [fleet, profile] = [read('fleet'), read('profile')];

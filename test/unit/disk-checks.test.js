@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
-import { judge } from '../../src/checks/judge.js';
-import { plainText } from '../../src/checks/phrase.js';
-import { NO_POLICY } from '../../src/checks/policy.js';
+import { judge } from '../../src/checks/judge/judge.js';
+import { plainText } from '../../src/system/phrase.js';
+import { NO_POLICY } from '../../src/checks/policy/policy.js';
 import { memoryOf } from '../support/snapshots.js';
 
 const [GIB, DAY, NOW] = [2 ** 30, 86_400, 1_800_000_000];

@@ -1,14 +1,14 @@
 import { expect, test } from 'vitest';
-import { NO_POLICY } from '../../src/checks/policy.js';
+import { NO_POLICY } from '../../src/checks/policy/policy.js';
 import { composeMessage } from '../../src/notify/message.js';
 import { Notifier } from '../../src/notify/notifier.js';
 import { renderReport } from '../../src/view/layouts.js';
-import { accepting, auditOf, dailyCheck, MIB, newKeeper, snapshotOf } from '../support/audits.js';
+import { accepting, auditOf, dailyCheck, MIB, newAuditor, snapshotOf } from '../support/audits.js';
 import { seeded } from '../support/drawn-hosts.js';
 
 /** A notifier on a clock of minutes. `told` has a line for each piece of news that arrived. */
 function watch() {
-  const keeper = newKeeper();
+  const auditor = newAuditor();
   const world = { minute: 0, told: [], beats: 0, isDown: false, attempts: 0 };
   const send = async ({ findings }) => {
     world.attempts++;
@@ -19,7 +19,7 @@ function watch() {
   world.restart = () => {
     const heartbeat = async () => void world.beats++;
     notifier = new Notifier({
-      keeper,
+      auditor,
       channels: [{ name: 'url', send }],
       heartbeat,
       clock: () => now,
@@ -32,7 +32,7 @@ function watch() {
     for (const end = world.minute + minutes; world.minute < end; world.minute += every) {
       const snapshot = snapshotOf(fleet, { day: world.minute / 1440 });
       now = snapshot.takenAt;
-      await notifier.round(keeper.assess(snapshot, policy).audit, snapshot.roots);
+      await notifier.round(auditor.assess(snapshot, policy).audit, snapshot.roots);
     }
     return world.told.slice(start);
   };

@@ -1,5 +1,5 @@
 import { CHECKS } from '../../../src/checks/catalogue/index.js';
-import { shapeOf } from '../../../src/checks/check.js';
+import { shapeOf } from '../../../src/checks/catalogue/language/check.js';
 import { UNKNOWN, words } from '../display.js';
 import { RUNBOOK_LINK } from '../links.js';
 import type { PanelBuilder } from '../panels.js';

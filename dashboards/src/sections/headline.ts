@@ -11,7 +11,8 @@ const FAILING = unlessRetired(`${anySeries('collector_success')} == 0`);
 /** Has a result while anything that was chosen cannot be seen. */
 export const UNSEEN = either(HOSTS_DOWN, unlessRetired(PAUSED), FAILING);
 
-const [NONE_SEEN, RULES_MISSING] = [-1, -2];
+const NONE_SEEN = -1;
+const RULES_MISSING = -2;
 const DOUBTS = words({
   [NONE_SEEN]: { text: 'none seen', color: COLORS.unknown },
   [RULES_MISSING]: { text: 'rules missing', color: COLORS.unknown },

@@ -12,7 +12,8 @@ const JOBS = series('cron_job_delivery_failed');
 const LAST_RUN = series('cron_job_last_run_timestamp_seconds');
 const ofJobs = (expr: string): string => having(expr, JOB, JOBS);
 
-const [RUNNING, NEVER] = [1, 2];
+const RUNNING = 1;
+const NEVER = 2;
 const next = moment(series('cron_job_next_run_timestamp_seconds'));
 const due = {
   ...next,

@@ -1,4 +1,4 @@
-import type { Area } from '../../../src/checks/check.js';
+import type { Area } from '../../../src/checks/catalogue/language/check.js';
 import { UNKNOWN } from '../display.js';
 import type { PanelBuilder } from '../panels.js';
 import { having, HOST, PROFILE, REMEMBERED, series } from '../queries.js';

@@ -87,7 +87,8 @@ function byProfile(): PanelBuilder {
 }
 
 function byJob(): PanelBuilder {
-  const [tokens, unpriced] = [series('cron_job_tokens'), series('cron_job_unpriced_tokens')];
+  const tokens = series('cron_job_tokens');
+  const unpriced = series('cron_job_unpriced_tokens');
   return tablePanel({
     title: 'Spend by job',
     description: "Each cron job's runs of the last 7 days, with their subagents. Names need --cron.job-names.",

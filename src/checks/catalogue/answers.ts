@@ -21,7 +21,7 @@ import {
   type Area,
   type Expression,
   type Words,
-} from '../define.js';
+} from './language/define.js';
 import { gatewayIsNew, RESTART } from './steps.js';
 
 const many = threshold('unanswered-messages', 'count', 3, 'This many messages in a row with no answer page.');
@@ -148,7 +148,8 @@ const byCause = (part: 0 | 1) =>
     then: words[part],
   }));
 
-const [fallbackSince, fallbackCost] = [current('fallback_first_timestamp_seconds'), current('fallback_cost_usd')];
+const fallbackSince = current('fallback_first_timestamp_seconds');
+const fallbackCost = current('fallback_cost_usd');
 const parkedSince = current('mcp_parked_timestamp_seconds');
 const pendingSince = current('delegation_pending_timestamp_seconds');
 const refusedSince = current('kanban_refused_timestamp_seconds');

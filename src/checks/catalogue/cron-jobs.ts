@@ -19,7 +19,7 @@ import {
   type Area,
   type Expression,
   type Words,
-} from '../define.js';
+} from './language/define.js';
 
 const late = threshold('job-overdue', 'seconds', 15 * MINUTE, 'A job that is later than this warns.');
 const longest = threshold('job-running', 'seconds', 3 * HOUR, 'A run that takes longer warns.');

@@ -13,7 +13,7 @@ import {
   value,
   when,
   type Area,
-} from '../define.js';
+} from './language/define.js';
 import { isEmergencyStopped, isGatewayStopped, lateness } from './cron-jobs.js';
 import { gatewayUp } from './gateway.js';
 import { RESTART, START } from './steps.js';

@@ -26,7 +26,7 @@ import {
   type Area,
   type Expression,
   type Words,
-} from '../define.js';
+} from './language/define.js';
 import { backupsAreLarge } from './size.js';
 
 /** What the disk's alerts say of the parts of a home. */
@@ -55,7 +55,8 @@ const located = largest
   .withLabel('path', metric('root_info'))
   .recorded('device_path:hermes_fleet_home_part_bytes:top', "The same, with the path of that profile's root.");
 
-const [profile, rootPath] = [labelOf(largest, 'profile'), labelOf(located, 'path', ROOT)];
+const profile = labelOf(largest, 'profile');
+const rootPath = labelOf(located, 'path', ROOT);
 const isInRoot = largest.and(current('profile_info', { profile: 'default' }));
 const ways = waysToShrink(text`HERMES_HOME=${rootPath} hermes -p ${profile}`, [
   rootPath,
@@ -117,7 +118,8 @@ const largePart = threshold(
   'Logs, checkpoints, backups or dumps that take more warn.',
 );
 
-const [free, size] = [metric('filesystem_free_bytes'), metric('filesystem_size_bytes')];
+const free = metric('filesystem_free_bytes');
+const size = metric('filesystem_size_bytes');
 const freePercent = free.times(100).over(size);
 const store = metric('store_size_bytes');
 

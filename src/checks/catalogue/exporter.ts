@@ -22,8 +22,8 @@ import {
   when,
   type Area,
   type Expression,
-} from '../define.js';
-import { OTHER_READERS } from '../metrics.js';
+} from './language/define.js';
+import { OTHER_READERS } from './language/metrics.js';
 import { CAUSE, failing, HOME_MISSING, MET_DAMAGE, STORE_UNREADABLE } from './failures.js';
 
 const longPause = threshold(

@@ -1,5 +1,5 @@
-import { detail, label, metric, type Expression, type Matchers, type Words } from '../define.js';
-import { OTHER_READERS } from '../metrics.js';
+import { detail, label, metric, type Expression, type Matchers, type Words } from './language/define.js';
+import { OTHER_READERS } from './language/metrics.js';
 
 /** The failures that page. Any other is a warning. */
 export const STORE_UNREADABLE = {

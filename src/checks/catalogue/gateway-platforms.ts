@@ -18,7 +18,7 @@ import {
   type Area,
   type Expression,
   type Level,
-} from '../define.js';
+} from './language/define.js';
 import { DAY, MINUTE } from '../../system/time.js';
 
 const retries = threshold(

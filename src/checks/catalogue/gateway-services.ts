@@ -1,4 +1,4 @@
-import { action, advice, command, current, figure, HOME, label, metric, text, type Area } from '../define.js';
+import { action, advice, command, current, figure, HOME, label, metric, text, type Area } from './language/define.js';
 
 const unit = label('unit');
 const onLaunchd = { where: 'it is a launchd job', when: { manager: 'launchd' } };

@@ -16,7 +16,7 @@ import {
   value,
   when,
   type Area,
-} from '../define.js';
+} from './language/define.js';
 import { bridged, GATEWAY_LOG, RESTART, RESTART_HOST, START } from './steps.js';
 
 const recent = threshold(
@@ -34,7 +34,8 @@ const manyDescriptors = threshold(
   'A gateway that has used more of its descriptors warns.',
 );
 const memory = current('gateway_memory_bytes');
-const [descriptors, descriptorLimit] = [current('gateway_descriptors'), current('gateway_descriptor_limit')];
+const descriptors = current('gateway_descriptors');
+const descriptorLimit = current('gateway_descriptor_limit');
 const manyStarts = threshold('gateway-starts', 'count', 5, 'A gateway that starts more often in an hour warns.');
 
 const PROFILE = ['root', 'profile'];

@@ -1,5 +1,5 @@
 import { HOUR } from '../../system/time.js';
-import { action, age, command, current, HERMES, metric, text, threshold, value, type Area } from '../define.js';
+import { action, age, command, current, HERMES, metric, text, threshold, value, type Area } from './language/define.js';
 
 const farBehind = threshold('commits-behind', 'count', 100, 'An install that is further behind warns.');
 const recent = threshold(

@@ -1,7 +1,8 @@
+import { nearestName, UsageError } from '../../system/usage-error.js';
 import { groupBy } from '../../system/values.js';
-import { expressionsOf, type Area, type Check } from '../check.js';
-import type { Threshold } from '../expression.js';
-import { lookBacksOf, thresholdUses } from '../walk.js';
+import { expressionsOf, type Area, type Check } from './language/check.js';
+import type { Threshold } from './language/expression.js';
+import { lookBacksOf, thresholdUses } from './language/walk.js';
 import { answering } from './answers.js';
 import { cronJobs } from './cron-jobs.js';
 import { cron } from './cron.js';
@@ -73,4 +74,14 @@ export function lossSeriesOf({ isEvent, levels }: Check): string[] {
 /** An exporter that is down publishes no policy. */
 export function canBeAccepted({ alert }: Check): boolean {
   return alert !== 'HermesExporterDown';
+}
+
+/** The check that an operator means, in any case and with or without its prefix. */
+export function checkNamed(typed: string): Check {
+  const wanted = typed.trim().toLowerCase();
+  const names = CHECKS.map(({ alert }) => alert);
+  const check = CHECKS.find(({ alert }) => [wanted, `hermes${wanted}`].includes(alert.toLowerCase()));
+  if (!check)
+    throw new UsageError(`there is no alert ${JSON.stringify(typed)}; did you mean ${nearestName(typed, names)}?`);
+  return check;
 }

@@ -14,7 +14,7 @@ import {
   value,
   when,
   type Area,
-} from '../define.js';
+} from './language/define.js';
 import { RESTART } from './steps.js';
 
 const nearlyFull = threshold('memory-percent', 'percent', 90, 'A memory file that is fuller warns.');

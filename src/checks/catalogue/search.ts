@@ -23,7 +23,7 @@ import {
   type Expression,
   type Matchers,
   type Words,
-} from '../define.js';
+} from './language/define.js';
 import { acceptStep, BACK_UP, FREE_THE_STORE, START_AGAIN, STOP, STOP_COMMAND } from './steps.js';
 
 const completeEnough = threshold(
@@ -164,7 +164,8 @@ const coverageLow: Check = {
 };
 
 const gained = (figures: Expression): Expression => gain(figures, '6h');
-const [documents, expected] = [metric('fts_documents'), metric('fts_expected_documents')];
+const documents = metric('fts_documents');
+const expected = metric('fts_expected_documents');
 const deferrals = metric('fts_rebuild_deferrals');
 const fallsBehind = gained(expected)
   .above(0)

@@ -17,7 +17,7 @@ import {
   threshold,
   value,
   type Area,
-} from '../define.js';
+} from './language/define.js';
 import { START_AGAIN, STOP_COMMAND } from './steps.js';
 
 const large = threshold('store-large', 'bytes', 300 * MIB, 'A larger store warns.');
@@ -57,7 +57,8 @@ const indexShare = metric('store_part_bytes', { part: ['fts_unicode', 'fts_trigr
 
 export const backupsAreLarge = metric('store_backup_bytes').above(manyBackups);
 
-const [messages, compacted] = [metric('messages'), metric('compacted_messages')];
+const messages = metric('messages');
+const compacted = metric('compacted_messages');
 
 const PREPARE = text`With room on the disk for a second copy of the store, run ${STOP_COMMAND}, and then`;
 const growth = gainPerDay(bytes, '3d', '1d').above(fast);

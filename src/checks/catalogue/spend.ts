@@ -18,8 +18,8 @@ import {
   type Area,
   type Expression,
   type Matchers,
-} from '../define.js';
-import type { Threshold } from '../expression.js';
+} from './language/define.js';
+import type { Threshold } from './language/expression.js';
 
 const dailyCost = threshold('daily-cost', 'usd', 15, 'A profile that spends more in 24 hours warns.');
 const floor = threshold('runaway-tokens', 'count', 2_500_000, 'A runaway warns only above this many tokens an hour.');
@@ -73,7 +73,8 @@ function busyRate(of: Expression, name: string): Expression {
   );
 }
 
-const [usual, cronUsual] = [busyRate(rate, 'tokens'), busyRate(cronRate, 'cron_tokens')];
+const usual = busyRate(rate, 'tokens');
+const cronUsual = busyRate(cronRate, 'cron_tokens');
 const runsAway = (now: Expression, least: Threshold, before: Expression): Expression =>
   now.above(least).and(now.over(before).above(factor));
 const allRunsAway = runsAway(rate, floor, usual);
@@ -97,7 +98,8 @@ const ofTheMonth = withFleet(metric('spent_usd', { window: 'month', bound: 'leas
 const isOverBudget = ofTheMonth.above(budget);
 const who = when({ profile: '' }, 'The fleet', 'It');
 const dayOfOverrun = detail(({ now, value: forecast, thresholdOf }) => {
-  const [start, end] = [startOfMonth(now), startOfMonth(now, 1)];
+  const start = startOfMonth(now);
+  const end = startOfMonth(now, 1);
   return dayOf(start + ((end - start) * (thresholdOf(budget) ?? 0)) / forecast);
 });
 

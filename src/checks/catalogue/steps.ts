@@ -20,7 +20,7 @@ import {
   type Expression,
   type Matchers,
   type Words,
-} from '../define.js';
+} from './language/define.js';
 
 /** Steps that several checks give. */
 

@@ -22,8 +22,8 @@ import {
   when,
   type Area,
   type Words,
-} from '../define.js';
-import { OTHER_READERS, STORE_COLLECTORS } from '../metrics.js';
+} from './language/define.js';
+import { OTHER_READERS, STORE_COLLECTORS } from './language/metrics.js';
 import { CAUSE, failing, MET_DAMAGE, STORE_UNREADABLE } from './failures.js';
 import { BACK_UP, RESCUE, SET_ASIDE, START_AGAIN, STOP, storeIsDeleted } from './steps.js';
 

@@ -15,7 +15,7 @@ import {
   value,
   when,
   type Area,
-} from '../define.js';
+} from './language/define.js';
 import { acceptStep, RESCUE, START, START_AGAIN, STOP_COMMAND, storeIsDeleted } from './steps.js';
 
 const manyFrames = threshold(

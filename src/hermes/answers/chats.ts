@@ -26,12 +26,12 @@ const IS_CHAT = `NOT ${isFrom([...APPS, ...NEITHER])}`;
 export const ANSWERS_COMPARED = 20;
 
 const CHAT_LIMITS = {
-  /** The newest that are asked when they last had a row. */
+  /** This many of the newest sessions are asked when they last had a row. */
   sessions: 20_000,
   /** Of those, this many are read at most: all of the last day, and the few before. */
   chats: 200,
   olderChats: 20,
-  /** Of each, the last day's rows up to this many, and this many before them. */
+  /** Of each chat, the last day's rows up to `rows`, and `olderRows` before them. */
   rows: 2000,
   olderRows: 30,
   /** Or up to this many before them, where that is what it takes to find the latest answers. */
@@ -47,7 +47,7 @@ export interface Chat {
   key: number | undefined;
   /** It is a session of the API or the desktop app. */
   isApp: boolean;
-  /** That Hermes noted. A multiplexer may keep another profile's sessions. */
+  /** The profile that Hermes noted on the session. A multiplexer may keep another profile's sessions. */
   profile: string | null;
   model: string | null;
   /** Whether Hermes says that it has fallen back in this chat. */
@@ -164,7 +164,7 @@ export function readChats(reader: Reader, known: ChatMemo | undefined, wantsTool
   };
 }
 
-/** By the index of each session's rows, so that no number of cron rows can crowd a chat out. */
+/** Finds the sessions with the latest rows by each session's own index, so that no number of cron rows can crowd a chat out. */
 function findRecent(reader: Reader, isWanted: string, now: number, ofToday: number): { ids: string[]; isCut: boolean } {
   const all = reader.snapshot((connection) =>
     connection
@@ -220,7 +220,8 @@ function chatReader(
         `SELECT timestamp, ${kind} FROM messages WHERE session_id = ? AND timestamp ${test} ? ORDER BY timestamp DESC, id DESC LIMIT ${limit}`,
       )
       .raw();
-  const [recent, older] = [rowsWhere('>', CHAT_LIMITS.rows), rowsWhere('<=', CHAT_LIMITS.deepestRows)];
+  const recent = rowsWhere('>', CHAT_LIMITS.rows);
+  const older = rowsWhere('<=', CHAT_LIMITS.deepestRows);
   const ifTable = <T>(table: Table, needs: string, sql: string) =>
     columns[table].includes(needs) ? connection.prepare<[string], T>(sql) : undefined;
   const lease = ifTable<Pick<Chat, 'leasedAt' | 'leasedUntil'>>(

@@ -187,7 +187,8 @@ function readFrom(log: LogName, path: string, { size, mtimeMs }: Stats, offset: 
   const timeOf = clockOf(text, mtimeMs / 1000);
   const { hint, patterns } = LOGS[log];
   for (let found; (found = hint.exec(text));) {
-    const [from, to] = [text.lastIndexOf('\n', found.index) + 1, text.indexOf('\n', found.index)];
+    const from = text.lastIndexOf('\n', found.index) + 1;
+    const to = text.indexOf('\n', found.index);
     hint.lastIndex = to;
     const line = bytes.toString('utf8', from, Math.min(to, from + MAX_LINE_BYTES));
     const event = STAMP.test(line) ? eventOf(line, patterns) : undefined;

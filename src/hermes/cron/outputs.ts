@@ -82,12 +82,15 @@ const LANDMARK =
  */
 function showsScriptError(path: string, size: number): boolean {
   const text = readBytes(path, Math.min(size, MAX_PROMPT_BYTES)).toString().replaceAll('\r\n', '\n');
-  let [isFenced, borrowed] = [false, 0];
+  let isFenced = false;
+  let borrowed = 0;
   for (const { 0: landmark, index } of text.matchAll(LANDMARK)) {
     if (landmark === '```') isFenced = !isFenced;
     else if (landmark === '# Cron Job') borrowed += Number(index > 0);
-    else if (landmark.startsWith('[')) [isFenced, borrowed] = [borrowed > 0 || isFenced, 0];
-    else if (!isFenced && borrowed === 0) return landmark !== '## Response';
+    else if (landmark.startsWith('[')) {
+      isFenced = borrowed > 0 || isFenced;
+      borrowed = 0;
+    } else if (!isFenced && borrowed === 0) return landmark !== '## Response';
     else if (landmark === '## Response') borrowed = Math.max(0, borrowed - 1);
   }
   return false;
@@ -134,7 +137,8 @@ export function readOutputs(home: string, job: CronJob, known: Outputs | undefin
   if (folder === undefined || !statIfPresent(folder)?.isDirectory()) return { files: [] };
   const files: Output[] = [];
   for (const name of outputNames(folder).slice(0, MAX_OUTPUTS_READ)) {
-    const [path, isNewest] = [`${folder}/${name}`, files.length === 0];
+    const path = `${folder}/${name}`;
+    const isNewest = files.length === 0;
     const stats = statIfPresent(path, fs.lstatSync);
     if (!stats?.isFile()) continue;
     const same = known?.files.find((file) => file.name === name && file.signature === signature(stats));
@@ -182,7 +186,8 @@ function outputNames(folder: string): string[] {
 
 /** The name is a reading of Hermes's wall clock. The file's own time is exact, unless a copy or a restore has reset it. */
 function writtenAt(name: string, { mtimeMs }: Stats, { offsets }: CronJob): number {
-  const [wallTime, modifiedAt] = [namedTime(name), mtimeMs / 1000];
+  const wallTime = namedTime(name);
+  const modifiedAt = mtimeMs / 1000;
   if (wallTime === undefined) return modifiedAt;
   const gap = wallTime - modifiedAt;
   const nearestOffset = 15 * MINUTE * Math.round(gap / (15 * MINUTE));

@@ -66,7 +66,7 @@ function slug(name: string): string {
     .replace(/^-|-$/g, '');
 }
 
-export type Verdict = 'loads' | 'skipped' | 'undecided';
+export type SkillStatus = 'loads' | 'skipped' | 'undecided';
 
 const PLATFORM_NAMES: Partial<Record<string, string>> = { macos: 'darwin', windows: 'win32' };
 
@@ -75,7 +75,7 @@ export function judgeSkillReferences(
   jobs: CronJob[],
   settings: SkillSettings,
   memo: OpenMemo,
-): Map<CronJob, Map<string, Verdict>> {
+): Map<CronJob, Map<string, SkillStatus>> {
   const bundles = new Map(settings.bundles);
   const expand = (reference: string): string[] => bundles.get(slug(reference)) ?? [reference];
   const lookupNames = jobs
@@ -83,7 +83,7 @@ export function judgeSkillReferences(
     .flatMap((name) => lookupName(name, settings) ?? []);
   const search = searchSkills(settings.roots, [...new Set(lookupNames)].sort(), memo);
 
-  function judge(reference: string, job: CronJob): Verdict {
+  function judge(reference: string, job: CronJob): SkillStatus {
     const name = lookupName(reference, settings);
     // An absolute path may be right where Hermes runs and lead nowhere in a container.
     if (name === undefined)
@@ -94,7 +94,7 @@ export function judgeSkillReferences(
     return mayExistUnseen || isReachedDirectly(name, settings) ? 'undecided' : 'skipped';
   }
 
-  const judgeAll = (job: CronJob): Map<string, Verdict> =>
+  const judgeAll = (job: CronJob): Map<string, SkillStatus> =>
     new Map(job.skills.flatMap(expand).map((reference) => [reference, judge(reference, job)]));
   return new Map(jobs.map((job) => [job, judgeAll(job)]));
 }
@@ -116,7 +116,7 @@ function isReachedDirectly(name: string, { roots }: SkillSettings): boolean {
   return roots.some((root) => ifReadable(() => statIfPresent(`${root}/${name}/${SKILL_FILE}`)));
 }
 
-function judgeMatch({ name, platforms }: Match, { disabled }: SkillSettings): Verdict {
+function judgeMatch({ name, platforms }: Match, { disabled }: SkillSettings): SkillStatus {
   // Newer versions do not let this one skill be disabled.
   if (disabled.includes(name)) return name === 'hermes-agent' ? 'undecided' : 'skipped';
   const supported = platforms.map((platform) => PLATFORM_NAMES[platform.toLowerCase()] ?? platform.toLowerCase());
@@ -124,6 +124,6 @@ function judgeMatch({ name, platforms }: Match, { disabled }: SkillSettings): Ve
 }
 
 /** Every version refuses two different skills in one root. On copies, and on ties across roots, versions differ. */
-function judgeAmbiguity(match: Match, others: Match[]): Verdict {
+function judgeAmbiguity(match: Match, others: Match[]): SkillStatus {
   return others.some(({ root, head }) => root === match.root && head !== match.head) ? 'skipped' : 'undecided';
 }

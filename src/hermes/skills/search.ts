@@ -42,7 +42,8 @@ export function searchSkills(roots: string[], names: string[], memo: OpenMemo): 
 function walkRoots(roots: string[], names: string[]): RememberedSearch {
   const search: Search = { matches: new Map(names.map((name) => [name, []])), complete: true };
   const seenFiles = new Set<string>();
-  const [folders, matchedFiles] = [new Map<string, string>(), new Map<string, string>()];
+  const folders = new Map<string, string>();
+  const matchedFiles = new Map<string, string>();
   const note = (file: string): string => {
     const stats = statIfPresent(file);
     return !stats || isSettled(stats) ? signature(stats) : 'unsettled';

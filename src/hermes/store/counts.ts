@@ -26,7 +26,7 @@ const MAX_FULL_RECOUNTS = 2;
 interface Range {
   first: bigint;
   tally?: Tally;
-  /** As a value of `clock`, which ticks once for each range counted. */
+  /** When it was last counted, as a value of `clock`, which ticks once for each range counted. */
   countedAt: number;
   /** `audit` is a recount that is expected to find nothing new. */
   due?: 'count' | 'audit';

@@ -1,6 +1,5 @@
-import { addAmounts, noAmounts, usedAt, type Amounts, type Entry } from './entries.js';
+import { addAmounts, noAmounts, OTHER, usedAt, type Amounts, type Entry } from './entries.js';
 import { SLACK_SECONDS, type Gain } from './gains.js';
-import { OTHER } from './summary.js';
 
 /** Pairs of a model and a source that get counters of their own. Later models count under `other`. */
 export const MAX_NAMED_PAIRS = 50;
@@ -15,7 +14,7 @@ interface Pair {
 export interface Counters {
   byPair: Map<string, Pair & { amounts: Amounts }>;
   recent: Map<string, Pair & { usedAt: number }>;
-  /** Of the first sample. */
+  /** When the first sample was taken. */
   startedAt?: number;
 }
 
@@ -38,7 +37,8 @@ export function noteUse(counters: Counters, entries: Entry[]): void {
   for (const entry of entries) {
     // A session that has made no call yet may have no model either.
     if (entry.isExcess && entry.amounts.input === 0) continue;
-    const [key, at] = [keyOf(entry), usedAt(entry)];
+    const key = keyOf(entry);
+    const at = usedAt(entry);
     if (at > (recent.get(key)?.usedAt ?? -1)) recent.set(key, { model: entry.model, source: entry.source, usedAt: at });
   }
   if (recent.size <= PAIRS_SHOWN_AT_ZERO) return;

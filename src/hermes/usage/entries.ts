@@ -2,7 +2,6 @@ import { readCookie } from '../../sqlite/connect.js';
 import type { Connection } from '../../sqlite/driver.js';
 import { columnOr, hasAll, readColumns } from '../store/columns.js';
 import { SESSION_SOURCES } from '../store/overview.js';
-import { OTHER, type Spender } from './summary.js';
 
 export const TOKEN_KINDS = ['input', 'output', 'cache_read', 'cache_write'] as const;
 
@@ -47,6 +46,19 @@ export function tokensOf(amounts: Amounts): number {
 
 export function isNothing(amounts: Amounts): boolean {
   return FIELDS.every((field) => amounts[field] === 0);
+}
+
+export const OTHER = 'other';
+
+export interface Spend {
+  cost: number;
+  tokens: number;
+  unpricedTokens: number;
+}
+
+/** A model, a source or a job. */
+export interface Spender extends Spend {
+  name: string;
 }
 
 const USAGE_TABLE = 'session_model_usage';
@@ -182,7 +194,8 @@ function sessionParser(connection: Connection, schema: UsageSchema): (values: un
   }
 
   function parse([key, source, start, parent, profile]: unknown[], range: IdRange, depth = 0): Session {
-    const [id, startedAt] = [String(key), finite(start)];
+    const id = String(key);
+    const startedAt = finite(start);
     const job = source === 'cron' ? (RUN_ID.exec(id)?.[1] ?? admittedJob(id, range)) : undefined;
     const inherited = !job && typeof parent === 'string' ? runOf(parent, depth) : undefined;
     const run = job ? { job, profile: typeof profile === 'string' ? profile : undefined, startedAt } : inherited;

@@ -39,10 +39,10 @@ export interface StoreMarks {
 }
 
 /** What one look hands to the next. Plain JSON, as the history holds it. */
-export interface Look {
+export interface LastReading {
   /** By a checksum of their session and model. */
   totals: Record<number, Total | undefined>;
-  /** Of the latest call that any look has seen. */
+  /** The time of the latest call that any reading has seen. */
   latest?: number;
   store?: StoreMarks;
   /** When the store was last found replaced. What is dated earlier may have been counted, and then removed. */
@@ -70,7 +70,7 @@ export class GainFinder {
 
   /** `known` was true at `knownAt`. With none, all that is recent is a gain. */
   constructor(
-    private readonly known: Look | undefined,
+    private readonly known: LastReading | undefined,
     knownAt: number,
     private readonly now: number,
     private readonly maxTotals: number,
@@ -85,7 +85,8 @@ export class GainFinder {
     const { known, now } = this;
     const earliest = known ? this.lookedAt - SLACK_SECONDS : now - REACH_SECONDS;
     for (const entry of entries) {
-      const [key, total] = [keyOf(entry), totalOf(entry)];
+      const key = keyOf(entry);
+      const total = totalOf(entry);
       const stored = known?.totals[key];
       const before = stored && (stored[4] ?? total[4]) === total[4] ? stored : undefined;
       if (before) this.matched.add(key);
@@ -103,7 +104,7 @@ export class GainFinder {
   }
 
   /** `hasLostMessages` says that the last message of the earlier look was overwritten, or its id has not been given out. */
-  finish(store: StoreMarks, hasLostMessages: boolean): { gains: Gain[]; look: Look } {
+  finish(store: StoreMarks, hasLostMessages: boolean): { gains: Gain[]; look: LastReading } {
     const { known, now, lookedAt, matched } = this;
     const earlier = known?.store ?? store;
     const isRestored =
@@ -208,7 +209,7 @@ function hasLess(amounts: Amounts, before: Total): boolean {
 }
 
 /** Whether the second look has the latest chat of the first, as when a profile was renamed. */
-export function goesOnIn(first: Look, second: Look): boolean {
+export function goesOnIn(first: LastReading, second: LastReading): boolean {
   const [key, total] = Object.entries(first.totals).sort(([, a], [, b]) => (b?.[0] ?? 0) - (a?.[0] ?? 0))[0] ?? [];
   const other = second.totals[Number(key)];
   return other !== undefined && other[4] === (total?.[4] ?? other[4]);

@@ -2,7 +2,7 @@ import { recentDays, type DayStarts } from '../../system/calendar.js';
 import { DAY, HOUR, MINUTE, newestDays, startOfDay, startOfMonth } from '../../system/time.js';
 import { sum } from '../../system/values.js';
 import { tokensOf } from './entries.js';
-import { REACH_SECONDS, SLACK_SECONDS, type Gain, type Look } from './gains.js';
+import { REACH_SECONDS, SLACK_SECONDS, type Gain, type LastReading } from './gains.js';
 
 /** When the money was spent: the gains of the last month, and what they make of each window and day. */
 
@@ -13,9 +13,9 @@ const EARLY_SECONDS = 30 * MINUTE;
 /** An amount that was spent at some time between two moments. With `from` 0, any part of it may be older. */
 export type Span = [from: number, to: number, cost: number, tokens: number, cronTokens: number];
 /** Plain JSON, as the history holds it. */
-export interface Spending extends Look {
+export interface Spending extends LastReading {
   spans: Span[];
-  /** In which the spans were last merged. */
+  /** The minute in which the spans were last merged. */
   minute?: number;
   /** The bounds of each day's cost, for as long as the history reaches. The newest are worked out anew from the spans. */
   days?: Record<string, Bounds | undefined>;
@@ -27,7 +27,7 @@ export type Bounds = [least: number, most: number];
 /** `known` was true at `knownAt`. */
 export function addGains(
   known: Spending | undefined,
-  look: Look,
+  look: LastReading,
   gains: Gain[],
   knownAt: number,
   now: number,
@@ -67,7 +67,8 @@ function mergeSpans(spans: Span[], now: number): Span[] {
   const earliest = DAY * (daysUsed[REACH_DAYS] ?? 0);
   for (const span of spans.filter(([, to]) => to >= earliest)) {
     const key = `${span[0] > span[1] - REACH_SECONDS ? period(span[0]) : ''} ${period(span[1])}`;
-    const [a, b] = [merged.get(key), span];
+    const a = merged.get(key);
+    const b = span;
     merged.set(key, a ? [Math.min(a[0], b[0]), Math.max(a[1], b[1]), a[2] + b[2], a[3] + b[3], a[4] + b[4]] : b);
   }
   return [...merged.values()];

@@ -1,6 +1,15 @@
 import { DAY } from '../../system/time.js';
 import { sum } from '../../system/values.js';
-import { addAmounts, noAmounts, tokensOf, type Amounts, type Entry } from './entries.js';
+import {
+  addAmounts,
+  noAmounts,
+  OTHER,
+  tokensOf,
+  type Amounts,
+  type Entry,
+  type Spend,
+  type Spender,
+} from './entries.js';
 
 export const WINDOWS = { '1d': DAY, '7d': 7 * DAY, '30d': 30 * DAY, all: Infinity };
 export type Window = keyof typeof WINDOWS;
@@ -8,7 +17,7 @@ export const WINDOW_NAMES = Object.keys(WINDOWS) as Window[];
 /** The windows for which it is known who spent. */
 export const SHARE_WINDOWS = ['1d', '7d'] as const;
 
-/** In one batch of sessions. Smaller ones lose their names, so that a store of very many models stays small in memory. */
+/** Past this many in one batch of sessions, the smaller models count as `other`, so that a store of very many stays small in memory. */
 const MAX_MODELS_PER_BATCH = 16;
 
 /** What sessions spent, by when they started. */
@@ -16,7 +25,7 @@ export interface Summary {
   /** A window with no session is left out. */
   totals: Partial<Record<Window, Amounts>>;
   shares: Record<(typeof SHARE_WINDOWS)[number], Share[]>;
-  /** Of the week's sessions. The conversation itself is `main`. */
+  /** What the week's sessions spent on each task. The conversation itself is `main`. */
   tasks: Spender[];
   /** When the next session leaves a window. */
   expiresAt: number;
@@ -96,19 +105,6 @@ export function addSummaries(summaries: Summary[]): Summary {
       ({ name }) => name,
     ),
   };
-}
-
-export const OTHER = 'other';
-
-export interface Spend {
-  cost: number;
-  tokens: number;
-  unpricedTokens: number;
-}
-
-/** A model, a source or a job. */
-export interface Spender extends Spend {
-  name: string;
 }
 
 /** What one model spent for one source, and for one job where it was a job's. */

@@ -3,7 +3,7 @@ import path from 'node:path';
 import { cachedReader, entryExists, MIB, readSmallText, signature, statIfPresent } from '../../system/files.js';
 import { RECHECK_SECONDS, type Memo, type OpenMemo } from '../../system/memo.js';
 import { asNumber } from '../../system/values.js';
-import type { Evidence } from './update-cache.js';
+import type { Evidence } from './evidence.js';
 
 const GIT_TIMEOUT_MS = 5000;
 

@@ -161,7 +161,8 @@ export interface RunningCode {
 export function readRunningCode(home: string): RunningCode | undefined {
   const file = ifReadable(() => readJsonFile(`${home}/gateway_state.json`));
   const state = asMapping(file?.value);
-  const [version, commit] = [asVersion(state.code_version), asCommit(state.code_sha)];
+  const version = asVersion(state.code_version);
+  const commit = asCommit(state.code_sha);
   return file && (version ?? commit) ? { version, commit, writtenAt: file.writtenAt } : undefined;
 }
 

@@ -17,7 +17,9 @@ export interface ProcessStat {
 export function parseProcessStat(line: string): ProcessStat | undefined {
   const end = line.lastIndexOf(')');
   const fields = line.slice(end + 2).split(' ');
-  const [state, parent, startTicks] = [fields[0], Number(fields[1]), Number(fields[19])];
+  const state = fields[0];
+  const parent = Number(fields[1]);
+  const startTicks = Number(fields[19]);
   if (end < 0 || !state || Number.isNaN(parent + startTicks)) return undefined;
   const command = line.slice(line.indexOf('(') + 1, end);
   const cpuTicks = Number(fields[11]) + Number(fields[12]);

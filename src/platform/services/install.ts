@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import { homedir } from 'node:os';
 import path from 'node:path';
-import { code, type Phrase } from '../../checks/phrase.js';
+import { code, type Phrase } from '../../system/phrase.js';
 import { xdgFolder } from '../../system/operator-file.js';
 import { UsageError } from '../../system/usage-error.js';
 import { isMacos } from '../os.js';
@@ -87,7 +87,8 @@ function userUnit(program: Program): Installer {
 
 async function launchAgent({ name, command, environment }: Program): Promise<Installer> {
   const { build } = await import('plist');
-  const [file, log] = [`${homedir()}/Library/LaunchAgents/${name}.plist`, `${homedir()}/Library/Logs/${name}.log`];
+  const file = `${homedir()}/Library/LaunchAgents/${name}.plist`;
+  const log = `${homedir()}/Library/Logs/${name}.log`;
   const domain = `gui/${process.getuid?.()}`;
   const job = {
     Label: name,

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { judge } from '../../../src/checks/judge.js';
-import { NO_POLICY } from '../../../src/checks/policy.js';
+import { judge } from '../../../src/checks/judge/judge.js';
+import { NO_POLICY } from '../../../src/checks/policy/policy.js';
 import { allSeries } from '../../../src/sampling/series.js';
 import { FIRST_DAY, MIB, snapshotOf } from '../../support/audits.js';
 import { seeded } from '../../support/drawn-hosts.js';

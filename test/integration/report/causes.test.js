@@ -1,8 +1,8 @@
 import { execFileSync, spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import { expect, test } from 'vitest';
-import { judge } from '../../../src/checks/judge.js';
-import { NO_POLICY } from '../../../src/checks/policy.js';
+import { judge } from '../../../src/checks/judge/judge.js';
+import { NO_POLICY } from '../../../src/checks/policy/policy.js';
 import { buildStore } from '../../../src/demo/store.js';
 import { openDatabase } from '../../../src/sqlite/driver.js';
 import { background, damagePage, makeHome, now, run, sampleOnce, tempFolder } from '../../support/fixtures.js';

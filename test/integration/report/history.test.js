@@ -125,8 +125,9 @@ test('notify reads little of a store that has grown, and still counts a prune', 
     return fs.readFileSync(trace, 'utf8').match(/state\.db>/g).length;
   };
   const stored = () =>
-    new History(file).transact((book) => book.note(book.owner(home.root), 'past').value.rows).find((row) => row.profile)
-      .last_known.messages.value;
+    new History(file)
+      .transact((tables) => tables.note(tables.owner(home.root), 'past').value.rows)
+      .find((row) => row.profile).last_known.messages.value;
   const whole = await pagesRead();
   const writer = await home.writer();
   await writer.append(7);
@@ -241,7 +242,7 @@ test('a history of format 1 opens whole', async (context) => {
     profiles: [{ change: { messages: 100 } }],
     findings: [{ alert: 'HermesMemoryNearlyFull', status: 'standing', since: expect.closeTo(START, -2) }],
   });
-  const told = new History(file).transact((book) => book.note(book.owner('notifier'), 'command').value.entries);
+  const told = new History(file).transact((tables) => tables.note(tables.owner('notifier'), 'command').value.entries);
   expect(told).toMatchObject([
     { finding: { alert: 'HermesMemoryNearlyFull' }, toldAt: expect.closeTo(START + 7200, -2) },
   ]);

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { CHECKS, THRESHOLDS } from '../../../src/checks/catalogue/index.js';
-import { expressionsOf } from '../../../src/checks/check.js';
-import { partsOf, thresholdUses } from '../../../src/checks/walk.js';
+import { expressionsOf } from '../../../src/checks/catalogue/language/check.js';
+import { partsOf, thresholdUses } from '../../../src/checks/catalogue/language/walk.js';
 
 const expressions = CHECKS.flatMap(expressionsOf);
 

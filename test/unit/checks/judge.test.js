@@ -1,8 +1,8 @@
 import { describe, expect, test } from 'vitest';
-import { judge } from '../../../src/checks/judge.js';
-import { plainText } from '../../../src/checks/phrase.js';
-import { policySeries } from '../../../src/checks/policy-series.js';
-import { NO_POLICY } from '../../../src/checks/policy.js';
+import { judge } from '../../../src/checks/judge/judge.js';
+import { plainText } from '../../../src/system/phrase.js';
+import { policySeries } from '../../../src/exposition/policy-series.js';
+import { NO_POLICY } from '../../../src/checks/policy/policy.js';
 import { MIB } from '../../../src/system/files.js';
 import { DAY } from '../../../src/system/time.js';
 import { policyOf } from '../../support/policy.js';
@@ -93,7 +93,7 @@ describe('the words', () => {
     expect(plainText(find(figures)[0].next)).toContain(step);
   });
 
-  test('aim hermes at the root, where there are several', () => {
+  test('target hermes at the root, where there are several', () => {
     const { findings } = judge(snapshotOf({ home: { default: [size(1)] }, work: { default: [size(400)] } }), NO_POLICY);
     expect(findings).toMatchObject([
       { root: 'work', labels: { root: 'work', profile: 'default', severity: 'warning' } },
@@ -215,20 +215,20 @@ describe('what was not seen', () => {
   test('an earlier finding can be resolved only by looking', () => {
     const index = (share) => [size(1), ['fts_completeness_ratio', share, TRIGRAM]];
     const { memory } = judge(one(index(0.5)), NO_POLICY);
-    const fate = (snapshot) => {
+    const state = (snapshot) => {
       const { resolved, findings } = judge(snapshot, NO_POLICY, memory);
       const [isResolved, isCarried] = [resolved, findings].map((list) =>
         names(list).includes('HermesSearchIndexIncomplete'),
       );
       return isResolved ? 'resolved' : isCarried ? 'carried' : 'gone';
     };
-    expect(fate(one(index(1)))).toBe('resolved');
-    expect(fate(one(index(1), [failure('cron', 'home', 'ada', 'invalid')]))).toBe('resolved');
-    expect(fate(one(index(1), [held('paused', 1)]))).toBe('carried');
-    expect(fate(one(index(1), [failure('store', 'home', 'ada', 'busy')]))).toBe('carried');
+    expect(state(one(index(1)))).toBe('resolved');
+    expect(state(one(index(1), [failure('cron', 'home', 'ada', 'invalid')]))).toBe('resolved');
+    expect(state(one(index(1), [held('paused', 1)]))).toBe('carried');
+    expect(state(one(index(1), [failure('store', 'home', 'ada', 'busy')]))).toBe('carried');
     // Another process saw the hole after this one last looked.
-    expect(fate(one(index(1), [held('busy', 5)]))).toBe('carried');
-    expect(fate(one([], [STORE]))).toBe('carried');
-    expect(fate(snapshotOf({ home: { bo: index(1) } }))).toBe('gone');
+    expect(state(one(index(1), [held('busy', 5)]))).toBe('carried');
+    expect(state(one([], [STORE]))).toBe('carried');
+    expect(state(snapshotOf({ home: { bo: index(1) } }))).toBe('gone');
   });
 });

@@ -1,8 +1,8 @@
 import fs from 'node:fs';
 import { expect, test } from 'vitest';
 import { THRESHOLDS } from '../../../src/checks/catalogue/index.js';
-import { thresholdFor } from '../../../src/checks/policy.js';
-import { formatThreshold } from '../../../src/checks/runbook.js';
+import { thresholdFor } from '../../../src/checks/policy/policy.js';
+import { formatThreshold } from '../../../src/view/runbook.js';
 import { policyOf } from '../../support/policy.js';
 
 test.each([

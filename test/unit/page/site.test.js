@@ -1,12 +1,12 @@
 import escapeHtml from 'escape-html';
 import { expect, test } from 'vitest';
 import { CHECKS } from '../../../src/checks/catalogue/index.js';
-import { parsePolicy } from '../../../src/checks/policy-file.js';
+import { parsePolicy } from '../../../src/checks/policy/file.js';
 import { shellWord } from '../../../src/system/text.js';
 import { choosePaths, Links } from '../../../src/view/links.js';
 import { renderPage } from '../../../src/web/site.js';
 import { Watcher } from '../../../src/web/watcher.js';
-import { newKeeper } from '../../support/audits.js';
+import { newAuditor } from '../../support/audits.js';
 
 const NOW = 1_800_000_000;
 const sample = (name, value, labels = {}) => ({ name, value, labels });
@@ -39,7 +39,7 @@ function snapshotWith({ path = '/srv/hermes', root = {}, results = [], pending =
 }
 
 function siteOf(takeSnapshot, policy = {}, metricsPath = '/metrics') {
-  const watcher = new Watcher({ get: takeSnapshot }, newKeeper(), () => parsePolicy(policy, 'test.yml'));
+  const watcher = new Watcher({ get: takeSnapshot }, newAuditor(), () => parsePolicy(policy, 'test.yml'));
   return { answer: (name, query) => renderPage(name, query, new Links(choosePaths(metricsPath)), watcher) };
 }
 

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { assess } from '../../../src/audit/build.js';
-import { NO_POLICY } from '../../../src/checks/policy.js';
+import { NO_POLICY } from '../../../src/checks/policy/policy.js';
 import { accepting, dailyCheck, DAY, FIRST_DAY, MIB, snapshotOf } from '../../support/audits.js';
 
 const full = { memory: 97 };

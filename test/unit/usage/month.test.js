@@ -1,9 +1,9 @@
 import fs from 'node:fs';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { readDays } from '../../../src/audit/days.js';
-import { NO_POLICY } from '../../../src/checks/policy.js';
+import { NO_POLICY } from '../../../src/checks/policy/policy.js';
 import { dayOf, startOfDay } from '../../../src/system/time.js';
-import { newKeeper, snapshotOf } from '../../support/audits.js';
+import { newAuditor, snapshotOf } from '../../support/audits.js';
 import { seeded } from '../../support/drawn-hosts.js';
 import { tempFolder } from '../../support/fixtures.js';
 import { markChanged, storeWith, watchUsage, write } from '../../support/usage.js';
@@ -18,7 +18,7 @@ test.each([1, 2, 3])(
     const store = storeWith(`${tempFolder()}/state.db`, [
       { session: 'long', at: start - 20 * 86_400, cost: 50, input: 1 },
     ]);
-    const [keeper, truth] = [newKeeper(), {}];
+    const [auditor, truth] = [newAuditor(), {}];
     let [past, messages, snapshot] = [undefined, 1000];
 
     function report(now) {
@@ -28,7 +28,7 @@ test.each([1, 2, 3])(
       past = { at: now, value: watched.known };
       snapshot = { ...snapshotOf({ ada: { messages } }), takenAt: now };
       snapshot.results.find(({ collector }) => collector === 'usage').past = past;
-      keeper.assess(snapshot, NO_POLICY);
+      auditor.assess(snapshot, NO_POLICY);
       return messages;
     }
 
@@ -59,7 +59,7 @@ test.each([1, 2, 3])(
       }
     }
 
-    const rows = readDays(keeper, snapshot, [{ root: 'hermes', profile: 'ada' }]);
+    const rows = readDays(auditor, snapshot, [{ root: 'hermes', profile: 'ada' }]);
     expect(
       Object.fromEntries(
         rows.slice(1).map(({ day, spent_usd, messages: count }) => [day, { spent_usd, messages: count }]),

@@ -24,12 +24,12 @@ export function operandsOf({ node }: Expression): Expression[] {
   }
 }
 
-/** Itself and everything in it, innermost first. */
+/** The expression and every expression inside it, innermost first. */
 export function partsOf(expression: Expression): Expression[] {
   return [...operandsOf(expression).flatMap(partsOf), expression];
 }
 
-/** The series that it is about: it has a result only for a subject that one of these has. */
+/** The series that an expression starts from. It has a result only for a subject that has one of these. */
 export function leadsOf(expression: Expression): Expression[] {
   const { node } = expression;
   if (node.kind === 'set' && node.operator === 'or') return [...new Set([node.left, node.right].flatMap(leadsOf))];
@@ -45,7 +45,7 @@ export function collectorsOf(expressions: Expression[]): string[] {
   return [...new Set(owners.filter((owner) => owner !== undefined))];
 }
 
-/** Each threshold in it, with what is compared with it. */
+/** Each threshold in an expression, with the figure that is compared with that threshold. */
 export function thresholdUses(
   expression: Expression,
 ): { threshold: Threshold; subject: Expression; operator: string }[] {
@@ -58,7 +58,7 @@ export function thresholdUses(
 
 export const LAST_VALUE: LookBack = { read: 'earlier', seconds: 0 };
 
-/** Each metric or recorded expression in it that the judge looks back at, and how. */
+/** Each metric or recorded figure whose past an expression reads, and how it reads that. */
 export function lookBacksOf(expression: Expression): { name: string; past: LookBack; recorded?: Expression }[] {
   return partsOf(expression).flatMap((part) => {
     const { node } = part;
@@ -70,7 +70,7 @@ export function lookBacksOf(expression: Expression): { name: string; past: LookB
   });
 }
 
-/** False where only Prometheus can ever find it to hold. */
+/** False for a condition that only Prometheus can work out. */
 export function canHoldOnHost(expression: Expression): boolean {
   return leadsOf(expression).some(({ node }) => node.kind !== 'raw');
 }

@@ -1,14 +1,14 @@
-import type { Notes } from '../collectors/collector.js';
-import type { RootState, Snapshot } from '../sampling/snapshot.js';
-import { restoreControls, shellWord } from '../system/text.js';
-import { NAME } from '../version.js';
+import type { Notes } from '../../collectors/collector.js';
+import type { RootState, Snapshot } from '../../sampling/snapshot.js';
+import { restoreControls, shellWord } from '../../system/text.js';
+import { NAME } from '../../version.js';
 import type { Evaluator, Point } from './evaluate.js';
-import { Expression, matches } from './expression.js';
-import { joined, plainText, type Phrase } from './phrase.js';
+import { Expression, matches } from '../catalogue/language/expression.js';
+import { joined, plainText, type Phrase } from '../../system/phrase.js';
 import { findFor, type Raised } from './raise.js';
 import { resultsOn } from './sight.js';
-import { UNITS, type Unit } from './units.js';
-import type { Words } from './words.js';
+import { UNITS, type Unit } from '../../system/units.js';
+import type { Words } from '../catalogue/language/words.js';
 
 /** The root is always named, since the operator's shell may lead Hermes to another. */
 export function hermesCommand(rootPath: string, profile: string | undefined): string {
@@ -38,7 +38,7 @@ export function sentence(words: Words, raised: Raised, evaluator: Evaluator, sna
       case 'figure':
         return format(find(part.of)?.value, part.unit);
       case 'threshold':
-        return format(evaluator.scene.thresholdOf(part, labels), part.unit);
+        return format(evaluator.input.thresholdOf(part, labels), part.unit);
       case 'label': {
         const found = (part.of ? find(part.of)?.labels : labels)?.[part.name];
         if (found === undefined) return fill(part.otherwise ?? '', inCommand);
@@ -68,7 +68,7 @@ export function sentence(words: Words, raised: Raised, evaluator: Evaluator, sna
           root,
           now: snapshot.takenAt,
           value: raised.value,
-          thresholdOf: (one) => evaluator.scene.thresholdOf(one, labels),
+          thresholdOf: (one) => evaluator.input.thresholdOf(one, labels),
         });
         return found === undefined ? fill(part.otherwise, inCommand) : escape(found);
       }

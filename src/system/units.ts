@@ -7,7 +7,7 @@ import {
   formatDate,
   formatDollars,
   formatRatio,
-} from '../system/format.js';
+} from './format.js';
 
 /** How a figure of each unit is typed and shown. */
 
@@ -118,7 +118,8 @@ export function parseDay(typed: string): { day: string; endsAt: number } | undef
   if (!found) return undefined;
   const { month: name = '' } = found;
   const month = /\d/.test(name) ? Number(name) - 1 : MONTHS.findIndex((full) => full.startsWith(name));
-  const [year, day] = [Number(found.year), Number(found.day)];
+  const year = Number(found.year);
+  const day = Number(found.day);
   const date = new Date(Date.UTC(year, month, day));
   if (date.getUTCMonth() !== month) return undefined;
   return { day: date.toISOString().slice(0, 10), endsAt: new Date(year, month, day + 1).getTime() / 1000 };

@@ -1,6 +1,6 @@
-import { always } from '../collectors/always.js';
-import type { MetricDefinition } from '../collectors/collector.js';
-import { COLLECTORS } from '../collectors/index.js';
+import { always } from '../../../collectors/always.js';
+import type { MetricDefinition } from '../../../collectors/collector.js';
+import { COLLECTORS } from '../../../collectors/index.js';
 
 export const PREFIX = 'hermes_fleet_';
 
@@ -14,7 +14,7 @@ export interface MetricFacts {
   collector: string | undefined;
   /** With `root` and `profile`, where it can have them. */
   labels: string[];
-  /** Of those labels that have a fixed set. */
+  /** The possible values of each label that has a fixed set. */
   values: Record<string, readonly string[] | undefined>;
   onlyOnFault: boolean;
 }

@@ -1,10 +1,10 @@
-import { isGone, placeKey, type Snapshot } from '../sampling/snapshot.js';
-import { DAY } from '../system/time.js';
-import { acceptancesInForce, accepts } from './acceptance.js';
-import { CHECKS, findCheck, LOOK_BACKS, lossSeriesOf, RECORDS_LOOKED_BACK_AT } from './catalogue/index.js';
-import { ownLabels, wordingOf, type Check, type Level } from './check.js';
+import { isGone, placeKey, type Snapshot } from '../../sampling/snapshot.js';
+import { DAY } from '../../system/time.js';
+import { acceptancesInForce, accepts } from '../policy/acceptance.js';
+import { CHECKS, findCheck, LOOK_BACKS, lossSeriesOf, RECORDS_LOOKED_BACK_AT } from '../catalogue/index.js';
+import { ownLabels, wordingOf, type Check, type Level } from '../catalogue/language/check.js';
 import type { Evaluator, Truth } from './evaluate.js';
-import type { Expression } from './expression.js';
+import type { Expression } from '../catalogue/language/expression.js';
 import {
   finderIn,
   NO_MEMORY,
@@ -17,14 +17,14 @@ import {
   type Memory,
   type Remembered,
 } from './finding.js';
-import { plainText } from './phrase.js';
-import { isRetired, policyNotices, subjectOf, type Policy } from './policy.js';
+import { plainText } from '../../system/phrase.js';
+import { isRetired, policyNotices, subjectOf, type Policy } from '../policy/policy.js';
 import { createEvaluator, findCauses, findFor, labelsToday, raise, rootOf, type Raised } from './raise.js';
 import { sentence } from './sentences.js';
 import { findUnseen, isOld, readAt, sightOf, sourcesOf } from './sight.js';
-import { extendTrails, type Observed, type Trail } from './trails.js';
+import { extendTrails, type Observed, type Trail } from '../catalogue/language/trails.js';
 import { isInGrace, updateSleep } from './waking.js';
-import { lookBacksOf, thresholdUses } from './walk.js';
+import { lookBacksOf, thresholdUses } from '../catalogue/language/walk.js';
 
 /** A finding whose figures have vanished, or whose collector is off, is shown as old for this long. */
 const CARRIED_SECONDS = 30 * DAY;
@@ -56,8 +56,8 @@ export function judge(snapshot: Snapshot, policy: Policy, memory: Memory = NO_ME
   const current = [...readings.keys()];
   const findNow = finderIn(current);
   const absent = remembered.filter((one) => !findNow(one));
-  const fates = fatesOf(absent, current, { snapshot, policy, evaluator, findBefore });
-  const whose = (fate: Fate): Remembered[] => absent.filter((one) => fates.get(one) === fate);
+  const nextStates = nextStatesOf(absent, current, { snapshot, policy, evaluator, findBefore });
+  const whose = (state: NextState): Remembered[] => absent.filter((one) => nextStates.get(one) === state);
 
   const standing: Finding[] = [
     ...current,
@@ -91,7 +91,7 @@ export function judge(snapshot: Snapshot, policy: Policy, memory: Memory = NO_ME
   };
 }
 
-/** Figures that are held from long ago are no step of today's. */
+/** The figures to add to their trails. Those that are held over from long ago are left out. */
 function observeSeries(snapshot: Snapshot): Observed[] {
   return snapshot.results.flatMap((result) => {
     const { root = null, profile = null, samples } = result;
@@ -131,7 +131,7 @@ function toFinding(raised: Raised, evaluator: Evaluator, snapshot: Snapshot): Fi
     next: sentence(next, raised, evaluator, snapshot),
     since: Math.min(snapshot.takenAt, figureOf(check.since) ?? Infinity),
     value,
-    threshold: (limit && evaluator.scene.thresholdOf(limit.threshold, labels)) ?? null,
+    threshold: (limit && evaluator.input.thresholdOf(limit.threshold, labels)) ?? null,
     as_of: sourcesOf(snapshot, raised, level.when).find((result) => isOld(result, snapshot))?.succeededAt,
     baseline: baselineOf(raised, evaluator),
     size: check.worsens?.by ? figureOf(check.worsens.by) : check.worsens && value,
@@ -139,10 +139,10 @@ function toFinding(raised: Raised, evaluator: Evaluator, snapshot: Snapshot): Fi
 }
 
 /** The peaks from which a figure has fallen. */
-function baselineOf({ check, root, profile }: Raised, { scene }: Evaluator): KeptSeries[] | undefined {
+function baselineOf({ check, root, profile }: Raised, { input }: Evaluator): KeptSeries[] | undefined {
   const names = lossSeriesOf(check);
   const own =
-    names.length > 0 ? scene.trails.filter(({ trail }) => placeKey(trail) === placeKey({ root, profile })) : [];
+    names.length > 0 ? input.trails.filter(({ trail }) => placeKey(trail) === placeKey({ root, profile })) : [];
   const peaks = own.flatMap(({ trail: { steps, ...series } }) => {
     const [at, value] = steps.reduce((highest, step) => (step[1] >= highest[1] ? step : highest));
     return names.includes(series.name) && value > (steps.at(-1)?.[1] ?? value) ? { ...series, value, at } : [];
@@ -151,9 +151,9 @@ function baselineOf({ check, root, profile }: Raised, { scene }: Evaluator): Kep
 }
 
 /** `away` is a finding of a profile that has gone, which is kept out of sight in case that comes back. */
-type Fate = 'carried' | 'resolved' | 'expired' | 'away';
+type NextState = 'carried' | 'resolved' | 'expired' | 'away';
 
-interface Court {
+interface JudgeContext {
   snapshot: Snapshot;
   policy: Policy;
   evaluator: Evaluator;
@@ -161,11 +161,11 @@ interface Court {
 }
 
 /** What becomes of each remembered finding that this sample has not raised. */
-function fatesOf(absent: Remembered[], current: Finding[], court: Court): Map<Remembered, Fate> {
-  const { snapshot, policy, evaluator, findBefore } = court;
+function nextStatesOf(absent: Remembered[], current: Finding[], context: JudgeContext): Map<Remembered, NextState> {
+  const { snapshot, policy, evaluator, findBefore } = context;
   const causes = findCauses<Finding>([...current, ...absent]);
 
-  function fateOf(finding: Remembered): Fate {
+  function nextStateOf(finding: Remembered): NextState {
     const check = findCheck(finding.alert);
     const level = check && levelOf(check, finding);
     if (!level || finding.isUntold) return 'expired';
@@ -200,7 +200,7 @@ function fatesOf(absent: Remembered[], current: Finding[], court: Court): Map<Re
       : 'moot';
   }
 
-  return new Map(absent.map((finding) => [finding, fateOf(finding)]));
+  return new Map(absent.map((finding) => [finding, nextStateOf(finding)]));
 }
 
 /** A report of format 1 gives only the severity, and a check's levels can change from one release to the next. */
@@ -246,11 +246,9 @@ export function isWorse(
     ({ baseline }) => baseline && Math.max(...baseline.map(({ at }) => at)),
   );
   if (fellAt !== undefined && hadFallenAt !== undefined && fellAt > hadFallenAt) return true;
-  const [size, was, { limit = Infinity, isFalling } = {}] = [
-    finding.size,
-    before.size_when_new,
-    findCheck(finding.alert)?.worsens,
-  ];
+  const size = finding.size;
+  const was = before.size_when_new;
+  const { limit = Infinity, isFalling } = findCheck(finding.alert)?.worsens ?? {};
   if (size === undefined || was === undefined || size === was) return false;
   return isFalling ? size <= was / 2 : size >= 2 * was || (size >= limit && was < limit);
 }

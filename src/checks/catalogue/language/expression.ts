@@ -1,7 +1,7 @@
-import type { Labels } from '../collectors/collector.js';
-import type { MetricName } from '../collectors/index.js';
+import type { Labels } from '../../../collectors/collector.js';
+import type { MetricName } from '../../../collectors/index.js';
 import type { LookBack } from './trails.js';
-import { UNITS, type Unit } from './units.js';
+import { UNITS, type Unit } from '../../../system/units.js';
 
 /**
  * A condition, written once. scripts/alerts/promql.ts prints it for Prometheus, and evaluate.ts works it out on a sample and the history.

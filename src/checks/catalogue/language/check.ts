@@ -1,7 +1,9 @@
 import type { Duration, Expression, Matchers, Shape, Threshold } from './expression.js';
-import type { Severity } from './finding.js';
 import { thresholdUses } from './walk.js';
 import { expressionsIn, type Words } from './words.js';
+
+export const SEVERITIES = ['page', 'warning', 'info'] as const;
+export type Severity = (typeof SEVERITIES)[number];
 
 interface Wording {
   /** One fixed sentence. */
@@ -72,7 +74,7 @@ export function wordingOf(check: Check, level: Level): Wording {
   return { summary, says, brief: level.says ? level.brief : check.brief, next };
 }
 
-/** Its conditions, and those in its words. */
+/** Every expression of a check: its conditions, and those that its texts quote. */
 export function expressionsOf(check: Check): Expression[] {
   return check.levels.flatMap((level) => {
     const { says, next } = wordingOf(check, level);

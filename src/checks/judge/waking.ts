@@ -1,5 +1,5 @@
-import type { Uptime } from '../platform/uptime.js';
-import { MINUTE } from '../system/time.js';
+import type { Uptime } from '../../platform/uptime.js';
+import { MINUTE } from '../../system/time.js';
 
 /** After a boot or a wake, a gateway gets this long to appear. */
 const GRACE_SECONDS = 5 * MINUTE;

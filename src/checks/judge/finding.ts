@@ -1,13 +1,11 @@
-import type { Labels } from '../collectors/collector.js';
-import { placeKey } from '../sampling/snapshot.js';
-import type { Reason } from '../system/failure.js';
-import { groupBy } from '../system/values.js';
-import type { Phrase } from './phrase.js';
-import type { Observed, Trail } from './trails.js';
+import type { Labels } from '../../collectors/collector.js';
+import { placeKey } from '../../sampling/snapshot.js';
+import type { Reason } from '../../system/failure.js';
+import { groupBy } from '../../system/values.js';
+import { SEVERITIES, type Severity } from '../catalogue/language/check.js';
+import type { Phrase } from '../../system/phrase.js';
+import type { Observed, Trail } from '../catalogue/language/trails.js';
 import type { Sleep } from './waking.js';
-
-export const SEVERITIES = ['page', 'warning', 'info'] as const;
-export type Severity = (typeof SEVERITIES)[number];
 
 /** An alert as the judge decides it, with no hold time. */
 export interface Finding {
@@ -38,9 +36,9 @@ export interface Finding {
   /** When its figures were read, where they are old. */
   as_of?: number;
   accepted?: { reason: string | null; until: string | null };
-  /** Against the findings that were remembered. It is new again when it gets worse. */
+  /** Whether it is among the findings that were remembered. One that gets worse is new again. */
   status?: 'new' | 'standing';
-  /** Of a loss: the earlier figures that it was measured against. */
+  /** For a finding about a loss: the earlier figures that the loss was measured against. */
   baseline?: KeptSeries[];
   /** The size of the fault, for a check that says what is worse, and that size when the finding was last new. */
   size?: number;
@@ -106,7 +104,7 @@ export interface Judgement {
   /** Those that were remembered and have ended: seen to be false, or no longer a question. */
   resolved: Remembered[];
   expired: Remembered[];
-  /** For the next sample. */
+  /** What the judge must be given with the next sample. */
   memory: Memory;
   unseen: Unseen[];
   /** Sentences about the policy, such as a profile that it names and the disk lacks. */

@@ -1,6 +1,6 @@
-import { CHECKS, findCheck } from './catalogue/index.js';
-import { shapeOf, type Check, type Explanation } from './check.js';
-import { sharedLabels, type Matchers } from './expression.js';
+import { CHECKS, findCheck } from './index.js';
+import { shapeOf, type Check, type Explanation } from './language/check.js';
+import { sharedLabels, type Matchers } from './language/expression.js';
 
 /** One explanation, with its alerts looked up and grouped by the labels that must be equal. */
 export interface Inhibition {

@@ -1,8 +1,8 @@
-import type { Logger } from '../cli/log.js';
+import type { Logger } from './log.js';
 import { discovery } from '../collectors/discovery.js';
 import { pauseFileOf } from '../collectors/pause.js';
 import type { Reason } from '../system/failure.js';
-import type { Origin, Result, Snapshot } from './snapshot.js';
+import type { Origin, Result, Snapshot } from '../sampling/snapshot.js';
 
 /** Given each snapshot in turn, it logs a fault or a pause when it starts and when it ends. */
 export function logChanges(log: Logger): (snapshot: Snapshot) => void {

@@ -1,7 +1,7 @@
-import type { Labels, Notes } from '../collectors/collector.js';
-import type { Result, RootState } from '../sampling/snapshot.js';
+import type { Labels, Notes } from '../../../collectors/collector.js';
+import type { Result, RootState } from '../../../sampling/snapshot.js';
 import { Expression, type Matchers, type Threshold } from './expression.js';
-import type { Unit } from './units.js';
+import type { Unit } from '../../../system/units.js';
 
 /** What a check says, written once for its notification, its finding and its runbook. */
 export type Words = string | Part | Words[];
@@ -29,7 +29,7 @@ export interface Case {
 export interface Known {
   labels: Labels;
   notes: Notes;
-  /** Of its profile, its root and the host. */
+  /** The results about the finding's profile, its root and the host. */
   results: Result[];
   root: RootState | undefined;
   now: number;

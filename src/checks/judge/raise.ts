@@ -1,13 +1,13 @@
-import type { Labels } from '../collectors/collector.js';
-import { allSeries, ownerLabels } from '../sampling/series.js';
-import { isGone, type Place, type Snapshot } from '../sampling/snapshot.js';
-import { groupBy } from '../system/values.js';
-import { ownLabels, type Check, type Level } from './check.js';
+import type { Labels } from '../../collectors/collector.js';
+import { allSeries, ownerLabels } from '../../sampling/series.js';
+import { isGone, type Place, type Snapshot } from '../../sampling/snapshot.js';
+import { groupBy } from '../../system/values.js';
+import { ownLabels, type Check, type Level } from '../catalogue/language/check.js';
 import { Evaluator, keyOf, type Point } from './evaluate.js';
-import { INHIBITIONS } from './explanations.js';
-import { matches, type Expression } from './expression.js';
+import { INHIBITIONS } from '../catalogue/explanations.js';
+import { matches, type Expression } from '../catalogue/language/expression.js';
 import { NO_MEMORY, type Finding, type Memory } from './finding.js';
-import { chosenThreshold, isRetired, subjectOf, thresholdFor, type Policy, type Subject } from './policy.js';
+import { chosenThreshold, isRetired, subjectOf, thresholdFor, type Policy, type Subject } from '../policy/policy.js';
 
 /** A level that holds for one subject. */
 export interface Raised extends Subject {

@@ -1,9 +1,9 @@
-import { HOLD_SECONDS, type Origin, type Result, type Snapshot } from '../sampling/snapshot.js';
-import type { Expression } from './expression.js';
+import { HOLD_SECONDS, type Origin, type Result, type Snapshot } from '../../sampling/snapshot.js';
+import type { Expression } from '../catalogue/language/expression.js';
 import type { Remembered, Unseen } from './finding.js';
-import { STORE_COLLECTORS } from './metrics.js';
-import { isRetired, type Policy, type Subject } from './policy.js';
-import { collectorsOf, leadsOf, partsOf } from './walk.js';
+import { STORE_COLLECTORS } from '../catalogue/language/metrics.js';
+import { isRetired, type Policy, type Subject } from '../policy/policy.js';
+import { collectorsOf, leadsOf, partsOf } from '../catalogue/language/walk.js';
 
 /** What was looked at, and what was not. "No findings" is said only of the first. */
 
@@ -81,7 +81,7 @@ export function sourcesOf(snapshot: Snapshot, subject: Subject, condition: Expre
   return resultsOn(snapshot, subject).filter(({ collector }) => collectors.includes(collector));
 }
 
-/** When the oldest of those was read. */
+/** When the oldest result that a condition starts from was read. */
 export function readAt(snapshot: Snapshot, subject: Subject, condition: Expression): number {
   return Math.min(
     snapshot.takenAt,

@@ -1,9 +1,9 @@
-import type { Labels } from '../collectors/collector.js';
-import type { Place, Snapshot } from '../sampling/snapshot.js';
-import { shapeOf, type Check } from './check.js';
-import { INHIBITIONS, type Inhibition } from './explanations.js';
-import { matches, SUBJECT } from './expression.js';
-import type { Finding } from './finding.js';
+import type { Labels } from '../../collectors/collector.js';
+import type { Place, Snapshot } from '../../sampling/snapshot.js';
+import { shapeOf, type Check } from '../catalogue/language/check.js';
+import { INHIBITIONS, type Inhibition } from '../catalogue/explanations.js';
+import { matches, SUBJECT } from '../catalogue/language/expression.js';
+import type { Finding } from '../judge/finding.js';
 import { covers, isRetired, profilesOf, subjectOf, type Acceptance, type Policy } from './policy.js';
 
 /** The labels of its series by which an acceptance can be narrowed. `reason` is taken: it is the operator's note. */
@@ -55,10 +55,8 @@ function consequences(
   { reason, until }: Acceptance,
 ): Acceptance[] {
   const cause = subjectOf(found);
-  const [root, profile] = [
-    same.includes('root') ? cause.root : undefined,
-    same.includes('profile') ? cause.profile : undefined,
-  ];
+  const root = same.includes('root') ? cause.root : undefined;
+  const profile = same.includes('profile') ? cause.profile : undefined;
   const equal = same.filter((name) => !SUBJECT.includes(name)).map((name) => [name, found.labels[name] ?? ''] as const);
   return targets.flatMap((target) => {
     const known = [...narrowingLabels(target), 'severity', 'level', 'cause'];

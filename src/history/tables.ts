@@ -15,7 +15,7 @@ CREATE INDEX points_by_day ON points (owner, subject, day, hour);
 CREATE TABLE events (id INTEGER PRIMARY KEY, owner INTEGER NOT NULL, at REAL NOT NULL, body BLOB NOT NULL);
 CREATE INDEX events_by_time ON events (owner, at);`;
 
-/** These go by count and not by age, so that a clock which jumps ahead deletes nothing. */
+/** How many records are kept. Limits by count and not by age mean that a clock which jumps ahead deletes nothing. */
 const KEPT = { hours: 8 * 24, days: 731, events: 5000 };
 
 /** A body that cannot be read back. Its own checksum shows that, as SQLite has none. */
@@ -29,7 +29,7 @@ export interface Dated<T> {
 type Row = [at: number, body: Buffer];
 
 /** What one transaction can do with the history. An owner is a root, or a set of roots. A body is deflated JSON. */
-export class Book {
+export class HistoryTables {
   private readonly statements = new Map<string, Database.Statement>();
 
   constructor(private readonly connection: Database.Database) {}
@@ -75,7 +75,8 @@ export class Book {
 
   /** A subject has one point for each hour, the latest. Older ones are thinned to the last of each day. */
   addPoint(owner: number, subject: string, { at, value }: Dated<object>): void {
-    const [own, key] = ['owner = :owner AND subject = :subject', { owner, subject }];
+    const own = 'owner = :owner AND subject = :subject';
+    const key = { owner, subject };
     const hour = Math.floor(at / HOUR);
     const before = this.sql(`SELECT at FROM points WHERE ${own} AND hour = :hour`)
       .pluck()

@@ -1,6 +1,6 @@
-import type { Labels } from '../collectors/collector.js';
-import { DAY, HOUR, MINUTE } from '../system/time.js';
-import { sum } from '../system/values.js';
+import type { Labels } from '../../../collectors/collector.js';
+import { DAY, HOUR, MINUTE } from '../../../system/time.js';
+import { sum } from '../../../system/values.js';
 
 /** The recent past of the series that checks look back at. A figure is taken to hold until the next sample. */
 
@@ -9,7 +9,7 @@ export type Step = [at: number, value: number];
 export interface Trail {
   root: string | null;
   profile: string | null;
-  /** Of a metric, or of a recorded expression. */
+  /** The name of a metric, or of a recorded expression. */
   name: string;
   /** Without `root` and `profile`. */
   labels: Labels;
@@ -24,7 +24,7 @@ export interface LookBack {
   least?: number;
 }
 
-/** The rules go by these too. The first rates are too low, as their half hour began before the first sample. */
+/** What counts as a busy hour, for the judge and the rules. The first rates are too low to go by, as their half hour began before the first sample. */
 export const BUSY = { quantile: 0.97, offsetSeconds: 2 * HOUR, leastSeconds: 3 * HOUR };
 /** A change between samples that are further apart may have come long before the window. */
 const CHANGE_REACH_SECONDS = 10 * MINUTE;
@@ -115,11 +115,13 @@ export function extendTrails(
 
 function thin(all: Step[], now: number, uses: LookBack[]): Step[] {
   const isRead = (read: LookBack['read']): boolean => uses.some((use) => use.read === read);
-  const [keepsPeaks, widest] = [isRead('peak'), isRead('busiest') ? BUSY_STEP_SECONDS : Infinity];
+  const keepsPeaks = isRead('peak');
+  const widest = isRead('busiest') ? BUSY_STEP_SECONDS : Infinity;
   const steps = from(all, now - Math.max(0, ...uses.map(({ seconds }) => seconds)));
   const kept: Step[] = [];
   for (const [position, step] of steps.entries()) {
-    const [before, after] = [kept.at(-1), steps[position + 1]];
+    const before = kept.at(-1);
+    const after = steps[position + 1];
     if (before && after) {
       const isLevel = before[1] === step[1] && step[1] === after[1];
       const isCrowded = after[0] - before[0] < Math.min(widest, (now - step[0]) / STEPS_PER_AGE);

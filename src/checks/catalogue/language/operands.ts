@@ -1,5 +1,5 @@
-import type { MetricName } from '../collectors/index.js';
-import { DAY } from '../system/time.js';
+import type { MetricName } from '../../../collectors/index.js';
+import { DAY } from '../../../system/time.js';
 import {
   Expression,
   pair,
@@ -74,7 +74,8 @@ export function gain(of: Expression, window: Duration): Expression {
 
 /** The same for each day of the time that it took. The judge gives none from less time than `least`. */
 export function gainPerDay(of: Expression, window: Duration, least = window): Expression {
-  const [seconds, past] = [secondsOf(window), { read: 'gainPerDay', least: secondsOf(least) } as const];
+  const seconds = secondsOf(window);
+  const past = { read: 'gainPerDay', least: secondsOf(least) } as const;
   const inRules = of.minus(earlier(of, window));
   return (seconds < DAY ? inRules.times(DAY / seconds) : inRules.over(seconds / DAY)).onHost(
     overTime(of, { function: 'delta', window }, { ...past, seconds }),

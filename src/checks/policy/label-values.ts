@@ -1,7 +1,7 @@
 import { narrowingLabels } from './acceptance.js';
-import { ownLabels, shapeOf, type Check } from './check.js';
-import { metricFacts } from './metrics.js';
-import { leadsOf } from './walk.js';
+import { ownLabels, shapeOf, type Check } from '../catalogue/language/check.js';
+import { metricFacts } from '../catalogue/language/metrics.js';
+import { leadsOf } from '../catalogue/language/walk.js';
 
 /** The labels that an acceptance of this check may name, each with its values where they are a fixed set. */
 export function labelValues(check: Check): Map<string, string[] | undefined> {

@@ -1,13 +1,13 @@
 import * as z from 'zod';
-import { unknownNameMessage, UsageError } from '../system/usage-error.js';
-import { asList, type Mapping } from '../system/values.js';
+import { unknownNameMessage, UsageError } from '../../system/usage-error.js';
+import { asList, type Mapping } from '../../system/values.js';
 import { narrowingLabels } from './acceptance.js';
-import { canBeAccepted, CHECKS, findCheck, isPerProfile, THRESHOLDS } from './catalogue/index.js';
-import { ownLabels, shapeOf, type Check } from './check.js';
-import { matches } from './expression.js';
+import { canBeAccepted, CHECKS, findCheck, isPerProfile, THRESHOLDS } from '../catalogue/index.js';
+import { ownLabels, shapeOf, type Check } from '../catalogue/language/check.js';
+import { matches } from '../catalogue/language/expression.js';
 import { labelValues } from './label-values.js';
 import { splitName, type Acceptance, type Policy } from './policy.js';
-import { parseDay, UNITS } from './units.js';
+import { parseDay, UNITS } from '../../system/units.js';
 
 /** The policy's keys of a config file, in which every value is still text. Each message goes after the name of its place. */
 

@@ -1,6 +1,6 @@
-import type { Labels } from '../collectors/collector.js';
-import type { Series } from '../sampling/series.js';
-import { groupBy, sum } from '../system/values.js';
+import type { Labels } from '../../collectors/collector.js';
+import type { Series } from '../../sampling/series.js';
+import { groupBy, sum } from '../../system/values.js';
 import {
   matches,
   type Arithmetic,
@@ -10,10 +10,10 @@ import {
   type Node,
   type Pairing,
   type Threshold,
-} from './expression.js';
-import { metricFacts } from './metrics.js';
-import { lookBack, type LookBack, type Trail } from './trails.js';
-import { LAST_VALUE, operandsOf } from './walk.js';
+} from '../catalogue/language/expression.js';
+import { metricFacts } from '../catalogue/language/metrics.js';
+import { lookBack, type LookBack, type Trail } from '../catalogue/language/trails.js';
+import { LAST_VALUE, operandsOf } from '../catalogue/language/walk.js';
 
 export interface Point {
   value: number;
@@ -21,7 +21,7 @@ export interface Point {
 }
 
 /** What conditions are worked out on. */
-export interface Scene {
+export interface EvaluatorInput {
   takenAt: number;
   series: readonly Series[];
   /** Each trail, and each finding of the last sample, with its labels as they are today. */
@@ -60,11 +60,11 @@ export class Evaluator {
   private readonly results = new Map<Expression, Point[]>();
   private readonly indexes = new Map<Expression, Map<string, Index>>();
   private readonly now: Map<string, Series[]>;
-  private readonly trails: Map<string, Scene['trails']>;
+  private readonly trails: Map<string, EvaluatorInput['trails']>;
 
-  constructor(readonly scene: Scene) {
-    this.now = groupBy(scene.series, ({ name }) => name);
-    this.trails = groupBy(scene.trails, ({ trail }) => trail.name);
+  constructor(readonly input: EvaluatorInput) {
+    this.now = groupBy(input.series, ({ name }) => name);
+    this.trails = groupBy(input.trails, ({ trail }) => trail.name);
   }
 
   evaluate(expression: Expression): Point[] {
@@ -117,7 +117,8 @@ export class Evaluator {
       case 'pairing':
         return this.pair(node);
       case 'set': {
-        const [left, right] = [this.evaluate(node.left), this.evaluate(node.right)];
+        const left = this.evaluate(node.left);
+        const right = this.evaluate(node.right);
         const [tested, others] = node.operator === 'or' ? [right, left] : [left, right];
         const keys = new Set(others.map((point) => keyOf(point, node.on)));
         const kept = tested.filter((point) => keys.has(keyOf(point, node.on)) === (node.operator === 'and'));
@@ -125,15 +126,15 @@ export class Evaluator {
       }
       case 'scalar':
         return this.evaluate(node.left).flatMap(({ value, labels: own }) => {
-          const other = typeof node.right === 'number' ? node.right : this.scene.thresholdOf(node.right, own);
+          const other = typeof node.right === 'number' ? node.right : this.input.thresholdOf(node.right, own);
           return apply(value, node.operator, other, own);
         });
       case 'sinceNow':
-        return this.evaluate(node.of).map((point) => ({ ...point, value: this.scene.takenAt - point.value }));
+        return this.evaluate(node.of).map((point) => ({ ...point, value: this.input.takenAt - point.value }));
       case 'busiest':
         return this.lookBack(node.record, node.past);
       case 'raised':
-        return this.scene.raised
+        return this.input.raised
           .filter((one) => one.alert === node.alert && matches(one.labels, node.matchers))
           .map((one) => ({ value: 1, labels: pick(one.labels, labels) }));
       case 'aggregate':
@@ -145,9 +146,9 @@ export class Evaluator {
         );
       }
       case 'retired':
-        return (this.now.get('profile_info') ?? []).filter((profile) => this.scene.isRetired(profile.labels));
+        return (this.now.get('profile_info') ?? []).filter((profile) => this.input.isRetired(profile.labels));
       case 'chosen':
-        return (this.now.get('profile_info') ?? []).filter((one) => this.scene.isChosen(node.threshold, one.labels));
+        return (this.now.get('profile_info') ?? []).filter((one) => this.input.isChosen(node.threshold, one.labels));
       case 'record': {
         const { name, of, keptWhile } = node;
         if (!keptWhile) return this.evaluate(of);
@@ -164,7 +165,7 @@ export class Evaluator {
 
   private lookBack(name: string, past: LookBack, matchers?: Matchers): Point[] {
     return (this.trails.get(name) ?? []).flatMap(({ labels, trail }) => {
-      const value = matches(labels, matchers) ? lookBack(trail, past, this.scene.takenAt) : undefined;
+      const value = matches(labels, matchers) ? lookBack(trail, past, this.input.takenAt) : undefined;
       return value === undefined ? [] : { value, labels };
     });
   }

@@ -1,12 +1,12 @@
 import type { Collector, Labels } from '../collectors/collector.js';
 import type { Series } from '../sampling/series.js';
 import type { Snapshot } from '../sampling/snapshot.js';
-import { acceptancesInForce, narrowingLabels } from './acceptance.js';
-import { CHECKS, findCheck, isPerProfile } from './catalogue/index.js';
-import { shapeOf } from './check.js';
-import type { Evaluator } from './evaluate.js';
-import { chosenThreshold, covers, profilesOf, type Policy, type Subject } from './policy.js';
-import { createEvaluator, raise } from './raise.js';
+import { acceptancesInForce, narrowingLabels } from '../checks/policy/acceptance.js';
+import { CHECKS, findCheck, isPerProfile } from '../checks/catalogue/index.js';
+import { shapeOf } from '../checks/catalogue/language/check.js';
+import type { Evaluator } from '../checks/judge/evaluate.js';
+import { chosenThreshold, covers, profilesOf, type Policy, type Subject } from '../checks/policy/policy.js';
+import { createEvaluator, raise } from '../checks/judge/raise.js';
 
 const narrowing = ['severity', 'level', 'cause', ...CHECKS.flatMap(narrowingLabels)];
 

@@ -1,6 +1,6 @@
-import type { Labels } from '../collectors/collector.js';
-import type { Place, Snapshot } from '../sampling/snapshot.js';
-import { THRESHOLDS } from './catalogue/index.js';
+import type { Labels } from '../../collectors/collector.js';
+import type { Place, Snapshot } from '../../sampling/snapshot.js';
+import { THRESHOLDS } from '../catalogue/index.js';
 
 /** What the operator has said is different, or fine, about this fleet. */
 export interface Policy {

@@ -1,14 +1,14 @@
 import type { RootState } from '../sampling/snapshot.js';
 import { shellWord } from '../system/text.js';
 import { NAME } from '../version.js';
-import { thresholdsOf, wordingOf, type Check, type Level } from './check.js';
-import { INHIBITIONS } from './explanations.js';
-import type { Threshold } from './expression.js';
-import { joinName, thresholdFor, type Acceptance, type Policy } from './policy.js';
-import { hermesCommand, reportCommand } from './sentences.js';
-import { UNITS } from './units.js';
-import { canHoldOnHost } from './walk.js';
-import { render, type Part, type Words } from './words.js';
+import { thresholdsOf, wordingOf, type Check, type Level } from '../checks/catalogue/language/check.js';
+import { INHIBITIONS } from '../checks/catalogue/explanations.js';
+import type { Threshold } from '../checks/catalogue/language/expression.js';
+import { joinName, thresholdFor, type Acceptance, type Policy } from '../checks/policy/policy.js';
+import { hermesCommand, reportCommand } from '../checks/judge/sentences.js';
+import { UNITS } from '../system/units.js';
+import { canHoldOnHost } from '../checks/catalogue/language/walk.js';
+import { render, type Part, type Words } from '../checks/catalogue/language/words.js';
 
 export const RUNBOOK_INTRO = `## Before you touch a store
 
@@ -43,7 +43,7 @@ rm <root>/.exporter-pause.<profile>
 Standing pages stay, marked as old, until the pause ends. A plain \`.exporter-pause\` pauses every profile of the root.`;
 
 /** Where a runbook's commands are to act. */
-export interface Aim {
+export interface CommandTarget {
   root?: Pick<RootState, 'path' | 'pauseFile' | 'flags'>;
   profile?: string;
   home?: string;
@@ -55,7 +55,7 @@ const BLANK =
   /<root>\/\.exporter-pause|<\w+>|^(nohup )?hermes (?:-p (<\w+>) )?|^hermes-fleet-exporter report(?: --hermes\.home <root>)?/gm;
 
 /** Fills in a piece of a runbook's code. It takes one pass, so that a path which looks like a blank is left as it is. */
-export function aimCommand(code: string, { root, profile, home, gateway, jobId }: Aim): string {
+export function fillInCommand(code: string, { root, profile, home, gateway, jobId }: CommandTarget): string {
   const values: Record<string, string | undefined> = {
     '<root>/.exporter-pause': root?.pauseFile,
     '<root>': root?.path,

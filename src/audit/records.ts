@@ -1,0 +1,41 @@
+import type { Finding } from '../checks/judge/finding.js';
+import type { HistoryTables } from '../history/tables.js';
+import type { RootState } from '../sampling/snapshot.js';
+import type { Value } from './figure.js';
+
+/** An audit's records in the history. A root's name can change, so nothing is stored under it. */
+
+/** Something that happened to a finding. */
+export interface FindingEvent {
+  kind: 'raised' | 'told' | 'resolved' | 'expired';
+  finding: Finding;
+}
+
+export type DatedEvent = FindingEvent & { at: number };
+
+export const isEnd = ({ kind }: FindingEvent): boolean => kind === 'resolved' || kind === 'expired';
+
+export type PointFigures = Partial<Record<string, Value>>;
+
+/** The history's id of each root by its name, and under null that of the host, as these roots make it up. */
+export type Owners = Map<string | null, number>;
+
+export function ownersOf(tables: HistoryTables, roots: Pick<RootState, 'name' | 'path' | 'realPath'>[]): Owners {
+  const owners: Owners = new Map(roots.map(({ name, path, realPath }) => [name, tables.owner(path, realPath)]));
+  return owners.set(null, tables.owner(`roots ${[...owners.values()].sort().join()}`));
+}
+
+export function underRoot<T extends Finding>(root: string | null, finding: T): T {
+  return { ...finding, root, baseline: finding.baseline?.map((one) => ({ ...one, root })) };
+}
+
+/** Newest first. */
+export function eventsSince(tables: HistoryTables, owners: Owners, since: number, limit?: number): DatedEvent[] {
+  return [...owners]
+    .flatMap(([root, owner]) =>
+      tables
+        .events<FindingEvent>(owner, since, limit)
+        .map(({ at, value }) => ({ at, kind: value.kind, finding: underRoot(root, value.finding) })),
+    )
+    .sort((a, b) => b.at - a.at);
+}
