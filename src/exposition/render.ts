@@ -32,14 +32,15 @@ export async function renderExposition(snapshot: Snapshot, { isServer, extra }: 
 
 function registryOf(name: string, { help, type, labels: own = {} }: MetricDefinition, series: Series[]): Registry {
   const registry = new Registry();
-  const options = { name, help, labelNames: ['root', 'profile', ...Object.keys(own)], registers: [registry] };
-  if (type === 'counter') {
-    const counter = new Counter(options);
-    for (const { labels, value } of series) counter.inc(distinct(labels), value);
-  } else {
-    const gauge = new Gauge(options);
-    for (const { labels, value } of series) gauge.set(distinct(labels), value);
-  }
+  const options = {
+    name,
+    help,
+    labelNames: [...new Set(['root', 'profile', ...Object.keys(own)])],
+    registers: [registry],
+  };
+  const metric = type === 'counter' ? new Counter(options) : new Gauge(options);
+  // A new gauge is at 0, and its `inc` costs a third less than `set`, which sorts the labels of every series.
+  for (const { labels, value } of series) metric.inc(distinct(labels), value);
   return registry;
 }
 
@@ -48,10 +49,12 @@ const BEFORE_LABEL_NAME = new RegExp(`,(?=(?:${LABEL_NAMES.join('|')}):)`, 'g');
 
 /** prom-client tells series apart by the text `name:value,name:value`, so a comma that mimics that is spelled out. */
 function distinct(labels: Labels): Labels {
-  if (!Object.values(labels).some((value) => value.includes(','))) return labels;
-  return Object.fromEntries(
-    Object.entries(labels).map(([name, value]) => [name, value.replace(BEFORE_LABEL_NAME, '\\u002c')]),
-  );
+  let own = labels;
+  for (const name in labels) {
+    const value = labels[name] ?? '';
+    if (value.includes(',')) own = { ...own, [name]: value.replace(BEFORE_LABEL_NAME, '\\u002c') };
+  }
+  return own;
 }
 
 /** Of prom-client's default metrics these three matter, and some of the others fail promtool's lint. */

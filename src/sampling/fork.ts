@@ -10,9 +10,13 @@ const PROGRAM_FILE = `${PACKAGE_FOLDER}/dist/sampler.js`;
 /** Read once, and given to each child on its input, so that after an upgrade in place they still speak our protocol. */
 export const CHILD_PROGRAM = fs.readFileSync(PROGRAM_FILE);
 
-/** The cap makes a runaway parse a crash of its own. With one thread, a child's state shows whether the host holds it up. */
-const NODE_FLAGS = ['--max-old-space-size=384', '--single-threaded-gc'];
-const YOUNG_HEAP = { server: '--max-semi-space-size=2', oneShot: '--min-semi-space-size=16' };
+/** The cap makes a runaway parse a crash of its own. */
+const HEAP_CAP = '--max-old-space-size=384';
+const NODE_FLAGS = {
+  // It stays near its starting size, and its work is too little for the optimising compiler to pay back.
+  server: ['--min-semi-space-size=2', '--max-semi-space-size=2', '--single-threaded', '--no-opt'],
+  oneShot: ['--min-semi-space-size=16', '--single-threaded-gc'],
+};
 
 /** Any lower, and on a busy host background work would hardly move. */
 const LOW_PRIORITY = 10;
@@ -22,7 +26,7 @@ export const forkChild = (
   isOneShot: boolean,
 ): ReturnType<StartChild> => {
   const child = fork('-', [PROGRAM_FILE], {
-    execArgv: [...NODE_FLAGS, YOUNG_HEAP[isOneShot ? 'oneShot' : 'server'], ...(process.env.CF?.split(' ') ?? [])],
+    execArgv: [HEAP_CAP, ...NODE_FLAGS[isOneShot ? 'oneShot' : 'server']],
     env: { ...process.env, SQLITE_USE_URI: '1', MALLOC_ARENA_MAX: '1' },
     serialization: 'advanced',
     // What a dying process prints may quote a file, so it goes nowhere.

@@ -5,7 +5,7 @@ import { lastSeen } from '../audit/rows.js';
 import type { Finding, Verdict } from '../checks/judge/finding.js';
 import type { Severity } from '../checks/catalogue/language/check.js';
 import type { Place } from '../sampling/snapshot.js';
-import { groupBy, sum } from '../system/values.js';
+import { sum } from '../system/values.js';
 import { formatBounds, formatChange, formatCost, formatValue } from './values.js';
 
 export type Tone = 'bad' | 'warn' | 'good' | 'plain';

@@ -98,20 +98,44 @@ export class Expression {
     readonly shape: Shape,
   ) {}
 
-  above = (other: Operand): Expression => operate(this, '>', other);
-  atLeast = (other: Operand): Expression => operate(this, '>=', other);
-  below = (other: Operand): Expression => operate(this, '<', other);
-  atMost = (other: Operand): Expression => operate(this, '<=', other);
-  is = (other: Operand): Expression => operate(this, '==', other);
-  plus = (other: Operand): Expression => operate(this, '+', other);
-  minus = (other: Operand): Expression => operate(this, '-', other);
-  times = (other: Operand): Expression => operate(this, '*', other);
-  over = (other: Operand): Expression => operate(this, '/', other);
+  above(other: Operand): Expression {
+    return operate(this, '>', other);
+  }
+  atLeast(other: Operand): Expression {
+    return operate(this, '>=', other);
+  }
+  below(other: Operand): Expression {
+    return operate(this, '<', other);
+  }
+  atMost(other: Operand): Expression {
+    return operate(this, '<=', other);
+  }
+  is(other: Operand): Expression {
+    return operate(this, '==', other);
+  }
+  plus(other: Operand): Expression {
+    return operate(this, '+', other);
+  }
+  minus(other: Operand): Expression {
+    return operate(this, '-', other);
+  }
+  times(other: Operand): Expression {
+    return operate(this, '*', other);
+  }
+  over(other: Operand): Expression {
+    return operate(this, '/', other);
+  }
 
   /** `on` replaces the shared labels, such as ['root', 'profile'] for any series of the same profile. */
-  and = (other: Expression, on?: string[]): Expression => combine(this, 'and', other, on);
-  or = (other: Expression, on?: string[]): Expression => combine(this, 'or', other, on);
-  unless = (other: Expression, on?: string[]): Expression => combine(this, 'unless', other, on);
+  and(other: Expression, on?: string[]): Expression {
+    return combine(this, 'and', other, on);
+  }
+  or(other: Expression, on?: string[]): Expression {
+    return combine(this, 'or', other, on);
+  }
+  unless(other: Expression, on?: string[]): Expression {
+    return combine(this, 'unless', other, on);
+  }
 
   /** As `unless`, for what hides a fault and does not mend it. A finding that ends this way is not called resolved. */
   excusedBy(other: Expression, on = sharedLabels(this.shape, other.shape)): Expression {
@@ -121,9 +145,15 @@ export class Expression {
     );
   }
 
-  sumWithout = (...labels: string[]): Expression => aggregate('sum', this, labels);
-  maxWithout = (...labels: string[]): Expression => aggregate('max', this, labels);
-  minWithout = (...labels: string[]): Expression => aggregate('min', this, labels);
+  sumWithout(...labels: string[]): Expression {
+    return aggregate('sum', this, labels);
+  }
+  maxWithout(...labels: string[]): Expression {
+    return aggregate('max', this, labels);
+  }
+  minWithout(...labels: string[]): Expression {
+    return aggregate('min', this, labels);
+  }
 
   /** Of the series that differ only in these labels, the largest, with all its labels. A tie gives one of them. */
   topWithout(...without: string[]): Expression {
