@@ -11,7 +11,6 @@ import {
   ENVIRONMENT,
   exporter,
   historyOf,
-  MAIN,
   NODE,
   noChange,
   scrapes,
@@ -19,63 +18,68 @@ import {
   withWriters,
   type Change,
 } from './servers.js';
-import { less, mib, ms, printTable, row, within } from './tables.js';
-import { costOf, inTurns, median, mibOf, type Cost } from './usage.js';
+import { against, mib, ms, printRows, type Row } from './tables.js';
+import { costOf, cpuMsOf, inTurns, median, mibOf, type Cost } from './usage.js';
 
-/** Prints the tables of docs/performance.md. */
+/** Prints the table of docs/performance.md. */
 
-const HEADINGS = ['Case', 'Figures', 'Result', 'Target'];
+const AUDIT = 'the hand audit';
+const NOTIFIER_MINUTES = 20;
 const NO_INTEGRITY = '--no-collector.integrity';
 
 const run = (command: string[], times?: number) => (): Cost => costOf([command], ENVIRONMENT, times);
 const mean = (costs: Cost[]): number => sum(costs.map(({ cpuMs }) => cpuMs)) / costs.length;
 
-/** The first scrapes 2 s apart, and from a minute after the start five minutes of them 15 s apart. */
-function inService(root: string, change: Change): Promise<{ first: Cost; later: Cost[]; pss: number; rss: number }> {
-  const minute = sleep(60_000);
+/** After a minute of scrapes 2 s apart, five minutes of them 15 s apart. */
+function inService(root: string, change: Change): Promise<{ costs: Cost[]; memory: number }> {
   return withServer(exporter(root), async (server) => {
-    const first = median(await scrapes(server, change, 21, 2000));
-    await minute;
-    const later = await scrapes(server, change, 20, 15_000);
-    return { first, later, pss: mibOf(server.pid, 'Pss'), rss: mibOf(server.pid, 'Rss') };
+    await scrapes(server, change, 30, 2000);
+    return { costs: await scrapes(server, change, 20, 15_000), memory: mibOf(server.pid) };
   });
 }
 
-const SECTIONS: Record<string, () => void | Promise<void>> = {
+/** The field fleet, with the day's integrity check behind it, and what the hand audit of it costs. */
+function checkedField(): { root: string; audit: Cost } {
+  const root = fleet('field');
+  run(exporter(root, 'report'))();
+  return { root, ...inTurns({ audit: () => handAudit(root) }) };
+}
+
+const SECTIONS: Record<string, () => Row[] | Promise<Row[]>> = {
   async server() {
-    const root = fleet('field');
-    // So that the day's integrity check is behind it.
-    run(exporter(root, 'report'))();
-    const { audit } = inTurns({ audit: () => handAudit(root) });
+    const { root, audit } = checkedField();
     const [idle, busy] = await withWriters(
       root,
       async (change) => [await inService(root, noChange), await inService(root, change)] as const,
     );
-    const pss = Math.max(idle.pss, busy.pss);
-    const rss = Math.max(idle.rss, busy.rss);
-    printTable(HEADINGS, [
-      less('CPU per scrape, nothing changed', mean(idle.later), audit.cpuMs, 25),
-      less('CPU per scrape, three large stores appended to', mean(busy.later), audit.cpuMs, 10),
-      less('Median CPU of the first scrapes, 2 s apart: idle', idle.first.cpuMs, audit.cpuMs, 40),
-      less('The same, busy', busy.first.cpuMs, audit.cpuMs, 15),
-      less('The wait for a scrape: idle', median(idle.later).waitMs, audit.waitMs, 30),
-      less('The same, busy', median(busy.later).waitMs, audit.waitMs, 8),
-      row('Memory', `summed RSS ${mib(rss)}`, mib(pss), '100 MiB', pss <= 100),
-    ]);
+    return [
+      against('CPU per scrape, idle', mean(idle.costs), audit.cpuMs, AUDIT),
+      against('CPU per scrape, busy', mean(busy.costs), audit.cpuMs, AUDIT),
+      against('The wait for a scrape, idle', median(idle.costs).waitMs, audit.waitMs, AUDIT),
+      against('The wait for a scrape, busy', median(busy.costs).waitMs, audit.waitMs, AUDIT),
+      ['Memory of a server and its children', mib(Math.max(idle.memory, busy.memory))],
+    ];
+  },
+
+  async notifier() {
+    const { root, audit } = checkedField();
+    const perMinute = await withServer(exporter(root, '--notify.command=cat'), async ({ pid }) => {
+      await sleep(90_000);
+      const before = cpuMsOf(pid);
+      await sleep(60_000 * NOTIFIER_MINUTES);
+      return (cpuMsOf(pid) - before) / NOTIFIER_MINUTES;
+    });
+    return [against('CPU per minute with a notifier and no scraper', perMinute, audit.cpuMs, AUDIT)];
   },
 
   commands() {
-    const field = fleet('field');
+    const { root, audit } = checkedField();
     const small = fleet('small');
     const sessions = fleet('sessions');
-    const notify = exporter(field, 'notify', '--notify.command=cat');
-    const { audit } = inTurns({ audit: () => handAudit(field) });
-    run(exporter(field, 'report'))();
     const costs = inTurns({
-      report: run(exporter(field, 'report')),
-      notify: run(notify),
+      report: run(exporter(root, 'report')),
+      notify: run(exporter(root, 'notify', '--notify.command=cat')),
       node: run([NODE, '-e', ''], 5),
-      version: run([NODE, MAIN, '--version'], 5),
       small: run(exporter(small, 'report')),
       tokscale: tokscaleOn(sessions),
       first() {
@@ -84,126 +88,90 @@ const SECTIONS: Record<string, () => void | Promise<void>> = {
       },
       next: run(exporter(sessions, 'report', NO_INTEGRITY)),
     });
-    printTable(HEADINGS, [
-      within('`report` again on the unchanged field fleet: the wait', costs.report.waitMs, audit.waitMs, 1),
-      within('`notify` likewise', costs.notify.waitMs, audit.waitMs, 1),
-      within('`report` on a small home, against a bare Node', costs.small.waitMs, costs.node.waitMs, 6),
-      within('`--version` likewise', costs.version.waitMs, costs.node.waitMs, 2.5),
-      within(
-        'CPU of a first `report` on 50,000 sessions, against tokscale',
-        costs.first.cpuMs,
-        costs.tokscale.cpuMs,
-        2,
-      ),
-      within('CPU of the next', costs.next.cpuMs, costs.tokscale.cpuMs, 1),
-    ]);
+    return [
+      against('The wait for `report` again', costs.report.waitMs, audit.waitMs, AUDIT),
+      against('The wait for `notify` again', costs.notify.waitMs, audit.waitMs, AUDIT),
+      against('The wait for `report` on a small home', costs.small.waitMs, costs.node.waitMs, 'a bare Node'),
+      against('CPU of a first `report` on 50,000 sessions', costs.first.cpuMs, costs.tokscale.cpuMs, 'tokscale'),
+      against('CPU of the next', costs.next.cpuMs, costs.tokscale.cpuMs, 'tokscale'),
+    ];
+  },
+
+  integrity() {
+    const { cpuMs } = run(exporter(fleet('field'), 'report', '--collector.integrity'))();
+    return [['CPU of the daily integrity check', `${(cpuMs / 1000).toFixed(0)} s`]];
+  },
+
+  /** Busy scrapes of one very large store. */
+  async stores() {
+    const rows: Row[] = [];
+    for (const [name, what] of [
+      ['million', 'a million messages and a full log'],
+      ['sessions', '50,000 sessions'],
+    ] as const) {
+      const root = fleet(name);
+      const command = exporter(root, NO_INTEGRITY, '--no-collector.pages', '--no-history');
+      const costs = await withWriters(root, (change) => withServer(command, (one) => scrapes(one, change, 21, 1000)));
+      rows.push([`CPU per busy scrape of ${what}`, ms(median(costs).cpuMs)]);
+    }
+    return rows;
   },
 
   async history() {
-    const rows: string[][] = [];
-    for (const [name, scale] of [
-      ['short', 1],
-      ['wide', 10],
-    ] as const) {
-      const root = fleet(name);
+    const columns: string[][] = [];
+    for (const root of [fleet('short'), fleet('wide')]) {
       const file = yearOfHistory(root);
-      const profiles = `${15 * scale} profiles`;
       const size = fs.statSync(file).size / MIB;
-      const { year, fresh } = inTurns(
-        { year: run(exporter(root, 'report', `--history.file=${file}`)), fresh: run(exporter(root, 'report')) },
-        11,
+      const withYear = (...words: string[]): string[] => exporter(root, ...words, `--history.file=${file}`);
+      const { report, csv } = inTurns(
+        { report: run(withYear('report')), csv: run(withYear('history', '--format=csv')) },
+        3,
       );
-      const page = await withServer(exporter(root, `--history.file=${file}`), async (server) => {
+      const page = await withServer(withYear(), async (server) => {
         const waits: Cost[] = [];
         // Each page is of a new sample, which must be judged and stored first.
-        while (waits.length < 11) {
+        while (waits.length < 7) {
           await scrapes(server, noChange, 1, 2100);
           waits.push({ ...(await server.get('/')), cpuMs: 0 });
         }
-        return median(waits).waitMs;
+        return median(waits);
       });
-      const added = year.waitMs - fresh.waitMs;
-      const { csv } = inTurns({ csv: run(exporter(root, 'history', '--format=csv', `--history.file=${file}`)) }, 3);
-      rows.push(
-        row(`A year of history, ${profiles}`, '', mib(size), `${25 * scale} MiB`, size < 25 * scale),
-        row(
-          'What it adds to a `report`',
-          `${ms(year.waitMs)} against ${ms(fresh.waitMs)}`,
-          ms(added),
-          `${50 * scale} ms`,
-          added < 50 * scale,
-        ),
-        row('The fleet page with it', '', ms(page), '200 ms', page < 200),
-        ['`history --format csv`', '', ms(csv.waitMs), ''],
-      );
+      columns.push([mib(size), ...[report, page, csv].map(({ waitMs }) => ms(waitMs))]);
     }
-    printTable(HEADINGS, rows);
-  },
-
-  async answers() {
-    const root = fleet('million');
-    const off = ['answers', 'days', 'kanban'].map((name) => `--no-collector.${name}`);
-    const command = (...flags: string[]): string[] =>
-      exporter(root, NO_INTEGRITY, '--no-collector.pages', '--no-history', ...flags);
-    const costs: Cost[][] = [[], []];
-    await withWriters(root, (change) =>
-      withServer(command(), (all) =>
-        withServer(command(...off), async (fewer) => {
-          for (let round = 0; round < 30; round++)
-            costs[round % 2]?.push(...(await scrapes(round % 2 ? fewer : all, change, 2, 1000)));
-        }),
-      ),
-    );
-    const [ours = NaN, theirs = NaN] = costs.map((own) => median(own).cpuMs);
-    printTable(HEADINGS, [
-      within(
-        'A busy scrape of a million messages and a full log, against one without `answers`, `days` and `kanban`',
-        ours,
-        theirs,
-        1.1,
-      ),
-    ]);
+    const names = [
+      'A year of history: 15 / 150 profiles',
+      '`report` with it',
+      '`/` with it',
+      '`history --format csv` with it',
+    ];
+    return sideBySide(names, columns);
   },
 
   /** Every command and route, on a small home and at ten times the field's rows and profiles. */
   async scale() {
+    const commands = ['once', 'report', 'history', 'explain'];
     const routes = ['/metrics', '/', '/profile?profile=default', '/report.json', '/runbooks'];
-    const columns: number[][] = [];
+    const columns: string[][] = [];
     for (const root of [fleet('small'), fleet('tenfold'), fleet('wide')]) {
-      const commands = ['once', 'report', 'history', 'explain'].map(
-        (name) => inTurns({ own: run(exporter(root, name)) }, 3).own.waitMs,
-      );
-      const waits = await withServer(exporter(root), async (server) => {
+      const waits = commands.map((name) => inTurns({ own: run(exporter(root, name)) }, 3).own.waitMs);
+      await withServer(exporter(root), async (server) => {
         await scrapes(server, noChange, 3, 2000);
-        const own: number[] = [];
         for (const route of routes) {
-          const costs: Cost[] = [];
-          while (costs.length < 3) costs.push({ ...(await sleep(500).then(() => server.get(route))), cpuMs: 0 });
-          own.push(Math.max(...costs.map(({ waitMs }) => waitMs)));
+          const own: number[] = [];
+          while (own.length < 3) own.push((await sleep(500).then(() => server.get(route))).waitMs);
+          waits.push(Math.max(...own));
         }
-        return own;
       });
-      columns.push([...commands, ...waits]);
+      columns.push(waits.map(ms));
     }
-    printTable(
-      ['The wait for', 'A small home', 'Ten times the rows', '150 profiles'],
-      ['once', 'report', 'history', 'explain', ...routes].map((name, at) => [
-        `\`${name}\``,
-        ...columns.map((waits) => ms(waits[at] ?? NaN)),
-      ]),
-    );
-  },
-
-  /** What is paid once a day. */
-  integrity() {
-    const root = fleet('field');
-    const { cpuMs } = run(exporter(root, 'report', '--collector.integrity'))();
-    printTable(
-      ['Once a day', 'CPU'],
-      [['A `report` that checks the integrity of the field fleet', `${(cpuMs / 1000).toFixed(0)} s`]],
-    );
+    const names = [...commands, ...routes].map((name) => `\`${name}\`: small / long / wide`);
+    return sideBySide(names, columns);
   },
 };
+
+function sideBySide(names: string[], columns: string[][]): Row[] {
+  return names.map((name, position) => [name, columns.map((column) => column[position]).join(' / ')]);
+}
 
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(SECTIONS);
 if (!chosen.every((name) => name in SECTIONS) || spawnSync('sqlite3', ['--version']).error) {
@@ -214,5 +182,9 @@ if (!chosen.every((name) => name in SECTIONS) || spawnSync('sqlite3', ['--versio
 for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => process.exit(1));
 fs.mkdirSync(BENCH_FOLDER, { recursive: true });
 fs.copyFileSync(process.execPath, NODE);
-console.log(`Node ${process.version}, on ${cpus().length} cores of ${cpus()[0]?.model ?? 'an unknown kind'}`);
-for (const name of chosen) await SECTIONS[name]?.();
+console.log(`Node ${process.version}, on ${cpus().length} cores of ${cpus()[0]?.model ?? 'an unknown kind'}\n`);
+printRows([
+  ['Case', 'Cost', 'Compared'],
+  ['---', '---', '---'],
+]);
+for (const name of chosen) printRows((await SECTIONS[name]?.()) ?? []);

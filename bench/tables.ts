@@ -2,26 +2,14 @@ export const ms = (milliseconds: number): string => `${milliseconds.toFixed(mill
 export const mib = (value: number): string => `${value.toFixed(value < 100 ? 1 : 0)} MiB`;
 const times = (ratio: number): string => `${ratio.toFixed(ratio < 10 ? 1 : 0)}×`;
 
-export function printTable(headings: string[], rows: string[][]): void {
-  console.log(
-    ['', ...[headings, headings.map(() => '---'), ...rows].map((row) => `| ${row.join(' | ')} |`)].join('\n'),
-  );
+/** A case, its cost, and how that compares with something else. */
+export type Row = [name: string, cost: string, compared?: string];
+
+export function printRows(rows: Row[]): void {
+  for (const [name, cost, compared = ''] of rows) console.log(`| ${name} | ${cost} | ${compared} |`);
 }
 
-export function row(name: string, figures: string, result: string, target: string, holds: boolean): string[] {
-  return [name, figures, result, `${target}${holds ? '' : ', missed'}`];
-}
-
-export function less(name: string, ours: number, theirs: number, least: number): string[] {
-  return row(
-    name,
-    `${ms(ours)} against ${ms(theirs)}`,
-    `${times(theirs / ours)} less`,
-    `${least}×`,
-    theirs / ours >= least,
-  );
-}
-
-export function within(name: string, ours: number, theirs: number, most: number, unit = ms): string[] {
-  return row(name, `${unit(ours)} against ${unit(theirs)}`, times(ours / theirs), `${most}×`, ours / theirs <= most);
+export function against(name: string, ours: number, theirs: number, peer: string): Row {
+  const ratio = ours < theirs / 1.5 ? `${times(theirs / ours)} less than` : times(ours / theirs);
+  return [name, ms(ours), `${ratio} ${peer} (${ms(theirs)})`];
 }

@@ -30,9 +30,8 @@ export function cpuMsOf(pid: number): number {
   return sum(familyOf(pid).flatMap((one) => [...threadsMs(one), endedChildrenMs(one)]));
 }
 
-export function mibOf(pid: number, kind: 'Pss' | 'Rss'): number {
-  const kib = (one: number): number =>
-    Number(new RegExp(`^${kind}:\\s+(\\d+)`, 'm').exec(readProc(`${one}/smaps_rollup`) ?? '')?.[1] ?? 0);
+export function mibOf(pid: number): number {
+  const kib = (one: number): number => Number(/^Pss:\s+(\d+)/m.exec(readProc(`${one}/smaps_rollup`) ?? '')?.[1] ?? 0);
   return sum(familyOf(pid).map(kib)) / 1024;
 }
 

@@ -74,10 +74,11 @@ function addSample(
       if (fresh.length > 0) tables.addPoint(owner, profile ?? '', { at, value: Object.fromEntries(fresh) });
     }
     for (const result of withPast(snapshot, root)) {
+      const { at: trueAt = 0, savedAt = 0 } = result.past ?? {};
       const storedAt = tables.noteTime(owner, noteName(result)) ?? 0;
       // Another process may have stored a newer one. A time ahead of ours is from before the clock was set back.
-      if ((result.past?.at ?? 0) > storedAt || storedAt > at + MINUTE)
-        writeMemo(tables, owner, storedPast(snapshot, result));
+      if (savedAt > storedAt || storedAt > at + MINUTE) writeMemo(tables, owner, storedPast(snapshot, result));
+      else if (trueAt > storedAt) tables.redateNote(owner, noteName(result), trueAt);
     }
   }
 }

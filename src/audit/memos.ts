@@ -62,7 +62,7 @@ export function restoreMemos(
       if (saved?.keptFor && takes.includes(saved.keptFor)) memos[name] ??= { ...saved, isFromHistory: true };
     const past = stored.get(noteName(origin));
     if (past && (collector.outlivesProfile ?? !isRemade(past.folder, bornAtOf({ roots: [root] }, origin))))
-      memos[PAST] ??= { value: JSON.parse(past.json), at: past.at, isFromHistory: true };
+      memos[PAST] ??= { value: JSON.parse(past.json), at: past.at, savedAt: past.at, isFromHistory: true };
     source.memosAt = undefined;
   }
 }

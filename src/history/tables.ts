@@ -73,6 +73,10 @@ export class HistoryTables {
     this.sql('REPLACE INTO notes VALUES (?, ?, ?, ?)').run(owner, name, at, pack(value));
   }
 
+  redateNote(owner: number, name: string, at: number): void {
+    this.sql('UPDATE notes SET at = ? WHERE owner = ? AND name = ?').run(at, owner, name);
+  }
+
   /** A subject has one point for each hour, the latest. Older ones are thinned to the last of each day. */
   addPoint(owner: number, subject: string, { at, value }: Dated<object>): void {
     const own = 'owner = :owner AND subject = :subject';

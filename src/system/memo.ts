@@ -16,7 +16,9 @@ export type KeptFor = 'report' | 'notify';
 
 export interface SavedMemo {
   value: unknown;
+  /** When it was last known to be true, and when it was saved. */
   at: number;
+  savedAt: number;
   key?: string;
   keptFor?: KeptFor;
   /** An earlier process saved it. */
@@ -46,7 +48,7 @@ export function memoIn(memos: Memos, onSave?: (name: string, change: Partial<Sav
   return <T>(name: string, keptFor?: KeptFor): Memo<T> => {
     const last = memos[name];
     function save(value: T, key?: string, at = nowSeconds()): T {
-      const saved = (memos[name] = { value, at, key, keptFor, isFromHistory: undefined });
+      const saved = (memos[name] = { value, at, savedAt: at, key, keptFor, isFromHistory: undefined });
       onSave?.(name, saved);
       return value;
     }

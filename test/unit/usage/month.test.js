@@ -25,7 +25,7 @@ test.each([1, 2, 3])(
       vi.setSystemTime(1000 * now);
       const watched = watchUsage(store);
       watched.sample({ known: past?.value, knownAt: past?.at });
-      past = { at: now, value: watched.known };
+      past = { at: now, savedAt: now, value: watched.known };
       snapshot = { ...snapshotOf({ ada: { messages } }), takenAt: now };
       snapshot.results.find(({ collector }) => collector === 'usage').past = past;
       auditor.assess(snapshot, NO_POLICY);
