@@ -26,11 +26,11 @@ import { readGatewayFiles } from '../hermes/gateway/files.js';
 import { judgeGateway } from '../hermes/gateway/record.js';
 import { observe } from '../sqlite/observe.js';
 import { ifReadable, toFailureIn } from '../system/failure.js';
-import { PAST, RECHECK_SECONDS } from '../system/memo.js';
+import { PAST, RECHECK_SECONDS, type OpenMemo } from '../system/memo.js';
 import { DAY, MINUTE } from '../system/time.js';
 import { groupBy } from '../system/values.js';
 import { defineCollector, type CombineContext, type Context, type Fault, type ProfileContext } from './collector.js';
-import { findStore } from './find-store.js';
+import { findStore, type Store } from './find-store.js';
 
 const PERCENTILES = ['50', '95'];
 /** A gateway logs what it cannot load just before it notes its start. */
@@ -135,13 +135,7 @@ function readEvidence(context: ProfileContext<Metric>): Found {
     const { reason, message } = toFailureIn(home, error);
     fault = { reason, message };
   }
-  const known = memo<ChatMemo | undefined>('chats');
-  const wantsTools = parkedServers(log?.events ?? []).size > 0;
-  const chats =
-    store &&
-    known.reuse(store.seen.fingerprint, known.value?.isWhole === false ? RECHECK_SECONDS : Infinity, () =>
-      observe(store, (reader) => readChats(reader, known.value, wantsTools)),
-    );
+  const chats = store && readStoreChats(store, memo, parkedServers(log?.events ?? []).size > 0);
 
   // A broken config is the config collector's to report.
   const config = ifReadable(() => readConfig(home, target.managedConfig)) ?? {};
@@ -166,10 +160,22 @@ function readEvidence(context: ProfileContext<Metric>): Found {
   };
 }
 
+type Chats = Pick<ChatMemo, 'found' | 'toolsUsedAt' | 'isWhole'>;
+
+function readStoreChats(store: Store, memo: OpenMemo, wantsTools: boolean): Chats | undefined {
+  const { value: known, reuse } = memo<Chats | undefined>('chats', 'notify');
+  // Apart from the chats, since it has the ids of sessions, which must not reach the history.
+  const last = memo<ChatMemo | undefined>('last reading');
+  return reuse(store.seen.fingerprint, known?.isWhole === false ? RECHECK_SECONDS : Infinity, () => {
+    const read = last.save(observe(store, (reader) => readChats(reader, last.value, wantsTools)));
+    return read && { found: read.found, toolsUsedAt: read.toolsUsedAt, isWhole: read.isWhole };
+  });
+}
+
 function emitAnswers({ profiles, now, emit, fail }: CombineContext<Metric, Found>): void {
   const facts = new Map<string, ProfileEvidence>();
   for (const { profile, value, memo } of profiles) {
-    const store = value?.hasChats ? memo<ChatMemo>('chats').value?.found : undefined;
+    const store = value?.hasChats ? memo<Chats>('chats').value?.found : undefined;
     const events = (value?.fault ? undefined : memo<LogState>(PAST).value?.events) ?? [];
     if (value) facts.set(profile.name, { ...value, store, events });
   }

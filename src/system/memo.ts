@@ -9,8 +9,8 @@ export const RECHECK_SECONDS = 5 * MINUTE;
 export const PAST = 'past';
 
 /**
- * Which later command may take a memo from the history. `report` is for what is keyed by a store's fingerprint, and
- * includes `notify`. Any other memo but the past ends with its process.
+ * Which later command may take a memo from the history. `report`, which includes `notify`, is only for what a store's
+ * fingerprint wholly decides. Any other memo but the past ends with its process.
  */
 export type KeptFor = 'report' | 'notify';
 

@@ -118,7 +118,7 @@ export interface Outputs {
 
 /** By job id. They are read again when the jobs or their folders have changed, as both do with each run. */
 export function readAllOutputs(home: string, jobs: CronJob[], memo: OpenMemo): Map<string, Outputs> {
-  const { value: known, reuse } = memo<Map<string, Outputs>>('outputs');
+  const { value: known, reuse } = memo<Map<string, Outputs>>('outputs', 'notify');
   const paths = jobs.flatMap((job) => folderOf(home, job) ?? []);
   return reuse(
     keyOfFiles([jobsPath(home), ...paths].map((path) => statIfPresent(path))),

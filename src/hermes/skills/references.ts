@@ -125,5 +125,7 @@ function judgeMatch({ name, platforms }: Match, { disabled }: SkillSettings): Sk
 
 /** Every version refuses two different skills in one root. On copies, and on ties across roots, versions differ. */
 function judgeAmbiguity(match: Match, others: Match[]): SkillStatus {
-  return others.some(({ root, head }) => root === match.root && head !== match.head) ? 'skipped' : 'undecided';
+  return others.some(({ root, checksum }) => root === match.root && checksum !== match.checksum)
+    ? 'skipped'
+    : 'undecided';
 }

@@ -1,4 +1,5 @@
 import path from 'node:path';
+import { crc32 } from 'node:zlib';
 import { ifReadable, toFailure } from '../../system/failure.js';
 import { isSettled, readBytes, signature, statIfPresent } from '../../system/files.js';
 import { RECHECK_SECONDS, type OpenMemo } from '../../system/memo.js';
@@ -12,8 +13,8 @@ export interface Match {
   /** The name that Hermes lists, and that `skills.disabled` uses. */
   name: string;
   platforms: string[];
-  /** Equal for copies of one skill. */
-  head: string;
+  /** Of the start of its file, and so equal for copies of one skill. */
+  checksum: number;
 }
 
 export interface Search {
@@ -32,7 +33,7 @@ interface RememberedSearch extends Search {
  * that moves none, such as a new `name` in another skill, shows when the result has grown old.
  */
 export function searchSkills(roots: string[], names: string[], memo: OpenMemo): Search {
-  const { value: known, reuse } = memo<RememberedSearch>('skills');
+  const { value: known, reuse } = memo<RememberedSearch>('skills', 'notify');
   const isUnchanged = [...(known?.watched ?? [])].every(
     ([file, then]) => signature(ifReadable(() => statIfPresent(file))) === then,
   );
@@ -62,7 +63,7 @@ function walkRoots(roots: string[], names: string[]): RememberedSearch {
     const wanted = [...new Set(mayRename ? [...aliases, name] : aliases)].filter((alias) => search.matches.has(alias));
     if (wanted.length > 0) matchedFiles.set(file, note(file));
     for (const alias of wanted) {
-      search.matches.get(alias)?.push({ root, name, platforms: asTexts(frontMatter.platforms), head });
+      search.matches.get(alias)?.push({ root, name, platforms: asTexts(frontMatter.platforms), checksum: crc32(head) });
     }
   }
 

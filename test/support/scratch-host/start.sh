@@ -15,7 +15,7 @@ ip link set lo up
 
 mount -t tmpfs -o mode=755 none "$root/usr/local"
 mkdir -p "$root/usr/local/bin" "$package"/{dist,node_modules}
-cp -r package.json alerts deploy "$package"
+cp -r --parents package.json alerts deploy src/web/assets "$package"
 for folder in dist node_modules; do mount --bind -o ro "$folder" "$package/$folder"; done
 cp "$(dirname "$0")"/bin/* "$root/usr/local/bin/"
 touch "$root/usr/local/bin/node"
