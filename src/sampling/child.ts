@@ -10,8 +10,8 @@ import type { FromChild, Outcome, Step, Task } from './protocol.js';
 
 /** The program of a sampling child: the only kind of process that touches a Hermes home. */
 
-/** After this, the rest of a task goes back to the queue, so that other profiles get a turn. */
-const TURN_MS = 100;
+/** After this, the rest of a task goes back to the queue. So other profiles get a turn, and only a long step needs a lookout. */
+const TURN_MS = 20;
 
 const BY_NAME = new Map<string, Collector>([discovery, lookout, ...COLLECTORS].map((one) => [one.name, one]));
 /** For each collector and place, its memos, and by part the samples that the server has. */

@@ -93,7 +93,8 @@ export class Part {
     readonly name: string,
     readonly isFast: boolean,
   ) {
-    this.runsAlone = !isFast || (source.collector.intervalSeconds === 0 && !!source.collector.readsStore);
+    // A first count of a store may take long.
+    this.runsAlone = !isFast || (source.collector.intervalSeconds === 0 && source.collector.readsStore === true);
   }
 
   get isDue(): boolean {
