@@ -35,7 +35,8 @@ export const integrity = defineCollector({
     surveyWholeStore(context, (store, stats) => {
       const past = memo<SoundStore>(PAST);
       const { value: known = {}, at: checkedAt = 0 } = past;
-      const age = nowSeconds() - checkedAt;
+      const now = nowSeconds();
+      const age = now - checkedAt;
       const looked = memo<true>('looked at the history');
       // Skip the check if the history has today's result for this store.
       const mayReuse = past.isFromHistory && !looked.value;
@@ -51,8 +52,8 @@ export const integrity = defineCollector({
       const isSound = data === true && fts !== false;
       emit('store_integrity_ok', data, { part: 'data' });
       emit('store_integrity_ok', fts, { part: 'fts' });
-      if (isReused) dateBack(checkedAt);
-      else past.save(isSound ? { file: identity(stats), size: stats.size, fts } : {});
+      if (!isReused) past.save(isSound ? { file: identity(stats), size: stats.size, fts } : {}, undefined, now);
+      dateBack(isReused ? checkedAt : now);
       return isSound;
     });
   },

@@ -36,7 +36,7 @@ const FILES = {
 
 /** One step a turn, with the walk copied in between, as it is between processes. */
 function measure(home, { name = 'default', install = [], allowedMs = Infinity, eachTurn } = {}) {
-  let walk = startWalk({ name, home }, install, allowedMs);
+  let walk = startWalk(home, name === 'default', install, allowedMs);
   do eachTurn?.((walk = structuredClone(walk)));
   while (!continueWalk((walk = structuredClone(walk)), 0));
   return Object.fromEntries(walk.finished);
@@ -121,7 +121,7 @@ test.each([
   ['files', (count) => (count.entries = MAX_COUNTED_ENTRIES - 1)],
   ['folders', (count) => count.waiting.unshift(...Array(MAX_WAITING_PATHS).fill('/nonexistent'))],
 ])('a part with too many %s has no figure, and the others keep theirs', (_what, bringToLimit) => {
-  const walk = startWalk({ name: 'default', home: makeHome({ default: FILES }).root }, [], Infinity);
+  const walk = startWalk(makeHome({ default: FILES }).root, true, [], Infinity);
   bringToLimit(walk.remaining.find(({ part }) => part === 'checkpoints'));
   expect([continueWalk(walk, Infinity), walk.finished.map(([part]) => part)]).toEqual([true, allBut('checkpoints')]);
 });

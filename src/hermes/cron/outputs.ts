@@ -116,10 +116,15 @@ export interface Outputs {
   lastReal?: { name: string; at: number };
 }
 
-/** By job id. They are read again when the jobs or their folders have changed, as both do with each run. */
+/** By job id. They are read again when the jobs, a job's folder or its newest file has changed. */
 export function readAllOutputs(home: string, jobs: CronJob[], memo: OpenMemo): Map<string, Outputs> {
   const { value: known, reuse } = memo<Map<string, Outputs>>('outputs', 'notify');
-  const paths = jobs.flatMap((job) => folderOf(home, job) ?? []);
+  const paths = jobs.flatMap((job) => {
+    const folder = folderOf(home, job);
+    const newest = known?.get(job.id)?.files[0]?.name;
+    if (folder === undefined) return [];
+    return newest === undefined ? folder : [folder, `${folder}/${newest}`];
+  });
   return reuse(
     keyOfFiles([jobsPath(home), ...paths].map((path) => statIfPresent(path))),
     RECHECK_SECONDS,
