@@ -49,7 +49,8 @@ export function metricsPage(): string {
 
 Only a \`_total\` is a counter, since pruning lowers every stored count. Each metric has a \`profile\` label unless it is marked
 *root* or *host*; the root's own profile is \`default\`. With several roots, all but those of the *host* have a \`root\` label too.
-A label with no description is as above it in its table.
+A label with no description is as above it in its table. In a label's value, a control character is spelled out as \`\\uXXXX\`, and so
+is a comma that comes just before a label's name and a colon.
 
 **Unknown is absent, never 0.** So is a feature that a store's schema lacks, and a ratio with nothing
 to divide by. [collectors.md](collectors.md) says how the figures are arrived at, and gives the limits.

@@ -12,15 +12,19 @@ const GIT_TIMEOUT_MS = 5000;
  * failure, so that a machine without git does not try on every scrape.
  */
 function askGit(answer: Memo<string | undefined>, gitFolder: string, args: string[], state = ''): string | undefined {
-  return answer.reuse([gitFolder, ...args, state].join('\0'), RECHECK_SECONDS, () => {
-    // A partial clone would otherwise fetch what it lacks.
-    const git = spawnSync('git', ['-c', 'protocol.allow=never', `--git-dir=${gitFolder}`, ...args], {
-      env: { PATH: process.env.PATH, GIT_OPTIONAL_LOCKS: '0', GIT_NO_LAZY_FETCH: '1', GIT_ALLOW_PROTOCOL: 'none' },
-      encoding: 'utf8',
-      timeout: GIT_TIMEOUT_MS,
-    });
-    return git.status === 0 ? git.stdout : undefined;
-  });
+  return answer.reuse(
+    [gitFolder, ...args, state].join('\0'),
+    answer.value === undefined ? RECHECK_SECONDS : Infinity,
+    () => {
+      // A partial clone would otherwise fetch what it lacks.
+      const git = spawnSync('git', ['-c', 'protocol.allow=never', `--git-dir=${gitFolder}`, ...args], {
+        env: { PATH: process.env.PATH, GIT_OPTIONAL_LOCKS: '0', GIT_NO_LAZY_FETCH: '1', GIT_ALLOW_PROTOCOL: 'none' },
+        encoding: 'utf8',
+        timeout: GIT_TIMEOUT_MS,
+      });
+      return git.status === 0 ? git.stdout : undefined;
+    },
+  );
 }
 
 const UPSTREAM_REF = 'refs/remotes/origin/main';
@@ -100,7 +104,7 @@ export function gitEvidence(checkout: Checkout, memo: OpenMemo): Evidence | unde
   const behind =
     head === target
       ? 0
-      : asNumber(askGit(memo('commits behind'), commonFolder, ['rev-list', '--count', `${head}..${target}`]));
+      : asNumber(askGit(memo('commits behind', 'notify'), commonFolder, ['rev-list', '--count', `${head}..${target}`]));
   return behind === undefined ? undefined : { source: 'git', channel: 'main', checkedAt, behind };
 }
 

@@ -48,7 +48,7 @@ test('unanswered messages page whatever the cause, and what only looks like them
     ],
   }));
 
-test('stuck work is found, and work that is only slow does not', () =>
+test('stuck work is found, and work that is only slow is not', () =>
   expectFindings({
     hung: [({ writer, sql }) => (ask(writer, 1), sql(lease)), 'page TurnStuck'],
     thinking: [({ writer, sql }) => (ask(writer, 0.1), sql(lease))],
