@@ -1,4 +1,5 @@
-import MarkdownIt from 'markdown-it';
+import { createRequire } from 'node:module';
+import type MarkdownIt from 'markdown-it';
 import { placeName } from '../audit/narrow.js';
 import { AREAS, findCheck } from '../checks/catalogue/index.js';
 import type { Check } from '../checks/catalogue/language/check.js';
@@ -25,7 +26,9 @@ const visible = (text: string): string => text.split('\n').map(oneLine).join('\n
 function markdownRenderer({ fill = (code) => code, linkTo = (anchor) => `#${anchor}` }: MarkdownOptions = {}): (
   markdown: string,
 ) => Markup {
-  const parser = new MarkdownIt().disable(['image', 'entity']);
+  // Loaded only now, as most servers are never asked for a runbook.
+  const Parser = createRequire(import.meta.url)('markdown-it') as typeof MarkdownIt;
+  const parser = new Parser().disable(['image', 'entity']);
   const { rules } = parser.renderer;
   const code = (text = ''): string => `<code>${parser.utils.escapeHtml(visible(fill(text)))}</code>`;
   let target = '';
