@@ -10,6 +10,6 @@ export function printRows(rows: Row[]): void {
 }
 
 export function against(name: string, ours: number, theirs: number, peer: string): Row {
-  const ratio = ours < theirs / 1.5 ? `${times(theirs / ours)} less than` : times(ours / theirs);
+  const ratio = ours < theirs ? `${times(theirs / ours)} less than` : times(ours / theirs);
   return [name, ms(ours), `${ratio} ${peer} (${ms(theirs)})`];
 }

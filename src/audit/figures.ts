@@ -95,4 +95,3 @@ export const ROOT_FIGURES = {
   hermes_version: version('Hermes version', 'text', labelOf('install_info', 'version')),
   commits_behind: version('Commits behind', 'count', series('commits_behind')),
 };
-export type RootFigureKey = keyof typeof ROOT_FIGURES;

@@ -6,7 +6,7 @@ export function nowSeconds(): number {
   return Date.now() / 1000;
 }
 
-/** The same clock in every process of the machine, so a deadline can travel to a child. */
+/** A clock that is never set back. */
 export function monotonicMs(): number {
   const [seconds, nanoseconds] = process.hrtime();
   return seconds * 1e3 + nanoseconds / 1e6;

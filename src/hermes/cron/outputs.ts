@@ -137,7 +137,7 @@ function folderOf(home: string, { id }: CronJob): string | undefined {
   return /^\.\.?$|[/\\\0]|^.{200}/s.test(id) ? undefined : `${home}/cron/output/${id}`;
 }
 
-export function readOutputs(home: string, job: CronJob, known: Outputs | undefined): Outputs {
+function readOutputs(home: string, job: CronJob, known: Outputs | undefined): Outputs {
   const folder = folderOf(home, job);
   if (folder === undefined || !statIfPresent(folder)?.isDirectory()) return { files: [] };
   const files: Output[] = [];

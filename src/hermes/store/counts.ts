@@ -68,7 +68,7 @@ export function figuresIfUnchanged(counts: Counts, { fingerprint }: Inspection):
   return isUnchanged && isVerified(counts) ? counts.figures : undefined;
 }
 
-export function isVerified(counts: Counts): boolean {
+function isVerified(counts: Counts): boolean {
   return !counts.effort && unverified(counts).length === 0;
 }
 
