@@ -94,7 +94,9 @@ test('where children cannot start, the exporter says so in one line', async () =
 
 test('200 concurrent scrapes, a quarter of them abandoned, share samples, and leave memory flat', async () => {
   const home = makeHome({ default: { store: { messages: 20_000 } }, ada: { store } });
-  const server = await home.serve(FAST_ONLY);
+  // With room to spare V8 lets garbage pile up, which would look like a leak.
+  const env = { NODE_OPTIONS: '--max-old-space-size=64 --max-semi-space-size=1' };
+  const server = await home.serve(FAST_ONLY, { env });
   const memoryMib = () =>
     Number(/RssAnon:\s+(\d+)/.exec(fs.readFileSync(`/proc/${server.pid}/status`, 'utf8'))[1]) / 1024;
   const abandon = (afterMs) =>
