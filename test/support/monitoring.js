@@ -58,7 +58,9 @@ export async function startAlertmanager() {
   const config = fs
     .readFileSync('alerts/alertmanager.yml', 'utf8')
     .replaceAll('127.0.0.1:5001', webhook)
-    .replace(/(group_wait|group_interval): \w+/g, '$1: 4s');
+    // Half a second off the rules' beat, or a message could go out between the end of a cause and that of its effect.
+    .replace(/group_wait: \w+/g, 'group_wait: 4500ms')
+    .replace(/group_interval: \w+/g, 'group_interval: 4s');
   writeFiles(folder, { 'alertmanager.yml': config });
   background([
     'prometheus-alertmanager',
