@@ -1,6 +1,6 @@
 import { defineConfig } from 'vitest/config';
 
-const MONITORING = ['test/slow/{dashboards,deploying,paging,policy,runaway,standing-back,status-page,trust}.test.js'];
+const MONITORING = ['test/slow/{dashboards,deploying,outages,paging,policy,standing-back,status-page,trust}.test.js'];
 
 const suite = (name, test) => ({ extends: true, test: { name, include: [`test/${name}/**/*.test.js`], ...test } });
 

@@ -107,6 +107,10 @@ inhibit_rules:
     target_matchers: [alertname="HermesNoStores"]
     equal: [instance, root]
 
+  - source_matchers: [alertname="HermesStoreLarge"]
+    target_matchers: [alertname=~"HermesIndexShareHigh|HermesFreePagesHigh"]
+    equal: [instance, root, profile]
+
   - source_matchers: [alertname="HermesDiskNearlyFull"]
     target_matchers: [alertname=~"HermesDiskFillingUp|HermesNoRoomToVacuum"]
     equal: [instance, device]
@@ -177,6 +181,18 @@ inhibit_rules:
   - source_matchers: [alertname="HermesCronJobsHeld"]
     target_matchers: [alertname="HermesGatewayStopped"]
     equal: [instance, root, profile]
+
+  - source_matchers: [alertname="HermesCronJobFailed"]
+    target_matchers: [alertname="HermesCronRunsFailing", cause="streak"]
+    equal: [instance, root, profile, job_id]
+
+  - source_matchers: [alertname="HermesCronJobFailed"]
+    target_matchers: [alertname="HermesCronJobEmpty"]
+    equal: [instance, root, profile, job_id]
+
+  - source_matchers: [alertname="HermesCronRunsFailing", severity="warning", cause=""]
+    target_matchers: [alertname="HermesCronJobFailed"]
+    equal: [instance, root, profile, job_id]
 
   - source_matchers: [alertname="HermesConfigInvalid"]
     target_matchers: [alertname="HermesCollectorFailing", collector=~"config|memory|cron", reason="invalid"]

@@ -1,230 +1,143 @@
 # Can the figures be trusted?
-# Only the two rules on `up` name the scrape job. Change them if yours is not hermes-fleet.
+# Only this file names the scrape job. Replace job="hermes-fleet" in it if yours has another name.
 # Made by "npm run generate" from src/checks/catalogue. docs/runbooks.md explains each alert.
-#
-# To change a threshold or accept an alert, use the exporter's config file (docs/policy.md). The exporter publishes
-# that as hermes_fleet_threshold and hermes_fleet_accepted, which these rules read.
-#
-# last_over_time(...[10m]) is there so that a missed scrape or a restart of the exporter neither resolves an alert nor
-# restarts its clock.
+# The exporter judges, and a rule says how long to wait. Each needs the recording rules of exporter.rules.yml.
+# To change a threshold or accept an alert, use the exporter's config file (docs/policy.md).
 groups:
-  - name: hermes-exporter
+  - name: hermes-findings
+    # Every alert waits for these.
+    interval: 15s
     rules:
-      # Lets a dashboard tell that all is well from that no rules are loaded.
-      - record: area:hermes_fleet_rules:loaded
+      # The exporters that Prometheus expects to hear from. A host that sends its own metrics has no `up` once it is gone.
+      - record: hermes_fleet:target:up
         expr: |
-          vector(1)
-        labels:
-          area: exporter
+          0 * (
+            (
+              last_over_time(up{job="hermes-fleet", sleeps="true"}[1d])
+              or last_over_time(up{job="hermes-fleet", sleeps!="true", pushed="true"}[7d])
+            ) unless last_over_time(up{job="hermes-fleet"}[2m])
+          )
+          or up{job="hermes-fleet", sleeps!="true"}
+          or (up and on (job, instance) last_over_time(hermes_fleet_judged_timestamp_seconds[1d]))
 
-      # pause-too-long, 6 h by default. A longer pause warns, and so does standing back for longer for Hermes's
-      # maintenance.
-      - record: exporter:hermes_fleet_threshold:pause_too_long
-        expr: |
-          max by (instance, root, profile) (last_over_time(hermes_fleet_threshold{threshold="pause-too-long"}[10m]))
-          or 21600 * group by (instance, root, profile) (last_over_time(hermes_fleet_pause_timestamp_seconds[10m]))
-          or 21600 * group by (instance, root, profile) (hermes_fleet_store_maintenance_timestamp_seconds)
-
-      # sample-grace, 5 min by default. Figures warn once they are this much older than two of their collector's
-      # intervals.
-      - record: exporter:hermes_fleet_threshold:sample_grace
-        expr: |
-          max by (instance, root, profile) (last_over_time(hermes_fleet_threshold{threshold="sample-grace"}[10m]))
-          or 300 * group by (instance, root, profile) (hermes_fleet_collector_last_success_timestamp_seconds)
-
-      - alert: HermesExporterDown
-        expr: |
-          up{job="hermes-fleet"} == 0
-          or absent(up{job="hermes-fleet"})
-        for: 5m
-        labels:
-          severity: page
-        annotations:
-          summary: Nothing is watching Hermes.
-          description: >-
-            {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
-            {{- with printf `last_over_time(hermes_fleet_root_info{instance=%q}[10m])` $labels.instance | query }}
-            ({{ first . | label "hostname" }}){{ end }}:
-            {{ if eq $labels.instance "" }}The hermes-fleet job has no target.{{ else }}The exporter cannot be
-            scraped.{{ end }}
-            Next: Read the error on Prometheus's Targets page. On the host, try `curl 127.0.0.1:19742/-/healthy`.
-          runbook_url: docs/runbooks.md#hermesexporterdown
-
-      - alert: HermesHomeMissing
-        expr: |
-          last_over_time(hermes_fleet_collector_error{collector="discovery", profile="", reason=~"missing|io|timeout"}[10m])
-          unless on (instance, root, profile, collector) last_over_time(hermes_fleet_collector_success[10m]) == 1
-          unless on (instance, root, profile) last_over_time(hermes_fleet_accepted{alert=~"HermesHomeMissing|"}[10m])
-        for: 5m
-        labels:
-          severity: page
-        annotations:
-          summary: A whole Hermes home is gone.
-          description: >-
-            {{ $root := "<root>" -}}
-            {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
-            {{- with printf `last_over_time(hermes_fleet_root_info{instance=%q, root=%q}[10m])` $labels.instance $labels.root | query }}
-            {{- $root = first . | label "path" | reReplaceAll `[ !"#$&'()*;<>?[\\\]^{|}~]` `\$0` | reReplaceAll "\x60" "\"$$(printf '\\140')\"" }}
-            ({{ first . | label "hostname" }}:{{ first . | label "path" }}){{ end }}:
-            The Hermes home is gone or does not answer: {{ $labels.reason }}. None of its profiles is being watched.
-            Next: Check that its disk is mounted, with `df -h {{ $root }}` and `ls -la {{ $root }}`.
-          runbook_url: docs/runbooks.md#hermeshomemissing
-
-      - alert: HermesNoStores
+      # The findings of each exporter's last scrape. They are kept while it gives no judgement, or says that it cannot judge them.
+      - record: hermes_fleet:finding:latest
         expr: |
           (
-            (
-              max without (path, hostname) (hermes_fleet_root_info)
-              and on (instance, root) hermes_fleet_collector_success{collector=~"files|store"}
-              unless on (instance, root) (
-                hermes_fleet_store_size_bytes
-                or hermes_fleet_messages
-              )
-              unless on (instance, root) hermes_fleet_collector_error{collector=~"files|store"}
-            )
-            or (
-              up{job="hermes-fleet"} == 1
-              unless on (instance) hermes_fleet_root_info
-              unless on (instance) (
-                hermes_fleet_store_size_bytes
-                or hermes_fleet_messages
-              )
-            )
+            hermes_fleet_finding
+            and timestamp(hermes_fleet_finding) >= on (job, instance) group_left () timestamp(hermes_fleet_judged_timestamp_seconds)
           )
-          unless on (instance, root, profile) last_over_time(hermes_fleet_accepted{alert=~"HermesNoStores|"}[10m])
-        for: 15m
-        labels:
-          severity: warning
+          or (hermes_fleet:finding:latest and on (job, instance) hermes_fleet:target:up unless on (job, instance) hermes_fleet_judged_timestamp_seconds)
+          or ignoring (hold, place, next) (hermes_fleet:finding:latest and on (job, instance, root, profile, alert) hermes_fleet_unjudged)
+
+      # What the alerts go by. One that is firing stands on old news, but no hold runs out on it.
+      - record: hermes_fleet:finding:standing
+        expr: |
+          hermes_fleet:finding:latest{hold="over"}
+          or (hermes_fleet:finding:latest{hold="early"} and last_over_time(hermes_fleet_finding[5m]))
+          or (hermes_fleet:finding:latest{hold="late"} and ignoring (hold, place, next) time() - timestamp(hermes_fleet_finding) < 90)
+          or (
+            hermes_fleet:finding:latest
+            and on (job, instance, root, profile, alert, collector, reason, part, cause, index, level, device, host_profile, platform, unit, manager, failure, waits_for, job_id, state, file, model)
+            label_replace(ALERTS{alertname=~"Hermes.+", alertstate="firing"}, "alert", "$1", "alertname", "(.+)")
+          )
+
+  - name: hermes-exporter
+    rules:
+      # An exporter cannot be scraped, its host has stopped sending and is not one that sleeps, or there is no target.
+      - alert: HermesExporterDown
+        expr: |
+          hermes_fleet:target:up{job="hermes-fleet", sleeps!="true"} == 0
+          or up{job="hermes-fleet", pushed="true"} == 0
+          or (absent(up{job="hermes-fleet"}) unless on () last_over_time(up{job="hermes-fleet", pushed="true"}[7d]))
+        for: 5m
+        labels: { severity: page }
         annotations:
-          summary: An exporter finds no store.
-          description: >-
-            {{ $root := "<root>" -}}
-            {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
-            {{- with printf `last_over_time(hermes_fleet_root_info{instance=%q, root=%q}[10m])` $labels.instance $labels.root | query }}
-            {{- $root = first . | label "path" | reReplaceAll `[ !"#$&'()*;<>?[\\\]^{|}~]` `\$0` | reReplaceAll "\x60" "\"$$(printf '\\140')\"" }}
-            ({{ first . | label "hostname" }}:{{ first . | label "path" }}){{ end }}:
-            No profile has a state.db.
-            Next: Point --hermes.home at the folder that holds state.db and profiles/; `ls -la {{ $root }}` shows what
-            this one holds.
+          summary: 'Nothing is watching Hermes.'
+          description: 'Hermes{{ with $labels.instance }} on {{ . }}{{ end }}: {{ if $labels.instance }}The exporter cannot be scraped, or its host has stopped sending.{{ else }}The hermes-fleet job has no target.{{ end }} Next: Read the error on Prometheus''s Targets page. On the host, try `curl 127.0.0.1:19742/-/healthy`.'
+          runbook_url: docs/runbooks.md#hermesexporterdown
+
+      # A whole Hermes home is gone.
+      - alert: HermesHomeMissing
+        expr: hermes_fleet:finding:standing{alert="HermesHomeMissing"}
+        for: 5m
+        labels: { severity: page, alert: '', area: '', hold: '', place: '', next: '' }
+        annotations:
+          summary: 'A whole Hermes home is gone.'
+          description: '{{ or $labels.profile "Hermes" }} on {{ $labels.instance }} ({{ $labels.place }}): A whole Hermes home is gone. Next: {{ $labels.next }}'
+          runbook_url: docs/runbooks.md#hermeshomemissing
+
+      # An exporter finds no store.
+      - alert: HermesNoStores
+        expr: hermes_fleet:finding:standing{alert="HermesNoStores"}
+        for: 15m
+        labels: { severity: warning, alert: '', area: '', hold: '', place: '', next: '' }
+        annotations:
+          summary: 'An exporter finds no store.'
+          description: '{{ or $labels.profile "Hermes" }} on {{ $labels.instance }} ({{ $labels.place }}): An exporter finds no store. Next: {{ $labels.next }}'
           runbook_url: docs/runbooks.md#hermesnostores
 
-      - alert: HermesPausedTooLong
+      # A target answers, and gives no judgement.
+      - alert: HermesNoStores
         expr: |
-          time() - last_over_time(hermes_fleet_pause_timestamp_seconds[10m])
-            > on (instance, root, profile) group_left () exporter:hermes_fleet_threshold:pause_too_long
-          and (
-            last_over_time(hermes_fleet_paused[10m]) == 1
-            or last_over_time(hermes_fleet_profile_paused[10m]) == 1
-          )
-          unless on (instance, root, profile) last_over_time(hermes_fleet_accepted{alert=~"HermesPausedTooLong|", cause=""}[10m])
-        for: 5m
-        labels:
-          severity: warning
-        annotations:
-          summary: An exporter has been paused for a long time.
-          description: >-
-            {{ $root := "<root>" -}}
-            {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
-            {{- with printf `last_over_time(hermes_fleet_root_info{instance=%q, root=%q}[10m])` $labels.instance $labels.root | query }}
-            {{- $root = first . | label "path" | reReplaceAll `[ !"#$&'()*;<>?[\\\]^{|}~]` `\$0` | reReplaceAll "\x60" "\"$$(printf '\\140')\"" }}
-            ({{ first . | label "hostname" }}:{{ first . | label "path" }}){{ end }}:
-            The pause file has been there for {{ $value | humanizeDuration }}, so {{ if eq $labels.profile "" }}no store
-            is{{ else }}this store is not{{ end }} being read.
-            Next: If the maintenance is over, run `rm
-            {{ $root }}/.exporter-pause{{ if not (eq $labels.profile "") }}.{{ $labels.profile }}{{ end }}`.
-          runbook_url: docs/runbooks.md#hermespausedtoolong
-
-      - alert: HermesPausedTooLong
-        expr: |
-          max without (profile) (
-            time() - hermes_fleet_store_maintenance_timestamp_seconds
-              > on (instance, root, profile) group_left () exporter:hermes_fleet_threshold:pause_too_long
-            unless last_over_time(hermes_fleet_accepted{alert=""}[10m])
-          )
-          unless last_over_time(hermes_fleet_paused[10m]) == 1
-          unless on (instance, root, profile) last_over_time(hermes_fleet_accepted{alert=~"HermesPausedTooLong|", cause=~"maintenance|"}[10m])
-        for: 5m
-        labels:
-          severity: warning
-          cause: maintenance
-        annotations:
-          summary: The exporter has stood back for Hermes's maintenance for a long time.
-          description: >-
-            {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
-            {{- with printf `last_over_time(hermes_fleet_root_info{instance=%q, root=%q}[10m])` $labels.instance $labels.root | query }}
-            ({{ first . | label "hostname" }}:{{ first . | label "path" }}){{ end }}:
-            The exporter has stood back for Hermes's maintenance for a long time.
-            Next: It may be waiting at a prompt. Find its terminal with `ps -eo pid,tty,etime,args | grep '[h]ermes'`,
-            and answer it or end it.
-          runbook_url: docs/runbooks.md#hermespausedtoolong
-
-      - alert: HermesCollectorFailing
-        expr: |
-          last_over_time(hermes_fleet_collector_error{reason!="paused"}[10m])
-          unless on (instance, root, profile, collector) last_over_time(hermes_fleet_collector_success[10m]) == 1
-          unless last_over_time(hermes_fleet_collector_error{collector=~"store|discovery", reason=~"corrupt|not_sqlite|empty|permission"}[10m])
-          unless last_over_time(hermes_fleet_collector_error{collector="discovery", profile="", reason=~"missing|io|timeout"}[10m])
-          unless last_over_time(hermes_fleet_collector_error{collector=~"pages|usage|answers|days", reason="corrupt"}[10m])
-          unless (
-            (
-              last_over_time(hermes_fleet_collector_error{profile!=""}[10m])
-              and on (instance, root) hermes_fleet_collector_error{collector="discovery", profile=""}
-            )
-            or (
-              last_over_time(hermes_fleet_collector_error{collector!="discovery"}[10m])
-              and on (instance, root, profile) hermes_fleet_collector_error{collector="discovery"}
-            )
-            or (
-              last_over_time(hermes_fleet_collector_error{collector=~"usage|answers|days"}[10m])
-              and on (instance, root, profile) hermes_fleet_collector_error{collector="store"}
-            )
-          )
-          unless on (instance, root, profile) last_over_time(hermes_fleet_accepted{alert=~"HermesCollectorFailing|", collector=""}[10m])
-          unless on (instance, root, profile, collector) last_over_time(hermes_fleet_accepted{alert="HermesCollectorFailing"}[10m])
+          up{job="hermes-fleet"} == 1 unless on (job, instance) hermes_fleet_judged_timestamp_seconds
         for: 15m
-        labels:
-          severity: warning
+        labels: { severity: warning }
         annotations:
-          summary: A collector is failing, so its figures are absent.
-          description: >-
-            {{ $folder := print "/profiles/" $labels.profile | reReplaceAll "/profiles/(default)?$" "" -}}
-            {{ $root := "<root>" -}}
-            {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
-            {{- with printf `last_over_time(hermes_fleet_root_info{instance=%q, root=%q}[10m])` $labels.instance $labels.root | query }}
-            {{- $root = first . | label "path" | reReplaceAll `[ !"#$&'()*;<>?[\\\]^{|}~]` `\$0` | reReplaceAll "\x60" "\"$$(printf '\\140')\"" }}
-            ({{ first . | label "hostname" }}:{{ first . | label "path" }}){{ end }}:
-            The {{ $labels.collector }} collector fails: {{ $labels.reason }}. Its figures, and the checks on them, are
-            absent.
-            Next: {{ if eq $labels.reason "permission" }}Compare the owners in `ls -la {{ $root }}{{ $folder }}` with
-            the users that Hermes and the exporter run as.
-            {{- else }}`hermes-fleet-exporter report --hermes.home {{ $root }}{{ if eq $labels.collector "pages" }}
-            --collector.pages{{ end }}` names the file, and what is wrong with it. The collector recovers by itself once
-            that is mended.{{ end }}
+          summary: 'An exporter finds no store.'
+          description: 'Hermes{{ with $labels.instance }} on {{ . }}{{ end }}: The target gives no findings. Next: Check its address, and upgrade the exporter if it is older than these rules.'
+          runbook_url: docs/runbooks.md#hermesnostores
+
+      # pause-too-long, 6 h by default: A longer pause warns, and so does standing back for longer for Hermes's maintenance.
+      - alert: HermesPausedTooLong
+        expr: hermes_fleet:finding:standing{alert="HermesPausedTooLong", cause=""}
+        for: 5m
+        labels: { severity: warning, alert: '', area: '', hold: '', place: '', next: '' }
+        annotations:
+          summary: 'An exporter has been paused for a long time.'
+          description: '{{ or $labels.profile "Hermes" }} on {{ $labels.instance }} ({{ $labels.place }}): An exporter has been paused for a long time. Time so far: {{ $value | humanizeDuration }}. Next: {{ $labels.next }}'
+          runbook_url: docs/runbooks.md#hermespausedtoolong
+
+      # pause-too-long, 6 h by default: A longer pause warns, and so does standing back for longer for Hermes's maintenance.
+      - alert: HermesPausedTooLong
+        expr: hermes_fleet:finding:standing{alert="HermesPausedTooLong", cause="maintenance"}
+        for: 5m
+        labels: { severity: warning, cause: maintenance, alert: '', area: '', hold: '', place: '', next: '' }
+        annotations:
+          summary: 'The exporter has stood back for Hermes''s maintenance for a long time.'
+          description: '{{ or $labels.profile "Hermes" }} on {{ $labels.instance }} ({{ $labels.place }}): The exporter has stood back for Hermes''s maintenance for a long time. Time so far: {{ $value | humanizeDuration }}. Next: {{ $labels.next }}'
+          runbook_url: docs/runbooks.md#hermespausedtoolong
+
+      # A collector is failing, so its figures are absent.
+      - alert: HermesCollectorFailing
+        expr: hermes_fleet:finding:standing{alert="HermesCollectorFailing"}
+        for: 15m
+        labels: { severity: warning, alert: '', area: '', hold: '', place: '', next: '' }
+        annotations:
+          summary: 'A collector is failing, so its figures are absent.'
+          description: '{{ or $labels.profile "Hermes" }} on {{ $labels.instance }} ({{ $labels.place }}): A collector is failing, so its figures are absent. Next: {{ $labels.next }}'
           runbook_url: docs/runbooks.md#hermescollectorfailing
 
+      # sample-grace, 5 min by default: Figures warn once they are this much older than two of their collector's intervals.
+      - alert: HermesSampleStale
+        expr: hermes_fleet:finding:standing{alert="HermesSampleStale"}
+        for: 5m
+        labels: { severity: warning, alert: '', area: '', hold: '', place: '', next: '' }
+        annotations:
+          summary: 'A collector''s figures are old, for its own interval.'
+          description: '{{ or $labels.profile "Hermes" }} on {{ $labels.instance }} ({{ $labels.place }}): A collector''s figures are old, for its own interval. Overdue by: {{ $value | humanizeDuration }}. Next: {{ $labels.next }}'
+          runbook_url: docs/runbooks.md#hermessamplestale
+
+      # The last judgement is older than sample-grace, as when the timer that runs `once` has stopped.
       - alert: HermesSampleStale
         expr: |
-          time() - hermes_fleet_collector_last_success_timestamp_seconds
-            - ignoring (root, profile) group_left () hermes_fleet_collector_interval_seconds * 2
-            > on (instance, root, profile) group_left () exporter:hermes_fleet_threshold:sample_grace
-          unless on (instance, root) hermes_fleet_paused == 1
-          unless on (instance, root, profile) hermes_fleet_profile_paused == 1
-          unless on (instance, root) hermes_fleet_store_maintenance_timestamp_seconds
-          unless on (instance, root, profile) last_over_time(hermes_fleet_accepted{alert=~"HermesSampleStale|", collector=""}[10m])
-          unless on (instance, root, profile, collector) last_over_time(hermes_fleet_accepted{alert="HermesSampleStale"}[10m])
+          time() - hermes_fleet_judged_timestamp_seconds > on (job, instance) group_left () (
+            max by (job, instance) (hermes_fleet_threshold{threshold="sample-grace", root="", profile=""})
+            or 300 * group by (job, instance) (hermes_fleet_judged_timestamp_seconds)
+          ) unless on (job, instance) hermes_fleet_accepted{alert="HermesSampleStale", profile=""}
         for: 5m
-        labels:
-          severity: warning
+        labels: { severity: warning }
         annotations:
-          summary: A collector's figures are old, for its own interval.
-          description: >-
-            {{ $root := "<root>" -}}
-            {{ or $labels.profile "Hermes" }}{{ with $labels.instance }} on {{ . }}{{ end }}
-            {{- with printf `last_over_time(hermes_fleet_root_info{instance=%q, root=%q}[10m])` $labels.instance $labels.root | query }}
-            {{- $root = first . | label "path" | reReplaceAll `[ !"#$&'()*;<>?[\\\]^{|}~]` `\$0` | reReplaceAll "\x60" "\"$$(printf '\\140')\"" }}
-            ({{ first . | label "hostname" }}:{{ first . | label "path" }}){{ end }}:
-            The figures of the {{ $labels.collector }} collector are {{ $value | humanizeDuration }} older than they
-            should be.
-            Next: See what holds it up on the status page, or with `hermes-fleet-exporter report --hermes.home
-            {{ $root }}{{ if eq $labels.collector "pages" }} --collector.pages{{ end }}`.
+          summary: 'A collector''s figures are old, for its own interval.'
+          description: 'Hermes{{ with $labels.instance }} on {{ . }}{{ end }}: All its figures are {{ $value | humanizeDuration }} old. Next: Check the timer that runs `once`, and compare the host''s clock with Prometheus''s.'
           runbook_url: docs/runbooks.md#hermessamplestale

@@ -9,6 +9,9 @@ hermes:
   # site-packages folder.
   #install-dir: /opt/hermes
 
+# What to call this host in messages, reports and series. By default the system's name for it.
+#hostname: mac-mini
+
 # Sample a generated fleet in a temporary folder, with every collector on.
 demo: false
 

@@ -1,4 +1,6 @@
 import { PREFIX } from '../src/checks/catalogue/language/metrics.js';
+import { areaMetrics } from '../src/exposition/area-series.js';
+import { findingMetrics } from '../src/exposition/finding-series.js';
 import { policyMetrics } from '../src/exposition/policy-series.js';
 import { always } from '../src/collectors/always.js';
 import type { Collector, MetricDefinition } from '../src/collectors/collector.js';
@@ -69,9 +71,16 @@ ${Object.entries(REASONS)
   .map(([reason, meaning]) => `| ${code(reason)} | ${meaning} |`)
   .join('\n')}
 
+## Findings
+
+What the exporter has made of all the rest. [The rules](alerting.md#how-the-rules-behave) and the dashboards go by these. A finding
+about a root or a disk has no \`profile\`.
+
+${metricsTable({ ...findingMetrics, metrics: { ...findingMetrics.metrics, ...areaMetrics.metrics } })}
+
 ## The policy
 
-The rules and the dashboards read the [policy](policy.md) from these. With no policy there are none.
+The dashboards' limit lines, and any rules of your own, read the [policy](policy.md) from these. With no policy there are none.
 
 ${metricsTable(policyMetrics)}
 

@@ -93,9 +93,7 @@ ${[...THRESHOLDS.values()].map(row).join('\n')}
 
 ## How it reaches Prometheus
 
-The exporter publishes what the policy sets, as [\`hermes_fleet_threshold\` and \`hermes_fleet_accepted\`](metrics.md#the-policy),
-and the rules join those series. So one set of rule files serves hosts with different policies, and a host that publishes none
-gets the defaults. A new or changed value applies from the next scrape. One that you remove, or that runs out, applies for 10
-minutes more, since the rules look that far back to bridge a restart.
+Each exporter judges by its own policy, so one set of rule files serves hosts with different ones. A change applies from the next
+scrape. What the policy sets is also published, as [\`hermes_fleet_threshold\` and \`hermes_fleet_accepted\`](metrics.md#the-policy).
 `;
 }

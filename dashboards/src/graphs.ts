@@ -1,12 +1,13 @@
 import * as common from '@grafana/grafana-foundation-sdk/common';
 import * as dashboard from '@grafana/grafana-foundation-sdk/dashboard';
 import * as timeseries from '@grafana/grafana-foundation-sdk/timeseries';
-import { thresholdInForce } from '../../scripts/alerts/promql.js';
 import { CHECKS, THRESHOLDS } from '../../src/checks/catalogue/index.js';
 import { SEVERITIES } from '../../src/checks/catalogue/language/check.js';
+import { PREFIX } from '../../src/checks/catalogue/language/metrics.js';
 import { thresholdUses } from '../../src/checks/catalogue/language/walk.js';
 import { COLORS, type Unit } from './display.js';
 import { override, query, refId, titled, type PanelBuilder, type Titled } from './panels.js';
+import { aggregate, either, having, PROFILE, valued } from './queries.js';
 
 /** A query, and what its legend says before the owner. */
 type Line = [expr: string, legend?: string];
@@ -28,7 +29,10 @@ function limitLine(name: string, subjects: string): { expr: string; name: string
   );
   const severity = SEVERITIES.find((one) => levels.some((level) => level.severity === one));
   if (!threshold || !severity) throw new Error(`no check is compared with a threshold ${name}`);
-  return { expr: thresholdInForce(threshold, subjects), name, color: COLORS[severity] };
+  const chosen = aggregate('max', PROFILE, `${PREFIX}threshold{threshold="${name}"}`);
+  const [metric = ''] = new RegExp(`${PREFIX}\\w+`).exec(subjects) ?? [];
+  const inForce = threshold.default === undefined ? chosen : either(chosen, valued(threshold.default, PROFILE, metric));
+  return { expr: having(inForce, PROFILE, subjects), name, color: COLORS[severity] };
 }
 
 export function graphPanel(spec: GraphSpec): PanelBuilder {

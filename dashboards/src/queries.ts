@@ -1,4 +1,5 @@
-import { selector } from '../../scripts/alerts/promql.js';
+import { LATEST, TARGET_UP } from '../../scripts/alerts/exporter-rules.js';
+import { selector } from '../../scripts/alerts/matchers.js';
 import { metricFacts, PREFIX } from '../../src/checks/catalogue/language/metrics.js';
 import type { MetricName } from '../../src/collectors/index.js';
 
@@ -24,19 +25,14 @@ export function series(name: MetricName, ...matchers: string[]): string {
   return selector(PREFIX + name, [...CHOSEN_HOSTS, ...owners.map(chosen), ...matchers]);
 }
 
-/** The series of several metrics at once. */
-export function profileSeries(names: MetricName[]): string {
-  return selector('', [`__name__=~"${PREFIX}(${names.join('|')})"`, chosen('job'), ...PROFILE.map(chosen)]);
-}
-
 /** The chosen profiles' series, and also those that belong to their root or host. */
-export function anySeries(name: MetricName | 'accepted', ...matchers: string[]): string {
+export function anySeries(name: MetricName | 'accepted' | 'area_state', ...matchers: string[]): string {
   return selector(PREFIX + name, [...CHOSEN_HOSTS, ...['root', 'profile'].map(chosenOrAbsent), ...matchers]);
 }
 
-/** Likewise for alerts. The one for a scrape job with no target has no instance either. */
-export function alerts(...matchers: string[]): string {
-  return selector('ALERTS', [chosen('job'), ...PROFILE.map(chosenOrAbsent), 'alertname=~"Hermes.+"', ...matchers]);
+/** Likewise for findings, with those that are kept for a host which is away. */
+export function findings(...matchers: string[]): string {
+  return selector(LATEST, [...CHOSEN_HOSTS, ...['root', 'profile'].map(chosenOrAbsent), ...matchers]);
 }
 
 export const oneOf = (label: string, values: string[]): string => `${label}=~"${values.join('|')}"`;
@@ -55,6 +51,12 @@ export const having = (expr: string, on: string[], other: string): string =>
 export const valued = (value: number, by: string[], expr: string): string =>
   `${value} * ${aggregate('group', by, expr)}`;
 
+/** One fixed value for each series. `expr` is a selector, a call, or in brackets. */
+export const each = (value: number, expr: string): string => `${value} * ${expr} ^ 0`;
+
+/** Narrows series that were selected without the variables. */
+export const chosenOnly = (expr: string): string => having(`(${expr})`, PROFILE, series('profile_info'));
+
 /** Gives `label` this value on the series that lack it. */
 export const withDefault = (expr: string, label: string, value: string): string =>
   `label_replace(${expr}, "${label}", "${value}", "${label}", "")`;
@@ -71,12 +73,5 @@ export const highest = (lines: string): string =>
 export const lowest = (lines: string): string =>
   `(${lines} and bottomk(${MOST_LINES}, min_over_time(${lines}[$__range] @ end())))`;
 
-/** `up` alone would take in other exporters. The job that the rules name counts even if it never answered. */
-export const UP = either(
-  having(
-    selector('up', CHOSEN_HOSTS),
-    ['job', 'instance'],
-    `last_over_time(${series('exporter_build_info')}[${REMEMBERED}])`,
-  ),
-  selector('up', [...CHOSEN_HOSTS, 'job="hermes-fleet"']),
-);
+/** `up` would take in other exporters, and lacks a host that has stopped sending. */
+export const targetUp = (...matchers: string[]): string => selector(TARGET_UP, [...CHOSEN_HOSTS, ...matchers]);

@@ -3,7 +3,7 @@ import * as table from '@grafana/grafana-foundation-sdk/table';
 import { whenAbsent, words, type Display } from './display.js';
 import { PROFILE_LINK, type Link } from './links.js';
 import { override, query, refId, titled, type Override, type PanelBuilder, type Titled } from './panels.js';
-import { aggregate, copyLabel, valued, withDefault } from './queries.js';
+import { aggregate, copyLabel, withDefault } from './queries.js';
 
 interface Styled extends Display {
   name: string;
@@ -29,19 +29,19 @@ export interface QueryColumn extends Styled {
 export type Column = KeyColumn | QueryColumn;
 
 interface TableSpec extends Titled {
-  /** Has a series for each row. By default, the first value does. */
+  /** A selector with a series for each row, where the first value lacks some. */
   rows?: string;
   /** The first value among them sorts the rows, highest first, and the keys break ties. */
   columns: Column[];
-  /** What the first key says when there are no rows. */
-  whenEmpty?: string;
+  /** A shorter query that has a result whenever the first value has. */
+  subjects?: string;
 }
 
 /** Prometheus drops an empty label, and Grafana then drops its column. */
-export const BLANK = ' ';
+const BLANK = ' ';
 const DASH = '-';
 /** Stands for an absent value in the column that sorts, since Grafana cannot sort around a gap. */
-const GAP = -1e9;
+const GAP = '-1e9';
 
 export const PROFILE_COLUMN: KeyColumn = { name: 'Profile', key: 'profile', link: PROFILE_LINK };
 /** Grafana leaves it out where no exporter has several roots. */
@@ -61,15 +61,16 @@ export function tablePanel(spec: TableSpec): PanelBuilder {
   const first = queried.find(({ label }) => !label);
   if (!first) throw new Error(`the table ${spec.title} has no value to sort by`);
 
+  const subjects = spec.subjects ?? spec.rows ?? first.expr;
   const queries = queried.map((column) => {
-    if (column === first) return everyRow(column, keys, spec);
-    return column.label ? textQuery(column, column.label, keys, spec.rows ?? first.expr) : byKeys(column.expr, keys);
+    if (column === first && spec.rows) return byKeys(`${column.expr} or ${GAP} * ${spec.rows} ^ 0`, keys);
+    return column.label ? textQuery(column, column.label, keys, subjects) : byKeys(column.expr, keys);
   });
+  queries.push(`${standIn(keys)} unless on () (${subjects})`);
   const fieldOf = (column: Column): string => {
     if (isKey(column)) return column.key;
     if (column.label) return textField(column);
-    // Grafana numbers the values only where there are several.
-    return queried.length > 1 ? `Value #${refId(queried.indexOf(column))}` : 'Value';
+    return `Value #${refId(queried.indexOf(column))}`;
   };
   const fields = columns.map(fieldOf);
   // Each sort keeps the order of ties, so the last one counts most.
@@ -105,13 +106,11 @@ function byKeys(expr: string, keys: KeyColumn[], ...more: string[]): string {
   return keys.filter(({ isOptional }) => isOptional).reduce((rest, { key }) => withDefault(rest, key, BLANK), grouped);
 }
 
-/** Has a result for every row. With no rows one stands in, which keeps the columns and says that there are none. */
-function everyRow({ expr }: QueryColumn, keys: KeyColumn[], { rows, whenEmpty = 'none seen' }: TableSpec): string {
-  const standIn = keys
+/** With no rows one stands in, which keeps the columns and says that there are none. */
+function standIn(keys: KeyColumn[]): string {
+  return keys
     .filter((column) => column !== ROOT_COLUMN)
-    .reduce((rest, { key }, position) => withDefault(rest, key, position === 0 ? whenEmpty : BLANK), `vector(${GAP})`);
-  const rest = rows ? ` or ${byKeys(valued(GAP, namesOf(keys), rows), keys)}` : '';
-  return `${byKeys(expr, keys)}${rest} or on () ${standIn}`;
+    .reduce((rest, { key }, position) => withDefault(rest, key, position === 0 ? 'none seen' : BLANK), 'vector(0)');
 }
 
 /** Two columns may read labels of one name, such as `version`, so each gets a copy of its own. */
@@ -132,7 +131,7 @@ function styleOf(column: Column): Override {
     {
       unit,
       decimals,
-      mappings: isKey(column) ? column.mappings : [words({ [GAP]: absent }), ...mappings, whenAbsent(absent)],
+      mappings: isKey(column) ? column.mappings : [words({ [Number(GAP)]: absent }), ...mappings, whenAbsent(absent)],
       links: link && [link],
       'custom.minWidth': width,
       'custom.cellOptions': isColored && { type: 'color-background', mode: 'basic' },

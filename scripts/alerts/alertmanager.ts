@@ -2,7 +2,7 @@ import { CHECKS } from '../../src/checks/catalogue/index.js';
 import type { Check } from '../../src/checks/catalogue/language/check.js';
 import { INHIBITIONS, type Inhibition } from '../../src/checks/catalogue/explanations.js';
 import type { Matchers } from '../../src/checks/catalogue/language/expression.js';
-import { printMatchers } from './promql.js';
+import { printMatchers } from './matchers.js';
 
 function list(key: string, items: string[]): string {
   const line = `${key}: [${items.join(', ')}]`;

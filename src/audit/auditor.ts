@@ -31,6 +31,7 @@ function readPast(tables: HistoryTables, owners: Owners): Dated<Past> {
     value: {
       trails: parts.flatMap(({ root, past }) => past.trails.map((trail) => ({ ...trail, root }))),
       findings: parts.flatMap(({ root, past }) => past.findings.map((finding) => underRoot(root, finding))),
+      ended: parts.flatMap(({ root, past }) => (past.ended ?? []).map((one) => ({ ...one, root }))),
       rows: parts.flatMap(({ root, past }) => past.rows.map((row) => ({ ...row, root: root ?? '' }))),
       sleep: parts.find(({ root }) => root === null)?.past.sleep,
     },
@@ -64,6 +65,7 @@ function addSample(
     const value: Past = {
       trails: past.trails.filter(isOwn),
       findings: past.findings.filter(isOwn),
+      ended: past.ended?.filter(isOwn),
       rows: past.rows.filter(isOwn),
       sleep: root === null ? past.sleep : undefined,
     };

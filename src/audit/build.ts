@@ -62,11 +62,11 @@ export function assess(snapshot: Snapshot, policy: Policy, whole: Past = NO_PAST
     .filter(({ removed_at }) => now - (removed_at ?? now) < KEEP_REMOVED_SECONDS);
   for (const row of absent) keys.add(placeKey(row));
   const isKept = (one: Place): boolean => !one.profile || keys.has(placeKey(one)) || !isGone(snapshot, one);
-  const { trails, findings, sleep } = judgement.memory;
+  const { trails, findings, ...rest } = judgement.memory;
   return {
     audit,
     judgement,
-    past: { trails: trails.filter(isKept), findings: findings.filter(isKept), rows: [...present, ...absent], sleep },
+    past: { ...rest, trails: trails.filter(isKept), findings: findings.filter(isKept), rows: [...present, ...absent] },
   };
 }
 
@@ -89,6 +89,7 @@ function withoutEarlierProfiles(past: Past, snapshot: Snapshot): Past {
     rows,
     trails: past.trails.filter((trail) => isOwn(trail, trail.steps[0]?.[0])),
     findings: past.findings.filter((finding) => isOwn(finding, finding.first_seen ?? finding.as_of)),
+    ended: past.ended?.filter((one) => isOwn(one, one.first_seen)),
   };
 }
 
@@ -135,7 +136,7 @@ function buildAudit(snapshot: Snapshot, judgement: Judgement, known: KnownAt): A
     findings,
     accepted,
     unseen,
-    notices,
+    notices: [...notices],
     off: listOff(snapshot),
     disks: listDisks(profiles.map(readingsOf)),
     openclaw: describeOpenClaw(readingsOf({})),
@@ -162,8 +163,8 @@ function withRemoved(totals: Totals, roots: Readings[]): Totals {
 }
 
 function markAnswering(profiles: ProfileRow[], { findings, accepted }: Judgement, readingsOf: ReadingsOf): void {
-  const silences = ({ alert, severity }: Finding): boolean =>
-    severity !== 'info' && [severity, 'warning'].includes(findCheck(alert)?.silences ?? '');
+  const silences = ({ alert, severity, isFalseNow }: Finding): boolean =>
+    severity !== 'info' && !isFalseNow && [severity, 'warning'].includes(findCheck(alert)?.silences ?? '');
   const silenced = [...findings, ...accepted].filter(silences);
   const isSilent = (place: Place, ...alerts: string[]): boolean =>
     silenced.some((one) => placeKey(one) === placeKey(place) && (alerts.length === 0 || alerts.includes(one.alert)));

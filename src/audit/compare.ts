@@ -45,12 +45,15 @@ export function assessSince(earlier: Earlier | null, snapshot: Snapshot, policy:
   const inHistory = finderIn(history.findings);
   const inReport = finderIn(saved.findings);
   const findings = [
-    ...saved.findings.map((one) => ({ ...one, since: inHistory(one)?.since ?? one.since })),
+    ...saved.findings.map((one) => {
+      const { since = one.since, flipped_at, isFalseNow } = inHistory(one) ?? {};
+      return { ...one, since, flipped_at, isFalseNow };
+    }),
     ...history.findings.filter((one) => !inReport(one)).map((one): Remembered => ({ ...one, isUntold: true })),
   ];
   const folders = new Map(history.rows.map((row) => [placeKey(row), row.folder]));
   const rows = saved.rows.map((row) => ({ ...row, folder: folders.get(placeKey(row)) }));
-  const assessment = assess(snapshot, policy, { trails: [...trails.values()], findings, rows });
+  const assessment = assess(snapshot, policy, { trails: [...trails.values()], findings, rows, ended: history.ended });
   const { resolved } = assessment.judgement;
   return { ...assessment, audit: withComparison(assessment.audit, earlier, resolved, snapshot) };
 }

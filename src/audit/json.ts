@@ -15,6 +15,7 @@ export function findingAsJson(finding: Finding, extra?: Partial<Finding>): objec
   return {
     ...{ alert, severity, critical, root, profile, labels, summary, since, value, threshold },
     ...{ explained_by, as_of, accepted, baseline },
+    comes_and_goes: finding.flipped_at === undefined ? undefined : true,
     ...extra,
     next_step: plainText(next),
     commands: commandsOf(next),

@@ -61,7 +61,7 @@ export async function notify(invocation: Invocation, { test }: { test?: true }):
 /** Tries each channel and the heartbeat, and says what worked. It throws at the first that does not. */
 export async function sendTest(settings: Settings, options: CommandOptions): Promise<string[]> {
   const message = {
-    text: `${plainText(forChat([`Hermes on ${hostname()}: this is a test. Trouble with an agent will be told here.`]))}\n`,
+    text: `${plainText(forChat([`Hermes on ${settings.hostname ?? hostname()}: this is a test. Trouble with an agent will be told here.`]))}\n`,
     findings: [],
   };
   const done: string[] = [];

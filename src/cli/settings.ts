@@ -13,7 +13,18 @@ import { findClash, parseRoot } from './roots.js';
 export interface Setting<T = unknown> {
   /** The name of its value in `--help`. A switch has none. */
   value?:
-    '[NAME=]DIR' | 'DIR' | 'FILE' | 'DURATION' | 'ADDRESS' | 'PATH' | 'LEVEL' | 'FORMAT' | 'LIST' | 'URL' | 'COMMAND';
+    | '[NAME=]DIR'
+    | 'DIR'
+    | 'FILE'
+    | 'DURATION'
+    | 'ADDRESS'
+    | 'PATH'
+    | 'LEVEL'
+    | 'FORMAT'
+    | 'LIST'
+    | 'URL'
+    | 'COMMAND'
+    | 'NAME';
   help: string;
   /** As an operator would type it. */
   default?: string;
@@ -66,6 +77,12 @@ export const SETTINGS = {
     help: "Hermes's code. By default <home>/hermes-agent, then /usr/local/lib/hermes-agent. For a pip install, name the site-packages folder.",
     example: '/opt/hermes',
     schema: filePath,
+  },
+  hostname: {
+    value: 'NAME',
+    help: "What to call this host in messages, reports and series. By default the system's name for it.",
+    example: 'mac-mini',
+    schema: text.regex(/^[^\p{Cc}\p{Bidi_Control}]{1,100}$/u, 'expected one line of up to 100 characters').optional(),
   },
   demo: {
     help: 'Sample a generated fleet in a temporary folder, with every collector on.',

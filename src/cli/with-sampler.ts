@@ -26,7 +26,7 @@ export interface Invocation {
 
 interface SamplerUse {
   command: CommandName;
-  auditor?: Auditor;
+  auditor: Auditor;
   ignorePause?: boolean;
   /** A notifier must live to tell that the only home is gone. */
   allowsMissing?: boolean;
@@ -53,9 +53,9 @@ export async function withSampler<T>(
   const sampler = new Sampler({
     targets,
     collectors: chooseCollectors(settings, command),
-    recall:
-      auditor &&
-      ((root, sources) => restoreMemos(root, sources, auditor.recall(root), { format, takes: TAKES_MEMOS[command] })),
+    recall: (root, sources) =>
+      restoreMemos(root, sources, auditor.recall(root), { format, takes: TAKES_MEMOS[command] }),
+    hostname: settings.hostname,
     isOneShot: oneShot,
     intervalSeconds: oneShot ? 0 : settings['sample.interval'],
     timeoutSeconds: settings['sample.timeout'],
@@ -68,8 +68,8 @@ export async function withSampler<T>(
     await Promise.race([refuseBadRoots(sampler, allowsMissing), interrupted]);
     const homes = targets.map(({ root }) => root);
     const result = await Promise.race([use(sampler, homes), interrupted]);
-    const listed = sampler.roots.filter(({ state }) => oneShot && state.isListed);
-    auditor?.keep(listed.map(({ state, allSources }) => [state, packMemos(state, allSources, format)]));
+    const listed = sampler.roots.filter(({ state }) => TAKES_MEMOS[command].length > 0 && state.isListed);
+    auditor.keep(listed.map(({ state, allSources }) => [state, packMemos(state, allSources, format)]));
     return result;
   } finally {
     await sampler.stop();

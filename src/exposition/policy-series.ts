@@ -4,13 +4,12 @@ import type { Snapshot } from '../sampling/snapshot.js';
 import { acceptancesInForce, narrowingLabels } from '../checks/policy/acceptance.js';
 import { CHECKS, findCheck, isPerProfile } from '../checks/catalogue/index.js';
 import { shapeOf } from '../checks/catalogue/language/check.js';
-import type { Evaluator } from '../checks/judge/evaluate.js';
+import type { Finding } from '../checks/judge/finding.js';
 import { chosenThreshold, covers, profilesOf, type Policy, type Subject } from '../checks/policy/policy.js';
-import { createEvaluator, raise } from '../checks/judge/raise.js';
 
 const narrowing = ['severity', 'level', 'cause', ...CHECKS.flatMap(narrowingLabels)];
 
-/** How the policy reaches the rules and the dashboards. With no policy there are no such series. */
+/** The policy, for the dashboards and for an operator's own rules. With no policy there are no such series. */
 export const policyMetrics: Pick<Collector, 'metrics' | 'rootMetrics' | 'hostMetrics'> = {
   metrics: {
     threshold: {
@@ -28,7 +27,7 @@ export const policyMetrics: Pick<Collector, 'metrics' | 'rootMetrics' | 'hostMet
 };
 
 /** Spelled out for each profile, so that a rule needs one plain join. */
-export function policySeries(snapshot: Snapshot, policy: Policy): Series[] {
+export function policySeries(snapshot: Snapshot, policy: Policy, accepted: Finding[]): Series[] {
   if (policy.thresholds.size + policy.profiles.size + policy.accept.length === 0) return [];
   const hasSeveralRoots = snapshot.roots.length > 1;
   const roots = snapshot.roots.map(({ name: root }): Subject => ({ root }));
@@ -49,10 +48,8 @@ export function policySeries(snapshot: Snapshot, policy: Policy): Series[] {
     }
   }
 
-  // Most scrapes need no judging: only an accepted alert that explains others does.
-  let evaluator: Evaluator | undefined;
   const inForce = acceptancesInForce(policy, snapshot, (check) =>
-    raise([check], (evaluator ??= createEvaluator(snapshot, policy)), snapshot),
+    accepted.filter(({ alert }) => alert === check.alert),
   );
   for (const acceptance of inForce) {
     const check = findCheck(acceptance.alert ?? '');

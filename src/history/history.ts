@@ -31,6 +31,11 @@ export class History {
     private readonly patienceMs = 5000,
   ) {}
 
+  /** Whether what is stored now will outlast the process. */
+  get isLasting(): boolean {
+    return this.file !== undefined && this.isStoring;
+  }
+
   /** `use` may run twice, and so must change nothing but the tables. */
   transact<T>(use: (tables: HistoryTables) => T): T {
     if (this.file !== undefined) {

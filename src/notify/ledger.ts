@@ -2,15 +2,12 @@ import type { FindingEvent } from '../audit/records.js';
 import { findCheck } from '../checks/catalogue/index.js';
 import { secondsOf } from '../checks/catalogue/language/expression.js';
 import { finderIn, type Finding } from '../checks/judge/finding.js';
-import { isWorse, levelOf, withoutJobName } from '../checks/judge/judge.js';
+import { isHoldOver } from '../checks/judge/holds.js';
+import { isWorse, withoutJobName } from '../checks/judge/judge.js';
 import { DAY, HOUR, MINUTE } from '../system/time.js';
 
 /** What one channel has been told, and so what is due. All of it is pure. */
 
-/** Cron can be a little early. */
-export const EARLY_SECONDS = 5;
-/** A gateway that restarts looks dead for a moment. */
-const SECOND_SAMPLE_SECONDS = MINUTE - EARLY_SECONDS;
 /** A finding that is back within this time had not ended. */
 const SETTLE_SECONDS = 3 * MINUTE;
 const REMINDERS = { firstOfPage: 4 * HOUR, page: DAY, warning: 7 * DAY };
@@ -78,18 +75,6 @@ export function findNews(before: LedgerEntry[], round: Round): { entries: Ledger
 
 export function isTellable({ severity, accepted, explained_by, as_of }: Finding): boolean {
   return severity !== 'info' && !accepted && !explained_by && as_of === undefined;
-}
-
-/** What followed from another finding gets its whole hold to end after that one. */
-function isHoldOver(finding: Finding, now: number): boolean {
-  const { alert, since, first_seen: firstSeen = now, explained_at: explainedAt = 0 } = finding;
-  const check = findCheck(alert);
-  const hold = secondsOf((check && levelOf(check, finding))?.hold ?? '0m');
-  return (
-    !finding.isInGrace &&
-    now - firstSeen >= SECOND_SAMPLE_SECONDS &&
-    now - Math.max(since, explainedAt) >= hold - EARLY_SECONDS
-  );
 }
 
 function newsOf(

@@ -2,6 +2,7 @@ import type { Audit } from '../audit/audit.js';
 import type { Auditor } from '../audit/auditor.js';
 import { ownersOf, underRoot, type Owners } from '../audit/records.js';
 import { finderIn } from '../checks/judge/finding.js';
+import { EARLY_SECONDS } from '../checks/judge/holds.js';
 import { withoutJobName } from '../checks/judge/judge.js';
 import type { Collector } from '../collectors/collector.js';
 import type { HistoryTables } from '../history/tables.js';
@@ -10,16 +11,7 @@ import type { RootState } from '../sampling/snapshot.js';
 import { counted } from '../system/format.js';
 import { nowSeconds } from '../system/time.js';
 import { DEADLINE_SECONDS, type Channel } from './channels.js';
-import {
-  EARLY_SECONDS,
-  findNews,
-  isBackingOff,
-  isTellable,
-  markTold,
-  type Ledger,
-  type LedgerEntry,
-  type News,
-} from './ledger.js';
+import { findNews, isBackingOff, isTellable, markTold, type Ledger, type LedgerEntry, type News } from './ledger.js';
 import { composeMessage } from './message.js';
 
 export const notifyMetrics: Pick<Collector, 'metrics' | 'rootMetrics' | 'hostMetrics'> = {
@@ -59,7 +51,7 @@ export class Notifier {
   /** Whether the next round will know what this one saw and told. */
   private canRemember(): boolean {
     const { history, spare } = this.options.auditor;
-    return !this.options.isOneShot || (history.file !== undefined && history.isStoring) || spare.isLasting;
+    return !this.options.isOneShot || history.isLasting || spare.isLasting;
   }
 
   /** A sentence for each channel whose last attempt failed. */

@@ -14,6 +14,7 @@ export interface SamplerOptions extends Omit<SamplerContext, 'pool' | 'round'> {
   targets: Target[];
   collectors: Collector[];
   startChild: StartChild;
+  hostname?: string;
   /** Gives these sources the memos that the history has for them. */
   recall?: (root: RootState, sources: Source[]) => void;
   onSnapshot?: (snapshot: Snapshot) => void;
@@ -74,7 +75,7 @@ export class Sampler {
     for (const root of this.roots) root.update();
     const snapshot: Snapshot = {
       takenAt: context.clock.nowSeconds(),
-      hostname: hostname(),
+      hostname: this.options.hostname ?? hostname(),
       build: { version: VERSION, node: process.versions.node, sqlite: context.pool.sqliteVersion ?? 'unknown' },
       intervals: [discovery, ...collectors].map((collector) => [collector.name, periodOf(collector, context)]),
       roots: this.roots.map(({ state }) => state),

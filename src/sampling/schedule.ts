@@ -43,6 +43,10 @@ export class Schedule {
     setImmediate(() => {
       if (this.slowTimer) void this.startSlowWork(SLOW_CHECK_MS.afterScrape);
     });
+    return this.snapshot(collectors);
+  }
+
+  snapshot(collectors: Collector[]): Snapshot {
     return this.sampler.snapshot(collectors);
   }
 

@@ -27,8 +27,8 @@ export function oneLine(text: string): string {
   return text.replace(/[\t\n]/g, ' ').replace(BREAKS_A_LINE, toEscape);
 }
 
-/** The characters that get a backslash in a command. Go's and JavaScript's regular expressions read it alike. */
-export const SHELL_SPECIAL = String.raw`[ !"#$&'()*;<>?[\\\]^{|}~]`;
+/** The characters that get a backslash in a command. */
+const SHELL_SPECIAL = String.raw`[ !"#$&'()*;<>?[\\\]^{|}~]`;
 
 /** What would not survive a terminal, a chat or Markdown. `$(...)` drops a last newline, so one takes the next character along. */
 const UNPRINTABLE = String.raw`\n+.?|[\x60\p{Cc}\p{Bidi_Control}]|(?! )\s`;

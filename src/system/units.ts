@@ -16,8 +16,6 @@ interface UnitRules {
   parse: (typed: string) => number | undefined;
   example: string;
   format: (value: number) => string;
-  /** The same in an alert's template, given the pipeline that yields the number. */
-  template: (value: string) => string;
 }
 
 const NUMBER = String.raw`(\d{1,3}(?:,\d{3})+(?:\.\d+)?|\d+(?:\.\d+)?|\.\d+)`;
@@ -48,7 +46,6 @@ const COUNT: UnitRules = {
   parse: scaled(''),
   example: '100',
   format: (value) => formatCount(Math.round(value)),
-  template: (value) => `{{ ${value} | printf "%.0f" }}`,
 };
 
 export const UNITS = {
@@ -56,27 +53,23 @@ export const UNITS = {
     parse: scaled('(?:[kmgt]i?)?b?', byteScale),
     example: '2GiB or 500 MB',
     format: formatBytes,
-    template: (value) => `{{ ${value} | humanize1024 }}B`,
   },
   seconds: {
     parse: (typed) => (DURATION.test(typed) ? (parseDuration(typed, 's') ?? undefined) : undefined),
     example: '90s, 36h or 7d',
     format: formatAge,
-    template: (value) => `{{ ${value} | humanizeDuration }}`,
   },
   /** From 0 to 1. */
   ratio: {
     parse: parseRatio,
     example: '90%',
     format: formatRatio,
-    template: (value) => `{{ ${value} | humanizePercentage }}`,
   },
   /** From 0 to 100. */
   percent: {
     parse: scaled('%?'),
     example: '90%',
     format: (value) => formatRatio(value / 100),
-    template: (value) => `{{ ${value} | printf "%.1f" }}%`,
   },
   count: COUNT,
   tokens: { ...COUNT, format: formatCompact },
@@ -84,20 +77,17 @@ export const UNITS = {
     parse: (typed) => scaled('usd|\\$|')(typed.replace(/^\$\s*/, '')),
     example: '40 or $12.50',
     format: (value) => (value > 0 && value < 0.005 ? '<$0.01' : formatDollars(value)),
-    template: (value) => `\${{ ${value} | printf "%.2f" }}`,
   },
   /** A moment, which no threshold has. */
   date: {
     parse: () => undefined,
     example: '',
     format: formatDate,
-    template: (value) => `{{ ${value} | humanizeTimestamp }}`,
   },
   factor: {
     parse: scaled('x?'),
     example: '3x',
     format: (value) => `${value.toFixed(1)}x`,
-    template: (value) => `{{ ${value} | printf "%.1f" }}x`,
   },
 } satisfies Record<string, UnitRules>;
 

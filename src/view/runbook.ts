@@ -7,7 +7,7 @@ import type { Threshold } from '../checks/catalogue/language/expression.js';
 import { joinName, thresholdFor, type Acceptance, type Policy } from '../checks/policy/policy.js';
 import { hermesCommand, reportCommand } from '../checks/judge/sentences.js';
 import { UNITS } from '../system/units.js';
-import { canHoldOnHost } from '../checks/catalogue/language/walk.js';
+import { ONLY_IN_PROMETHEUS } from '../checks/catalogue/language/operands.js';
 import { render, type Part, type Words } from '../checks/catalogue/language/words.js';
 
 export const RUNBOOK_INTRO = `## Before you touch a store
@@ -97,7 +97,7 @@ export function runbook(check: Check, policy?: Policy): string {
 
 function levelLine(check: Check, level: Level): string {
   const labels = Object.entries(level.labels ?? {}).map(([name, value]) => `, with \`${name}="${value}"\``);
-  const who = canHoldOnHost(level.when) ? '' : ' Only Prometheus raises this.';
+  const who = level.when === ONLY_IN_PROMETHEUS ? ' Only Prometheus raises this.' : '';
   const verb = { page: 'Pages', warning: 'Warns', info: 'Informs' }[level.severity];
   return `**${verb}** after ${level.hold}${labels.join('')}. ${wordingOf(check, level).summary}${who}`;
 }
@@ -119,7 +119,6 @@ function nextSteps(check: Check): string[] {
       return part.name === 'host_profile' ? blank('gateway') : plain(part.otherwise, inCommand);
     if (part.kind === 'place' || part.kind === 'label' || part.kind === 'threshold') return blank(part.name);
     if (part.kind === 'detail') return plain(part.otherwise, inCommand);
-    if (part.kind === 'exactly') return plain(part.words, inCommand);
     if (part.kind !== 'choice') return blank('figure');
     const cases = part.cases.flatMap(({ where, then }) => (where ? `\n- Where ${where}: ${plain(then)}` : []));
     return cases.length > 0

@@ -6,8 +6,6 @@ import express, {
   type RequestHandler,
   type Response,
 } from 'express';
-import { policySeries } from '../exposition/policy-series.js';
-import { policyNotices } from '../checks/policy/policy.js';
 import type { Logger } from '../cli/log.js';
 import type { Collector } from '../collectors/collector.js';
 import { CONTENT_TYPE, renderExposition } from '../exposition/render.js';
@@ -75,22 +73,19 @@ export function createApp(options: AppOptions): Express {
   return app;
 }
 
-function metricsRoute({ schedule, watch, log }: AppOptions): RequestHandler {
-  const loggedNotices = new Set<string>();
+function metricsRoute({ schedule, watch }: AppOptions): RequestHandler {
   return async (request, response) => {
     const query = queryOf(request);
     const collectors = selectCollectors(schedule.collectors, query);
     if (typeof collectors === 'string') return sendText(response, 400, collectors);
-    const snapshot = await schedule.scrape(collectors, scrapeLimitMs(request));
+    const isAll = collectors.length === schedule.collectors.length;
+    // Findings are worked out on every collector, whichever were asked for.
+    const isWhole = isAll || watch.isJudgementDue;
+    const sampled = await schedule.scrape(isWhole ? schedule.collectors : collectors, scrapeLimitMs(request));
     if (response.destroyed) return;
-    // A scrape with a query may have left collectors out.
-    if (query.size === 0) watch.recent.noteScrape();
-    const policy = watch.policy();
-    for (const notice of policyNotices(policy, snapshot)) {
-      if (!loggedNotices.has(notice)) log.warn(notice);
-      loggedNotices.add(notice);
-    }
-    const extra = [...policySeries(snapshot, policy), ...(watch.notifier?.series ?? [])];
+    if (isWhole) watch.recent.noteScrape();
+    const extra = [...watch.seriesFor(isWhole ? sampled : undefined), ...(watch.notifier?.series ?? [])];
+    const snapshot = isAll ? sampled : schedule.snapshot(collectors);
     sendBody(request, response, CONTENT_TYPE, await renderExposition(snapshot, { isServer: true, extra }));
   };
 }

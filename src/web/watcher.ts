@@ -3,6 +3,8 @@ import type { Report } from '../audit/report.js';
 import type { Policy } from '../checks/policy/policy.js';
 import type { Logger } from '../cli/log.js';
 import type { Notifier } from '../notify/notifier.js';
+import { judgedSeries } from '../exposition/judged-series.js';
+import type { Series } from '../sampling/series.js';
 import type { Sampler } from '../sampling/sampler.js';
 import type { Schedule } from '../sampling/schedule.js';
 import type { Snapshot } from '../sampling/snapshot.js';
@@ -52,7 +54,7 @@ export class RecentSnapshot {
     return this.keep(snapshot);
   }
 
-  private keep(snapshot: Snapshot): Snapshot {
+  keep(snapshot: Snapshot): Snapshot {
     this.kept = { snapshot, at: this.nowMs() };
     return snapshot;
   }
@@ -64,12 +66,17 @@ const ROUND_SECONDS = { notifying: MINUTE, otherwise: 5 * MINUTE };
 /** However often a page is refreshed, the history is written no more often than this, unless there is news. */
 const REST_SECONDS = 45;
 
+/** A scrape is judged if the last judgement is this old. At any usual interval, that makes one a minute or more. */
+const JUDGED_AGE_MS = 29_000;
+
 export type Latest = Report & { snapshot: Snapshot };
 
 /** A server's judge. Each snapshot is judged once, and added to the history. */
 export class Watcher {
   private last: Latest | undefined;
+  private judged: { series: Series[]; atMs: number; policy: Policy; pending: number } | undefined;
   private logged = new Set<string>();
+  private noticed = new Set<string>();
   private timer: NodeJS.Timeout | undefined;
   private isInRound = false;
 
@@ -92,9 +99,29 @@ export class Watcher {
 
   async latest(): Promise<Latest> {
     const snapshot = await this.recent.get();
-    if (this.last?.snapshot === snapshot) return this.last;
-    const { audit, past } = this.auditor.assess(snapshot, this.policy(), REST_SECONDS);
+    return this.last?.snapshot === snapshot ? this.last : this.judge(snapshot);
+  }
+
+  get isJudgementDue(): boolean {
+    const { judged } = this;
+    return judged?.policy !== this.policy() || performance.now() - judged.atMs >= JUDGED_AGE_MS;
+  }
+
+  /** The series of the findings. `whole` is a scrape's snapshot, if that has every collector. */
+  seriesFor(whole: Snapshot | undefined): Series[] {
+    if (whole && (this.isJudgementDue || whole.pending.length !== this.judged?.pending))
+      this.judge(this.recent.keep(whole));
+    return this.judged?.series ?? [];
+  }
+
+  private judge(snapshot: Snapshot): Latest {
+    const policy = this.policy();
+    const { audit, past, judgement } = this.auditor.assess(snapshot, policy, REST_SECONDS);
     audit.notices.push(...(this.notifier?.problems ?? []));
+    for (const notice of judgement.notices) if (!this.noticed.has(notice)) this.log.warn(notice);
+    this.noticed = new Set(judgement.notices);
+    const series = judgedSeries(snapshot, policy, judgement, this.auditor.history.isLasting);
+    this.judged = { series, atMs: performance.now(), policy, pending: snapshot.pending.length };
     return (this.last = { audit, past, snapshot });
   }
 

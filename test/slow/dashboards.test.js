@@ -4,22 +4,20 @@ import { needPrograms } from '../support/needs.js';
 
 /** What a person would see. A cell is its text, and then its colour in brackets unless it is plain. */
 
-let viewing, cases, pending, answered;
+let viewing, cases, answered;
 
 // The servers last only as long as the first test, so every view is taken before it.
 beforeEach(async (context) => {
   needPrograms(context, 'prometheus');
   viewing ??= recordCases().then(viewCases);
-  ({ cases, pending, answered } = await viewing);
+  ({ cases, answered } = await viewing);
 }, 400_000);
 
 const HEADLINE = ['Pages', 'Warnings', 'Hosts down', 'Paused profiles', 'Failing collectors'];
-const AREAS = ['Store', 'Search', 'WAL', 'Size', 'Disk', 'Gateway', 'Answers', 'Cron', 'Spend', 'Setup'];
 
 const headline = (views) => HEADLINE.map((title) => views[title]);
 const cells = ({ rows }, ...columns) => rows.map((row) => columns.map((column) => row[column]));
 const rowOf = ({ rows }, profile) => rows.find((row) => row.Profile === profile);
-const statuses = (row) => new Set(['Status', ...AREAS].map((column) => row[column]));
 const everyView = () =>
   Object.entries(cases).flatMap(([name, dashboards]) =>
     Object.entries(dashboards).map(([dashboard, views]) => ({ name, dashboard, views })),
@@ -64,28 +62,27 @@ describe('a troubled home on default flags', () => {
   test('the headline counts, and the alerts are worst first, with what each is about', () => {
     const { fleet } = cases.troubled;
     expect(headline(fleet)).toEqual(['4 [red]', '6 [orange]', '0', '0', '4 [grey]']);
-    expect(cells(fleet.Alerts, 'Severity', 'Alert', 'Profile', 'About')).toEqual([
-      ['page [red]', 'HermesGatewayDown', 'deserted', ''],
-      ['page [red]', 'HermesSearchIndexIncomplete', 'holed', 'index=trigram'],
-      ['page [red]', 'HermesStoreUnreadable', 'corrupt', 'collector=store reason=not_sqlite'],
-      ['page [red]', 'HermesTrigramCoverageLow', 'holed', 'cause=missing_rows'],
-      ['warning [orange]', 'HermesCronJobFailed', 'nagging', 'job_id=a1'],
-      ['warning [orange]', 'HermesCronJobFailed', 'nagging', 'job_id=a2'],
-      ['warning [orange]', 'HermesCronJobFailed', 'nagging', 'job_id=a3'],
-      ['warning [orange]', 'HermesCronJobOverdue', '007', 'job_id=0012'],
-
-      ['warning [orange]', 'HermesMemoryNearlyFull', 'nagging', 'file=memory'],
-      ['warning [orange]', 'HermesTrigramCoverageLow', 'thin', 'cause=by_design'],
-      ['info', 'HermesCompressionDisabled', 'plain', ''],
-      ['info', 'HermesVersionUnknown', '', expect.any(String)],
+    const about = fleet.Alerts.rows.map(({ Severity, Alert, Profile, Where }) => [
+      Severity,
+      Alert,
+      Profile,
+      Where.replace(/^[^,]*(, )?/, ''),
     ]);
-    expect(rowOf(fleet.Alerts, 'corrupt').Meaning).toBe('A store cannot be read.');
-  });
-
-  test('a pending alert is grey, and is not counted as a page', () => {
-    expect(pending.Pages).toBe('0');
-    expect(rowOf(pending.Alerts, 'holed').Severity).toBe('page pending [grey]');
-    expect(rowOf(pending.Profiles, 'holed').Search).toBe('page pending [grey]');
+    expect(about).toEqual([
+      ['page [red]', 'HermesGatewayDown', 'deserted', ''],
+      ['page [red]', 'HermesSearchIndexIncomplete', 'holed', 'index trigram'],
+      ['page [red]', 'HermesStoreUnreadable', 'corrupt', 'collector store, reason not_sqlite'],
+      ['page [red]', 'HermesTrigramCoverageLow', 'holed', 'cause missing_rows'],
+      ['warning [orange]', 'HermesCronJobFailed', 'nagging', 'job_id a1'],
+      ['warning [orange]', 'HermesCronJobFailed', 'nagging', 'job_id a2'],
+      ['warning [orange]', 'HermesCronJobFailed', 'nagging', 'job_id a3'],
+      ['warning [orange]', 'HermesCronJobOverdue', '007', 'job_id 0012'],
+      ['warning [orange]', 'HermesMemoryNearlyFull', 'nagging', 'file memory'],
+      ['warning [orange]', 'HermesTrigramCoverageLow', 'thin', 'cause by_design'],
+      ['info', 'HermesCompressionDisabled', 'plain', ''],
+      ['info', 'HermesVersionUnknown', '', 'collector version'],
+    ]);
+    expect(rowOf(fleet.Alerts, 'corrupt').Next).toMatch(/^Find the newest copy with `find /);
   });
 
   test('three pages sort above three warnings', () => {
@@ -155,8 +152,8 @@ describe('what cannot be seen is grey', () => {
   test('no rules loaded', () => {
     for (const views of Object.values(cases.ruleless)) {
       expect([views.Pages, views.Warnings]).toEqual(['rules missing [grey]', 'rules missing [grey]']);
-      expect(cells(views.Alerts, 'Severity')).toEqual([['rules missing [grey]']]);
-      expect(statuses(views.Profiles.rows[0])).toEqual(new Set(['rules missing [grey]']));
+      expect(cells(views.Alerts, 'Alert')).toEqual([['none seen']]);
+      expect(views.Profiles.rows).toMatchObject([{ Status: 'warning [orange]', Search: 'no alert' }]);
       expect(views.Messages).toBe('201');
     }
   });
@@ -164,25 +161,39 @@ describe('what cannot be seen is grey', () => {
   test('a pause', () => {
     const { fleet } = cases.paused;
     expect(headline(fleet)).toEqual(['none seen [grey]', 'none seen [grey]', '0', '1 [grey]', '0']);
-    expect(statuses(fleet.Profiles.rows[0])).toEqual(new Set(['paused [grey]']));
+    expect(fleet.Profiles.rows).toMatchObject([
+      { Status: 'paused [grey]', Search: 'paused [grey]', Setup: 'no alert' },
+    ]);
     expect(cells(fleet.Hosts, 'Status')).toEqual([['paused [grey]']]);
   });
 
   test('a host that is down, whose profiles stay listed', () => {
     const { fleet } = cases.down;
-    expect(headline(fleet)).toEqual(['1 [red]', 'none seen [grey]', '1 [red]', 'none seen [grey]', 'none seen [grey]']);
+    expect(headline(fleet)).toEqual([
+      'none seen [grey]',
+      'none seen [grey]',
+      '1 [red]',
+      'none seen [grey]',
+      'none seen [grey]',
+    ]);
     expect(cells(fleet.Profiles, 'Profile', 'Status', 'Store')).toEqual([
       ['bo', 'host down [grey]', 'unknown [grey]'],
       ['default', 'host down [grey]', 'unknown [grey]'],
     ]);
-    expect(cells(fleet.Hosts, 'Status', 'Exporter')).toEqual([['page [red]', 'down']]);
+    expect(cells(fleet.Hosts, 'Status', 'Exporter')).toEqual([['host down [grey]', 'down']]);
     expect(fleet.Stored).toBe('unknown [grey]');
+  });
+
+  test('a host that sleeps is not down, and its findings stay', () => {
+    const { fleet } = cases.asleep;
+    expect(headline(fleet).slice(0, 3)).toEqual(['none seen [grey]', '1 [orange]', '0']);
+    expect(rowOf(fleet.Alerts, 'default').Alert).toBe('HermesMemoryNearlyFull');
   });
 
   test('no data at all', () => {
     const { fleet } = cases.nowhere;
     expect(new Set(headline(fleet))).toEqual(new Set(['unknown [grey]']));
-    expect(cells(fleet.Alerts, 'Severity')).toEqual([['unknown [grey]']]);
+    expect(cells(fleet.Alerts, 'Alert')).toEqual([['none seen']]);
   });
 
   test('a bare home warns, and has no verdict on a store', () => {

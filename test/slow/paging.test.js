@@ -2,7 +2,7 @@ import { hostname } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
 import { CENSUS } from '../../src/demo/census.js';
-import { makeHome, run } from '../support/fixtures.js';
+import { makeHome } from '../support/fixtures.js';
 import { startAlertmanager, startPrometheus } from '../support/monitoring.js';
 import { needPrograms } from '../support/needs.js';
 
@@ -57,15 +57,14 @@ test('from a store on disk to a delivered page', async (context) => {
   await expect.poll(() => names(alertmanager.pages())).toEqual(expected);
 
   const said = (profile) => alertmanager.pages().find((page) => page.profile === profile).description;
-  expect(said('hole')).toMatch(/Rows are missing.* 13.33% of the history/);
-  expect(said('design')).toMatch(/sees 1.508% of the messages.*by design/);
-  for (const profile of ['slow', 'fast']) expect(said(profile)).toMatch(/is 64MiB. Next: Nothing is at risk/);
+  expect(said('hole')).toMatch(/rows are missing.* Coverage: 13.33%/);
+  expect(said('design')).toMatch(/by design. Coverage: 1.508%/);
+  for (const profile of ['slow', 'fast']) expect(said(profile)).toMatch(/Size: 64MiB. Next: Nothing is at risk/);
 
-  expect(said('hole')).toContain(`hole on a (${hostname()}:${home.root}): `);
+  expect(said('hole')).toContain(`hole on a (${hostname()}:${home.root}, cause missing_rows): `);
 
-  // The page's own command gives the one that mends it.
-  const { stdout } = await run(/`hermes-fleet-exporter (.*?)`/.exec(said('hole'))[1].split(' '));
-  const [, file, sql] = /sqlite3 (\S+) "(.*)"/.exec(stdout);
+  // The page's own command mends it.
+  const [, file, sql] = /`sqlite3 (\S+) "(.*?)"`/.exec(said('hole'));
   expect(file).toBe(home.store('hole'));
   home.sql('hole', sql);
   await expect.poll(() => names(alertmanager.pages('resolved'))).toEqual(['a/hole HermesTrigramCoverageLow']);

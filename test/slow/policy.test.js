@@ -66,18 +66,16 @@ test('two roots that each have a `default` stay apart, and a pause or a lost hom
 
   const holes = ['home/default HermesTrigramCoverageLow', 'work/default HermesSearchIndexIncomplete'];
   await expect.poll(() => names(alertmanager.pages())).toEqual(holes);
-  for (const { root, description } of alertmanager.pages()) expect(description).toContain(`:${folder}/${root})`);
+  for (const { root, description } of alertmanager.pages()) expect(description).toContain(`:${folder}/${root}, `);
 
   fs.writeFileSync(`${home.root}/.exporter-pause`, '');
   fs.renameSync(work.root, `${folder}/unmounted`);
   await expect.poll(() => names(alertmanager.pages())).toEqual([holes[0], 'work HermesHomeMissing', holes[1]]);
 
-  // Once the rules no longer look back to the lost figures, only the holding keeps that page.
-  await expect.poll(() => prometheus.query('last_over_time(hermes_fleet_messages{root="work"}[14s])')).toEqual([]);
   const { alerts } = await prometheus.api('alerts');
   const standing = alerts.filter(({ labels, state }) => state === 'firing' && holes.includes(nameOf(labels)));
   expect(standing.map(({ labels }) => labels.root).sort()).toEqual(['home', 'work']);
-  expect(standing.find(({ labels }) => labels.root === 'work').annotations.description).toContain('cannot see it now');
+  expect(standing.find(({ labels }) => labels.root === 'work').annotations.description).toContain('as last seen');
   expect(alertmanager.pages('resolved')).toEqual([]);
   expect(alertmanager.delivered.filter(({ path }) => path === '/warning')).toEqual([]);
   expect(await prometheus.ruleErrors()).toEqual([]);

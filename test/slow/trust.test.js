@@ -6,7 +6,7 @@ import { DAY, MINUTE } from '../../src/system/time.js';
 import { BAD_HISTORIES } from '../support/bad-histories.js';
 import { EMPTY_STORE, inProfile, MARKS } from '../support/chats.js';
 import { overTime, upFor } from '../support/cron-runs.js';
-import { seeded } from '../support/drawn-hosts.js';
+import { seeded } from '../support/seeded.js';
 import { makeHome, now, tempFolder } from '../support/fixtures.js';
 import { state } from '../support/gateways.js';
 import { needPrograms, needRoot } from '../support/needs.js';

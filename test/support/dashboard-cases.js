@@ -99,7 +99,8 @@ async function beforeAndAfter(home, change, hasChanged) {
 async function takeOutputs() {
   const steady = (text) => [text, text];
   const once = async (flags) => steady((await sampleOnce(flags)).text);
-  const rises = (name) => (metrics) => metrics.all(name).some(({ value }) => value > 0);
+  const isCostly = (metrics) => metrics.get('finding', { alert: 'HermesDailyCostHigh' }) > 20;
+  const isPaused = (metrics) => metrics.get('area_state', { area: 'search' }) === 3;
   const pause = (home) => fs.writeFileSync(`${home.root}/.exporter-pause`, '');
 
   // Its counters then exist, at 0, before they rise.
@@ -111,9 +112,10 @@ async function takeOutputs() {
     bare: await once(makeHome({ default: { 'SOUL.md': '' } }).flags),
     policy: await once(policyFlags()),
     roots: await once(twoRootsFlags()),
+    asleep: (await once(makeHome({ default: healthy(601, fullMemory) }).flags)).slice(0, 1),
     down: (await once(makeHome({ default: healthy(501), bo: healthy(502) }).flags)).slice(0, 1),
-    single: await beforeAndAfter(single, spendIn, rises('cost_usd_total')),
-    paused: await beforeAndAfter(makeHome({ default: healthy(401) }), pause, rises('paused')),
+    single: await beforeAndAfter(single, spendIn, isCostly),
+    paused: await beforeAndAfter(makeHome({ default: healthy(401) }), pause, isPaused),
 
     staged: steady(fs.readFileSync('test/support/staged.prom', 'utf8')),
   });
@@ -155,18 +157,19 @@ export async function recordCases() {
   let phase = 0;
   const hosts = {};
   for (const name of instances) hosts[name] = await replay(() => outputs[name][phase]);
+  hosts.asleep.labels = { sleeps: 'true' };
   const [prometheus, ruleless] = await Promise.all([
     startPrometheus({ hosts }),
     startPrometheus({ hosts: { single: hosts.single }, adapt: () => '' }),
   ]);
 
-  await momentWhen(prometheus, [`sum(up) == ${instances.length}`]);
+  await momentWhen(prometheus, [`sum(hermes_fleet:target:up) == ${instances.length}`]);
   phase = 1;
   const time = await momentWhen(prometheus, [
-    `sum(up) == ${instances.length - 1}`,
-    'ALERTS{instance="down", alertname="HermesExporterDown", alertstate="firing"}',
-    'absent(ALERTS{alertstate="pending"})',
-    'count(count by (instance) (ALERTS{severity!="info"})) >= 8',
+    `sum(up) == ${instances.length - 2}`,
+    'count(hermes_fleet:target:up == 0) == 2',
+    'hermes_fleet:finding:latest{instance="single", alert="HermesDailyCostHigh"}',
+    'hermes_fleet_paused{instance="paused"} == 1',
     'increase(hermes_fleet_cost_usd_total{instance="single"}[2m]) > 0',
   ]);
   const rulelessTime = await momentWhen(ruleless, ['up == 1']);
@@ -194,14 +197,5 @@ export async function viewCases({ prometheus, time, ruleless, rulelessTime, inst
   cases.bond = await asLinked('troubled', '007');
   cases.corrupt = await asLinked('troubled', 'corrupt');
   cases.allOfDemo = await view({ instance: 'demo', profile: '$__all' }, { names: ['profile'] });
-
-  const waiting = 'ALERTS{instance="troubled", profile="holed", alertstate="pending"}';
-  const query = `min(min_over_time(timestamp(${waiting})[10m:1s]))`;
-  const [{ value }] = (await prometheus.api('query', { query, time })).result;
-  const early = { time: Number(value[1]) + 1, only: ['Pages', 'Alerts', 'Profiles'] };
-  const pending = await viewDashboard(DASHBOARDS.fleet, prometheus, {
-    ...early,
-    variables: { instance: 'troubled', profile: 'holed' },
-  });
-  return { cases, pending, answered };
+  return { cases, answered };
 }

@@ -1,3 +1,4 @@
+import { execSync } from 'node:child_process';
 import { once } from 'node:events';
 import fs from 'node:fs';
 import http from 'node:http';
@@ -42,6 +43,7 @@ function shorten(rules) {
   const minutes = (count, unit) => count * { m: 1, h: 60, d: 1440 }[unit];
   return rules
     .replace(/(\[|offset )(\d+)([mhd])\b/g, (_, lead, count, unit) => `${lead}${minutes(count, unit)}s`)
+    .replace('interval: 15s', 'interval: 1s')
     .replace(/for: (\d+)([mhd])/g, (_, count, unit) => `for: ${Math.min(15, minutes(count, unit))}s`);
 }
 
@@ -78,11 +80,11 @@ export async function startAlertmanager() {
 }
 
 /** `hosts` maps each instance name to an exporter. `scrapeConfigs` replaces the usual job, and `adapt` edits the rules. */
-export async function startPrometheus({ hosts = {}, alertmanager, scrapeConfigs, adapt = shorten }) {
+export async function startPrometheus({ hosts = {}, alertmanager, scrapeConfigs, adapt = shorten, flags = [] }) {
   const [folder, address] = [tempFolder(), await freeAddress()];
-  const targets = Object.entries(hosts).map(([instance, { url }]) => ({
+  const targets = Object.entries(hosts).map(([instance, { url, labels }]) => ({
     targets: [new URL(url).host],
-    labels: { instance },
+    labels: { instance, ...labels },
   }));
   writeFiles(folder, {
     ...Object.fromEntries(
@@ -100,6 +102,7 @@ export async function startPrometheus({ hosts = {}, alertmanager, scrapeConfigs,
     `--config.file=${folder}/prometheus.yml`,
     `--storage.tsdb.path=${folder}/data`,
     `--web.listen-address=${address}`,
+    ...flags,
   ]);
   await waitForUrl(`http://${address}/-/ready`);
 
@@ -110,10 +113,33 @@ export async function startPrometheus({ hosts = {}, alertmanager, scrapeConfigs,
     return data;
   }
   return {
+    address,
     api,
     query: async (query) =>
       (await api('query', { query })).result.map(({ metric, value }) => ({ ...metric, value: Number(value[1]) })),
     ruleErrors: async () =>
       (await api('rules')).groups.flatMap(({ rules }) => rules.flatMap(({ lastError }) => lastError || [])),
   };
+}
+
+/** A Prometheus in agent mode, with the shipped config edited as its comments say. */
+export async function startAgent({ exporter, receiver, instance, sleeps }) {
+  const folder = tempFolder();
+  const config = fs
+    .readFileSync('deploy/agent.yml', 'utf8')
+    .replace('127.0.0.1:19742', new URL(exporter.url).host)
+    .replace('my-host', instance)
+    .replace('#sleeps', sleeps ? 'sleeps' : '#')
+    .replace('https://prometheus.example.org', `http://${receiver.address}`)
+    .replace('30s', '500ms')
+    .replace('max_shards', 'batch_send_deadline: 200ms, max_shards');
+  writeFiles(folder, { 'agent.yml': config });
+  const isThird = execSync('prometheus --version 2>&1', { encoding: 'utf8' }).includes('version 3.');
+  return background([
+    'prometheus',
+    isThird ? '--agent' : '--enable-feature=agent',
+    `--config.file=${folder}/agent.yml`,
+    `--storage.agent.path=${folder}/data`,
+    `--web.listen-address=${await freeAddress()}`,
+  ]);
 }

@@ -5,7 +5,10 @@ import { writeFiles } from '../../src/demo/home.js';
 import { tempFolder } from './fixtures.js';
 import { RULE_FILES } from './monitoring.js';
 
-export const GROUPS = RULE_FILES.flatMap((file) => YAML.parse(fs.readFileSync(file, 'utf8')).groups);
+/** The group of recording rules comes first. */
+export const GROUPS = RULE_FILES.flatMap((file) => YAML.parse(fs.readFileSync(file, 'utf8')).groups).sort(
+  (a, b) => Number('interval' in b) - Number('interval' in a),
+);
 const nameOf = ({ alert, record }) => alert ?? record;
 
 /** The shipped rules that `text` names, and those that they read. promtool's time grows with each rule at each step. */
@@ -17,7 +20,7 @@ export function groupsFor(text) {
     for (const rule of rules) {
       if (!words.has(nameOf(rule)) || wanted.has(rule)) continue;
       wanted.add(rule);
-      visit(`${rule.expr} ${rule.annotations?.description}`);
+      visit(rule.expr);
     }
   };
   visit(text);
@@ -26,13 +29,13 @@ export function groupsFor(text) {
   );
 }
 
-/** Runs the text of a promtool test file on `groups`, in place of its rule files. It is not parsed: `0x60` is no number. */
+/** Runs the text of a promtool test file on `groups`. */
 export function testRules(text, groups) {
   const folder = tempFolder();
   const order = JSON.stringify(groups.map(({ name }) => name));
   writeFiles(folder, {
     'rules.yml': JSON.stringify({ groups }),
-    'test.yml': `rule_files: [rules.yml]\ngroup_eval_order: ${order}\n${text.replace(/^rule_files:\n(?: +- .*\n)+/m, '')}`,
+    'test.yml': `rule_files: [rules.yml]\ngroup_eval_order: ${order}\n${text}`,
   });
   const options = { encoding: 'utf8', maxBuffer: 2 ** 28, env: { ...process.env, GOGC: '400' } };
   const { status, stdout, stderr } = spawnSync('promtool', ['test', 'rules', `${folder}/test.yml`], options);

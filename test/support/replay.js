@@ -1,43 +1,35 @@
+import { NO_POLICY } from '../../src/checks/policy/policy.js';
+import { judgedInput, unpublish } from './judged.js';
 import { GROUPS, testRules } from './promtool.js';
 
+/** These come of judging, which is done again here, on a clock that runs faster. */
+const JUDGED = /^(finding|unjudged|area_state|history_available|judged_timestamp_seconds|process_.*)$/;
+
 /**
- * Plays real samples through the shipped rules, unshortened, with promtool. Each phase is [metrics, minutes].
+ * Plays real samples through the judge and the shipped rules, unshortened, with promtool. Each phase is [metrics, minutes].
  * Returns the pages and warnings that are firing at the end, such as "page HermesWalPinned default".
  */
 export function firingAfter(phases, { step = 1, withInfo = false } = {}) {
-  const series = new Map();
-  let position = 0;
+  const run = [];
   for (const [metrics, minutes] of phases) {
     const sampledAt = metrics.get('collector_last_success_timestamp_seconds', { collector: 'discovery' });
-    for (const end = position + minutes / step; position < end; position++) {
-      for (const { name, labels, value } of metrics.series) {
-        const matchers = Object.entries({ ...labels, instance: 'host' }).map(
-          ([key, text]) => `${key}=${JSON.stringify(text)}`,
-        );
-        const key = `hermes_fleet_${name}{${matchers}}`;
-        if (!series.has(key)) series.set(key, []);
-        // promtool's clock starts at 0, so each time keeps the age that it had when sampled.
-        series.get(key)[position] = name.endsWith('timestamp_seconds')
-          ? value - sampledAt + position * step * 60
-          : value;
-      }
+    for (let count = 0; count < minutes / step; count++) {
+      const at = run.length * step * 60;
+      // promtool's clock starts at 0, so each time keeps the age that it had when sampled.
+      const series = metrics.series
+        .filter(({ name }) => !JUDGED.test(name))
+        .map((one) => (one.name.endsWith('timestamp_seconds') ? { ...one, value: one.value - sampledAt + at } : one));
+      run.push({ ...unpublish(series, at), policy: NO_POLICY });
     }
   }
-  const spell = (values) =>
-    Array.from({ length: position }, (_, at) => values[at] ?? (values[at - 1] === undefined ? '_' : 'stale')).join(' ');
-  const input = [...series, ['up{job="hermes-fleet",instance="host"}', Array(position).fill(1)]].map(
-    ([key, values]) => ({ series: key, values: spell(values) }),
-  );
 
   const expr = `ALERTS{alertstate="firing"${withInfo ? '' : ',severity!="info"'}}`;
   const test = {
     interval: `${step}m`,
-    input_series: input,
-    promql_expr_test: [{ expr, eval_time: `${(position - 1) * step}m`, exp_samples: [] }],
+    input_series: judgedInput(run, { job: 'hermes-fleet', instance: 'host' }),
+    promql_expr_test: [{ expr, eval_time: `${(run.length - 1) * step}m`, exp_samples: [] }],
   };
-  // Every hold is a multiple of 5 minutes, and promtool's time goes by the evaluations.
-  const every = Math.max(step, 5);
-  const { status, output } = testRules(`evaluation_interval: ${every}m\ntests: ${JSON.stringify([test])}`, GROUPS);
+  const { status, output } = testRules(`evaluation_interval: ${step}m\ntests: ${JSON.stringify([test])}`, GROUPS);
 
   // The test expects nothing, so promtool's complaint lists what fires.
   const alerts = output.match(/\{__name__="ALERTS".*?\}/g) ?? [];

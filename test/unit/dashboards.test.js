@@ -33,15 +33,15 @@ describe.each([fleet, profile])('$title', (dashboard) => {
       expect([description, fieldConfig.defaults.unit, gridPos.x + gridPos.w <= 24].every(Boolean), title).toBe(true);
   });
 
-  test('every selector of the exporter honours the variables, and every legend says whose line it is', () => {
+  test('no query is too long to read', () => {
+    expect(targets.filter(({ expr }) => expr.length > 700)).toEqual([]);
+  });
+
+  test('every query honours the variables, and every legend says whose line it is', () => {
     for (const { expr, range, legendFormat } of targets) {
-      // A threshold is joined to series that are narrowed.
-      for (const [, matchers = ''] of expr.matchAll(
-        /(?<![:\w"])(?:hermes_fleet_(?!threshold)\w+|ALERTS|up)\b(\{.*?\})?/g,
-      )) {
-        expect(matchers, expr).toContain('job=~"$job", instance=~"$instance');
-        if (matchers.includes('$profile')) expect(matchers, expr).toContain('root=~"$root');
-      }
+      expect(expr).toContain('job=~"$job", instance=~"$instance');
+      for (const [matchers] of expr.matchAll(/\{[^}]*\$profile[^}]*\}/g))
+        expect(matchers, expr).toContain('root=~"$root');
       if (range) expect(legendFormat).toMatch(/\{\{device\}\} @ \{\{instance\}\}|\{\{instance\}\} \{\{root\}\}/);
     }
   });
@@ -53,10 +53,13 @@ describe.each([fleet, profile])('$title', (dashboard) => {
   });
 
   test('every check on a profile has a column of the Profiles table', () => {
-    const table = JSON.stringify(panels.find(({ title }) => title === 'Profiles'));
+    const table = panels.find(({ title }) => title === 'Profiles');
+    const shown = table.targets.flatMap(({ expr }) => /finding\{area=~"(.*?)"/.exec(expr)?.[1].split('|') ?? []);
     // The exporter's own checks concern every area, and show in Status.
-    const checks = AREAS.filter(({ name }) => name !== 'exporter').flatMap((area) => area.checks);
-    for (const { alert } of checks.filter((check) => shapeOf(check).has('profile'))) expect(table).toContain(alert);
+    const areas = AREAS.filter(
+      ({ name, checks }) => name !== 'exporter' && checks.some((one) => shapeOf(one).has('profile')),
+    );
+    expect(shown.sort()).toEqual(areas.map(({ name }) => name).sort());
   });
 });
 

@@ -4,7 +4,7 @@ import { composeMessage } from '../../src/notify/message.js';
 import { Notifier } from '../../src/notify/notifier.js';
 import { renderReport } from '../../src/view/layouts.js';
 import { accepting, auditOf, dailyCheck, MIB, newAuditor, snapshotOf } from '../support/audits.js';
-import { seeded } from '../support/drawn-hosts.js';
+import { seeded } from '../support/seeded.js';
 
 /** A notifier on a clock of minutes. `told` has a line for each piece of news that arrived. */
 function watch() {

@@ -1,11 +1,10 @@
-import { disk as diskChecks } from '../../../src/checks/catalogue/disk.js';
 import { HOME_PARTS } from '../../../src/hermes/disk.js';
 import { BYTES, COUNT, SHARE } from '../display.js';
 import type { Section } from '../frame.js';
 import { graphPanel } from '../graphs.js';
 import type { PanelBuilder } from '../panels.js';
-import { aggregate, alerts, having, highest, MOST_LINES, PROFILE, series } from '../queries.js';
-import { alertCases, quietCases, STATUS, worst } from '../status.js';
+import { aggregate, having, highest, MOST_LINES, PROFILE, series } from '../queries.js';
+import { ranked, STATUS, withStatus } from '../status.js';
 import { heading, HOST_COLUMN, OWNER_COLUMNS, tablePanel } from '../tables.js';
 
 /** Each profile repeats the figures of its disk, so they are never summed. */
@@ -16,13 +15,7 @@ const PARTS = series('home_part_bytes');
 
 function disksTable(): PanelBuilder {
   const free = aggregate('min', DISK, FREE);
-  const status = worst(DISK, {
-    ...alertCases((...state) => having(FREE, DISK, alerts(...state))),
-    ...quietCases(FREE, [diskChecks]),
-    // These are said of a profile, and its disk is measured all the same.
-    retired: undefined,
-    paused: undefined,
-  });
+  const status = `${having(`(${ranked()})`, DISK, FREE)} or ${withStatus('no alert', FREE)}`;
   return tablePanel({
     title: 'Disks',
     description: "Each file system that holds a chosen profile's store.",

@@ -1,30 +1,31 @@
 import { gatewayPlatforms } from '../../../src/checks/catalogue/gateway-platforms.js';
+import { PREFIX } from '../../../src/checks/catalogue/language/metrics.js';
 import { COUNT, moment, named, YES_NO } from '../display.js';
 import type { Section } from '../frame.js';
 import { graphPanel } from '../graphs.js';
 import type { PanelBuilder } from '../panels.js';
-import { aggregate, either, PROFILE, series, valued } from '../queries.js';
+import { aggregate, chosenOnly, each, PROFILE, series } from '../queries.js';
 import { itemStatus, STATUS } from '../status.js';
 import { OWNER_COLUMNS, tablePanel } from '../tables.js';
 
-const UP = series('gateway_up');
 const PLATFORMS = series('gateway_platform_up');
 
 /** Best first. The worst that holds counts. */
 const STATES = {
-  up: UP,
-  stopped: `${series('gateway_stopped')} == 1`,
-  deaf: `${series('gateway_chat_platforms', 'state="connected"')} == 0`,
-  stuck: `${series('gateway_responsive')} == 0`,
-  down: `${UP} == 0`,
+  up: 'gateway_up',
+  stopped: 'gateway_stopped == 1',
+  deaf: 'gateway_chat_platforms{state="connected"} == 0',
+  stuck: 'gateway_responsive == 0',
+  down: 'gateway_up == 0',
 };
 
 /** A shared gateway's death pages once, for the profile that launched it. This shows it for all that it served. */
 export const GATEWAY_STATE = {
-  expr: either(
-    ...Object.values(STATES)
-      .map((holds, rank) => valued(rank, PROFILE, holds))
-      .toReversed(),
+  expr: chosenOnly(
+    Object.values(STATES)
+      .map((holds, rank) => each(rank, `(${PREFIX}${holds})`))
+      .toReversed()
+      .join(' or '),
   ),
   ...named(...Object.keys(STATES)),
 };
@@ -57,6 +58,7 @@ function platformsTable(): PanelBuilder {
   return tablePanel({
     title: 'Platforms',
     description: 'Those of a live gateway that are neither paused nor disabled.',
+    subjects: PLATFORMS,
     columns: [
       { name: 'Platform', key: 'platform' },
       ...OWNER_COLUMNS,
@@ -94,7 +96,7 @@ export const gateway: Section = {
         description: '1 while a live gateway serves the profile, and while a platform is connected.',
         unit: 'locale',
         lines: [
-          [UP, 'gateway'],
+          [series('gateway_up'), 'gateway'],
           [PLATFORMS, '{{platform}}'],
         ],
       }),

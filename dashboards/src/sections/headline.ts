@@ -1,15 +1,16 @@
+import { TARGET_UP } from '../../../scripts/alerts/exporter-rules.js';
 import { between, COLORS, words } from '../display.js';
 import type { Strip } from '../frame.js';
 import { statPanel, type PanelBuilder, type Titled } from '../panels.js';
-import { alerts, anySeries, either, PROFILE, series, UP, valued } from '../queries.js';
-import { FIRING, HOSTS_DOWN, PAUSED, RETIRED, rulesMissing } from '../status.js';
+import { anySeries, either, findings, having, PROFILE, ROOT, series, targetUp, valued } from '../queries.js';
+import { stateOf } from '../status.js';
 
 const PROFILES = series('profile_info');
-const unlessRetired = (expr: string): string => `(${expr} unless on (${PROFILE.join(', ')}) ${RETIRED})`;
-const FAILING = unlessRetired(`${anySeries('collector_success')} == 0`);
-
-/** Has a result while anything that was chosen cannot be seen. */
-export const UNSEEN = either(HOSTS_DOWN, unlessRetired(PAUSED), FAILING);
+const HOSTS_AWAY = `${targetUp()} == 0`;
+const PAUSED = either(`${series('profile_paused')} == 1`, having(PROFILES, ROOT, `${series('paused')} == 1`));
+const FAILING = `${anySeries('collector_success')} == 0 unless on (${PROFILE.join(', ')}) ${anySeries('accepted', 'alert=""')}`;
+const UNSEEN = `${HOSTS_AWAY} or ${anySeries('area_state')} >= ${stateOf('unknown')} <= ${stateOf('paused')}`;
+const WITHOUT_RULES = `${PROFILES} unless on (job, instance) ${TARGET_UP}`;
 
 const NONE_SEEN = -1;
 const RULES_MISSING = -2;
@@ -27,14 +28,14 @@ function counter(spec: Titled & { counted: string; color: string; otherwise: str
 function alertCounter(title: string, severity: 'page' | 'warning'): PanelBuilder {
   return counter({
     title,
-    description: `${title} that are firing. It is 0 only when the rules are loaded, and nothing is down, paused or failing.`,
-    counted: alerts(FIRING, `severity="${severity}"`),
+    description: `${title} that stand, sent or not. It is 0 only when the rules are loaded, and nothing is down, paused or failing.`,
+    counted: findings(`severity="${severity}"`),
     color: COLORS[severity],
-    otherwise: [valued(RULES_MISSING, [], rulesMissing()), valued(NONE_SEEN, [], UNSEEN), valued(0, [], PROFILES)],
+    otherwise: [valued(RULES_MISSING, [], WITHOUT_RULES), valued(NONE_SEEN, [], UNSEEN), valued(0, [], PROFILES)],
   });
 }
 
-const noneAmongProfiles = [valued(NONE_SEEN, [], HOSTS_DOWN), valued(0, [], PROFILES)];
+const noneAmongProfiles = [valued(NONE_SEEN, [], HOSTS_AWAY), valued(0, [], PROFILES)];
 
 export function headline(): Strip {
   return [
@@ -43,10 +44,11 @@ export function headline(): Strip {
     alertCounter('Warnings', 'warning'),
     counter({
       title: 'Hosts down',
-      description: 'Exporters that Prometheus cannot scrape. Nothing is known of their profiles.',
-      counted: HOSTS_DOWN,
+      description:
+        'Exporters that Prometheus does not hear from, but for hosts that sleep. Nothing is known of their profiles.',
+      counted: `${targetUp('sleeps!="true"')} == 0`,
       color: COLORS.page,
-      otherwise: [valued(0, [], UP)],
+      otherwise: [valued(0, [], targetUp())],
     }),
     counter({
       title: 'Paused profiles',

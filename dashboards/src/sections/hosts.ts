@@ -1,25 +1,30 @@
+import { LATEST } from '../../../scripts/alerts/exporter-rules.js';
 import { BYTES, COUNT, moment, named, UNKNOWN, YES_NO } from '../display.js';
 import type { Section } from '../frame.js';
 import { graphPanel } from '../graphs.js';
-import { aggregate, alerts, HOST, ROOT, series, UP } from '../queries.js';
-import { alertCases, HOSTS_DOWN, quietCases, STATUS, worst } from '../status.js';
+import { aggregate, anySeries, findings, HOST, ROOT, series, targetUp } from '../queries.js';
+import { ranked, stateOf, STATUS, withStatus } from '../status.js';
 import { HOST_COLUMN, ROOT_COLUMN, tablePanel } from '../tables.js';
 
 const PROFILES = series('profile_info');
 
+const UP = targetUp();
+
 const hostsTable = tablePanel({
   title: 'Hosts',
   description: 'Each exporter, with the worst status of anything on its host, and any OpenClaw beside Hermes.',
-  rows: UP,
+  subjects: UP,
   columns: [
     HOST_COLUMN,
     {
       name: 'Status',
-      expr: worst(HOST, {
-        ...alertCases((...state) => alerts('instance!=""', ...state)),
-        'host down': HOSTS_DOWN,
-        ...quietCases(PROFILES),
-      }),
+      expr: [
+        `(${ranked([], LATEST)}) and ${findings()}`,
+        withStatus('asleep', `(${targetUp('sleeps="true"')} == 0)`),
+        withStatus('host down', `(${UP} == 0)`),
+        withStatus('no alert', UP),
+        `${anySeries('area_state')} < ${stateOf('retired')}`,
+      ].join(' or '),
       ...STATUS,
       absent: UNKNOWN,
     },

@@ -29,7 +29,7 @@ const jobsTable = tablePanel({
   title: 'Cron jobs',
   description:
     'Jobs that are enabled, or ended within a day. One that lacks a skill can still end ok. Last output is the newest run that gave something to read. Names need --cron.job-names.',
-  rows: JOBS,
+  subjects: JOBS,
   columns: [
     { name: 'Job', key: 'job_id', width: 130 },
     { name: 'Name', expr: ofJobs(series('cron_job_info')), label: 'name' },

@@ -1,17 +1,11 @@
+import { TARGET_UP } from '../../../scripts/alerts/exporter-rules.js';
 import type { Area } from '../../../src/checks/catalogue/language/check.js';
+import { PREFIX } from '../../../src/checks/catalogue/language/metrics.js';
+import { PROFILE_AREAS } from '../../../src/exposition/area-series.js';
 import { UNKNOWN } from '../display.js';
 import type { PanelBuilder } from '../panels.js';
 import { having, HOST, PROFILE, REMEMBERED, series } from '../queries.js';
-import {
-  alertCases,
-  areaStatus,
-  HOSTS_DOWN,
-  PROFILE_AREAS,
-  profileAlerts,
-  quietCases,
-  STATUS,
-  worst,
-} from '../status.js';
+import { AREA_STATE, areaStatus, ON_DISKS, ranked, STATUS, withStatus } from '../status.js';
 import { heading, OWNER_COLUMNS, tablePanel, type QueryColumn } from '../tables.js';
 import { GATEWAY_STATE } from './gateway.js';
 
@@ -25,8 +19,10 @@ const HEADINGS: Record<string, string> = {
 };
 const headingOf = ({ name }: Area): string => HEADINGS[name] ?? heading(name);
 
-const PROFILES = series('profile_info');
-const ON_HOSTS_DOWN = having(`last_over_time(${PROFILES}[${REMEMBERED}])`, HOST, HOSTS_DOWN);
+const lately = (profiles: string): string => `last_over_time(${profiles}[${REMEMBERED}])`;
+const LATELY = lately(series('profile_info'));
+const HOSTS_AWAY = `${TARGET_UP} == 0`;
+const ON_HOSTS_DOWN = having(withStatus('host down', lately(`${PREFIX}profile_info`)), HOST, HOSTS_AWAY);
 
 const areaColumns = [...new Set(PROFILE_AREAS.map(headingOf))].map((name): QueryColumn => ({
   name,
@@ -41,11 +37,12 @@ export function profilesTable(): PanelBuilder {
     description:
       "Each profile's worst alert, and its worst in each area; Setup is memory, config and skills. " +
       'Grey could not be judged. A dash has nothing to judge.',
+    subjects: `${series('profile_info')} or ${having(LATELY, HOST, HOSTS_AWAY)}`,
     columns: [
       ...OWNER_COLUMNS,
       {
         name: 'Status',
-        expr: worst(PROFILE, { ...alertCases(profileAlerts), 'host down': ON_HOSTS_DOWN, ...quietCases(PROFILES) }),
+        expr: having(`(${[ranked(), AREA_STATE, ON_DISKS, ON_HOSTS_DOWN].join(' or ')})`, PROFILE, LATELY),
         ...STATUS,
         absent: UNKNOWN,
         width: 130,

@@ -1,3 +1,4 @@
+import { PREFIX } from '../../../src/checks/catalogue/language/metrics.js';
 import { HOUR } from '../../../src/system/time.js';
 import { between, SHARE, words, type Display } from '../display.js';
 import type { Section } from '../frame.js';
@@ -16,10 +17,10 @@ const WHEN_SPENT = 'By when it was spent. It is a lower bound until the exporter
 const OF_THE_WEEK = 'Of the sessions that started in the last 7 days.';
 
 /** Tokens that have no price are not free, so they never show as $0. */
-function cost(by: string[], dollars: string, unpricedTokens: string): Figure {
+function cost(by: string[], dollars: string, unpriced: string): Figure {
   const total = aggregate('sum', by, dollars);
   return {
-    expr: `${total} > 0 or ${valued(UNPRICED, by, `${unpricedTokens} > 0`)} or ${total}`,
+    expr: `${total} > 0 or ${valued(UNPRICED, by, unpriced)} or ${total}`,
     unit: 'currencyUSD',
     decimals: 2,
     mappings: [words({ [UNPRICED]: 'unpriced', 0: '$0.00' }), between(0, 0.005, { text: 'under $0.01' })],
@@ -34,7 +35,7 @@ const spentIn = (window: Window, bound = 'least'): string =>
 
 /** The upper bound is absent where no call had a price. */
 const costOfCalls = (by: string[], window: Window): Figure =>
-  cost(by, spentIn(window), `(1 + ${spentIn(window)} unless ignoring (bound) ${spentIn(window, 'most')})`);
+  cost(by, spentIn(window), `${spentIn(window)} unless ignoring (bound) ${PREFIX}spent_usd{bound="most"}`);
 
 function weekFigures(by: string[]): Record<'tokens' | 'unpriced' | 'cached', Figure> {
   const tokens = (...kinds: string[]): string => aggregate('sum', by, ofSessions('session_tokens', '7d', ...kinds));
@@ -97,7 +98,7 @@ function byJob(): PanelBuilder {
       { name: 'Job', key: 'job_id', width: 130 },
       { name: 'Name', expr: `${series('cron_job_info')} and ignoring (name) ${tokens}`, label: 'name' },
       ...OWNER_COLUMNS,
-      { name: 'Cost', ...cost([...PROFILE, 'job_id'], series('cron_job_cost_usd'), unpriced) },
+      { name: 'Cost', ...cost([...PROFILE, 'job_id'], series('cron_job_cost_usd'), `${unpriced} > 0`) },
       { name: 'Tokens', expr: tokens, ...AMOUNT },
       { name: 'Unpriced', expr: unpriced, ...AMOUNT },
     ],
@@ -110,23 +111,25 @@ const byTask = (): PanelBuilder =>
     description: `${OF_THE_WEEK} Main is the conversation itself, and the rest is what Hermes does beside it.`,
     columns: [
       { name: 'Task', key: 'task' },
-      { name: 'Cost', ...cost(['task'], series('session_task_cost_usd'), series('session_task_tokens')) },
+      { name: 'Cost', ...cost(['task'], series('session_task_cost_usd'), `${series('session_task_tokens')} > 0`) },
       { name: 'Tokens', expr: aggregate('sum', ['task'], series('session_task_tokens')), ...AMOUNT },
     ],
   });
 
+const increase = (name: Counter, ...matchers: string[]): string =>
+  `increase(${series(name, ...matchers)}[$__range] @ end())`;
 const spent = (by: string[], name: Counter, ...matchers: string[]): string =>
-  aggregate('sum', by, `increase(${series(name, ...matchers)}[$__range] @ end())`);
+  aggregate('sum', by, increase(name, ...matchers));
 
 function byLabel(name: string, key: 'model' | 'source'): PanelBuilder {
   const rows = `${spent([key], 'tokens_total')} > 0`;
   const ofRows = (expr: string): string => `(${expr}) and (${rows})`;
-  const dollars = cost([key], spent([key], 'cost_usd_total'), spent([key], 'tokens_total'));
+  const dollars = cost([key], increase('cost_usd_total'), `${increase('tokens_total')} > 0`);
   const input = (kinds: string): string => spent([key], 'tokens_total', kinds);
   return tablePanel({
     title: `Spend by ${key}`,
     description: "What was spent in the dashboard's time range, while the exporter ran, in sessions of any age.",
-    rows,
+    subjects: rows,
     columns: [
       { name, key, width: 200 },
       { name: 'Cost', ...dollars, expr: ofRows(dollars.expr) },

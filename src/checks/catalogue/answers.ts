@@ -163,6 +163,7 @@ export const answering: Area = {
     {
       alert: 'HermesMessagesUnanswered',
       summary: "People's messages are going unanswered.",
+      measure: ['Messages in a row', 'count'],
       silences: 'warning',
       levels: [
         { severity: 'page', hold: '1m', when: isSilent.excusedBy(mayBeAnswered).excusedBy(nobodyListens) },
@@ -198,6 +199,7 @@ export const answering: Area = {
       alert: 'HermesTurnStuck',
       waitsForGateway: true,
       summary: 'A turn has not moved for a long time.',
+      measure: ['Time so far', 'seconds'],
       silences: 'page',
       levels: [
         {
@@ -228,6 +230,7 @@ export const answering: Area = {
     {
       alert: 'HermesTurnsBlocked',
       summary: 'Messages are queued behind a turn that crashed.',
+      measure: ['Messages', 'count'],
       levels: [{ severity: 'warning', hold: '5m', when: current('blocked_messages').above(0) }],
       worsens: {},
       says: text`Messages that wait behind a turn which a crash left unfinished: ${value('count')}.`,
@@ -239,6 +242,7 @@ export const answering: Area = {
     {
       alert: 'HermesFallbackInUse',
       summary: 'A fallback provider has been answering in place of the primary.',
+      measure: ['Calls in a row', 'count'],
       levels: [
         {
           severity: 'warning',
@@ -251,7 +255,6 @@ export const answering: Area = {
       since: fallbackSince,
       worsens: { by: fallbackCost },
       says: text`The fallback has taken the last ${value('count')} calls in place of the primary model${when(fallbackCost.above(0), text`, for at least ${figure(fallbackCost, 'usd')}`)}.`,
-      brief: text`The fallback has taken the last ${value('count')} calls in place of the primary model.`,
       next: text`Read why the primary fails in ${errors}. To renew its login or change it, run ${action`${HERMES} model`}.`,
       runbook: [
         'People get answers, so nobody complains. But the fallback may cost more or do worse, and nothing is left to fall back on. A model that was chosen with `/model`, or for a job or a subagent, does not count.',
@@ -260,6 +263,7 @@ export const answering: Area = {
     {
       alert: 'HermesMcpServerGone',
       summary: 'An MCP server has been gone for long, and its tools with it.',
+      measure: ['Time so far', 'seconds'],
       levels: [
         {
           severity: 'warning',
@@ -281,6 +285,7 @@ export const answering: Area = {
     {
       alert: 'HermesDelegationUndelivered',
       summary: "A delegation's result has not reached its chat.",
+      measure: ['Time since', 'seconds'],
       levels: [
         { severity: 'warning', hold: '5m', when: isPending },
         {
@@ -300,6 +305,7 @@ export const answering: Area = {
     {
       alert: 'HermesKanbanCardRefused',
       summary: 'A kanban card is ready, and is refused a worker.',
+      measure: ['Time so far', 'seconds'],
       levels: [{ severity: 'warning', hold: '5m', when: age(refusedSince).above(longRefused) }],
       since: refusedSince,
       says: text`A ready card has been refused a worker for ${value('seconds')}.`,
@@ -311,6 +317,7 @@ export const answering: Area = {
     {
       alert: 'HermesKanbanCardLooping',
       summary: 'A kanban card is run over and over.',
+      measure: ['Runs in the last day', 'count'],
       levels: [{ severity: 'warning', hold: '5m', when: metric('kanban_fruitless_runs').atLeast(manyRuns) }],
       worsens: {},
       says: text`One card has been run ${value('count')} times in the last day, and has got nowhere.`,

@@ -46,6 +46,7 @@ export const cron: Area = {
       alert: 'HermesCronTickerStale',
       waitsForGateway: true,
       summary: 'The cron ticker is dead under a live gateway, so no job fires.',
+      measure: ['Silent for', 'seconds'],
       levels: [
         {
           severity: 'page',
@@ -69,6 +70,7 @@ export const cron: Area = {
       alert: 'HermesCronTickerFailing',
       waitsForGateway: true,
       summary: 'The cron ticker runs, but every tick fails.',
+      measure: ['Time so far', 'seconds'],
       levels: [
         {
           severity: 'warning',
@@ -89,6 +91,7 @@ export const cron: Area = {
     {
       alert: 'HermesEmergencyStop',
       summary: 'An emergency stop holds back all new work.',
+      measure: ['Time so far', 'seconds'],
       levels: [{ severity: 'warning', hold: '15m', when: age(current('emergency_stop_timestamp_seconds')) }],
       since: current('emergency_stop_timestamp_seconds'),
       says: text`An ESTOP file has held back cron jobs and other new work for ${value('seconds')}${when({ profile: 'default' }, ', in every profile that heeds the root')}.`,
@@ -100,6 +103,7 @@ export const cron: Area = {
     {
       alert: 'HermesCronJobsHeld',
       summary: 'Cron jobs are due, and the gateway that would run them was stopped on purpose.',
+      measure: ['Late by', 'seconds'],
       levels: [
         {
           severity: 'warning',
@@ -115,6 +119,7 @@ export const cron: Area = {
     {
       alert: 'HermesCronJobsVanished',
       summary: 'Most or all cron jobs of a profile have gone.',
+      measure: ['Jobs gone', 'count'],
       levels: [
         { severity: 'warning', hold: '5m', when: vanished.or(wereScheduled.atLeast(tooMany).and(listed.is(0))) },
       ],

@@ -1,14 +1,12 @@
 import { HOME_PARTS, type HomePart } from '../../hermes/disk.js';
 import { MIB } from '../../system/files.js';
 import { DAY } from '../../system/time.js';
-import { NAME } from '../../version.js';
 import {
   action,
   advice,
   command,
   current,
   earlier,
-  exactly,
   figure,
   gainPerDay,
   HERMES,
@@ -16,7 +14,6 @@ import {
   label,
   labelOf,
   metric,
-  overTime,
   RETIRED,
   ROOT,
   text,
@@ -47,13 +44,11 @@ function waysToShrink(hermes: Words, home: Words): Record<HomePart, Words> {
   };
 }
 
+/** The largest part of any profile on each disk. */
 const largest = metric('home_part_bytes')
   .withLabel('device', metric('filesystem_free_bytes'))
-  .topWithout('root', 'profile', 'part')
-  .recorded('device:hermes_fleet_home_part_bytes:top', 'The largest part of any profile on each disk.');
-const located = largest
-  .withLabel('path', metric('root_info'))
-  .recorded('device_path:hermes_fleet_home_part_bytes:top', "The same, with the path of that profile's root.");
+  .topWithout('root', 'profile', 'part');
+const located = largest.withLabel('path', metric('root_info'));
 
 const profile = labelOf(largest, 'profile');
 const rootPath = labelOf(located, 'path', ROOT);
@@ -74,16 +69,13 @@ const LARGEST_PART = when(
   when(largest, " No part of Hermes's takes much of it."),
 );
 
-const SHRINK_LARGEST_PART = exactly(
-  advice(
-    HOME_PARTS.map((part) => ({
-      where: `the largest part is \`${part}\``,
-      when: isToBlame.and(metric('home_part_bytes', { part })),
-      then: ways[part],
-    })),
-    text`Find the disk in ${command`df -h`} and what fills it with ${command`du -xh MOUNT | sort -h | tail`}, and move or delete it.`,
-  ),
-  text`See what is largest there, and how to shrink it, with ${command`${NAME} report --hermes.home ${rootPath}`}.`,
+const SHRINK_LARGEST_PART = advice(
+  HOME_PARTS.map((part) => ({
+    where: `the largest part is \`${part}\``,
+    when: isToBlame.and(metric('home_part_bytes', { part })),
+    then: ways[part],
+  })),
+  text`Find the disk in ${command`df -h`} and what fills it with ${command`du -xh MOUNT | sort -h | tail`}, and move or delete it.`,
 );
 
 const lowPercent = threshold(
@@ -131,9 +123,7 @@ const ofDisk = (bytes: Expression): Expression => bytes.minWithout('root', 'prof
 const fullSoonAt = (perDay: Expression): Expression => free.over(perDay.over(-DAY).above(0)).below(soon);
 
 const lastHour = gainPerDay(free, '1h');
-const lastHours = overTime(free, { function: 'deriv', window: '6h' })
-  .times(DAY)
-  .onHost(gainPerDay(free, '6h', '2h'));
+const lastHours = gainPerDay(free, '6h', '2h');
 const lastDay = gainPerDay(free, '1d');
 const dayBefore = earlier(free, '1d').minus(earlier(free, '2d'));
 /** One large download also makes a steep trend, so each needs a second period to confirm it. */
@@ -156,6 +146,7 @@ export const disk: Area = {
     {
       alert: 'HermesDiskNearlyFull',
       summary: 'A disk that holds a store is nearly full.',
+      measure: ['Free', 'bytes'],
       levels: [
         {
           severity: 'page',
@@ -167,7 +158,6 @@ export const disk: Area = {
         },
         { severity: 'page', hold: '5m', when: perDisk(isLow).unless(isFull) },
       ],
-      brief: text`The disk has ${value('bytes')} free.`,
       worsens: { isFalling: true },
       says: text`The disk has ${value('bytes')} free of ${figure(ofDisk(size), 'bytes')}.${LARGEST_PART}`,
       next: SHRINK_LARGEST_PART,
@@ -180,6 +170,7 @@ export const disk: Area = {
     {
       alert: 'HermesDiskFillingUp',
       summary: 'A disk that holds a store will soon be full.',
+      measure: ['Time left', 'seconds'],
       levels: [
         {
           severity: 'warning',
@@ -187,7 +178,6 @@ export const disk: Area = {
           when: perDisk(fillsSteadily.or(fillsDaily).and(freePercent.below(roomy))),
         },
       ],
-      brief: text`At this rate, the disk will be full in ${value('seconds')}.`,
       isEvent: true,
       says: text`At this rate, the disk's ${figure(ofDisk(free), 'bytes')} of free space will be gone in ${value('seconds')}.${LARGEST_PART}`,
       next: SHRINK_LARGEST_PART,
@@ -198,8 +188,8 @@ export const disk: Area = {
     {
       alert: 'HermesNoRoomToVacuum',
       summary: 'A disk has too little room to VACUUM a store.',
+      measure: ['Free', 'bytes'],
       levels: [{ severity: 'warning', hold: '15m', when: perDisk(free.and(free.over(store).below(vacuumRoom))) }],
-      brief: text`The disk's ${value('bytes')} of free space may not be enough to VACUUM its largest store.`,
       says: text`The disk's ${value('bytes')} of free space may not be enough to VACUUM the ${figure(largestStore, 'bytes')} store of ${labelOf(largestStore, 'profile')}.${LARGEST_PART}`,
       next: SHRINK_LARGEST_PART,
       runbook: [
@@ -209,6 +199,7 @@ export const disk: Area = {
     {
       alert: 'HermesHomePartLarge',
       summary: "A profile's logs, checkpoints, backups or dumps take a lot of disk.",
+      measure: ['Size', 'bytes'],
       levels: [
         {
           severity: 'warning',

@@ -5,13 +5,12 @@ import {
   command,
   current,
   detail,
-  exactly,
   figure,
   HOME,
   label,
   labelOf,
   metric,
-  raw,
+  ONLY_IN_PROMETHEUS,
   REPORT,
   RETIRED,
   ROOT,
@@ -32,7 +31,7 @@ const longPause = threshold(
   6 * HOUR,
   "A longer pause warns, and so does standing back for longer for Hermes's maintenance.",
 );
-const grace = threshold(
+export const grace = threshold(
   'sample-grace',
   'seconds',
   5 * MINUTE,
@@ -40,8 +39,6 @@ const grace = threshold(
 );
 
 const PROFILE = ['root', 'profile'];
-const UP = 'up{job="hermes-fleet"}';
-const up = raw(UP, []);
 const anyStore = current('store_size_bytes').or(current('messages'));
 
 const rootPaused = metric('paused');
@@ -57,7 +54,7 @@ const followsFromAnother = metric('collector_error', { profile: { not: '' } })
   .or(metric('collector_error', { collector: OTHER_READERS }).and(errorOf('store'), PROFILE));
 
 const sampleAge = sinceNow(current('collector_last_success_timestamp_seconds'));
-const report = command`${REPORT}${when({ collector: 'pages' }, exactly('', ' --collector.pages'))}`;
+const report = command`${REPORT}`;
 /** A report that takes long has old figures of its own making. What is really held up says why. */
 const isHeldUp = current('collector_held');
 
@@ -82,11 +79,12 @@ export const exporter: Area = {
     {
       alert: 'HermesExporterDown',
       summary: 'Nothing is watching Hermes.',
-      levels: [{ severity: 'page', hold: '5m', when: up.is(0).or(raw(`absent(${UP})`, [])) }],
-      says: when({ instance: '' }, 'The hermes-fleet job has no target.', 'The exporter cannot be scraped.'),
+      levels: [{ severity: 'page', hold: '5m', when: ONLY_IN_PROMETHEUS }],
+      says: 'The exporter cannot be scraped, or its host has stopped sending.',
       next: text`Read the error on Prometheus's Targets page. On the host, try ${command`curl 127.0.0.1:19742/-/healthy`}.`,
       runbook: [
         "Alertmanager holds that host's other alerts back meanwhile. Read the exporter's log too. It listens on loopback unless told otherwise.",
+        'A host that [sends its own metrics](deploying.md#hosts-that-cannot-be-scraped) pages when it has sent none, for 7 days. Once you have retired it, silence the alert for that long.',
       ],
       explains: [{ alerts: 'every', same: [] }],
     },
@@ -113,17 +111,20 @@ export const exporter: Area = {
             .maxWithout('path', 'hostname')
             .and(current('collector_success', { collector: ['files', 'store'] }))
             .unless(anyStore)
-            .unless(current('collector_error', { collector: ['files', 'store'] }))
-            .or(up.is(1).unless(current('root_info')).unless(anyStore)),
+            .unless(current('collector_error', { collector: ['files', 'store'] })),
         },
       ],
       says: 'No profile has a state.db.',
       next: text`Point --hermes.home at the folder that holds state.db and profiles/; ${command`ls -la ${ROOT}`} shows what this one holds.`,
-      runbook: ["The exporter's first log line names the home that it looks at. In a container, check the mount."],
+      runbook: [
+        "The exporter's first log line names the home that it looks at. In a container, check the mount.",
+        'Prometheus also raises this for a target that answers and gives no findings: another program, or an exporter that is older than the rules.',
+      ],
     },
     {
       alert: 'HermesPausedTooLong',
       summary: 'An exporter has been paused for a long time.',
+      measure: ['Time so far', 'seconds'],
       levels: [
         {
           severity: 'warning',
@@ -140,7 +141,7 @@ export const exporter: Area = {
             .maxWithout('profile')
             .excusedBy(rootPaused.is(1)),
           summary: "The exporter has stood back for Hermes's maintenance for a long time.",
-          says: text`${exactly(maintenance, 'Hermes is maintaining its stores')}. The exporter has stood back for that for ${value('seconds')}, and reads no store meanwhile.`,
+          says: text`${maintenance}. The exporter has stood back for that for ${value('seconds')}, and reads no store meanwhile.`,
           next: text`It may be waiting at a prompt. Find its terminal with ${command`ps -eo pid,tty,etime,args | grep '[h]ermes'`}, and answer it or end it.`,
         },
       ],
@@ -159,9 +160,7 @@ export const exporter: Area = {
           severity: 'warning',
           hold: '15m',
           // A store in use may have no quiet moment in one report. That is listed as not seen, and is no fault.
-          when: isFailing.onHost(
-            isFailing.excusedBy(metric('collector_error', { collector: 'integrity', reason: 'busy' })),
-          ),
+          when: isFailing.excusedBy(metric('collector_error', { collector: 'integrity', reason: 'busy' })),
         },
       ],
       says: text`The ${label('collector')} collector fails${detail(({ labels }) => ` (${labels.reason ?? ''})`)}: ${CAUSE}. Its figures, and the checks on them, are absent.`,
@@ -186,18 +185,19 @@ export const exporter: Area = {
     {
       alert: 'HermesSampleStale',
       summary: "A collector's figures are old, for its own interval.",
+      measure: ['Overdue by', 'seconds'],
       levels: [
         {
           severity: 'warning',
           hold: '5m',
-          when: isOverdue.onHost(isOverdue.and(isHeldUp)),
+          when: isOverdue.and(isHeldUp),
         },
       ],
       says: text`The ${label('collector')} collector last succeeded ${figure(sampleAge, 'seconds')} ago.`,
-      brief: text`The figures of the ${label('collector')} collector are ${value('seconds')} older than they should be.`,
       next: text`See what holds it up on the status page, or with ${report}.`,
       runbook: [
-        "For `pages` and `integrity` that is usually a writer whose checkpoints leave [no quiet moment](collectors.md#pages-and-integrity). If every collector is stale, compare the host's clock with Prometheus's, or check the timer that runs `once`.",
+        'For `pages` and `integrity` that is usually a writer whose checkpoints leave [no quiet moment](collectors.md#pages-and-integrity).',
+        'Prometheus also raises this for a whole host, when its last judgement is older than `sample-grace`. Check the timer that runs `once`, and compare the two clocks.',
       ],
     },
   ],

@@ -12,16 +12,9 @@ export const MET_DAMAGE = { collector: ['pages', ...OTHER_READERS], reason: 'cor
 /** A mount that is stale or hung gives an error or no answer, where one that is gone gives no folder. */
 export const HOME_MISSING = { collector: 'discovery', profile: '', reason: ['missing', 'io', 'timeout'] };
 
-/** A failure that has not ended since it was last scraped. */
-export function failing(matchers: Matchers): Expression {
-  return metric('collector_error', matchers).unless(metric('collector_success').is(1), [
-    'root',
-    'profile',
-    'collector',
-  ]);
-}
+export const failing = (matchers: Matchers): Expression => metric('collector_error', matchers);
 
-/** A finding gives the failure's message, which names the file. A notification has only its reason. */
+/** The failure's message, which names the file. */
 export const CAUSE: Words = detail(
   ({ labels, results }) =>
     results.find(

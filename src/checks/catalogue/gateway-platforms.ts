@@ -1,4 +1,4 @@
-import { bridged, GATEWAY, GATEWAY_LOG, gatewayIsNew, RESTART } from './steps.js';
+import { GATEWAY, GATEWAY_LOG, gatewayIsNew, RESTART } from './steps.js';
 import {
   action,
   age,
@@ -29,7 +29,7 @@ const retries = threshold(
 );
 const recent = threshold('reply-failed-within', 'seconds', DAY, 'An undelivered reply warns for this long.');
 
-const chat = (state: string): Expression => bridged('gateway_chat_platforms', { state }).maxWithout('state');
+const chat = (state: string): Expression => current('gateway_chat_platforms', { state }).maxWithout('state');
 const connected = current('gateway_chat_platforms', { state: 'connected' });
 const deafSince = current('gateway_deaf_timestamp_seconds');
 /** Each retry renews Hermes's own date, so the series' past counts too. One that is younger than the window has none. */
@@ -97,6 +97,7 @@ export const gatewayPlatforms: Area = {
     {
       alert: 'HermesGatewayDraining',
       summary: 'A gateway is draining, and turns every new message away.',
+      measure: ['Time so far', 'seconds'],
       silences: 'warning',
       levels: warnsThenPages('HermesGatewayDraining', age(drainingSince)),
       since: drainingSince,
@@ -109,6 +110,7 @@ export const gatewayPlatforms: Area = {
     {
       alert: 'HermesGatewayAdapterMissing',
       summary: 'A gateway has no adapter for a platform that is enabled.',
+      measure: ['Time so far', 'seconds'],
       silences: 'page',
       levels: warnsThenPages(
         'HermesGatewayAdapterMissing',
@@ -127,7 +129,7 @@ export const gatewayPlatforms: Area = {
       alert: 'HermesGatewayPlatformDown',
       waitsForGateway: true,
       summary: 'A platform of a live gateway is not connected.',
-      levels: [{ severity: 'warning', hold: '10m', when: bridged('gateway_platform_up').is(0) }],
+      levels: [{ severity: 'warning', hold: '10m', when: current('gateway_platform_up').is(0) }],
       since: current('gateway_platform_down_timestamp_seconds'),
       says: text`The gateway is up, but ${label('platform')} is not connected.`,
       next: mend,
@@ -138,6 +140,7 @@ export const gatewayPlatforms: Area = {
     {
       alert: 'HermesGatewayDeliveryFailed',
       summary: 'A reply did not reach its chat.',
+      measure: ['Time since', 'seconds'],
       levels: [
         {
           severity: 'warning',

@@ -14,7 +14,6 @@ export const gatewayServices: Area = {
       summary: "A gateway's service restarts for ever.",
       levels: [{ severity: 'warning', hold: '10m', when: metric('gateway_service_looping').is(1) }],
       says: text`The service ${unit} keeps restarting: ${figure(current('gateway_service_restarts'), 'count')} times so far.`,
-      brief: text`The service ${unit} keeps restarting.`,
       next: advice(
         [
           { ...onLaunchd, then: text`Read why it ends in ${command`tail ${HOME}/logs/gateway.error.log`}.` },
@@ -46,7 +45,7 @@ export const gatewayServices: Area = {
         text`Run ${action`systemctl --user disable --now ${unit}`}, and delete its file from ~/.config/systemd/user.`,
       ),
       runbook: [
-        "The profile was deleted or renamed, and its service was left behind. Each start fails, or makes the profile's folder again. The alert ends up to 10 minutes after the file is gone.",
+        "The profile was deleted or renamed, and its service was left behind. Each start fails, or makes the profile's folder again.",
       ],
     },
   ],

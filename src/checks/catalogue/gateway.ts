@@ -17,7 +17,7 @@ import {
   when,
   type Area,
 } from './language/define.js';
-import { bridged, GATEWAY_LOG, RESTART, RESTART_HOST, START } from './steps.js';
+import { GATEWAY_LOG, RESTART, RESTART_HOST, START } from './steps.js';
 
 const recent = threshold(
   'gateway-recent',
@@ -40,17 +40,12 @@ const manyStarts = threshold('gateway-starts', 'count', 5, 'A gateway that start
 
 const PROFILE = ['root', 'profile'];
 
-export const gatewayUp = bridged('gateway_up').recorded(
-  'profile:hermes_fleet_gateway_up:bridged',
-  'gateway_up also vanishes when a gateway is stopped on purpose, so only a gap in sampling is bridged.',
-);
-const servedBy = bridged('gateway_served_by').recorded(
-  'profile:hermes_fleet_gateway_served_by:bridged',
-  "Profiles that another profile's gateway serves. That gateway's alerts are raised once, on its host.",
-);
+export const gatewayUp = current('gateway_up');
+/** A gateway that serves several profiles has its alerts raised once, on its host. */
+const servedBy = current('gateway_served_by');
 
 const isDown = gatewayUp.is(0);
-const isStuck = bridged('gateway_responsive').is(0);
+const isStuck = current('gateway_responsive').is(0);
 const wasUp = peak(current('gateway_up'), '1d').is(1);
 const lastAlive = current('gateway_last_alive_timestamp_seconds');
 /** A gateway that was dead long before anyone looked is most likely one that nobody needs. */
@@ -58,7 +53,7 @@ const wasNeeded = wasUp.or(age(lastAlive).below(recent)).or(raised('HermesGatewa
 
 const stoppedAt = current('gateway_stop_timestamp_seconds');
 const isLongStopped = age(stoppedAt).atLeast(recent);
-const isStopped = bridged('gateway_stopped').is(1).unless(servedBy).excusedBy(current('gateway_idle_exit'));
+const isStopped = current('gateway_stopped').is(1).unless(servedBy).excusedBy(current('gateway_idle_exit'));
 const heartbeat = current('gateway_heartbeat_timestamp_seconds');
 const heartbeatAge = figure(age(heartbeat), 'seconds');
 const served = current('gateway_served_profiles');
@@ -139,7 +134,7 @@ export const gateway: Area = {
       alert: 'HermesGatewayProfileUnserved',
       summary: 'A gateway has set a profile aside, so nobody serves it.',
       silences: 'page',
-      levels: [{ severity: 'page', hold: '5m', when: bridged('gateway_profile_unserved').is(1) }],
+      levels: [{ severity: 'page', hold: '5m', when: current('gateway_profile_unserved').is(1) }],
       says: text`The gateway of ${label('host_profile')} could not take this profile on, so nobody can reach it and no job runs.`,
       next: text`Find the cause with ${command`${HERMES} doctor`}. Once that passes, run ${RESTART_HOST}.`,
       runbook: [
@@ -172,7 +167,7 @@ export const gateway: Area = {
     {
       alert: 'HermesGatewayStoreUnavailable',
       summary: 'A gateway cannot open its store, so transcripts are being lost.',
-      levels: [{ severity: 'page', hold: '5m', when: bridged('gateway_session_store_up').is(0) }],
+      levels: [{ severity: 'page', hold: '5m', when: current('gateway_session_store_up').is(0) }],
       says: text`The gateway runs, but cannot open its session store. Transcripts are being lost.${andServed}`,
       next: text`Find the cause in ${GATEWAY_LOG} and ${command`${HERMES} doctor`}. Once that passes, run ${RESTART}.`,
       runbook: [
@@ -182,6 +177,7 @@ export const gateway: Area = {
     {
       alert: 'HermesGatewayRestartLoop',
       summary: 'A gateway keeps restarting.',
+      measure: ['Starts in the last hour', 'count'],
       levels: [
         {
           severity: 'warning',
@@ -200,6 +196,7 @@ export const gateway: Area = {
     {
       alert: 'HermesGatewayKeepsDying',
       summary: 'A gateway dies several times a day.',
+      measure: ['Deaths in the last day', 'count'],
       levels: [{ severity: 'warning', hold: '5m', when: metric('gateway_hard_deaths').atLeast(manyDeaths) }],
       isEvent: true,
       worsens: {},
@@ -212,11 +209,11 @@ export const gateway: Area = {
     {
       alert: 'HermesGatewayMemoryHigh',
       summary: "A gateway holds much of its host's memory.",
+      measure: ['Its share', 'ratio'],
       levels: [
         { severity: 'warning', hold: '15m', when: memory.over(current('gateway_host_memory_bytes')).above(muchMemory) },
       ],
       says: text`The gateway holds ${figure(memory, 'bytes')}, which is ${value('ratio')} of its host's memory.`,
-      brief: text`The gateway holds ${value('ratio')} of its host's memory.`,
       next: text`Before the kernel kills it, run ${RESTART} at a quiet time.`,
       runbook: [
         "That is most likely a leak. The figure is from the gateway's heartbeat, on Linux only. It leaves out child processes, and knows nothing of a container's limit.",
@@ -225,10 +222,10 @@ export const gateway: Area = {
     {
       alert: 'HermesGatewayDescriptorsHigh',
       summary: 'A gateway is running out of file descriptors.',
+      measure: ['In use', 'ratio'],
       levels: [{ severity: 'warning', hold: '5m', when: descriptors.over(descriptorLimit).above(manyDescriptors) }],
       worsens: { limit: 1 },
       says: text`The gateway has ${figure(descriptors, 'count')} files open, of the ${figure(descriptorLimit, 'count')} that it may.`,
-      brief: text`The gateway has used ${value('ratio')} of its file descriptors.`,
       next: text`Run ${RESTART}.`,
       runbook: [
         'At the limit it can open no connection and no store. `lsof -p` with the pid in `gateway.pid` shows what leaks.',
@@ -237,7 +234,7 @@ export const gateway: Area = {
     {
       alert: 'HermesGatewayRestartPending',
       summary: 'A gateway still runs the code from before an update.',
-      levels: [{ severity: 'warning', hold: '15m', when: bridged('gateway_restart_pending').is(1) }],
+      levels: [{ severity: 'warning', hold: '15m', when: current('gateway_restart_pending').is(1) }],
       says: 'A restart is pending: the gateway runs other code than is now installed.',
       next: text`Run ${RESTART}.`,
       runbook: [

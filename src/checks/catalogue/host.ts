@@ -17,6 +17,7 @@ export const host: Area = {
     {
       alert: 'HermesVersionDrift',
       summary: 'Hermes is far behind upstream.',
+      measure: ['Commits behind', 'count'],
       levels: [{ severity: 'warning', hold: '15m', when: metric('commits_behind').above(farBehind) }],
       worsens: {},
       says: text`Hermes is ${value('count')} commits behind.`,

@@ -38,9 +38,9 @@ export const profile: Area = {
     {
       alert: 'HermesMemoryNearlyFull',
       summary: 'A memory file is nearly full, and Hermes will refuse new facts.',
+      measure: ['Used', 'percent'],
       levels: [{ severity: 'warning', hold: '15m', when: metric('memory_used_percent').above(nearlyFull) }],
       says: text`${when({ file: 'user' }, 'USER.md', 'MEMORY.md')} holds ${figure(metric('memory_characters'), 'count')} of ${figure(metric('memory_limit_characters'), 'count')} characters (${value('percent')}).`,
-      brief: text`${when({ file: 'user' }, 'USER.md', 'MEMORY.md')} is ${value('percent')} full.`,
       worsens: { limit: 100 },
       next: text`Ask the agent to merge old entries, or raise the limit with ${action`${HERMES} config set memory.${label('file')}_char_limit NUMBER`}.`,
       runbook: [
@@ -50,6 +50,7 @@ export const profile: Area = {
     {
       alert: 'HermesConfigDrift',
       summary: "A profile's config is older than the installed Hermes.",
+      measure: ['Its version', 'count'],
       levels: [{ severity: 'warning', hold: '15m', when: current('config_version').below(latestConfig) }],
       says: text`config.yaml is at version ${value('count')}, and Hermes at ${figure(latestConfig, 'count')}.`,
       next: text`Run ${action`${HERMES} config migrate`}.`,
@@ -73,6 +74,7 @@ export const profile: Area = {
     {
       alert: 'HermesConfigKeyRepeated',
       summary: "A profile's config gives a key twice, which a newer Hermes refuses.",
+      measure: ['Line', 'count'],
       levels: [{ severity: 'warning', hold: '15m', when: current('config_repeated_key_line').above(0) }],
       says: text`config.yaml gives a key for the second time at line ${value('count')}. A newer Hermes cannot load such a file.`,
       next: text`Keep one of the two in ${HOME}/config.yaml. An older Hermes goes by the last.`,
@@ -93,11 +95,11 @@ export const profile: Area = {
     {
       alert: 'HermesSkillsDropped',
       summary: 'A profile has lost a large part of its skills.',
+      measure: ['Skills left', 'ratio'],
       levels: [
         { severity: 'warning', hold: '15m', when: skills.over(mostSkills.atLeast(enoughSkills)).atMost(skillsLeft) },
       ],
       says: text`The profile is down to ${figure(skills, 'count')} skills, from ${figure(mostSkills, 'count')}.`,
-      brief: text`The profile is down to ${value('ratio')} of its skills.`,
       isEvent: true,
       next: text`See whether they were archived with ${command`${HERMES} curator list-archived`}.`,
       runbook: [

@@ -3,7 +3,6 @@ import {
   advice,
   command,
   earlier,
-  exactly,
   figure,
   gain,
   HERMES,
@@ -61,14 +60,11 @@ const incomplete = (index: Matchers): Expression => metric('fts_completeness_rat
 const stale = (index: Matchers): Expression =>
   metric('fts_sync_triggers', index).below(SYNC_TRIGGERS).or(metric('fts_stale', index).is(1));
 
+/** New messages are indexed even when the backfill is dead, so only a fall in missing documents counts. With the hold, 6 hours at most. */
 const progressing = rebuilding
   .is(1)
   .and(missing.below(peak(missing, '15m')))
-  .unless(lowest(rebuilding, '330m').is(1).and(earlier(rebuilding, '330m').is(1)))
-  .recorded(
-    'index:hermes_fleet_fts_rebuilding:progressing',
-    'A rebuild that is getting somewhere. New messages are indexed even when the backfill is dead, so only a fall in missing documents counts. With the 30-minute hold, the excuse lasts 6 hours at most.',
-  );
+  .unless(lowest(rebuilding, '330m').is(1).and(earlier(rebuilding, '330m').is(1)));
 
 const PREPARE = text`${STOP}, back the store up with ${BACK_UP}, and run`;
 const optimizeStorage = text`${PREPARE} ${action`${HERMES} sessions optimize-storage`}`;
@@ -80,7 +76,7 @@ function remedy(index: Matchers): Words {
     { where: 'the index is `cjk`', when: { index: 'cjk' }, then: text`${optimizeStorage}.${START_AGAIN}` },
     { where: 'the index is `unicode`', when: { index: 'unicode' }, then: rebuild('messages_fts') },
   ];
-  const steps = advice(
+  return advice(
     [
       // A rebuild by hand would not last, since new messages still would not reach the index.
       { where: 'the index is also stale', when: stale(index), then: FREE_THE_STORE },
@@ -98,10 +94,6 @@ function remedy(index: Matchers): Words {
     ],
     rebuild('messages_fts_trigram'),
   );
-  return exactly(
-    steps,
-    text`The way to mend it depends on the store. ${command`${REPORT} --profile ${label('profile')}`} gives the steps.`,
-  );
 }
 
 const lacks = (index: Matchers): Words =>
@@ -113,13 +105,13 @@ const byDesign = {
   hold: '30m',
   labels: { cause: 'by_design' },
   says: text`Substring search sees ${value('ratio')} of the ${figure(content, 'count')} messages that have text. The index is whole: Hermes leaves cron and subagent rows out by design.`,
-  brief: text`Substring search sees ${value('ratio')} of the messages that have text, by design.`,
   next: text`A rebuild would change nothing. If word search is enough for those sessions, run ${acceptStep('HermesTrigramCoverageLow', ' --label cause=by_design')}.`,
 } as const;
 
 const coverageLow: Check = {
   alert: 'HermesTrigramCoverageLow',
   summary: "Substring search misses much of a profile's history, because rows are missing from its index.",
+  measure: ['Coverage', 'ratio'],
   levels: [
     {
       severity: 'page',
@@ -145,7 +137,6 @@ const coverageLow: Check = {
     },
   ],
   says: text`The trigram index ${lacks(TRIGRAM)}, so substring search misses much of the history.`,
-  brief: text`Rows are missing from the trigram index, and substring search sees at most ${value('ratio')} of the history.`,
   next: remedy(TRIGRAM),
   runbook: [
     'Substring search, which also serves Chinese, Japanese and Korean text, sees only part of the history. Coverage is trigram documents over messages that have text and are not tool output. It is above 100% where the index also holds those other rows.',
@@ -182,6 +173,7 @@ export const search: Area = {
     {
       alert: 'HermesSearchIndexIncomplete',
       summary: 'A search index lacks rows that it is meant to hold.',
+      measure: ['Rows held', 'ratio'],
       levels: [
         { severity: 'page', hold: '30m', when: incomplete({ index: { not: 'cjk' } }).excusedBy(progressing) },
         {
@@ -192,7 +184,6 @@ export const search: Area = {
         },
       ],
       says: text`The ${label('index')} index ${lacks({})}.`,
-      brief: text`The ${label('index')} index holds ${value('ratio')} of the rows that it should.`,
       worsens: { by: missing },
       next: remedy({}),
       runbook: [
@@ -202,6 +193,7 @@ export const search: Area = {
     {
       alert: 'HermesSearchIndexFrozen',
       summary: 'New messages are not reaching a search index.',
+      measure: ['Rows missing', 'count'],
       levels: [
         {
           severity: 'warning',
@@ -232,7 +224,6 @@ export const search: Area = {
         text`The ${label('index')} index ${when(metric('fts_stale').is(1), 'is marked stale', 'has lost a sync trigger')}, so new messages do not reach it.`,
         when(deferrals.above(0), text` Times that Hermes has put its rebuild off: ${figure(deferrals, 'count')}.`),
       ],
-      brief: text`New messages do not reach the ${label('index')} index.`,
       next: FREE_THE_STORE,
       runbook: [
         'Hermes rebuilds a stale index by itself, but puts that off for as long as another process holds the store: a dashboard, a desktop app, a forgotten SQL shell. `hermes doctor` counts those, and does not list them. If the alert stays, [stop the profile](#stopping-a-profile-for-maintenance) and run `hermes sessions repair`.',

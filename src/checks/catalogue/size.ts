@@ -4,7 +4,6 @@ import {
   advice,
   command,
   earlier,
-  exactly,
   figure,
   gain,
   gainPerDay,
@@ -46,14 +45,11 @@ const busy = threshold(
 const bytes = metric('store_size_bytes');
 const isLarge = bytes.above(large);
 const freeShare = metric('store_free_bytes').over(bytes);
+/** Parts that add up to more than the store were measured before it shrank. */
 const indexShare = metric('store_part_bytes', { part: ['fts_unicode', 'fts_trigram', 'fts_cjk'] })
   .sumWithout('part')
   .over(bytes)
-  .unless(metric('store_part_bytes').sumWithout('part').above(bytes))
-  .recorded(
-    'profile:hermes_fleet_store_index_bytes:ratio',
-    'The share of a store that search indexes take. Parts that add up to more than the store were measured before it shrank.',
-  );
+  .unless(metric('store_part_bytes').sumWithout('part').above(bytes));
 
 export const backupsAreLarge = metric('store_backup_bytes').above(manyBackups);
 
@@ -81,6 +77,7 @@ export const size: Area = {
     {
       alert: 'HermesStoreLarge',
       summary: 'A store is large.',
+      measure: ['Size', 'bytes'],
       levels: [
         { severity: 'warning', hold: '15m', when: isLarge.atMost(critical) },
         {
@@ -93,27 +90,26 @@ export const size: Area = {
       ],
       says: text`The store is ${value('bytes')}.`,
       worsens: {},
-      next: exactly(
-        advice(
-          [
-            whereInline,
-            { where: 'it is mostly search index', when: indexShare.above(mostlyIndex), then: shrinkIndexes },
-            { where: 'much of it is free pages', when: freeShare.above(mostlyFree), then: optimize },
-          ],
-          text`See what ${command`${HERMES} sessions prune --dry-run`} would remove.`,
-        ),
+      next: advice(
+        [
+          whereInline,
+          { where: 'it is mostly search index', when: indexShare.above(mostlyIndex), then: shrinkIndexes },
+          { where: 'much of it is free pages', when: freeShare.above(mostlyFree), then: optimize },
+        ],
         text`See what ${command`${HERMES} sessions prune --dry-run`} would remove.`,
       ),
       runbook: [
         'The profile dashboard, or `report --collector.pages`, shows where the bytes go. To prune, [stop the profile](#stopping-a-profile-for-maintenance), and run `hermes sessions prune` and then `hermes sessions optimize`: only the second gives the space back. Compaction frees no disk.',
       ],
+      // Its step is theirs wherever they hold.
+      explains: [{ alerts: ['HermesIndexShareHigh', 'HermesFreePagesHigh'] }],
     },
     {
       alert: 'HermesStoreGrowingFast',
       summary: 'A store is growing fast.',
-      levels: [{ severity: 'warning', hold: '15m', when: growth.onHost(growth.or(earlyGrowth)) }],
+      measure: ['Growth in a day', 'bytes'],
+      levels: [{ severity: 'warning', hold: '15m', when: growth.or(earlyGrowth) }],
       says: text`The store grows by ${value('bytes')} a day, and is now ${figure(bytes, 'bytes')}.`,
-      brief: text`The store grows by ${value('bytes')} a day.`,
       isEvent: true,
       worsens: {},
       next: text`See what writes so much with ${command`${HERMES} insights`}. Run a job that writes much less often, or keep less history with ${action`${HERMES} config set sessions.retention_days 30`}.`,
@@ -124,10 +120,10 @@ export const size: Area = {
     {
       alert: 'HermesIndexShareHigh',
       summary: 'Search indexes take much of a large store.',
+      measure: ['Their share', 'ratio'],
       levels: [{ severity: 'warning', hold: '15m', when: indexShare.above(mostlyIndex).and(isLarge) }],
       says: text`Search indexes take ${value('ratio')} of the store's ${figure(bytes, 'bytes')}.`,
-      brief: text`Search indexes take ${value('ratio')} of the store.`,
-      next: exactly(advice([whereInline], shrinkIndexes), optimizeStorage),
+      next: advice([whereInline], shrinkIndexes),
       runbook: [
         'Where `hermes_fleet_store_info` has `fts_layout="inline"`, the indexes hold two more copies of every message. On a profile that mostly runs cron jobs, expect coverage to fall by design afterwards.',
       ],
@@ -135,15 +131,16 @@ export const size: Area = {
     {
       alert: 'HermesFreePagesHigh',
       summary: 'VACUUM would give back much of a large store.',
+      measure: ['Free pages', 'ratio'],
       levels: [{ severity: 'warning', hold: '15m', when: freeShare.above(mostlyFree).and(isLarge) }],
       says: text`Free pages take ${value('ratio')} of the store's ${figure(bytes, 'bytes')}.`,
-      brief: text`Free pages take ${value('ratio')} of the store.`,
       next: optimize,
       runbook: ['Hermes skips its own VACUUM while anything else holds the store.'],
     },
     {
       alert: 'HermesStoreBackupsLarge',
       summary: 'Copies of a store take a lot of disk.',
+      measure: ['Size', 'bytes'],
       levels: [{ severity: 'warning', hold: '15m', when: backupsAreLarge }],
       worsens: {},
       says: text`Backups and quarantined copies beside the store take ${value('bytes')}.`,
@@ -155,6 +152,7 @@ export const size: Area = {
     {
       alert: 'HermesCompactionIdle',
       summary: 'A busy profile has compacted nothing for 48 hours.',
+      measure: ['Messages gained', 'count'],
       levels: [
         {
           severity: 'info',

@@ -9,7 +9,6 @@ import {
   HERMES,
   labelOf,
   metric,
-  overTime,
   raised,
   text,
   threshold,
@@ -17,7 +16,6 @@ import {
   when,
   type Area,
   type Expression,
-  type Matchers,
 } from './language/define.js';
 import type { Threshold } from './language/expression.js';
 
@@ -37,40 +35,26 @@ const factor = threshold(
 );
 
 const costOfNewSessions = metric('session_cost_usd', { window: '1d' }).sumWithout('window');
-const costByPair = overTime(metric('cost_usd_total'), { function: 'increase', window: '1d' });
 const spent = metric('spent_usd', { window: '1d', bound: 'least' }).sumWithout('window', 'bound');
-const costCounted = spent.or(costByPair.sumWithout('model', 'source'));
-const costOfTheDay = costCounted
-  .above(costOfNewSessions)
-  .or(costOfNewSessions)
-  .or(costCounted)
-  .recorded(
-    'profile:hermes_fleet_cost_usd:1d',
-    'The greater of two lower bounds: the window misses older sessions, and the other what a long chat spent before anyone looked.',
-  );
+/** The greater of two lower bounds: one misses older sessions, and the other what a long chat spent before anyone looked. */
+const costOfTheDay = spent.above(costOfNewSessions).or(costOfNewSessions).or(spent);
 
 const topOfTheDay = current('session_top_spender_info', { window: '1d' });
 const topJob = current('session_top_spender_info', { window: '1d', job_id: { not: '' } });
 const largestOfNewSessions = text`The largest spender is model ${labelOf(topOfTheDay, 'model')} in ${labelOf(topOfTheDay, 'source')} sessions${when(topJob, text` of job ${labelOf(topJob, 'job_id')}`)}`;
 
-const hourly = (spender: string, matchers: Matchers = {}): Expression =>
-  overTime(metric('tokens_total', matchers), { function: 'increase', window: '30m' })
-    .sumWithout('model', 'source', 'kind')
-    .times(2)
-    .onHost(current('tokens_per_hour', { spender }).sumWithout('spender'));
+const hourly = (spender: string): Expression => current('tokens_per_hour', { spender }).sumWithout('spender');
 
-const rate = hourly('all').recorded('profile:hermes_fleet_tokens:per_hour', 'Tokens an hour, over the last half hour.');
-const cronRate = hourly('cron', { source: 'cron' })
-  .or(rate.times(0))
-  .recorded('profile:hermes_fleet_cron_tokens:per_hour', 'The same for cron jobs, and 0 with none.');
+const rate = hourly('all').recorded('profile:hermes_fleet_tokens:per_hour');
+const cronRate = hourly('cron').or(rate.times(0)).recorded('profile:hermes_fleet_cron_tokens:per_hour');
 
-/** An average would be mostly idle hours, and any afternoon's work would be far above it. */
+/**
+ * An average would be mostly idle hours, and any afternoon's work would be far above it. This stands still during a
+ * runaway, which would otherwise become the usual rate.
+ */
 function busyRate(of: Expression, name: string): Expression {
-  return busiest(of).recorded(
-    `profile:hermes_fleet_${name}:per_hour_when_busy`,
-    'The rate that the five busiest hours of the week reached, leaving out the last two hours. It stands still during a runaway, which would otherwise become the usual rate.',
-    raised('HermesTokenRunaway', ['root', 'profile']),
-  );
+  const isRaised = raised('HermesTokenRunaway', ['root', 'profile']);
+  return busiest(of).recorded(`profile:hermes_fleet_${name}:per_hour_when_busy`, isRaised);
 }
 
 const usual = busyRate(rate, 'tokens');
@@ -92,7 +76,7 @@ const removed = current('removed_spent_usd', { window: 'month', bound: 'least' }
 /** Only the history knows what deleted profiles had spent. */
 function withFleet(each: Expression): Expression {
   const ofFleet = each.sumWithout('root', 'profile');
-  return each.or(ofFleet.onHost(ofFleet.plus(removed.sumWithout('root')).or(ofFleet)));
+  return each.or(ofFleet.plus(removed.sumWithout('root')).or(ofFleet));
 }
 const ofTheMonth = withFleet(metric('spent_usd', { window: 'month', bound: 'least' }).sumWithout('window', 'bound'));
 const isOverBudget = ofTheMonth.above(budget);
@@ -111,9 +95,9 @@ export const spend: Area = {
     {
       alert: 'HermesDailyCostHigh',
       summary: 'A profile has spent a lot in a day.',
+      measure: ['Spent in 24 hours', 'usd'],
       levels: [{ severity: 'warning', hold: '5m', when: costOfTheDay.above(dailyCost) }],
       says: text`It spent about ${value('usd')} in 24 hours, and daily-cost is ${dailyCost}.${when(topOfTheDay.and(costOfNewSessions.times(2).atLeast(costOfTheDay)), text` ${largestOfNewSessions}.`, ' Most of that went to sessions that began earlier, such as a long chat.')}`,
-      brief: text`It spent about ${value('usd')} in 24 hours.`,
       isEvent: true,
       worsens: {},
       next: text`See where it went with ${command`${HERMES} insights --days 1`}. If that much is meant, set a higher daily-cost under thresholds in the exporter's config file, by default ~/.config/hermes-fleet-exporter/config.yml.`,
@@ -125,6 +109,7 @@ export const spend: Area = {
     {
       alert: 'HermesMonthlyCostHigh',
       summary: "The month's cost is over its budget.",
+      measure: ['Spent so far', 'usd'],
       levels: [
         { severity: 'warning', hold: '5m', labels: { level: 'critical' }, when: isOverBudget },
         {
@@ -132,14 +117,13 @@ export const spend: Area = {
           hold: '1h',
           when: withFleet(metric('month_forecast_usd')).above(budget).unless(isOverBudget),
           summary: "The month's cost is on course to pass its budget.",
+          measure: ['Forecast', 'usd'],
           says: text`${who} has spent ${figure(ofTheMonth, 'usd')} this month. At that rate it passes its budget of ${budget} on ${dayOfOverrun}, and ends at ${value('usd')}.`,
-          brief: text`${who} is on course to spend ${value('usd')} this month.`,
         },
       ],
       isEvent: true,
       worsens: {},
       says: text`${who} has spent ${value('usd')} this month, and its budget is ${budget}.`,
-      brief: text`${who} has spent ${value('usd')} this month.`,
       next: when(
         { profile: '' },
         'See who spends it under Spenders, in the report or on the status page.',
@@ -152,6 +136,7 @@ export const spend: Area = {
     {
       alert: 'HermesTokenRunaway',
       summary: 'A profile is using tokens far faster than usual.',
+      measure: ['Tokens an hour', 'count'],
       levels: [{ severity: 'warning', hold: '1h', when: allRunsAway.or(runsAway(cronRate, cronFloor, cronUsual)) }],
       says: [
         when(
@@ -164,7 +149,6 @@ export const spend: Area = {
           text` Of the sessions that started in the last day, those of job ${labelOf(topJob, 'job_id')} spent most.`,
         ),
       ],
-      brief: text`It is using ${value('count')} tokens an hour.`,
       worsens: {},
       next: text`Look for a loop in ${command`${HERMES} sessions list`}. End a chat's turn with /stop, or a job with ${action`${HERMES} cron pause JOB`}.`,
       runbook: [

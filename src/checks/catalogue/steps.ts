@@ -1,35 +1,22 @@
-import type { MetricName } from '../../collectors/index.js';
 import { NAME } from '../../version.js';
 import {
   action,
   command,
   CONFIG_FLAG,
   current,
-  exactly,
   figure,
   HERMES,
   HOME,
   label,
   labelOf,
-  metric,
-  REPORT,
   ROOT,
   STORE,
   text,
   when,
-  type Expression,
-  type Matchers,
   type Words,
 } from './language/define.js';
 
 /** Steps that several checks give. */
-
-const isSampled = current('collector_success', { collector: 'gateway' }).is(1);
-
-/** A gateway's series also vanish when it is stopped on purpose, so only a gap in sampling is bridged. */
-export function bridged(name: MetricName, matchers: Matchers = {}): Expression {
-  return current(name, matchers).or(metric(name, matchers).unless(isSampled)).onHost(current(name, matchers));
-}
 
 export const gatewayIsNew = current('gateway_is_new').is(1);
 
@@ -49,21 +36,18 @@ const hasService = current('gateway_service_state').maxWithout('state').unless(s
 const agents = current('gateway_agents');
 /** A gateway may serve many profiles. */
 const forAll = (verb: string): Words =>
-  exactly(
-    when(agents, text` (this ${verb} all ${figure(agents, 'count')} agents that share the gateway)`),
-    ` (this ${verb} every agent that shares the gateway)`,
-  );
+  when(agents, text` (this ${verb} all ${figure(agents, 'count')} agents that share the gateway)`);
 export const storeIsDeleted = current('store_holder_info', { deleted: 'store' });
 /** The gateway may serve the profile whose store it is, so any in the root counts. */
 const anyDeleted = storeIsDeleted.maxWithout(...[...storeIsDeleted.shape.keys()].filter((name) => name !== 'root'));
-const afterRescue = exactly(when(anyDeleted, ', but only after the steps of HermesDeletedWalHeld'), '');
+const afterRescue = when(anyDeleted, ', but only after the steps of HermesDeletedWalHeld');
 
 const ofRestart = [forAll('restarts'), afterRescue];
 
-export const RESTART = [exactly(when(hasService, action`${HERMES} gateway restart`, detached), detached), ofRestart];
+export const RESTART = [when(hasService, action`${HERMES} gateway restart`, detached), ofRestart];
 /** For an alert that names the profile whose gateway it is. */
 export const RESTART_HOST = [restartDetached(label('host_profile')), ofRestart];
-export const START = exactly(when(hasService, action`${HERMES} gateway start`, detached), detached);
+export const START = when(hasService, action`${HERMES} gateway start`, detached);
 const stopGateway = [action`${GATEWAY} gateway stop`, forAll('stops')];
 export const STOP_COMMAND = [stopGateway, afterRescue];
 export const STOP = text`Stop Hermes with ${STOP_COMMAND}`;
@@ -86,18 +70,15 @@ const cannotCopy = current('store_holder_info', { store_fd: '' });
 const storeIsInPlace = current('store_holder_info', { deleted: 'wal' });
 
 /** A deleted file lives only as long as its holder, so it is copied before anything is stopped. */
-export const RESCUE = exactly(
-  [
-    text`Stop nothing yet: ${theHolder} has the last copy. `,
-    when(
-      cannotCopy,
-      text`This system cannot copy it, so ask the agent for whatever you need from its chats. Then stop that process, a gateway with ${stopGateway}.`,
-      text`Save it with ${copyOut}. Then stop that process, a gateway with ${stopGateway}${when(storeIsInPlace, '', putBack)}.`,
-    ),
-    START_AGAIN,
-  ],
-  text`Stop nothing yet: the holder has the last copy. ${command`${REPORT}`} names it, and has the commands that save that copy.`,
-);
+export const RESCUE = [
+  text`Stop nothing yet: ${theHolder} has the last copy. `,
+  when(
+    cannotCopy,
+    text`This system cannot copy it, so ask the agent for whatever you need from its chats. Then stop that process, a gateway with ${stopGateway}.`,
+    text`Save it with ${copyOut}. Then stop that process, a gateway with ${stopGateway}${when(storeIsInPlace, '', putBack)}.`,
+  ),
+  START_AGAIN,
+];
 
 export const GATEWAY_LOG = command`tail ${HOME}/logs/gateway.log`;
 

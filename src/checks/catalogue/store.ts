@@ -6,7 +6,6 @@ import {
   command,
   current,
   detail,
-  exactly,
   figure,
   HERMES,
   HOME,
@@ -66,15 +65,12 @@ const recover = text`save what can be read with ${action`${HERMES} sessions reco
 const repairFirst = text`Then run ${action`${HERMES} sessions repair`}. If that fails, ${recover}`;
 const repair = [
   text`${STOP}, and copy the store with ${BACK_UP}. `,
-  exactly(
-    when(current('store_repair_failed'), text`A repair has already failed, so ${recover}`, repairFirst),
-    repairFirst,
-  ),
+  when(current('store_repair_failed'), text`A repair has already failed, so ${recover}`, repairFirst),
   text` Confirm with ${command`${REPORT} --collector.integrity`}.${START_AGAIN}`,
 ];
 const copies = text`${command`find ${HOME}/state-snapshots ${HOME}/backups -name state.db -o -name '*.zip'`} and ${command`find ~/ -maxdepth 1 -name 'hermes-backup-*.zip'`}`;
 const restore = text`Find the newest copy with ${copies}, or take one of your own. ${STOP}, set the store aside together with its WAL with ${SET_ASIDE}, and run ${action`cp COPY ${STORE}`}.${START_AGAIN}`;
-const unlessHeld = (steps: Words): Words => exactly(when(storeIsDeleted, RESCUE, steps), steps);
+const unlessHeld = (steps: Words): Words => when(storeIsDeleted, RESCUE, steps);
 const newCheckIsDue = detail(({ results }) =>
   results.some(({ collector, isOutdated }) => collector === 'integrity' && isOutdated)
     ? ' The store has changed since that was found, and a new check is due.'
@@ -144,7 +140,6 @@ export const store: Area = {
       levels: [
         {
           severity: 'page',
-          // This outlasts the 10 minutes for which a deleted profile, or a dead exporter, still seems to be there.
           hold: '15m',
           when: metric('store_missing').is(1).or(seenBefore),
         },
@@ -162,6 +157,7 @@ export const store: Area = {
     {
       alert: 'HermesStoreQuarantined',
       summary: 'An empty store has taken the place of one that was set aside or lost.',
+      measure: ['Time since', 'seconds'],
       levels: [{ severity: 'page', hold: '5m', when: wasSetAside.or(age(lostAt).below(recent)) }],
       since: setAsideAt.and(wasSetAside).or(lostAt),
       isEvent: true,
@@ -177,9 +173,9 @@ export const store: Area = {
     {
       alert: 'HermesMessagesDropped',
       summary: 'A store has lost a large part of its messages.',
+      measure: ['Messages left', 'ratio'],
       levels: [{ severity: 'warning', hold: '5m', when: messages.over(mostMessages.above(enough)).atMost(shareLeft) }],
       says: text`The store is down to ${figure(messages, 'count')} messages, from ${figure(mostMessages, 'count')}.`,
-      brief: text`The store is down to ${value('ratio')} of its messages.`,
       isEvent: true,
       next: text`Unless sessions were pruned on purpose, look for a copy with ${command`ls -la ${HOME}`} before anything overwrites it.`,
       runbook: [

@@ -4,11 +4,9 @@ import {
   changes,
   command,
   detail,
-  exactly,
   figure,
   HOME,
   metric,
-  raw,
   STORE,
   text,
   threshold,
@@ -31,22 +29,13 @@ const size = metric('store_wal_size_bytes');
 const frames = metric('store_wal_frames');
 const checkpointed = metric('store_wal_checkpointed_frames');
 
+/** A WAL's size says nothing of this. A starved one has a backlog and no restart, and is seen to be blocked or still grows. */
 const starved = frames
   .above(manyFrames)
   .and(checkpointed.below(frames))
   .and(metric('store_wal_blocking_readers').above(0).or(changes(frames, '10m').above(0)))
   .unless(changes(metric('store_wal_generation'), '3m').above(0))
-  .unless(size.is(0))
-  .recorded(
-    'profile:hermes_fleet_store_wal_frames:starved',
-    "A WAL's size says nothing of this. A starved WAL has many frames, a backlog, and no restart, and either a reader is seen to block it or it is still growing. The value is the frames in use.",
-  );
-
-/** Mending either leaves the file at 64 MiB. This gap makes HermesWalPinned wait its own hold from then. */
-const WORSE = 'ALERTS{alertname=~"HermesWalCheckpointStalled|HermesWalOversized", alertstate="firing"}';
-const justMended = raw(`last_over_time(${WORSE}[2m])`, ['root', 'profile', 'alertname']).unless(
-  raw(WORSE, ['root', 'profile', 'alertname']),
-);
+  .unless(size.is(0));
 
 const reader = detail(
   ({ notes }) => notes.blockingReaders?.map(({ pid, command: name }) => `pid ${pid} (${name})`).join(', '),
@@ -64,9 +53,9 @@ export const wal: Area = {
     {
       alert: 'HermesWalCheckpointStalled',
       summary: "A reader is starving a store's checkpoints, so its WAL can only grow.",
+      measure: ['Frames in use', 'count'],
       levels: [{ severity: 'page', hold: '15m', when: starved }],
       says: text`${figure(frames.minus(checkpointed), 'count')} of ${value('count')} WAL frames cannot be checkpointed: ${reader} holds a read open.`,
-      brief: text`A reader holds back the checkpoints of a WAL with ${value('count')} frames.`,
       next: endReader,
       runbook: [
         'The WAL can only grow, whatever its size is now. The reader may be Hermes itself. `hermes-fleet-exporter report` names it, but not on macOS, from a container with its own PID namespace, or when short readers overlap. There the alert comes from a WAL that keeps growing.',
@@ -81,6 +70,7 @@ export const wal: Area = {
     {
       alert: 'HermesWalOversized',
       summary: 'A WAL is very large, and may fill the disk.',
+      measure: ['Size', 'bytes'],
       levels: [{ severity: 'page', hold: '15m', when: size.above(oversized) }],
       says: text`The WAL is ${value('bytes')}.`,
       worsens: {},
@@ -91,10 +81,10 @@ export const wal: Area = {
     {
       alert: 'HermesWalPinned',
       summary: "A WAL has stayed at Hermes's size limit, or above it.",
-      levels: [
-        { severity: 'page', hold: '1h', marker: 'demote-pinned-wal', when: size.atLeast(pinned).unless(justMended) },
-      ],
+      measure: ['Size', 'bytes'],
+      levels: [{ severity: 'page', hold: '1h', marker: 'demote-pinned-wal', when: size.atLeast(pinned) }],
       repeat: '24h',
+      waitsAnewAfter: ['HermesWalCheckpointStalled', 'HermesWalOversized'],
       says: text`The WAL is ${value('bytes')}. ${when(
         starved,
         'Checkpoints are stalled: a reader holds them back.',
@@ -104,7 +94,6 @@ export const wal: Area = {
           'Its -shm is missing, invalid or not being read, so the state of its checkpoints is unknown.',
         ),
       )}`,
-      brief: text`The WAL is ${value('bytes')}.`,
       next: advice(
         [
           whileStalled,
@@ -125,8 +114,9 @@ export const wal: Area = {
     {
       alert: 'HermesDeletedWalHeld',
       summary: 'A process holds a deleted store or WAL, so writes may be lost and Hermes refuses to open the store.',
+      measure: ['Holders', 'count'],
       levels: [{ severity: 'page', hold: '5m', when: metric('store_deleted_wal_holders').above(0) }],
-      says: text`Processes that hold a deleted ${exactly(when(storeIsDeleted, 'store', 'WAL'), 'store or WAL')}: ${value('count')}. Do not restart Hermes before their copy is saved. What they write is lost, and Hermes refuses to open the store meanwhile.`,
+      says: text`Processes that hold a deleted ${when(storeIsDeleted, 'store', 'WAL')}: ${value('count')}. Do not restart Hermes before their copy is saved. What they write is lost, and Hermes refuses to open the store meanwhile.`,
       next: RESCUE,
       runbook: [
         "Confirm with `ls -l /proc/[0-9]*/fd 2>/dev/null | grep 'state.db.*deleted'`. A deleted file lives only while a process has it open, and `lsof` on its path lists nothing. That listing has the pid, and the descriptors of the store and its WAL. Where only the WAL was deleted, put no copy back unless messages are missing afterwards. On macOS it cannot be copied. Do not use `hermes doctor --fix` yet.",

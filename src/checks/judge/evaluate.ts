@@ -55,7 +55,7 @@ const AGGREGATES = {
   min: (values: number[]) => Math.min(...values),
 };
 
-/** Works expressions out on a sample and its trails, as Prometheus would on the same series. */
+/** Works expressions out on a sample and its trails. */
 export class Evaluator {
   private readonly results = new Map<Expression, Point[]>();
   private readonly indexes = new Map<Expression, Map<string, Index>>();
@@ -92,16 +92,14 @@ export class Evaluator {
     };
     switch (node.kind) {
       case 'selector':
-        return metricFacts(node.name).onlyOnFault ? 'false' : node.range ? 'unknown' : 'moot';
-      case 'split':
-        return this.truth(node.judge, labels);
+        return metricFacts(node.name).onlyOnFault ? 'false' : node.mayVanish ? 'moot' : 'unknown';
       case 'set':
         if (node.operator !== 'unless') return first([node.left, node.right], 'false', 'unknown', 'moot');
         return node.isExcuse && this.truth(node.left, labels) === 'true'
           ? 'moot'
           : first([node.left], 'unknown', 'moot');
       case 'raised':
-      case 'raw':
+      case 'never':
         return 'moot';
       default:
         return first(operandsOf(expression), 'unknown', 'moot');
@@ -156,9 +154,7 @@ export class Evaluator {
         const keys = new Set(kept.map((point) => keyOf(point, labels)));
         return [...kept, ...this.evaluate(of).filter((point) => !keys.has(keyOf(point, labels)))];
       }
-      case 'split':
-        return this.evaluate(node.judge);
-      case 'raw':
+      case 'never':
         return [];
     }
   }

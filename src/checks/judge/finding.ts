@@ -28,6 +28,13 @@ export interface Finding {
   explained_at?: number;
   /** The host has only just booted or woken, so it is too soon to tell anyone. */
   isInGrace?: boolean;
+  /** It has been seen to last for its whole hold. */
+  hasOutlasted?: true;
+  /** What it followed from has just been mended, so its hold begins again. */
+  isWaitingAnew?: true;
+  /** For a warning that comes and goes: when it last did either, and whether it stands though it is false. */
+  flipped_at?: number;
+  isFalseNow?: true;
   /** The figure that the check goes by, and the threshold that it is past, where there is one. */
   value: number | null;
   threshold: number | null;
@@ -56,10 +63,16 @@ export interface Remembered extends Finding {
   isUntold?: true;
 }
 
+/** A finding that had outlasted its hold, and was seen to be false at this time. */
+export type Ended = Pick<Finding, 'alert' | 'severity' | 'root' | 'profile' | 'labels' | 'since' | 'first_seen'> & {
+  at: number;
+};
+
 /** What the judge knows of earlier samples. */
 export interface Memory {
   trails: Trail[];
   findings: Remembered[];
+  ended?: Ended[];
   sleep?: Sleep;
 }
 

@@ -2,7 +2,9 @@ import { isGone, placeKey, type Snapshot } from '../../sampling/snapshot.js';
 import { DAY } from '../../system/time.js';
 import { acceptancesInForce, accepts } from '../policy/acceptance.js';
 import { CHECKS, findCheck, LOOK_BACKS, lossSeriesOf, RECORDS_LOOKED_BACK_AT } from '../catalogue/index.js';
-import { ownLabels, wordingOf, type Check, type Level } from '../catalogue/language/check.js';
+import { levelOf, wordingOf, type Level } from '../catalogue/language/check.js';
+import { asEnded, isRecent, markIfBack, standingWhileFalse } from './damping.js';
+import { markHold } from './holds.js';
 import type { Evaluator, Truth } from './evaluate.js';
 import type { Expression } from '../catalogue/language/expression.js';
 import {
@@ -38,20 +40,31 @@ export function judge(snapshot: Snapshot, policy: Policy, memory: Memory = NO_ME
     .filter(({ alert }) => findCheck(alert))
     .map((one) => ({ ...one, labels: labelsToday(snapshot, one) }));
   const findBefore = finderIn(remembered);
+  const endedLately = (memory.ended ?? [])
+    .filter(({ at }) => isRecent(at, now))
+    .map((one) => ({ ...one, labels: labelsToday(snapshot, one) }));
+  const findEnded = finderIn(endedLately);
 
   const { uptime } = snapshot;
   const sleep = uptime ? updateSleep(memory.sleep, uptime, now) : memory.sleep;
   const readings = new Map<Finding, number>();
   for (const one of raise(CHECKS, evaluator, snapshot)) {
     const finding = toFinding(one, evaluator, snapshot);
-    const { since = now, first_seen = now, explained_at } = findBefore(finding) ?? {};
+    const before = findBefore(finding);
+    // A warning that comes and goes does not sink to a note meanwhile.
+    if (finding.severity === 'info' && before?.flipped_at !== undefined) continue;
+    const { since = now, first_seen = now, explained_at } = before ?? {};
     Object.assign(finding, {
       since: Math.min(finding.since, since),
       first_seen: Math.min(first_seen, now),
       explained_at,
     });
+    const readingAt = readAt(snapshot, one, one.level.when);
+    const end = findEnded(finding);
+    // Another process may have seen the mend, while this one's figures are from before it.
+    markIfBack(finding, before, end && end.at < readingAt ? end : undefined, now);
     if (one.check.waitsForGateway && uptime && sleep) finding.isInGrace = isInGrace(finding.since, uptime, sleep, now);
-    readings.set(finding, readAt(snapshot, one, one.level.when));
+    readings.set(finding, readingAt);
   }
   const current = [...readings.keys()];
   const findNow = finderIn(current);
@@ -59,14 +72,29 @@ export function judge(snapshot: Snapshot, policy: Policy, memory: Memory = NO_ME
   const nextStates = nextStatesOf(absent, current, { snapshot, policy, evaluator, findBefore });
   const whose = (state: NextState): Remembered[] => absent.filter((one) => nextStates.get(one) === state);
 
+  const falseNow = absent.filter((one) => isSeenFalse(one, nextStates.get(one), evaluator));
+  for (const one of falseNow) {
+    const damped = standingWhileFalse(one, now);
+    if (!damped) continue;
+    nextStates.delete(one);
+    readings.set(damped, one.as_of);
+  }
+  const sunk = remembered.filter((one) => one.severity === 'warning' && findNow(one)?.severity === 'info');
+  const justEnded = [...falseNow.filter((one) => nextStates.has(one)), ...sunk]
+    .filter(({ hasOutlasted }) => hasOutlasted)
+    .map((one) => asEnded(one, now));
+  const findJustEnded = finderIn(justEnded);
+  const ended = [...justEnded, ...endedLately.filter((one) => !findJustEnded(one))];
+
   const standing: Finding[] = [
-    ...current,
+    ...readings.keys(),
     ...whose('carried').map((one) => ({ ...one, since: Math.min(one.since, now) })),
   ];
   applyPolicy(standing, policy, snapshot);
   for (const finding of standing) {
     markIfNew(finding, findBefore(finding));
     if (finding.explained_by) finding.explained_at = now;
+    markHold(finding, findBefore(finding), ended, now);
   }
   const [findings, accepted] = [false, true].map((isAccepted) =>
     standing.filter((one) => Boolean(one.accepted) === isAccepted).sort(worstFirst),
@@ -82,6 +110,7 @@ export function judge(snapshot: Snapshot, policy: Policy, memory: Memory = NO_ME
     notices: policyNotices(policy, snapshot),
     memory: {
       sleep,
+      ended,
       trails: extendTrails(trails, observeRecords(snapshot, evaluator), now, LOOK_BACKS),
       findings: [
         ...standing.map((one) => withoutJobName({ ...one, as_of: one.as_of ?? readings.get(one) ?? now })),
@@ -203,16 +232,16 @@ function nextStatesOf(absent: Remembered[], current: Finding[], context: JudgeCo
   return new Map(absent.map((finding) => [finding, nextStateOf(finding)]));
 }
 
-/** A report of format 1 gives only the severity, and a check's levels can change from one release to the next. */
-export function levelOf({ levels }: Check, { labels }: Pick<Finding, 'labels'>): Level | undefined {
-  const agrees = (level: Level): boolean =>
-    Object.entries(ownLabels(level)).every(([name, own]) => (labels[name] ?? own) === own);
-  const alike = levels.filter(agrees);
-  return (
-    alike.find((level) => level.labels?.level === labels.level && level.labels?.cause === labels.cause) ??
-    alike[0] ??
-    levels[0]
-  );
+/** Whether it has ended by itself, and so may come back. One whose subject has gone, or whose threshold was moved, has not. */
+function isSeenFalse(finding: Remembered, state: NextState | undefined, evaluator: Evaluator): boolean {
+  const { alert, labels, threshold: was } = finding;
+  const check = findCheck(alert);
+  const level = check && levelOf(check, finding);
+  if (!level) return false;
+  const limits = thresholdUses(level.when).map(({ threshold }) => evaluator.input.thresholdOf(threshold, labels));
+  if (was !== null && !limits.includes(was)) return false;
+  if (state === 'expired' && check.isEvent) return evaluator.truth(level.when, labels) === 'false';
+  return state === 'resolved';
 }
 
 /** Marks what is accepted, and among the rest what follows from what. */

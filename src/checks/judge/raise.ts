@@ -36,7 +36,9 @@ export function createEvaluator(
     takenAt: snapshot.takenAt,
     series: allSeries(snapshot),
     trails: trails.filter(isThere).map((trail) => ({ trail, labels: labelsToday(snapshot, trail) })),
-    raised: findings.filter(isThere).map((one) => ({ alert: one.alert, labels: labelsToday(snapshot, one) })),
+    raised: findings
+      .filter((one) => isThere(one) && !one.isFalseNow)
+      .map((one) => ({ alert: one.alert, labels: labelsToday(snapshot, one) })),
     thresholdOf: ({ name }, labels) => thresholdFor(policy, name, subject(labels)),
     isChosen: ({ name }, labels) => chosenThreshold(policy, name, subject(labels)) !== undefined,
     isRetired: (labels) => isRetired(policy, subject(labels)),

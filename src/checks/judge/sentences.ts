@@ -19,7 +19,7 @@ export function reportCommand({ path, flags = ['--hermes.home', path] }: Pick<Ro
   return [NAME, 'report', ...flags.map(shellWord)].join(' ');
 }
 
-/** A check's words, for a finding. scripts/alerts/description.ts does the same for a notification. */
+/** A check's words, for a finding. */
 export function sentence(words: Words, raised: Raised, evaluator: Evaluator, snapshot: Snapshot): Phrase {
   const { labels, profile } = raised;
   const root = snapshot.roots.find(({ name }) => name === raised.root) ?? snapshot.roots[0];
@@ -72,8 +72,6 @@ export function sentence(words: Words, raised: Raised, evaluator: Evaluator, sna
         });
         return found === undefined ? fill(part.otherwise, inCommand) : escape(found);
       }
-      case 'exactly':
-        return fill(part.words, inCommand);
       case 'command':
         return [{ run: plainText([fill(part.words, true)].flat()), changes: part.changes }];
     }

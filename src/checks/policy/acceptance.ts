@@ -30,23 +30,16 @@ export function acceptancesInForce(
   foundBy: (check: Check) => Found[],
 ): Acceptance[] {
   const stated = policy.accept.filter(({ until }) => !until || snapshot.takenAt < until.endsAt);
-  const following = INHIBITIONS.flatMap((inhibition) => {
-    const own = stated.filter((acceptance) => mayCover(acceptance, inhibition));
-    return (own.length > 0 ? foundBy(inhibition.source) : []).flatMap((cause) => {
-      const acceptance = matches(cause.labels, inhibition.when) && own.find((one) => accepts(one, cause));
+  const following = INHIBITIONS.flatMap((inhibition) =>
+    (stated.length > 0 ? foundBy(inhibition.source) : []).flatMap((cause) => {
+      const acceptance = matches(cause.labels, inhibition.when) && stated.find((one) => accepts(one, cause));
       return acceptance ? consequences(inhibition, cause, acceptance) : [];
-    });
-  });
+    }),
+  );
   const retired = profilesOf(snapshot)
     .filter((subject) => isRetired(policy, subject))
     .map((subject) => ({ ...subject, alert: undefined, labels: {}, reason: 'the profile is retired' }));
   return [...retired, ...stated, ...following];
-}
-
-/** Spares each scrape the judging where the labels already rule it out, as they do for coverage accepted `by_design`. */
-function mayCover({ alert, labels }: Acceptance, { source, when }: Inhibition): boolean {
-  const named = Object.entries(when).filter(([name]) => name in labels);
-  return alert === source.alert && matches(labels, Object.fromEntries(named));
 }
 
 function consequences(

@@ -1,15 +1,15 @@
 import { expect, test } from 'vitest';
 import { judge } from '../../../src/checks/judge/judge.js';
 import { NO_POLICY } from '../../../src/checks/policy/policy.js';
-import { allSeries } from '../../../src/sampling/series.js';
 import { FIRST_DAY, MIB, snapshotOf } from '../../support/audits.js';
-import { seeded } from '../../support/drawn-hosts.js';
+import { seeded } from '../../support/seeded.js';
+import { judgedInput } from '../../support/judged.js';
 import { needPrograms } from '../../support/needs.js';
 import { groupsFor, seriesName, testRules } from '../../support/promtool.js';
 
 /**
- * Seeded runs of samples go through the rules and through the judge. Each phase lasts longer than any hold, and the two
- * are compared at its end. SEED=N draws others.
+ * Seeded runs of samples go through the judge and then the rules. Each phase lasts longer than any hold, and at its end
+ * what fires is compared with what stands. SEED=N draws others.
  */
 
 const [STEP, PHASE_STEPS, PHASES, HOSTS] = [300, 36, 10, 8];
@@ -27,7 +27,7 @@ const GATEWAYS = {
 
 function drawRun({ chance, pick }) {
   const snapshots = [];
-  let [tokens, frames, generation, stoppedAt] = [0, 0, 0];
+  let [frames, generation, stoppedAt] = [0, 0];
   for (let phase = 0; phase < PHASES; phase++) {
     const isCalm = phase < 2;
     const gateway = isCalm ? 'up' : pick(Object.keys(GATEWAYS));
@@ -36,13 +36,10 @@ function drawRun({ chance, pick }) {
     const [gapAt, pausedFrom] = [chance(0.4) ? 2 : -1, !isCalm && chance(0.3) ? 24 : Infinity];
     stoppedAt = gateway === 'stopped' ? (stoppedAt ?? STEP * snapshots.length) : undefined;
     for (let step = 0; step < PHASE_STEPS; step++) {
-      // After a gap the exporter has restarted, and its counter with it.
-      tokens = step === gapAt ? 0 : tokens + rate / 12;
       [frames, generation] = isStalled ? [frames + 5000, generation] : [10, generation + 1];
       const samples = [
         ...GATEWAYS[gateway],
         ...(stoppedAt === undefined ? [] : [['gateway_stop_timestamp_seconds', stoppedAt]]),
-        ['tokens_total', tokens, { model: 'm', source: 'cli', kind: 'input' }],
         ['tokens_per_hour', rate, { spender: 'all' }],
         ['store_wal_frames', frames],
         ['store_wal_checkpointed_frames', isStalled ? 10 : frames],
@@ -60,20 +57,7 @@ function drawRun({ chance, pick }) {
   return snapshots;
 }
 
-function inputSeries(snapshots, instance) {
-  const series = new Map();
-  for (const [step, snapshot] of snapshots.entries()) {
-    for (const { name, labels, value } of snapshot ? allSeries(snapshot) : []) {
-      const key = seriesName(`hermes_fleet_${name}`, { ...labels, instance });
-      series.set(key, Object.assign(series.get(key) ?? [], { [step]: value }));
-    }
-  }
-  const spell = (values) =>
-    snapshots.map((_, step) => values[step] ?? (values[step - 1] === undefined ? '_' : 'stale')).join(' ');
-  return [...series].map(([key, values]) => ({ series: key, values: spell(values) }));
-}
-
-test('over time, with gaps, pauses and restarts, the rules and the judge raise the same alerts at the same severity', (context) => {
+test('over time, with gaps, pauses and restarts, every finding that stands is firing, at its severity, and nothing else', (context) => {
   needPrograms(context, 'promtool');
   const dice = seeded(Number(process.env.SEED ?? 2027));
   const runs = Array.from({ length: HOSTS }, () => drawRun(dice));
@@ -84,11 +68,7 @@ test('over time, with gaps, pauses and restarts, the rules and the judge raise t
       if (!snapshot) continue;
       const judgement = judge(snapshot, NO_POLICY, memory);
       memory = JSON.parse(JSON.stringify(judgement.memory));
-      // Of what can no longer be seen, the rules keep only pages, and not one that a dead gateway has swallowed.
-      const isCompared = ({ alert, severity, as_of, explained_by }) =>
-        ALERTS.split('|').includes(alert) &&
-        (as_of === undefined ||
-          (severity === 'page' && !alert.includes('Gateway') && explained_by !== 'HermesGatewayDown'));
+      const isCompared = ({ alert }) => ALERTS.split('|').includes(alert);
       if (step % PHASE_STEPS === PHASE_STEPS - 1)
         for (const { alert, severity } of judgement.findings.filter(isCompared))
           expected[Math.floor(step / PHASE_STEPS)].add(
@@ -103,7 +83,12 @@ test('over time, with gaps, pauses and restarts, the rules and the judge raise t
   const tests = [
     {
       interval: '5m',
-      input_series: runs.flatMap((snapshots, host) => inputSeries(snapshots, String(host))),
+      input_series: runs.flatMap((snapshots, host) =>
+        judgedInput(
+          snapshots.map((snapshot) => snapshot && { snapshot, policy: NO_POLICY }),
+          { job: 'hermes-fleet', instance: String(host) },
+        ),
+      ),
       promql_expr_test: expected.map((names, phase) => ({
         expr: `group by (instance, alertname, severity) (ALERTS{alertstate="firing", alertname=~"${ALERTS}"})`,
         eval_time: `${STEP * (PHASE_STEPS * (phase + 1) - 1)}s`,

@@ -2,13 +2,15 @@ import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import { expect, test } from 'vitest';
 import YAML from 'yaml';
+import { secondsOf } from '../../../src/checks/catalogue/language/expression.js';
 import { writeFiles } from '../../../src/demo/home.js';
 import { DEFINITIONS } from '../../../src/exposition/definitions.js';
 import { tempFolder } from '../../support/fixtures.js';
+import { withFindings } from '../../support/judged.js';
 import { ALERTS as ALL_ALERTS, RULE_FILES, RULES } from '../../support/monitoring.js';
 import { needPrograms } from '../../support/needs.js';
 import { expectSuccess } from '../../support/programs.js';
-import { alertsAt, groupsFor, testRules } from '../../support/promtool.js';
+import { alertsAt, GROUPS, groupsFor, testRules } from '../../support/promtool.js';
 
 const CASE_FILES = fs
   .readdirSync('test/integration/alerts/cases')
@@ -23,10 +25,16 @@ test('promtool and amtool accept the shipped files', (context) => {
   expectSuccess(['amtool', 'check-config', 'alerts/alertmanager.yml']);
 });
 
-test.for(CASE_FILES)('promtool test rules %s', (file, context) => {
+test.for(CASE_FILES)('the judge and the rules together pass %s', (file, context) => {
   needPrograms(context, 'promtool');
   const text = fs.readFileSync(file, 'utf8');
-  const { status, output } = testRules(text, groupsFor(text));
+  const cases = YAML.parse(text);
+  for (const one of cases.tests) {
+    const checks = [...(one.promql_expr_test ?? []), ...(one.alert_rule_test ?? [])];
+    const seconds = Math.max(...checks.map(({ eval_time: time }) => secondsOf(time)));
+    one.input_series = withFindings(one.input_series, secondsOf(one.interval), seconds);
+  }
+  const { status, output } = testRules(YAML.stringify(cases, { lineWidth: 0 }), groupsFor(text));
   expect(status, output).toBe(0);
 });
 
@@ -55,10 +63,14 @@ test('every alert has a severity, a fixed summary, a description and a runbook',
   );
 });
 
-test('rules name only metrics that exist, and only those on `up` name the job', () => {
+test('rules name only metrics that exist, ask no query in a template, and fit a group of Grafana Cloud', () => {
   const names = JSON.stringify(RULES).match(/(?<![:\w])hermes_fleet_\w+/g);
   expect(names.filter((name) => !DEFINITIONS.has(name.replace('hermes_fleet_', '')))).toEqual([]);
-  expect(RULES.filter(({ expr }) => /(?<!\bup)\{[^}]*\bjob=/.test(expr))).toEqual([]);
+  expect(RULES.filter(({ annotations }) => /\{\{[^}]*query/.test(annotations?.description))).toEqual([]);
+  expect(Math.max(...GROUPS.map(({ rules }) => rules.length))).toBeLessThanOrEqual(20);
+  expect(RULE_FILES.filter((file) => fs.readFileSync(file, 'utf8').includes('job='))).toEqual([
+    expect.stringContaining('exporter.rules.yml'),
+  ]);
 });
 
 test.for([
@@ -125,8 +137,24 @@ test("each of the runbooks' one-line edits demotes one page, and nothing else", 
     ),
   );
   const changed = edited.filter((rule, position) => JSON.stringify(rule) !== JSON.stringify(RULES[position]));
-  expect(changed.map(({ alert, labels }) => [alert, labels])).toEqual([
-    ['HermesTrigramCoverageLow', { severity: 'warning', cause: 'by_design' }],
-    ['HermesWalPinned', { severity: 'warning' }],
+  expect(changed.map(({ alert, labels }) => [alert, labels.severity, labels.cause])).toEqual([
+    ['HermesTrigramCoverageLow', 'warning', 'by_design'],
+    ['HermesWalPinned', 'warning', undefined],
+  ]);
+});
+
+test("the docs' own rules page on low coverage and a WAL at 64 MiB, and not just short of them", (context) => {
+  needPrograms(context, 'promtool');
+  const { groups } = YAML.parse(/```yaml\n(groups:.*?)```/s.exec(fs.readFileSync('docs/alerting.md', 'utf8'))[1]);
+  const input = Object.entries({
+    'trigram_coverage_ratio{profile="thin"}': '0.49x20 stale _x5 0.49x40',
+    'trigram_coverage_ratio{profile="half"}': '0.5x60',
+    'store_wal_size_bytes{profile="pinned"}': '67108864x60',
+    'store_wal_size_bytes{profile="under"}': '67108863x60',
+  }).map(([series, values]) => ({ series: `hermes_fleet_${series}`, values }));
+  const firing = alertsAt('1h', { step: '1m', interval: '1m', input_series: input }, groups);
+  expect(firing.map(({ labels }) => labels).sort((a, b) => a.alertname.localeCompare(b.alertname))).toEqual([
+    { alertname: 'CoverageUnderHalf', profile: 'thin', severity: 'page' },
+    { alertname: 'WalAt64MiB', profile: 'pinned', severity: 'page' },
   ]);
 });

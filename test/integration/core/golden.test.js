@@ -13,7 +13,7 @@ import { write } from '../../support/usage.js';
 
 /** These take GitHub, a notifier, a certain day or a fault that this home lacks, and have tests of their own. */
 const NOT_IN_FIXTURE =
-  /^(adapter|answer|blocked|config_(invalid|repeated)|filesystem_full|store_(lost|maintenance)|cron_job_(failure_info|halted|lacks|missed_thread|script|skipped)|delegation|fallback|(first|last)_un(answered|finished)|gateway_(deaf|drain|hard|host_memory|idle|last_alive|memory|profile_unserved|stop_)|kanban|mcp|month|notify|openclaw_update|provider|turn_waiting)/;
+  /^(adapter|answer|blocked|config_(invalid|repeated)|filesystem_full|store_(lost|maintenance)|cron_job_(failure_info|halted|lacks|missed_thread|script|skipped)|delegation|fallback|(first|last)_un(answered|finished)|gateway_(deaf|drain|hard|host_memory|idle|last_alive|memory|profile_unserved|stop_)|kanban|mcp|month|notify|openclaw_update|provider|turn_waiting|unjudged)/;
 
 /** A server on a home that gives every other metric a series. */
 async function serveFullHome() {
@@ -81,6 +81,8 @@ test('a scrape of every metric matches the golden file, keeps the released serie
   const metrics = await (await serveFullHome()).scrape();
   const steady = metrics.text
     .replace(/^.*month_forecast_usd.*\n+/gm, '')
+    .replace(/^hermes_fleet_finding\{.*area="disk".*\n/gm, '')
+    .replace(/,hold=.*/g, '}')
     .replace(VARYING, '$1$2 0')
     .replace(/(build_info|root_info|filesystem_\w+)\{.*\}/g, (series) =>
       series.replace(/(?<!profile)="[^"]+"/g, '=""'),

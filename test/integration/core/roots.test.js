@@ -31,7 +31,9 @@ test('each root has its own series, install and pause file, and the host has one
   expect(metrics.get('root_info', { root: 'work', path: `${cwd}/a=b` })).toBe(1);
   expect(metrics.by('profile', 'profile_paused', { root: 'hermes' })).toEqual({ default: 0, ada: 1 });
   const rootless = metrics.series.filter(({ labels }) => !labels.root && labels.collector !== 'openclaw');
-  expect(rootless.filter(({ name }) => !/^(openclaw_|exporter_build|collector_interval)/.test(name))).toEqual([]);
+  expect(
+    rootless.filter(({ name }) => !/^(openclaw_|exporter_build|collector_interval|history_|judged_)/.test(name)),
+  ).toEqual([]);
   expect(metrics.all('openclaw_size_bytes').map(({ labels }) => labels)).toEqual([{}]);
 });
 

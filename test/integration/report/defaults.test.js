@@ -6,7 +6,7 @@ import { expect, onTestFinished, test } from 'vitest';
 import { configText, cronJob, isoTime } from '../../../src/demo/home.js';
 import { agentOutput, outputPath } from '../../../src/demo/jobs.js';
 import { DEAD_PID } from '../../../src/demo/troubles.js';
-import { seeded } from '../../support/drawn-hosts.js';
+import { seeded } from '../../support/seeded.js';
 import { damagePage, makeHome, now, only, run, tempFolder } from '../../support/fixtures.js';
 import { live, standIn, state } from '../../support/gateways.js';
 import { cleanEnvironment, MAIN } from '../../support/processes.js';

@@ -3,8 +3,10 @@ import { beforeEach, expect, test } from 'vitest';
 import { DAY, HOUR, MINUTE, startOfMonth } from '../../../src/system/time.js';
 import { EMPTY_STORE, inProfile } from '../../support/chats.js';
 import { overTime } from '../../support/cron-runs.js';
+import { Metrics } from '../../support/exposition.js';
 import { makeHome, now, tempFolder } from '../../support/fixtures.js';
 import { needPrograms } from '../../support/needs.js';
+import { write } from '../../support/usage.js';
 
 beforeEach((context) => needPrograms(context, 'faketime'));
 
@@ -88,4 +90,19 @@ test('a change of time zone counts no message, and no dollar, on two days', asyn
   const rows = await days();
   const total = (key) => rows.reduce((sum, row) => sum + row[key], 0);
   expect([total('messages_added'), total('spent_usd')]).toEqual([5, 10]);
+});
+
+test('`once` on a timer finds a retry loop on an unpriced model, and not a steady writer that uses more', async () => {
+  const { home, clock } = await watched('looping', 'steady');
+  async function runaways(minutes, tokensPerHour) {
+    clock.ahead += minutes * MINUTE;
+    for (const [name, rate] of Object.entries(tokensPerHour)) {
+      const call = { session: 'chat', source: 'telegram', model: 'local/llama', at: clock.now() - 10 };
+      write(home.store(name), (writer) => writer.spend({ ...call, input: (rate * minutes) / 60 }));
+    }
+    return new Metrics((await clock.run('once')).stdout).by('profile', 'finding', { alert: 'HermesTokenRunaway' });
+  }
+  for (let step = 0; step < 8; step++) expect(await runaways(30, { looping: 100_000, steady: 5_000_000 })).toEqual({});
+  const found = await runaways(30, { looping: 3_740_000, steady: 5_000_000 });
+  expect(found).toEqual({ looping: expect.closeTo(3_740_000, -6) });
 });

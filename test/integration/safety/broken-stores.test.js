@@ -69,6 +69,9 @@ test.each(Object.entries(DAMAGE))(
     await expect.poll(async () => (await server.scrape()).all('store_integrity_ok', { part: 'data' }).length).toBe(2);
     await expect.poll(async () => (await server.scrape()).all('home_part_bytes', { part: 'store' }).length).toBe(2);
     await expect.poll(async () => (await server.scrape()).all('skills').length).toBe(2);
+    await expect
+      .poll(async () => (await server.scrape()).all('collector_success', { collector: 'days' }).length)
+      .toBe(2);
     const healthySeries = series(await server.scrape());
 
     await damage(home, store);

@@ -34,7 +34,7 @@ test.each([
   [[size(400), ['store_free_bytes', 100 * MIB], indexes(200)], ['HermesStoreLarge']],
   [
     [size(400), ['store_free_bytes', 101 * MIB], indexes(201)],
-    ['HermesStoreLarge', 'HermesIndexShareHigh', 'HermesFreePagesHigh'],
+    ['HermesStoreLarge', 'HermesIndexShareHigh < HermesStoreLarge', 'HermesFreePagesHigh < HermesStoreLarge'],
   ],
   [[size(400), indexes(900)], ['HermesStoreLarge']],
   [[size(1), ['store_wal_size_bytes', 64 * MIB - 1]], []],

@@ -4,7 +4,7 @@ import { readDays } from '../../../src/audit/days.js';
 import { NO_POLICY } from '../../../src/checks/policy/policy.js';
 import { dayOf, startOfDay } from '../../../src/system/time.js';
 import { newAuditor, snapshotOf } from '../../support/audits.js';
-import { seeded } from '../../support/drawn-hosts.js';
+import { seeded } from '../../support/seeded.js';
 import { tempFolder } from '../../support/fixtures.js';
 import { markChanged, storeWith, watchUsage, write } from '../../support/usage.js';
 

@@ -1,3 +1,5 @@
+import type { Labels } from '../../../collectors/collector.js';
+import type { Unit } from '../../../system/units.js';
 import type { Duration, Expression, Matchers, Shape, Threshold } from './expression.js';
 import { thresholdUses } from './walk.js';
 import { expressionsIn, type Words } from './words.js';
@@ -10,8 +12,8 @@ interface Wording {
   summary: string;
   /** What is wrong, with its figures. The profile, host and path are put before it. */
   says: Words;
-  /** The same for a rule, where `says` quotes other series. With none, such a rule gives its summary. */
-  brief?: Words;
+  /** What the condition's value is. A finding's series has that value, and an alert quotes it. */
+  measure?: [name: string, unit: Unit];
   next: Words;
 }
 
@@ -56,6 +58,8 @@ export interface Check extends Wording {
   isEvent?: true;
   /** The size of the fault, where twice as much is news: by default, the condition's value. So is reaching `limit`. */
   worsens?: { by?: Expression; limit?: number; isFalling?: true };
+  /** It outlives the mend of these alerts, and then waits its whole hold again. */
+  waitsAnewAfter?: string[];
   /** How often the pager is reminded, where that is not the usual 4 hours. */
   repeat?: Duration;
 }
@@ -70,8 +74,8 @@ export interface Area {
 }
 
 export function wordingOf(check: Check, level: Level): Wording {
-  const { summary = check.summary, says = check.says, next = check.next } = level;
-  return { summary, says, brief: level.says ? level.brief : check.brief, next };
+  const { summary = check.summary, says = check.says, measure = check.measure, next = check.next } = level;
+  return { summary, says, measure, next };
 }
 
 /** Every expression of a check: its conditions, and those that its texts quote. */
@@ -100,4 +104,16 @@ export function shapeOf({ levels }: Check): Shape {
 /** The labels that the rule itself sets. */
 export function ownLabels({ severity, labels }: Level): Record<string, string> {
   return { severity, ...labels };
+}
+
+/** A report of format 1 gives only the severity, and a check's levels can change from one release to the next. */
+export function levelOf({ levels }: Check, { labels }: { labels: Labels }): Level | undefined {
+  const agrees = (level: Level): boolean =>
+    Object.entries(ownLabels(level)).every(([name, own]) => (labels[name] ?? own) === own);
+  const alike = levels.filter(agrees);
+  return (
+    alike.find((level) => level.labels?.level === labels.level && level.labels?.cause === labels.cause) ??
+    alike[0] ??
+    levels[0]
+  );
 }

@@ -4,7 +4,7 @@ import type { LookBack } from './trails.js';
 import { UNITS, type Unit } from '../../../system/units.js';
 
 /**
- * A condition, written once. scripts/alerts/promql.ts prints it for Prometheus, and evaluate.ts works it out on a sample and the history.
+ * A condition, which evaluate.ts works out on a sample and the history.
  * As in PromQL, a comparison keeps the series that pass, and an absent operand gives no result.
  */
 
@@ -29,26 +29,19 @@ export type Duration = `${number}${'m' | 'h' | 'd'}`;
 
 export const secondsOf = (duration: Duration): number => UNITS.seconds.parse(duration) ?? 0;
 
-export interface Window {
-  function: string;
-  window: Duration;
-  offset?: Duration;
-}
-
 export interface Selector {
   kind: 'selector';
   name: MetricName;
   matchers: Matchers;
-  /** PromQL's reading, where it looks further than the last scrape. */
-  range?: Window;
-  /** The judge's reading, where it looks further than this sample. */
+  /** Its absence makes a question moot, where that of any other leaves the answer unknown. */
+  mayVanish?: true;
+  /** How its trail is read, where it looks further than this sample. */
   past?: LookBack;
 }
 
 export interface Recorded {
   kind: 'record';
   name: string;
-  comment: string;
   of: Expression;
   /** While this holds, the value stays what it was. */
   keptWhile?: Expression;
@@ -83,8 +76,7 @@ export type Node =
   | { kind: 'retired' }
   | { kind: 'chosen'; threshold: Threshold }
   | Recorded
-  | { kind: 'raw'; promql: string }
-  | { kind: 'split'; prometheus: Expression; judge: Expression };
+  | { kind: 'never' };
 
 /** The labels that a result can have, each with its value where a matcher allows only one. */
 export type Shape = Map<string, string | undefined>;
@@ -163,20 +155,14 @@ export class Expression {
   /** Each series gains this label from its match in `source`. One with no match is dropped. */
   withLabel(copy: string, source: Expression): Expression {
     const on = sharedLabels(this.shape, source.shape);
-    // For a while after the label has changed, `source` has both values, and PromQL refuses two matches.
-    const right = source.topWithout(...[...source.shape.keys()].filter((label) => !on.includes(label))).times(0);
+    const right = source.times(0);
     const node = { kind: 'pairing', operator: '+', left: this, right, on, keep: 'left', copy } as const;
     return new Expression(node, new Map([...this.shape, [copy, undefined]]));
   }
 
-  /** Becomes a recording rule, which keeps the rules that use it short. */
-  recorded(name: string, comment: string, keptWhile?: Expression): Expression {
-    return new Expression({ kind: 'record', name, comment, of: this, keptWhile }, this.shape);
-  }
-
-  /** What the judge uses in its place, where samples that are hours apart need another reading than scrapes do. */
-  onHost(judge: Expression): Expression {
-    return new Expression({ kind: 'split', prometheus: this, judge }, this.shape);
+  /** Gives it a trail, so that it can be looked back at. Histories hold the name, which must not change. */
+  recorded(name: string, keptWhile?: Expression): Expression {
+    return new Expression({ kind: 'record', name, of: this, keptWhile }, this.shape);
   }
 }
 

@@ -24,8 +24,8 @@ export interface LookBack {
   least?: number;
 }
 
-/** What counts as a busy hour, for the judge and the rules. The first rates are too low to go by, as their half hour began before the first sample. */
-export const BUSY = { quantile: 0.97, offsetSeconds: 2 * HOUR, leastSeconds: 3 * HOUR };
+/** What counts as a busy hour. The first rates are too low to go by, as their half hour began before the first sample. */
+const BUSY = { quantile: 0.97, offsetSeconds: 2 * HOUR, leastSeconds: 3 * HOUR };
 /** A change between samples that are further apart may have come long before the window. */
 const CHANGE_REACH_SECONDS = 10 * MINUTE;
 /** Steps of a given age are kept about this many times closer together than that age. */
@@ -54,7 +54,6 @@ function gainSince(steps: Step[], start: number, now: number): { gain: number; s
 type Read = (steps: Step[], start: number, now: number, least: number) => number | undefined;
 
 const READINGS = {
-  nothing: () => undefined,
   peak: (steps, start) => Math.max(...from(steps, start).map(([, value]) => value)),
   lowest: (steps, start) => Math.min(...from(steps, start).map(([, value]) => value)),
   earlier: (steps, start) => steps.findLast(([at]) => at <= start)?.[1],

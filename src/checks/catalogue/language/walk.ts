@@ -7,7 +7,7 @@ import type { LookBack } from './trails.js';
 export function operandsOf({ node }: Expression): Expression[] {
   switch (node.kind) {
     case 'selector':
-    case 'raw':
+    case 'never':
     case 'retired':
     case 'chosen':
     case 'raised':
@@ -17,8 +17,6 @@ export function operandsOf({ node }: Expression): Expression[] {
       return [node.left, node.right];
     case 'scalar':
       return [node.left];
-    case 'split':
-      return [node.prometheus, node.judge];
     default:
       return [node.of];
   }
@@ -64,13 +62,6 @@ export function lookBacksOf(expression: Expression): { name: string; past: LookB
     const { node } = part;
     if (node.kind === 'busiest') return { name: node.record, past: node.past, recorded: node.of };
     if (node.kind === 'record' && node.keptWhile) return { name: node.name, past: LAST_VALUE, recorded: part };
-    return node.kind === 'selector' && node.past && node.past.read !== 'nothing'
-      ? { name: node.name, past: node.past }
-      : [];
+    return node.kind === 'selector' && node.past ? { name: node.name, past: node.past } : [];
   });
-}
-
-/** False for a condition that only Prometheus can work out. */
-export function canHoldOnHost(expression: Expression): boolean {
-  return leadsOf(expression).some(({ node }) => node.kind !== 'raw');
 }

@@ -3,7 +3,7 @@ import type { Result, RootState } from '../../../sampling/snapshot.js';
 import { Expression, type Matchers, type Threshold } from './expression.js';
 import type { Unit } from '../../../system/units.js';
 
-/** What a check says, written once for its notification, its finding and its runbook. */
+/** What a check says, written once for its finding and its runbook. */
 export type Words = string | Part | Words[];
 
 export type Part =
@@ -14,7 +14,6 @@ export type Part =
   | { kind: 'place'; name: 'hermes' | 'report' | 'configFlag' | 'root' | 'home' }
   | { kind: 'command'; words: Words; changes: boolean }
   | { kind: 'choice'; cases: Case[]; otherwise: Words }
-  | { kind: 'exactly'; words: Words; inRule: Words }
   | { kind: 'detail'; find: (known: Known) => string | undefined; otherwise: Words };
 
 export interface Case {
@@ -25,7 +24,7 @@ export interface Case {
   then: Words;
 }
 
-/** What the exporter knows of a finding's subject, and Prometheus does not. */
+/** What is known of a finding's subject, beyond its series. */
 export interface Known {
   labels: Labels;
   notes: Notes;
@@ -84,14 +83,9 @@ export function advice(cases: Required<Case>[], otherwise: Words): Words {
   return { kind: 'choice', cases, otherwise };
 }
 
-/** A finding says what `find` returns, if anything. A notification and the runbook say `otherwise`. */
+/** A finding says what `find` returns, if anything. Failing that, and in the runbook, it is `otherwise`. */
 export function detail(find: (known: Known) => string | undefined, otherwise: Words = ''): Words {
   return { kind: 'detail', find, otherwise };
-}
-
-/** Words that would take a rule many queries, and what the rule says in their place. */
-export function exactly(words: Words, inRule: Words): Words {
-  return { kind: 'exactly', words, inRule };
 }
 
 /** Joins words up. `renderPart` is told whether it is inside a command. */
@@ -112,7 +106,6 @@ export function expressionsIn(words: Words): Expression[] {
     case 'figure':
     case 'label':
       return words.of ? [words.of] : [];
-    case 'exactly':
     case 'command':
       return expressionsIn(words.words);
     case 'detail':

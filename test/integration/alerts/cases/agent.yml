@@ -1,7 +1,5 @@
 # Memory, config, skills and the host.
 # In each case the profile or host named "hit" fires, and every other one is a near miss.
-rule_files:
-  - ../../../../alerts/*.rules.yml
 evaluation_interval: 1m
 
 tests:
@@ -45,7 +43,7 @@ tests:
       - series: 'hermes_fleet_retired_model_references{instance="h", profile="hit", model="m"}'
         values: 2x70
       - series: 'hermes_fleet_retired_model_references{instance="h", profile="miss", model="m"}'
-        values: 0x70
+        values: '0x70'
     promql_expr_test:
       - expr: count by (profile, severity, level, cause) (ALERTS{alertname="HermesRetiredModelInUse", alertstate="firing"})
         eval_time: 14m
@@ -74,7 +72,7 @@ tests:
     interval: 1m
     input_series:
       - series: 'hermes_fleet_compression_enabled{instance="h", profile="hit"}'
-        values: 0x70
+        values: '0x70'
       - series: 'hermes_fleet_compression_enabled{instance="h", profile="miss"}'
         values: 1x70
     promql_expr_test:
@@ -108,7 +106,7 @@ tests:
       - series: 'hermes_fleet_openclaw_state{instance="hit", state="abandoned"}'
         values: 1x70
       - series: 'hermes_fleet_openclaw_state{instance="miss", state="abandoned"}'
-        values: 0x70
+        values: '0x70'
     promql_expr_test:
       - expr: count by (instance, severity, level, cause) (ALERTS{alertname="HermesOpenClawAbandoned", alertstate="firing"})
         eval_time: 14m

@@ -1,6 +1,4 @@
 # Agents that do not answer, and work that stops with no error.
-rule_files:
-  - ../../../../alerts/*.rules.yml
 evaluation_interval: 1m
 
 tests:

@@ -1,7 +1,5 @@
 # The cron ticker and its jobs.
 # In each case the profiles that are not expected to fire are near misses.
-rule_files:
-  - ../../../../alerts/*.rules.yml
 evaluation_interval: 1m
 
 tests:
@@ -277,7 +275,17 @@ tests:
       - series: 'hermes_fleet_cron_job_runs{instance="h", profile="still-failing", job_id="j", status="unknown"}'
         values: '0x70'
       - series: 'hermes_fleet_cron_job_failed{instance="h", profile="still-failing", job_id="j"}'
-        values: 1x70
+        values: '1x70'
+      - series: 'hermes_fleet_cron_job_failure_streak{instance="h", profile="still-failing", job_id="j"}'
+        values: '9x70'
+      - series: 'hermes_fleet_cron_job_runs{instance="h", profile="on-and-off", job_id="j", status="completed"}'
+        values: '4x70'
+      - series: 'hermes_fleet_cron_job_runs{instance="h", profile="on-and-off", job_id="j", status="failed"}'
+        values: '8x70'
+      - series: 'hermes_fleet_cron_job_failed{instance="h", profile="on-and-off", job_id="j"}'
+        values: '0x1 1x3 0x1 1x3 0x1 1x3'
+      - series: 'hermes_fleet_cron_job_failure_streak{instance="h", profile="on-and-off", job_id="j"}'
+        values: '0x1 1 1 2 2 0x1 1 1 2 2 0x1 1 1 2 2'
       - series: 'hermes_fleet_cron_job_runs{instance="h", profile="miss", job_id="j", status="completed"}'
         values: 9x70
       - series: 'hermes_fleet_cron_job_runs{instance="h", profile="miss", job_id="j", status="failed"}'
@@ -295,6 +303,8 @@ tests:
         eval_time: 15m
         exp_samples:
           - { labels: '{profile="hit", severity="warning"}', value: 1 }
+          - { labels: '{profile="on-and-off", severity="warning"}', value: 1 }
+          - { labels: '{profile="still-failing", severity="warning", cause="streak"}', value: 1 }
           - { labels: '{profile="twice", severity="info"}', value: 1 }
           - { labels: '{profile="rarely", severity="info"}', value: 1 }
 

@@ -1,7 +1,5 @@
 # The disk, and the parts of a home.
 # In each case a profile or host whose name starts with "hit" fires, and every other one is a near miss.
-rule_files:
-  - ../../../../alerts/*.rules.yml
 evaluation_interval: 15m
 
 tests:

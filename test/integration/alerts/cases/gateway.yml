@@ -1,7 +1,5 @@
 # Gateways.
 # In each case the profile or host named "hit" fires, and every other one is a near miss.
-rule_files:
-  - ../../../../alerts/*.rules.yml
 evaluation_interval: 1m
 
 tests:

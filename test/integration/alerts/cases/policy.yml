@@ -1,6 +1,4 @@
 # The policy's series.
-rule_files:
-  - ../../../../alerts/*.rules.yml
 evaluation_interval: 1m
 
 tests:
@@ -33,10 +31,12 @@ tests:
   - name: a lower threshold outlasts a restart of the exporter
     interval: 1m
     input_series:
+      - series: 'up{instance="h", job="hermes-fleet"}'
+        values: '1x9 0x3 1x20'
       - series: 'hermes_fleet_memory_used_percent{instance="h", profile="hit", file="user"}'
-        values: '86x9 stale _x4 86x20'
+        values: '86x40'
       - series: 'hermes_fleet_threshold{instance="h", profile="hit", threshold="memory-percent"}'
-        values: '85x9 stale _x4 85x20'
+        values: '85x40'
       - series: 'hermes_fleet_memory_used_percent{instance="h", profile="miss", file="user"}'
         values: '86x40'
     promql_expr_test:

@@ -1,7 +1,5 @@
 # Search indexes.
 # In each case the profile or host named "hit" fires, and every other one is a near miss.
-rule_files:
-  - ../../../../alerts/*.rules.yml
 evaluation_interval: 1m
 
 tests:
@@ -97,7 +95,9 @@ tests:
     interval: 1m
     input_series:
       - series: 'hermes_fleet_fts_completeness_ratio{instance="h", profile="hit", index="trigram"}'
-        values: 0.5x9 stale _x7 0.5x19 stale _x7 0.5x4 1x9
+        values: 0.5x50 1x9
+      - series: 'up{instance="h", job="hermes-fleet"}'
+        values: '1x9 0x3 1x23 0x7 1x14'
     promql_expr_test:
       - expr: count by (profile, severity, level, cause) (ALERTS{alertname="HermesSearchIndexIncomplete", alertstate="firing"})
         eval_time: 30m
@@ -143,7 +143,7 @@ tests:
       - series: 'hermes_fleet_fts_missing_documents{instance="h", profile="pruned", index="trigram"}'
         values: 7000-10x400
       - series: 'hermes_fleet_fts_rebuilding{instance="h", profile="pruned", index="trigram"}'
-        values: 0x400
+        values: '0x400'
       - series: 'hermes_fleet_fts_documents{instance="h", profile="pruned", index="trigram"}'
         values: 100+20x400
     promql_expr_test:
@@ -230,8 +230,12 @@ tests:
         values: 700x399
     promql_expr_test:
       - expr: count by (profile, severity, level, cause) (ALERTS{alertname="HermesSearchIndexFrozen", alertstate="firing"})
-        eval_time: 5h
+        eval_time: 104m
         exp_samples: []
+      - expr: count by (profile, severity, level, cause) (ALERTS{alertname="HermesSearchIndexFrozen", alertstate="firing"})
+        eval_time: 105m
+        exp_samples:
+          - { labels: '{profile="hit", severity="warning"}', value: 1 }
       - expr: count by (profile, severity, level, cause) (ALERTS{alertname="HermesSearchIndexFrozen", alertstate="firing"})
         eval_time: 370m
         exp_samples:
@@ -243,23 +247,23 @@ tests:
       - series: 'hermes_fleet_fts_stale{instance="h", profile="hit", index="trigram"}'
         values: 1x60
       - series: 'hermes_fleet_fts_sync_triggers{instance="h", profile="hit", index="trigram"}'
-        values: 0x60
+        values: '0x60'
       - series: 'hermes_fleet_fts_stale{instance="h", profile="marker", index="trigram"}'
         values: 1x60
       - series: 'hermes_fleet_fts_sync_triggers{instance="h", profile="marker", index="trigram"}'
         values: 3x60
       - series: 'hermes_fleet_fts_stale{instance="h", profile="trigger", index="trigram"}'
-        values: 0x60
+        values: '0x60'
       - series: 'hermes_fleet_fts_sync_triggers{instance="h", profile="trigger", index="trigram"}'
         values: 2x60
       - series: 'hermes_fleet_fts_stale{instance="h", profile="miss", index="trigram"}'
-        values: 0x60
+        values: '0x60'
       - series: 'hermes_fleet_fts_sync_triggers{instance="h", profile="miss", index="trigram"}'
         values: 3x60
       - series: 'hermes_fleet_fts_stale{instance="h", profile="cjk", index="cjk"}'
         values: 1x60
       - series: 'hermes_fleet_fts_sync_triggers{instance="h", profile="cjk", index="cjk"}'
-        values: 0x60
+        values: '0x60'
     promql_expr_test:
       - expr: count by (profile, severity, level, cause) (ALERTS{alertname="HermesSearchIndexStale", alertstate="firing"})
         eval_time: 14m
@@ -276,9 +280,9 @@ tests:
     interval: 1m
     input_series:
       - series: 'hermes_fleet_store_integrity_ok{instance="h", profile="hit", part="fts"}'
-        values: 0x60
+        values: '0x60'
       - series: 'hermes_fleet_store_integrity_ok{instance="h", profile="miss", part="data"}'
-        values: 0x60
+        values: '0x60'
     promql_expr_test:
       - expr: count by (profile, severity, level, cause) (ALERTS{alertname="HermesSearchIndexMalformed", alertstate="firing"})
         eval_time: 5m

@@ -1,7 +1,5 @@
 # The store and its WAL.
 # In each case the profile or host named "hit" fires, and every other one is a near miss.
-rule_files:
-  - ../../../../alerts/*.rules.yml
 evaluation_interval: 1m
 
 tests:
@@ -59,19 +57,19 @@ tests:
             exp_annotations:
               summary: A WAL has stayed at Hermes's size limit, or above it.
               description: >-
-                healthy on h (atlas:/srv/h): The WAL is 64MiB. Next: Nothing is at risk. To be told only of a stalled or oversized WAL, run `hermes-fleet-exporter accept HermesWalPinned --profile healthy`. To get the space back, stop every process that `lsof /srv/h/profiles/healthy/state.db` lists once, beginning with `HERMES_HOME=/srv/h hermes -p healthy gateway stop` (this stops every agent that shares the gateway); the last to close removes the WAL. Never delete it by hand. Afterwards, start Hermes with `HERMES_HOME=/srv/h nohup hermes -p healthy gateway restart >/dev/null 2>&1 &`.
+                healthy on h (atlas:/srv/h): A WAL has stayed at Hermes's size limit, or above it. Size: 64MiB. Next: Nothing is at risk. To be told only of a stalled or oversized WAL, run `hermes-fleet-exporter accept HermesWalPinned --profile healthy`. To get the space back, stop every process that `lsof /srv/h/profiles/healthy/state.db` lists once, beginning with `HERMES_HOME=/srv/h hermes -p healthy gateway stop`; the last to close removes the WAL. Never delete it by hand. Afterwards, start Hermes with `HERMES_HOME=/srv/h nohup hermes -p healthy gateway restart >/dev/null 2>&1 &`.
               runbook_url: docs/runbooks.md#hermeswalpinned
           - exp_labels: { instance: h, profile: starved, severity: page }
             exp_annotations:
               summary: A WAL has stayed at Hermes's size limit, or above it.
               description: >-
-                starved on h (atlas:/srv/h): The WAL is 64MiB. Next: End or restart the reader; it is among those that `lsof /srv/h/profiles/starved/state.db` lists. Never delete the WAL.
+                starved on h (atlas:/srv/h): A WAL has stayed at Hermes's size limit, or above it. Size: 64MiB. Next: End or restart the reader; it is among those that `lsof /srv/h/profiles/starved/state.db` lists. Never delete the WAL.
               runbook_url: docs/runbooks.md#hermeswalpinned
           - exp_labels: { instance: h, profile: unknown, severity: page }
             exp_annotations:
               summary: A WAL has stayed at Hermes's size limit, or above it.
               description: >-
-                unknown on h (atlas:/srv/h): The WAL is 64MiB. Next: If no Hermes is running there, a writer died: `HERMES_HOME=/srv/h nohup hermes -p unknown gateway restart >/dev/null 2>&1 &` recovers the WAL. Never delete it by hand.
+                unknown on h (atlas:/srv/h): A WAL has stayed at Hermes's size limit, or above it. Size: 64MiB. Next: If no Hermes is running there, a writer died: `HERMES_HOME=/srv/h nohup hermes -p unknown gateway restart >/dev/null 2>&1 &` recovers the WAL. Never delete it by hand.
               runbook_url: docs/runbooks.md#hermeswalpinned
 
   - name: starved checkpoints page, whatever the size
@@ -98,7 +96,7 @@ tests:
       - series: 'hermes_fleet_store_wal_frames{instance="h", profile="few-frames"}'
         values: 4000x60
       - series: 'hermes_fleet_store_wal_checkpointed_frames{instance="h", profile="few-frames"}'
-        values: 0x60
+        values: '0x60'
       - series: 'hermes_fleet_store_wal_generation{instance="h", profile="few-frames"}'
         values: 7x60
       - series: 'hermes_fleet_store_wal_size_bytes{instance="h", profile="few-frames"}'
@@ -114,11 +112,11 @@ tests:
       - series: 'hermes_fleet_store_wal_size_bytes{instance="h", profile="caught-up"}'
         values: 67108864x70
       - series: 'hermes_fleet_store_wal_blocking_readers{instance="h", profile="caught-up"}'
-        values: 0x60
+        values: '0x60'
       - series: 'hermes_fleet_store_wal_frames{instance="h", profile="restarting"}'
         values: 5000+1x60
       - series: 'hermes_fleet_store_wal_checkpointed_frames{instance="h", profile="restarting"}'
-        values: 0x60
+        values: '0x60'
       - series: 'hermes_fleet_store_wal_generation{instance="h", profile="restarting"}'
         values: 1+1x60
       - series: 'hermes_fleet_store_wal_size_bytes{instance="h", profile="restarting"}'
@@ -134,7 +132,7 @@ tests:
       - series: 'hermes_fleet_store_wal_size_bytes{instance="h", profile="reader-gone"}'
         values: 67108864x70
       - series: 'hermes_fleet_store_wal_blocking_readers{instance="h", profile="reader-gone"}'
-        values: 0x60
+        values: '0x60'
       - series: 'hermes_fleet_store_wal_frames{instance="h", profile="closed"}'
         values: 5000x8 stale
       - series: 'hermes_fleet_store_wal_checkpointed_frames{instance="h", profile="closed"}'
@@ -177,7 +175,7 @@ tests:
       - series: 'hermes_fleet_store_deleted_wal_holders{instance="h", profile="hit"}'
         values: 1x70
       - series: 'hermes_fleet_store_deleted_wal_holders{instance="h", profile="miss"}'
-        values: 0x70
+        values: '0x70'
     promql_expr_test:
       - expr: count by (profile, severity, level, cause) (ALERTS{alertname="HermesDeletedWalHeld", alertstate="firing"})
         eval_time: 4m
@@ -193,15 +191,15 @@ tests:
       - series: 'hermes_fleet_collector_error{instance="h", profile="hit", collector="store", reason="corrupt"}'
         values: 1x60
       - series: 'hermes_fleet_collector_success{instance="h", profile="hit", collector="store"}'
-        values: 0x60
+        values: '0x60'
       - series: 'hermes_fleet_collector_error{instance="h", profile="busy", collector="store", reason="busy"}'
         values: 1x60
       - series: 'hermes_fleet_collector_success{instance="h", profile="busy", collector="store"}'
-        values: 0x60
+        values: '0x60'
       - series: 'hermes_fleet_collector_error{instance="h", profile="other", collector="memory", reason="permission"}'
         values: 1x60
       - series: 'hermes_fleet_collector_success{instance="h", profile="other", collector="memory"}'
-        values: 0x60
+        values: '0x60'
       - series: 'hermes_fleet_collector_error{instance="h", profile="mended", collector="store", reason="empty"}'
         values: 1x8
       - series: 'hermes_fleet_collector_success{instance="h", profile="mended", collector="store"}'
@@ -219,9 +217,9 @@ tests:
     interval: 1m
     input_series:
       - series: 'hermes_fleet_store_integrity_ok{instance="h", profile="hit", part="data"}'
-        values: 0x60
+        values: '0x60'
       - series: 'hermes_fleet_store_integrity_ok{instance="h", profile="miss", part="fts"}'
-        values: 0x60
+        values: '0x60'
     promql_expr_test:
       - expr: count by (profile, severity, level, cause) (ALERTS{alertname="HermesStoreDamaged", alertstate="firing"})
         eval_time: 5m
@@ -252,7 +250,7 @@ tests:
       - series: 'hermes_fleet_collector_error{instance="h", profile="denied", collector="files", reason="permission"}'
         values: 1x60
       - series: 'hermes_fleet_collector_success{instance="h", profile="denied", collector="files"}'
-        values: 0x60
+        values: '0x60'
     promql_expr_test:
       - expr: count by (profile, severity, level, cause) (ALERTS{alertname="HermesStoreMissing", alertstate="firing"})
         eval_time: 24m

@@ -1,11 +1,9 @@
 # Rules that look back over days.
 # In each case the profile or host named "hit" fires, and every other one is a near miss.
-rule_files:
-  - ../../../../alerts/*.rules.yml
 evaluation_interval: 5m
 
 tests:
-  - name: growth of over 10 MiB a day for 3 days warns
+  - name: growth of over 10 MiB a day warns, once it has gone on for a day
     interval: 5m
     input_series:
       - series: 'hermes_fleet_store_size_bytes{instance="h", profile="hit"}'
@@ -14,10 +12,10 @@ tests:
         values: 0+36000x900
     promql_expr_test:
       - expr: count by (profile, severity, level, cause) (ALERTS{alertname="HermesStoreGrowingFast", alertstate="firing"})
-        eval_time: 71h
+        eval_time: 22h
         exp_samples: []
       - expr: count by (profile, severity, level, cause) (ALERTS{alertname="HermesStoreGrowingFast", alertstate="firing"})
-        eval_time: 73h
+        eval_time: 24h
         exp_samples:
           - { labels: '{profile="hit", severity="warning"}', value: 1 }
 
@@ -87,7 +85,7 @@ tests:
       - series: 'hermes_fleet_commits_behind{instance="old"}'
         values: 3x600
       - series: 'hermes_fleet_update_check_timestamp_seconds{instance="old", source="cache"}'
-        values: 0x600
+        values: '0x600'
       - series: 'hermes_fleet_collector_success{instance="miss", collector="version"}'
         values: 1x600
       - series: 'hermes_fleet_commits_behind{instance="miss"}'
@@ -136,3 +134,61 @@ tests:
       - expr: sum(profile:hermes_fleet_memory_combined:percent)
         eval_time: 25h
         exp_samples: [{ value: 162.5 }]
+
+  - name: a host that stops sending pages, unless it sleeps, when its findings stand for a day
+    interval: 5m
+    input_series:
+      - series: 'up{instance="mini", job="hermes-fleet", pushed="true"}'
+        values: '1x4'
+      - series: 'hermes_fleet_judged_timestamp_seconds{instance="mini", job="hermes-fleet", pushed="true"}'
+        values: '0+300x4'
+      - series: 'hermes_fleet_finding{instance="mini", job="hermes-fleet", pushed="true", alert="HermesMessagesUnanswered", severity="page", profile="ada", hold="over", next="a"}'
+        values: '3x4'
+      - series: 'up{instance="laptop", job="hermes-fleet", pushed="true", sleeps="true"}'
+        values: '1x4'
+      - series: 'hermes_fleet_judged_timestamp_seconds{instance="laptop", job="hermes-fleet", pushed="true", sleeps="true"}'
+        values: '0+300x4'
+      - series: 'hermes_fleet_finding{instance="laptop", job="hermes-fleet", pushed="true", sleeps="true", alert="HermesMessagesUnanswered", severity="page", profile="ada", hold="over", next="a"}'
+        values: '3x4'
+      - series: 'up{instance="only-pending", job="hermes-fleet", pushed="true", sleeps="true"}'
+        values: '1x0'
+      - series: 'hermes_fleet_judged_timestamp_seconds{instance="only-pending", job="hermes-fleet", pushed="true", sleeps="true"}'
+        values: '0+300x0'
+      - series: 'hermes_fleet_finding{instance="only-pending", job="hermes-fleet", pushed="true", sleeps="true", alert="HermesMessagesUnanswered", severity="page", profile="ada", hold="late", next="a"}'
+        values: '3x0'
+      - series: 'up{instance="awake", job="hermes-fleet", pushed="true", sleeps="true"}'
+        values: '0x320'
+    promql_expr_test:
+      - expr: count by (instance) (ALERTS{alertname="HermesExporterDown", alertstate="firing"})
+        eval_time: 30m
+        exp_samples:
+          - { labels: '{instance="awake"}', value: 1 }
+          - { labels: '{instance="mini"}', value: 1 }
+      - expr: count by (instance) (ALERTS{alertname="HermesMessagesUnanswered", alertstate="firing"})
+        eval_time: 24h
+        exp_samples:
+          - { labels: '{instance="laptop"}', value: 1 }
+          - { labels: '{instance="mini"}', value: 1 }
+      - expr: count by (instance) (ALERTS{alertname="HermesMessagesUnanswered", alertstate="firing"})
+        eval_time: 25h
+        exp_samples:
+          - { labels: '{instance="mini"}', value: 1 }
+      - expr: count by (instance) (ALERTS{alertname="HermesExporterDown", alertstate="firing"})
+        eval_time: 25h
+        exp_samples:
+          - { labels: '{instance="awake"}', value: 1 }
+          - { labels: '{instance="mini"}', value: 1 }
+
+  - name: the only host may sleep
+    interval: 5m
+    input_series:
+      - series: 'up{instance="laptop", job="hermes-fleet", pushed="true", sleeps="true"}'
+        values: '1x4'
+      - series: 'hermes_fleet_judged_timestamp_seconds{instance="laptop", job="hermes-fleet", pushed="true", sleeps="true"}'
+        values: '0+300x4'
+      - series: 'hermes_fleet_finding{instance="laptop", job="hermes-fleet", pushed="true", sleeps="true", alert="HermesMessagesUnanswered", severity="page", profile="ada", hold="over", next="a"}'
+        values: '3x4'
+    promql_expr_test:
+      - expr: count by (instance) (ALERTS{alertname="HermesExporterDown", alertstate="firing"})
+        eval_time: 30h
+        exp_samples: []

@@ -1,6 +1,4 @@
 # What the exporter cannot see, or no longer finds.
-rule_files:
-  - ../../../../alerts/*.rules.yml
 evaluation_interval: 1m
 
 tests:
@@ -106,8 +104,10 @@ tests:
         values: '_x40 1x50'
       - series: 'hermes_fleet_fts_completeness_ratio{instance="h", profile="deleted", index="unicode"}'
         values: '0.5x39 stale'
+      - series: 'hermes_fleet_profile_info{instance="h", profile="deleted"}'
+        values: '1x39 stale'
       - series: 'hermes_fleet_fts_completeness_ratio{instance="h", profile="other-fault", index="unicode"}'
-        values: '0.5x39 stale'
+        values: '0.5x39 1x50'
       - series: 'hermes_fleet_collector_error{instance="h", profile="other-fault", collector="cron", reason="invalid"}'
         values: '_x40 1x50'
       - series: 'hermes_fleet_fts_completeness_ratio{instance="h", profile="mended", index="unicode"}'
@@ -157,7 +157,7 @@ tests:
             exp_annotations:
               summary: A search index lacks rows that it is meant to hold.
               description: >-
-                ada on h (atlas:/srv/my agents): A search index lacks rows that it is meant to hold. The exporter cannot see it now. Next: The way to mend it depends on the store. `hermes-fleet-exporter report --hermes.home /srv/my\ agents --profile ada` gives the steps.
+                ada on h (atlas:/srv/my agents, index unicode, as last seen): A search index lacks rows that it is meant to hold. Rows held: 50%. Next: Stop Hermes with `HERMES_HOME=/srv/my\ agents hermes -p ada gateway stop`, back the store up with `cp -a /srv/my\ agents/profiles/ada/state.db* "$(mktemp -d ~/hermes-backup.XXXXXX)"`, and run `sqlite3 /srv/my\ agents/profiles/ada/state.db "INSERT INTO messages_fts (messages_fts) VALUES ('rebuild')"`. Afterwards, start Hermes with `HERMES_HOME=/srv/my\ agents nohup hermes -p ada gateway restart >/dev/null 2>&1 &`.
               runbook_url: docs/runbooks.md#hermessearchindexincomplete
 
   - name: a pause is as old as its file, for a root or one profile
