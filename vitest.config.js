@@ -21,7 +21,13 @@ export default defineConfig({
       suite('slow', { exclude: MONITORING }),
       // In these a minute passes in a second, so they wait until the tests that fill the cores are over.
       // A stand-in for Hermes's maintenance would also stop the exporters that run as other users.
-      suite('monitoring', { include: MONITORING, sequence: { groupOrder: 1 } }),
+      suite('monitoring', {
+        include: MONITORING,
+        sequence: { groupOrder: 1 },
+        // A server judges once in each real minute.
+        testTimeout: 360_000,
+        expect: { poll: { timeout: 120_000 } },
+      }),
     ],
   },
 });

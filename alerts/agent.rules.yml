@@ -4,6 +4,7 @@
 # To change a threshold or accept an alert, use the exporter's config file (docs/policy.md).
 groups:
   - name: hermes-gateway
+    interval: 30s
     rules:
       # gateway-recent, 24 h by default: A gateway that was dead for longer when first seen only warns, and one stopped for longer is only a note.
       - alert: HermesGatewayDown
@@ -146,6 +147,7 @@ groups:
           runbook_url: docs/runbooks.md#hermesgatewayunverified
 
   - name: hermes-platforms
+    interval: 30s
     rules:
       # platforms-retrying, 10 min by default: A gateway pages when its state file has had every chat platform down for longer.
       - alert: HermesGatewayDeaf
@@ -220,6 +222,7 @@ groups:
           runbook_url: docs/runbooks.md#hermesgatewaydeliveryfailed
 
   - name: hermes-services
+    interval: 30s
     rules:
       # A gateway's service restarts for ever.
       - alert: HermesGatewayServiceLooping
@@ -242,6 +245,7 @@ groups:
           runbook_url: docs/runbooks.md#hermesserviceorphaned
 
   - name: hermes-answers
+    interval: 30s
     rules:
       # unanswered-messages, 3 by default: This many messages in a row with no answer page.
       # given-up-messages, 2 by default: This many messages in a row page if Hermes gave up on them.
@@ -379,6 +383,7 @@ groups:
           runbook_url: docs/runbooks.md#hermeskanbancardlooping
 
   - name: hermes-cron
+    interval: 30s
     rules:
       # ticker-silent, 200 s by default: The ticker, Hermes's loop that starts due jobs, pages when it is silent for longer.
       - alert: HermesCronTickerStale
@@ -432,6 +437,7 @@ groups:
           runbook_url: docs/runbooks.md#hermescronjobsvanished
 
   - name: hermes-jobs
+    interval: 30s
     rules:
       # A cron job runs without a skill that it names, and can still report ok.
       - alert: HermesCronSkillMissing
@@ -607,6 +613,7 @@ groups:
           runbook_url: docs/runbooks.md#hermescronrunstuck
 
   - name: hermes-spend
+    interval: 30s
     rules:
       # daily-cost, $15 by default: A profile that spends more in 24 hours warns.
       - alert: HermesDailyCostHigh
@@ -651,6 +658,7 @@ groups:
           runbook_url: docs/runbooks.md#hermestokenrunaway
 
   - name: hermes-profile
+    interval: 30s
     rules:
       # memory-percent, 90% by default: A memory file that is fuller warns.
       - alert: HermesMemoryNearlyFull
@@ -724,6 +732,7 @@ groups:
           runbook_url: docs/runbooks.md#hermescompressiondisabled
 
   - name: hermes-host
+    interval: 30s
     rules:
       # commits-behind, 100 by default: An install that is further behind warns.
       - alert: HermesVersionDrift

@@ -43,6 +43,7 @@ groups:
           )
 
   - name: hermes-exporter
+    interval: 30s
     rules:
       # An exporter cannot be scraped, its host has stopped sending and is not one that sleeps, or there is no target.
       - alert: HermesExporterDown

@@ -4,6 +4,7 @@
 # To change a threshold or accept an alert, use the exporter's config file (docs/policy.md).
 groups:
   - name: hermes-search
+    interval: 30s
     rules:
       # coverage-with-hole, 90% by default: With a broken trigram index, less coverage pages.
       # index-completeness, 95% by default: An index that holds less of its expected rows counts as broken, and pages. The cjk index only warns.

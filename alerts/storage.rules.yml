@@ -4,6 +4,7 @@
 # To change a threshold or accept an alert, use the exporter's config file (docs/policy.md).
 groups:
   - name: hermes-store
+    interval: 30s
     rules:
       # A store cannot be read.
       - alert: HermesStoreUnreadable
@@ -57,6 +58,7 @@ groups:
           runbook_url: docs/runbooks.md#hermesmessagesdropped
 
   - name: hermes-wal
+    interval: 30s
     rules:
       # wal-stalled-frames, 4,000 by default: A stalled WAL pages only with more frames than this in use.
       - alert: HermesWalCheckpointStalled
@@ -99,6 +101,7 @@ groups:
           runbook_url: docs/runbooks.md#hermesdeletedwalheld
 
   - name: hermes-size
+    interval: 30s
     rules:
       # store-large, 300 MiB by default: A larger store warns.
       # store-critical, 500 MiB by default: The warning for a large store is marked critical above this.
@@ -175,6 +178,7 @@ groups:
           runbook_url: docs/runbooks.md#hermescompactionidle
 
   - name: hermes-disk
+    interval: 30s
     rules:
       # A disk that holds a store is full.
       - alert: HermesDiskNearlyFull

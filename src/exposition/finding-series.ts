@@ -94,11 +94,11 @@ function seriesOf(finding: Finding, snapshot: Snapshot): Series {
   };
 }
 
-/** A hold must not run out on a finding that nobody can see. Early in it there is no such risk, and a gap costs nothing. */
+/** A hold must not run out on a finding that nobody can see. Early in it, neither a gap nor a minute-old judgement risks that. */
 function stageOfHold(finding: Finding, now: number): string {
   const { first_seen: firstSeen = now, hasOutlasted, as_of: asOf, isInGrace } = finding;
   if (hasOutlasted) return 'over';
-  if (firstSeen + holdOf(finding) - now > (GAP_MINUTES + 0.5) * MINUTE) return 'early';
+  if (firstSeen + holdOf(finding) - now > (GAP_MINUTES + 1) * MINUTE) return 'early';
   return asOf !== undefined || isInGrace ? 'stopped' : 'late';
 }
 

@@ -80,11 +80,12 @@ function metricsRoute({ schedule, watch }: AppOptions): RequestHandler {
     if (typeof collectors === 'string') return sendText(response, 400, collectors);
     const isAll = collectors.length === schedule.collectors.length;
     // Findings are worked out on every collector, whichever were asked for.
-    const isWhole = isAll || watch.isJudgementDue;
+    const isDue = watch.mustJudgeScrape();
+    const isWhole = isAll || isDue;
     const sampled = await schedule.scrape(isWhole ? schedule.collectors : collectors, scrapeLimitMs(request));
     if (response.destroyed) return;
     if (isWhole) watch.recent.noteScrape();
-    const extra = [...watch.seriesFor(isWhole ? sampled : undefined), ...(watch.notifier?.series ?? [])];
+    const extra = [...watch.seriesFor(isWhole ? sampled : undefined, isDue), ...(watch.notifier?.series ?? [])];
     const snapshot = isAll ? sampled : schedule.snapshot(collectors);
     sendBody(request, response, CONTENT_TYPE, await renderExposition(snapshot, { isServer: true, extra }));
   };

@@ -66,8 +66,8 @@ const ROUND_SECONDS = { notifying: MINUTE, otherwise: 5 * MINUTE };
 /** However often a page is refreshed, the history is written no more often than this, unless there is news. */
 const REST_SECONDS = 45;
 
-/** A scrape is judged if the last judgement is this old. At any usual interval, that makes one a minute or more. */
-const JUDGED_AGE_MS = 29_000;
+/** Scrapes get findings that are at most a minute old, give or take a late scrape. */
+const JUDGED_AGE_MS = 62_000;
 
 export type Latest = Report & { snapshot: Snapshot };
 
@@ -77,6 +77,7 @@ export class Watcher {
   private judged: { series: Series[]; atMs: number; policy: Policy; pending: number } | undefined;
   private logged = new Set<string>();
   private noticed = new Set<string>();
+  private scrapedAtMs = -Infinity;
   private timer: NodeJS.Timeout | undefined;
   private isInRound = false;
 
@@ -102,15 +103,16 @@ export class Watcher {
     return this.last?.snapshot === snapshot ? this.last : this.judge(snapshot);
   }
 
-  get isJudgementDue(): boolean {
-    const { judged } = this;
-    return judged?.policy !== this.policy() || performance.now() - judged.atMs >= JUDGED_AGE_MS;
+  /** Notes a scrape, and says whether it must be judged: it must if the next, at this pace, would be too late. */
+  mustJudgeScrape(): boolean {
+    const { judged, scrapedAtMs } = this;
+    const now = (this.scrapedAtMs = performance.now());
+    return judged?.policy !== this.policy() || now + (now - scrapedAtMs) - judged.atMs > JUDGED_AGE_MS;
   }
 
   /** The series of the findings. `whole` is a scrape's snapshot, if that has every collector. */
-  seriesFor(whole: Snapshot | undefined): Series[] {
-    if (whole && (this.isJudgementDue || whole.pending.length !== this.judged?.pending))
-      this.judge(this.recent.keep(whole));
+  seriesFor(whole: Snapshot | undefined, isDue: boolean): Series[] {
+    if (whole && (isDue || whole.pending.length !== this.judged?.pending)) this.judge(this.recent.keep(whole));
     return this.judged?.series ?? [];
   }
 

@@ -43,7 +43,7 @@ function shorten(rules) {
   const minutes = (count, unit) => count * { m: 1, h: 60, d: 1440 }[unit];
   return rules
     .replace(/(\[|offset )(\d+)([mhd])\b/g, (_, lead, count, unit) => `${lead}${minutes(count, unit)}s`)
-    .replace('interval: 15s', 'interval: 1s')
+    .replace(/interval: \d+s/g, 'interval: 1s')
     .replace(/for: (\d+)([mhd])/g, (_, count, unit) => `for: ${Math.min(15, minutes(count, unit))}s`);
 }
 

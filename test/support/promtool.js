@@ -7,7 +7,7 @@ import { RULE_FILES } from './monitoring.js';
 
 /** The group of recording rules comes first. */
 export const GROUPS = RULE_FILES.flatMap((file) => YAML.parse(fs.readFileSync(file, 'utf8')).groups).sort(
-  (a, b) => Number('interval' in b) - Number('interval' in a),
+  (a, b) => Number(b.name === 'hermes-findings') - Number(a.name === 'hermes-findings'),
 );
 const nameOf = ({ alert, record }) => alert ?? record;
 

@@ -39,7 +39,7 @@ export const NO_POLICY: Policy = { thresholds: new Map(), profiles: new Map(), a
 
 /** The most specific first. */
 function entriesFor({ profiles }: Policy, { root, profile }: Subject): ProfilePolicy[] {
-  if (profile === undefined) return [];
+  if (profile === undefined || profiles.size === 0) return [];
   return [`${root ?? ''}/${profile}`, profile].flatMap((name) => profiles.get(name) ?? []);
 }
 

@@ -75,7 +75,7 @@ test('`once` carries a page through a pause by its history, and without one says
   }
 });
 
-test('a server judges every collector, whichever are scraped, and a mend shows within half a minute', async () => {
+test('a server judges every collector, whichever are scraped, and a mend shows within a minute', async () => {
   const [home, shift] = [makeHome({ default: hole }), `${tempFolder()}/shift`];
   fs.writeFileSync(shift, '0');
   const env = { CLOCK_SHIFT: shift, NODE_OPTIONS: `--require ${fs.realpathSync('test/support/shifted-clock.cjs')}` };
@@ -85,8 +85,8 @@ test('a server judges every collector, whichever are scraped, and a mend shows w
   expect([alertsOf(first), first.get('messages')]).toEqual([HOLE, undefined]);
 
   home.sql('default', REBUILD_TRIGRAM);
-  fs.writeFileSync(shift, '30');
+  fs.writeFileSync(shift, '60');
   const later = await narrow();
   expect(alertsOf(later)).toEqual([]);
-  expect(later.get('judged_timestamp_seconds') - first.get('judged_timestamp_seconds')).toBeGreaterThan(30);
+  expect(later.get('judged_timestamp_seconds') - first.get('judged_timestamp_seconds')).toBeGreaterThan(60);
 });

@@ -32,7 +32,7 @@ tests:
     interval: 1m
     input_series:
       - series: 'up{instance="h", job="hermes-fleet"}'
-        values: '1x9 0x3 1x20'
+        values: '1x8 0x3 1x21'
       - series: 'hermes_fleet_memory_used_percent{instance="h", profile="hit", file="user"}'
         values: '86x40'
       - series: 'hermes_fleet_threshold{instance="h", profile="hit", threshold="memory-percent"}'
