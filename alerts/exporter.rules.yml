@@ -135,7 +135,7 @@ groups:
           time() - hermes_fleet_judged_timestamp_seconds > on (job, instance) group_left () (
             max by (job, instance) (hermes_fleet_threshold{threshold="sample-grace", root="", profile=""})
             or 300 * group by (job, instance) (hermes_fleet_judged_timestamp_seconds)
-          ) unless on (job, instance) hermes_fleet_accepted{alert="HermesSampleStale", profile=""}
+          ) unless on (job, instance) hermes_fleet_accepted{alert=~"HermesSampleStale|all", profile=""}
         for: 5m
         labels: { severity: warning }
         annotations:

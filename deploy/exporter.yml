@@ -44,9 +44,14 @@ openclaw:
 
 notify:
   # A shell command that gets each message on its standard input.
-  #command: hermes send --to telegram
-  # Gets a POST of JSON for each message: its text, and the findings as data.
-  #url: https://example.org/hook
+  #command: mail -s "$HERMES_FLEET_TITLE" me@example.org
+  # Gets each message; repeat it for several. ntfy.sh, Telegram, Discord, Slack and Pushover are known by their
+  # hosts, and a server of your own by a prefix such as ntfy+ or gotify+. Any other URL gets JSON.
+  #url: https://ntfy.sh/a-long-secret-topic
+  # The least that is told: page or warning.
+  severity: warning
+  # A short audit at 9:00, local time: off, daily, or weekly on Monday.
+  digest: off
   # Gets a GET after each round that sampled, judged and told all that was due.
   #heartbeat-url: https://example.org/ping
 

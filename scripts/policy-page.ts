@@ -61,15 +61,20 @@ This adds an entry to the file, and keeps its comments:
 
 \`\`\`sh
 hermes-fleet-exporter accept HermesWalPinned --profile ada --until 2027-03-01 --reason 'it is at rest'
+hermes-fleet-exporter accept all --until 2h            # planned work; --until also takes 18:30
+hermes-fleet-exporter accept                           # list what is accepted
+hermes-fleet-exporter accept HermesWalPinned --remove
 \`\`\`
+
+The command refuses a date that is past and a profile that it cannot find. Accepting again keeps the reason and the date.
 
 | Key | Meaning |
 |---|---|
-| \`alert\` | Its name. Only \`HermesExporterDown\` cannot be accepted, since no exporter is then there to say so |
+| \`alert\` | Its name, or \`all\`, which needs an \`until\`. Only \`HermesExporterDown\` cannot be accepted, since no exporter is then there to say so |
 | \`profile\` | A name, \`ROOT/NAME\`, or a list of them. Without it, every profile |
 | Any other label of the alert | Narrows it: \`root\`, \`severity\`, \`level\`, \`cause\`, \`index\`, \`job_id\`, \`collector\` and so on |
 | \`reason\` | Your note, which the report shows. It does not match the \`reason\` label of a failure |
-| \`until\` | The last day, in the host's time: \`2027-03-01\` or \`1 March 2027\`. After it the alert is raised again |
+| \`until\` | The last day, in the host's time: \`2027-03-01\` or \`1 March 2027\`. Or a moment: \`2027-03-01 18:30\`. After it the alert is raised again |
 
 Accepting an alert also accepts those that it [holds back](alerting.md#one-cause-one-page), for as long as the exporter finds
 it to hold. A collector whose failure is accepted is still listed as not seen, so the verdict stays \`unknown\`; turn the

@@ -54,7 +54,7 @@ export interface OwnRule {
 }
 
 const unlessAccepted = (alert: string): string =>
-  `unless on (job, instance) hermes_fleet_accepted{alert="${alert}", profile=""}`;
+  `unless on (job, instance) hermes_fleet_accepted{alert=~"${alert}|all", profile=""}`;
 
 /** By alert. Each has the severity and the hold of its check. */
 export const OWN_RULES: Record<string, OwnRule> = {

@@ -1,5 +1,5 @@
-import { findCheck } from '../checks/catalogue/index.js';
-import type { Finding, Judgement } from '../checks/judge/finding.js';
+import type { Judgement } from '../checks/judge/finding.js';
+import { isSilencing } from '../checks/judge/impact.js';
 import { judge } from '../checks/judge/judge.js';
 import type { Policy } from '../checks/policy/policy.js';
 import { COLLECTORS } from '../collectors/index.js';
@@ -163,9 +163,7 @@ function withRemoved(totals: Totals, roots: Readings[]): Totals {
 }
 
 function markAnswering(profiles: ProfileRow[], { findings, accepted }: Judgement, readingsOf: ReadingsOf): void {
-  const silences = ({ alert, severity, isFalseNow }: Finding): boolean =>
-    severity !== 'info' && !isFalseNow && [severity, 'warning'].includes(findCheck(alert)?.silences ?? '');
-  const silenced = [...findings, ...accepted].filter(silences);
+  const silenced = [...findings, ...accepted].filter(isSilencing);
   const isSilent = (place: Place, ...alerts: string[]): boolean =>
     silenced.some((one) => placeKey(one) === placeKey(place) && (alerts.length === 0 || alerts.includes(one.alert)));
   for (const row of profiles) {

@@ -16,6 +16,8 @@ export function findingAsJson(finding: Finding, extra?: Partial<Finding>): objec
     ...{ alert, severity, critical, root, profile, labels, summary, since, value, threshold },
     ...{ explained_by, as_of, accepted, baseline },
     comes_and_goes: finding.flipped_at === undefined ? undefined : true,
+    told_at: finding.told_at ?? null,
+    due_at: finding.due_at ?? null,
     ...extra,
     next_step: plainText(next),
     commands: commandsOf(next),

@@ -1,6 +1,7 @@
 import type { Finding } from '../checks/judge/finding.js';
 import type { HistoryTables } from '../history/tables.js';
 import type { RootState } from '../sampling/snapshot.js';
+import type { Known, Past } from './audit.js';
 import type { Value } from './figure.js';
 
 /** An audit's records in the history. A root's name can change, so nothing is stored under it. */
@@ -23,6 +24,17 @@ export type Owners = Map<string | null, number>;
 export function ownersOf(tables: HistoryTables, roots: Pick<RootState, 'name' | 'path' | 'realPath'>[]): Owners {
   const owners: Owners = new Map(roots.map(({ name, path, realPath }) => [name, tables.owner(path, realPath)]));
   return owners.set(null, tables.owner(`roots ${[...owners.values()].sort().join()}`));
+}
+
+/** A root that is new to the history takes over that of the last root of its name, if that one's folder is gone. */
+export function followMove(tables: HistoryTables, root: RootState, isGone: (path: string) => boolean): void {
+  const rowsOf = (owner: number): Known[] => tables.note<Past>(owner, 'past')?.value.rows ?? [];
+  const own = tables.owner(root.path, root.realPath);
+  if (rowsOf(own).some(({ profile }) => profile !== null)) return;
+  const former = tables
+    .allOwners()
+    .find(({ id, path }) => id !== own && path.startsWith('/') && rowsOf(id)[0]?.root === root.name && isGone(path));
+  if (former) tables.moveOwner(former.id, own);
 }
 
 export function underRoot<T extends Finding>(root: string | null, finding: T): T {

@@ -1,20 +1,11 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { isDeepStrictEqual } from 'node:util';
-import { isMap, isSeq, parseDocument, type Document } from 'yaml';
-import type { Audit } from '../audit/audit.js';
-import { placeName } from '../audit/narrow.js';
-import { narrowingLabels } from '../checks/policy/acceptance.js';
-import { checkNamed, findCheck } from '../checks/catalogue/index.js';
-import type { Finding } from '../checks/judge/finding.js';
+import { isMap, parseDocument, type Document } from 'yaml';
 import { parsePolicy } from '../checks/policy/file.js';
 import { ifReadable } from '../system/failure.js';
 import { defaultConfigFile, OPERATOR_YAML, readOperatorFile } from '../system/operator-file.js';
-import { oneLine, shellWord } from '../system/text.js';
-import { UsageError } from '../system/usage-error.js';
-import { asList, asMapping, type Mapping } from '../system/values.js';
-import { NAME } from '../version.js';
-import { print, replaceFile } from './output.js';
+import type { Mapping } from '../system/values.js';
+import { replaceFile } from './output.js';
 import type { Settings } from './settings.js';
 
 /** Edits of the config file that keep its comments. */
@@ -31,6 +22,8 @@ export function editConfig(file: string, edit: (document: Document) => void): st
     document.commentBefore ??= document.contents?.commentBefore ?? null;
     document.contents = document.createNode({});
   }
+  // An empty file is saved as `{}`, and what is added to that would stay on its one line.
+  if (isMap(document.contents) && document.contents.items.length === 0) document.contents.flow = false;
   edit(document);
   parsePolicy(document.toJS() as Mapping, file);
   return document.toString({ lineWidth: 0 });
@@ -43,7 +36,7 @@ export function saveConfig(file: string, text: string, isPrivate: boolean): void
   replaceFile(target ?? file, text, isPrivate || !target ? 0o600 : undefined);
 }
 
-/** Changes the key where it stands, however it is spelled. A new one is added whole, with its dots. */
+/** Changes the key where it stands, however it is spelled. A new one is added whole, with its dots. Undefined removes it. */
 export function setKey(document: Document, name: string, value: unknown): void {
   const find = (node: unknown, trail: string[]): string[] | undefined => {
     for (const { key, value: inner } of isMap(node) ? node.items : []) {
@@ -54,57 +47,6 @@ export function setKey(document: Document, name: string, value: unknown): void {
     return undefined;
   };
   const keys = find(document.contents, []) ?? [name];
-  document.setIn(keys, typeof value === 'string' ? value : document.createNode(value));
-}
-
-export interface AcceptOptions {
-  profile?: string;
-  until?: string;
-  reason?: string;
-  label?: string[];
-}
-
-export async function accept(
-  settings: Settings,
-  typed: string,
-  { profile, until, reason, label = [] }: AcceptOptions,
-): Promise<void> {
-  if (settings.demo) throw new UsageError('the demo has no config file to accept anything in');
-  const labels = label.map((pair) => {
-    const [, name, value] = /^([^=]+)=(.+)$/s.exec(pair) ?? [];
-    if (!name) throw new UsageError(`--label is ${JSON.stringify(pair)}: expected NAME=VALUE, such as job_id=a1b2c3`);
-    return [name, value] as const;
-  });
-  const { alert } = checkNamed(typed);
-  const file = configFileOf(settings);
-  const subject = JSON.parse(JSON.stringify({ alert, profile, ...Object.fromEntries(labels) })) as Mapping;
-  const text = editConfig(file, (document) => {
-    const given: unknown = document.get('accept', true);
-    const entries = isSeq(given) ? given : document.createNode(asList((document.toJS() as Mapping).accept));
-    const isSame = (entry: unknown): boolean => {
-      const own = Object.entries(typeof entry === 'string' ? { alert: entry } : asMapping(entry));
-      return isDeepStrictEqual(Object.fromEntries(own.filter(([key]) => key !== 'until' && key !== 'reason')), subject);
-    };
-    const position = asList((document.toJS() as Mapping).accept).findIndex(isSame);
-    entries.set(position < 0 ? entries.items.length : position, document.createNode({ ...subject, until, reason }));
-    document.set('accept', entries);
-  });
-  saveConfig(file, text, false);
-  const scope = `${profile === undefined ? '' : ` for ${profile}`}${until === undefined ? '' : `, until ${until}`}`;
-  await print(`${oneLine(`Accepted ${alert}${scope}, in ${file}. A running server follows by itself.`)}\n`);
-}
-
-/** The command that accepts just this finding. */
-export function acceptCommand(audit: Audit, finding: Finding, settings: Settings): string {
-  const check = findCheck(finding.alert);
-  const names = ['cause', ...(check ? narrowingLabels(check) : [])].filter(
-    (name) => name in finding.labels && name !== 'failure',
-  );
-  const file = configFileOf(settings);
-  const words = [
-    ...(finding.profile === null ? [] : ['--profile', placeName(audit, finding)]),
-    ...names.flatMap((name) => ['--label', `${name}=${finding.labels[name] ?? ''}`]),
-    ...(file === defaultConfigFile() ? [] : ['--config.file', file]),
-  ];
-  return [NAME, 'accept', finding.alert, ...words.map(shellWord)].join(' ');
+  if (value === undefined) document.deleteIn(keys);
+  else document.setIn(keys, typeof value === 'string' ? value : document.createNode(value));
 }

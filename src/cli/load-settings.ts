@@ -5,7 +5,7 @@ import { parsePolicy, POLICY_KEYS } from '../checks/policy/file.js';
 import type { Policy } from '../checks/policy/policy.js';
 import { ifReadable } from '../system/failure.js';
 import { isSettled, signature, statIfPresent } from '../system/files.js';
-import { defaultConfigFile, readOperatorYaml } from '../system/operator-file.js';
+import { defaultConfigFile, parseOperatorYaml, readOperatorYaml } from '../system/operator-file.js';
 import { unknownName, UsageError } from '../system/usage-error.js';
 import { isMapping, type Mapping } from '../system/values.js';
 import type { Logger } from './log.js';
@@ -35,6 +35,15 @@ export function loadSettings(flags: Mapping, env: NodeJS.ProcessEnv, mayBeNew = 
   const file =
     named ?? (SETTINGS.demo.schema.safeParse(typed.get('demo')?.value).data ? undefined : defaultConfigFile());
   const config = file && ((named && !mayBeNew) || fs.existsSync(file)) ? readOperatorYaml(file) : {};
+  return settingsFrom(config, file, typed);
+}
+
+/** Those of a process that is given a config file with this text, and nothing else. */
+export function settingsIn(text: string, file: string): Settings {
+  return settingsFrom(parseOperatorYaml(text, file), file, new Map([['config.file', { value: file, origin: file }]]));
+}
+
+function settingsFrom(config: Mapping, file: string | undefined, typed: Layer): Settings {
   const merged = new Map([
     ...layer((name) => ALL_SETTINGS[name]?.default, String),
     ...(file ? fileLayer(config, file) : []),

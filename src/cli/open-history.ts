@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { Auditor } from '../audit/auditor.js';
+import { followMove } from '../audit/records.js';
 import { inventHistory } from '../demo/past.js';
 import { isInside } from '../hermes/profiles.js';
 import { History } from '../history/history.js';
@@ -24,8 +25,11 @@ export function openHistory(settings: Settings, command: CommandName, isTelling 
     readUptime,
     invent: settings.demo ? inventHistory : undefined,
     // Only a child may follow a root's links, since a mount behind them can hang.
-    onRoot({ path: given, realPath = given }) {
+    onRoot(root) {
+      const { path: given, realPath = given } = root;
       if (history.file !== undefined && isInside(realPath, withoutLinks(history.file))) forgo(history, given);
+      if (root.isListed && chooseRoots(settings).some((one) => one.isNamed && one.path === given))
+        history.transact((tables) => followMove(tables, root, (former) => !fs.existsSync(former)));
     },
   });
 }

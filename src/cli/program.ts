@@ -3,7 +3,7 @@ import { SEVERITIES } from '../checks/catalogue/language/check.js';
 import { listed } from '../system/format.js';
 import { UsageError } from '../system/usage-error.js';
 import { NAME, VERSION } from '../version.js';
-import type { AcceptOptions } from './config-file.js';
+import type { AcceptOptions } from './accept.js';
 import type { HistoryOptions } from './history.js';
 import { loadSettings, unknownVariables } from './load-settings.js';
 import { createLog } from './log.js';
@@ -48,7 +48,7 @@ function createProgram(): Command {
     .configureHelp({ showGlobalOptions: true })
     .addHelpText(
       'after',
-      '\nTurn a collector off with --no-collector.NAME. Each flag also has a variable, such as\n' +
+      '\nTurn a collector off with --no-collector.NAME, and a channel with --no-notify.url and the like. Each flag also has a variable, such as\n' +
         'HERMES_EXPORTER_WEB_LISTEN_ADDRESS, and a key in the config file.',
     );
   const readFlags = addSettingFlags(program);
@@ -128,12 +128,13 @@ function createProgram(): Command {
     .description('Save the flags given, send a test message, and install and start a service for this user.')
     .option('--dry-run', 'Only say what would be done.')
     .option('--remove', 'Stop and remove the service.')
-    .action(async (options: SetupOptions) =>
-      (await import('./setup.js')).setup(invocation(true), readFlags(), options),
-    );
+    .action(async (options: SetupOptions) => {
+      const { setup, removeService } = await import('./setup.js');
+      await (options.remove ? removeService(options) : setup(invocation(true), readFlags(), options));
+    });
   program
     .command('accept')
-    .argument('<ALERT>', "An alert's name.")
+    .argument('[ALERT]', "An alert's name, or all. Without one, what is accepted is listed.")
     .description('Note in the config file that a finding is known and meant, so that nobody is told of it.')
     .option('--profile <NAME>', 'Only for this profile.')
     .option(
@@ -141,10 +142,11 @@ function createProgram(): Command {
       'Only with this label, such as job_id=a1b2c3. It can be repeated.',
       (one, all: string[] | undefined) => [...(all ?? []), one],
     )
-    .option('--until <DAY>', 'The last day on which it holds, such as 2027-03-01.')
+    .option('--until <WHEN>', 'Its last day, a time of day or a duration: 2027-03-01, 18:30 or 2h.')
+    .option('--remove', 'Stop accepting it.')
     .option('--reason <TEXT>', 'Your note, which the report shows.')
-    .action(async (alert: string, options: AcceptOptions) =>
-      (await import('./config-file.js')).accept(invocation(true).settings, alert, options),
+    .action(async (alert: string | undefined, options: AcceptOptions) =>
+      (await import('./accept.js')).accept(invocation(true).settings, alert, options),
     );
   program
     .command('explain')
@@ -156,12 +158,12 @@ function createProgram(): Command {
 
 /** Returns a function that gives the flags as typed, by the names of their settings. */
 function addSettingFlags(program: Command): () => Record<string, unknown> {
-  const attributes = Object.entries(ALL_SETTINGS).map(([name, { value, help, default: usual }]) => {
+  const attributes = Object.entries(ALL_SETTINGS).map(([name, { value, help, default: usual, repeats, canBeOff }]) => {
     const option = new Option(value ? `--${name} <${value}>` : `--${name}`, usual ? `${help} Default: ${usual}` : help);
-    if (value === 'LIST' || value === '[NAME=]DIR')
-      option.argParser((item: string, items: string[] | undefined) => [...(items ?? []), item]);
+    if (repeats ?? (value === 'LIST' || value === '[NAME=]DIR'))
+      option.argParser((item: string, items: string[] | false | undefined) => [...(items || []), item]);
     program.addOption(option);
-    if (!value) program.addOption(new Option(`--no-${name}`).hideHelp());
+    if (!value || canBeOff) program.addOption(new Option(`--no-${name}`).hideHelp());
     return [name, option.attributeName()] as const;
   });
   return () => Object.fromEntries(attributes.map(([name, attribute]) => [name, program.getOptionValue(attribute)]));

@@ -6,6 +6,7 @@ import { makeReport } from '../audit/report.js';
 import { isOfOtherFleet, readSaved, type Saved } from '../audit/saved.js';
 import { SEVERITIES, type Severity } from '../checks/catalogue/language/check.js';
 import { STORE_COLLECTORS } from '../checks/catalogue/language/metrics.js';
+import { describeFailures } from '../notify/ledgers.js';
 import { parseDay, UNITS } from '../system/units.js';
 import type { Sampler } from '../sampling/sampler.js';
 import type { Snapshot } from '../sampling/snapshot.js';
@@ -14,6 +15,7 @@ import { listed } from '../system/format.js';
 import { nowSeconds } from '../system/time.js';
 import { UsageError } from '../system/usage-error.js';
 import { renderReport, type Style } from '../view/layouts.js';
+import { ledgersOf } from './notify.js';
 import { openHistory } from './open-history.js';
 import { print, replaceFile, terminal } from './output.js';
 import { chooseTargets } from './target.js';
@@ -68,6 +70,9 @@ export async function report(invocation: Invocation, options: ReportOptions): Pr
     profile,
     since,
   });
+  const ledgers = ledgersOf(invocation.settings, auditor)?.readAll(snapshot.roots);
+  ledgers?.markFindings(shown.audit);
+  shown.audit.notices.push(...describeFailures(ledgers?.failures ?? []));
   const wasRead = await print(renderReport(shown, { format, quiet, brief, terminal: terminal() }));
   if (save !== undefined) {
     // If nobody read this report, the next one must show the same changes.

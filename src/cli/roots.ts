@@ -7,6 +7,8 @@ import { spellOutControls } from '../system/text.js';
 export interface Root {
   name: string;
   path: string;
+  /** The operator gave its name. */
+  isNamed?: true;
 }
 
 const NAMED = /^([\p{L}\p{N}_][\p{L}\p{N}_.-]*)\s*=\s*(.+)$/su;
@@ -21,7 +23,11 @@ export function resolveRoot(typed: string, from: string): string {
 export function parseRoot(typed: string): Root {
   const resolved = resolveRoot(typed, '.');
   const [, name, folder = resolved] = NAMED.exec(resolved) ?? [];
-  return { name: name ?? (spellOutControls(path.basename(folder).replace(/^\./, '')) || 'root'), path: folder };
+  return {
+    name: name ?? (spellOutControls(path.basename(folder).replace(/^\./, '')) || 'root'),
+    path: folder,
+    isNamed: name === undefined ? undefined : true,
+  };
 }
 
 /** What is wrong with these roots together, if anything. */

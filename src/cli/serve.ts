@@ -20,7 +20,7 @@ export async function serve(invocation: Invocation): Promise<void> {
   const currentConfig = webConfigFile === undefined ? () => OPEN_WEB_CONFIG : watchWebConfig(webConfigFile, log);
 
   const auditor = openHistory(settings, 'serve', hasNotifier(settings));
-  const notifier = createNotifier(settings, auditor, false, invocation.signal);
+  const notifier = createNotifier(invocation, auditor, false);
   await withSampler(
     invocation,
     { command: 'serve', auditor, allowsMissing: notifier !== undefined },

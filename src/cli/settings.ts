@@ -5,6 +5,7 @@ import type { Policy } from '../checks/policy/policy.js';
 import { COLLECTORS } from '../collectors/index.js';
 import { UPSTREAM_COLLECTORS } from '../collectors/upstream.js';
 import { expandTilde } from '../hermes/profiles.js';
+import { parseDestination } from '../notify/services.js';
 import { DAY, HOUR } from '../system/time.js';
 import { UNITS } from '../system/units.js';
 import { findClash, parseRoot } from './roots.js';
@@ -24,7 +25,8 @@ export interface Setting<T = unknown> {
     | 'LIST'
     | 'URL'
     | 'COMMAND'
-    | 'NAME';
+    | 'NAME'
+    | 'WHEN';
   help: string;
   /** As an operator would type it. */
   default?: string;
@@ -32,6 +34,10 @@ export interface Setting<T = unknown> {
   example?: string;
   /** Its value is never printed. */
   isSecret?: true;
+  /** Its flag may be given more than once. */
+  repeats?: true;
+  /** `--no-` before its flag, or the value `off`, takes away what the config file gives. */
+  canBeOff?: true;
   schema: z.ZodType<T>;
 }
 
@@ -46,6 +52,29 @@ const seconds = text
   .pipe(z.number({ error: 'expected a duration with a unit, such as 30s, 5m or 1h30m' }));
 
 const url = z.url({ protocol: /^https?$/, error: 'expected an http or https URL' });
+
+/** False where it is switched off. */
+const orOff = <T>(schema: z.ZodType<T>): z.ZodType<T | false | undefined> =>
+  z
+    .unknown()
+    .transform((typed, context) => {
+      if (typed === false || (typeof typed === 'string' && typed.trim().toLowerCase() === 'off')) return false;
+      const { data, error } = schema.safeParse(typed);
+      for (const { message } of error?.issues ?? []) context.addIssue({ code: 'custom', message });
+      return data;
+    })
+    .optional();
+
+const destinations = z
+  .preprocess((typed) => [typed].flat(), z.array(text))
+  .transform((items, context) =>
+    [...new Set(items.flatMap((item) => item.split(/[\s,]+(?=(?:\w+\+)?https?:\/\/)/)))].flatMap((item) => {
+      const found = parseDestination(item);
+      if (typeof found !== 'string') return found;
+      context.addIssue({ code: 'custom', message: found });
+      return [];
+    }),
+  );
 
 const ADDRESS = /^(?:\[(?<ipv6>[\w:.%]+)\]|(?<name>[\w.-]+))?:(?<port>\d{1,5})$/;
 const address = text
@@ -135,23 +164,39 @@ export const SETTINGS = {
   'notify.command': {
     value: 'COMMAND',
     help: 'A shell command that gets each message on its standard input.',
-    example: 'hermes send --to telegram',
+    example: 'mail -s "$HERMES_FLEET_TITLE" me@example.org',
     isSecret: true,
-    schema: text.optional(),
+    canBeOff: true,
+    schema: orOff(text),
   },
   'notify.url': {
     value: 'URL',
-    help: 'Gets a POST of JSON for each message: its text, and the findings as data.',
-    example: 'https://example.org/hook',
+    help: 'Gets each message; repeat it for several. ntfy.sh, Telegram, Discord, Slack and Pushover are known by their hosts, and a server of your own by a prefix such as ntfy+ or gotify+. Any other URL gets JSON.',
+    example: 'https://ntfy.sh/a-long-secret-topic',
     isSecret: true,
-    schema: url.optional(),
+    repeats: true,
+    canBeOff: true,
+    schema: orOff(destinations),
+  },
+  'notify.severity': {
+    value: 'LEVEL',
+    help: 'The least that is told: page or warning.',
+    default: 'warning',
+    schema: oneOf('page', 'warning'),
+  },
+  'notify.digest': {
+    value: 'WHEN',
+    help: 'A short audit at 9:00, local time: off, daily, or weekly on Monday.',
+    default: 'off',
+    schema: oneOf('off', 'daily', 'weekly'),
   },
   'notify.heartbeat-url': {
     value: 'URL',
     help: 'Gets a GET after each round that sampled, judged and told all that was due.',
     example: 'https://example.org/ping',
     isSecret: true,
-    schema: url.optional(),
+    canBeOff: true,
+    schema: orOff(url),
   },
   'upstream.check': {
     help: 'Ask GitHub for commits behind, every 6 hours. ',

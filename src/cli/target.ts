@@ -54,6 +54,7 @@ function targetOf(
   if (demoRoot) {
     return {
       ...common,
+      isDemo: true,
       userHome: undefined,
       installFolders: [ownInstall],
       openclawFolders: [path.join(root, DEMO_OPENCLAW_FOLDER)],

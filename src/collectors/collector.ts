@@ -46,6 +46,7 @@ export interface Target {
   reusesIntegrity: boolean;
   /** What `report` needs, beside the root, to look at it as this process does. */
   flags: string[];
+  isDemo?: boolean;
   jobNames: boolean;
   retiredModels: string[];
   upstream: { url: string; tokenFile: string | undefined };

@@ -19,7 +19,7 @@ export const policyMetrics: Pick<Collector, 'metrics' | 'rootMetrics' | 'hostMet
     accepted: {
       help: '1 for an alert that the policy accepts. With no alert label, the profile is retired. Any further label narrows it.',
       labels: {
-        alert: "the alert's name",
+        alert: "the alert's name, or `all`",
         ...Object.fromEntries(narrowing.map((name) => [name, ''])),
       },
     },
@@ -55,7 +55,7 @@ export function policySeries(snapshot: Snapshot, policy: Policy, accepted: Findi
     const check = findCheck(acceptance.alert ?? '');
     for (const subject of !check || shapeOf(check).has('profile') ? all : wholes) {
       if (covers(acceptance, subject))
-        add('accepted', 1, subject, { ...(check && { alert: check.alert }), ...acceptance.labels });
+        add('accepted', 1, subject, { ...(acceptance.alert && { alert: acceptance.alert }), ...acceptance.labels });
     }
   }
   return [...series.values()];

@@ -50,6 +50,17 @@ export class HistoryTables {
       .get(realPath ?? givenAs, givenAs) as number;
   }
 
+  allOwners(): { id: number; path: string }[] {
+    return this.sql('SELECT id, path FROM owners ORDER BY id DESC').all() as { id: number; path: string }[];
+  }
+
+  /** Gives an owner the paths of another, which is left with none that leads to it. */
+  moveOwner(owner: number, to: number): void {
+    const paths = this.sql('SELECT path, given_as FROM owners WHERE id = ?').raw().get(to) as [string, string];
+    this.sql("UPDATE owners SET path = 'replaced ' || id, given_as = NULL WHERE id = ?").run(to);
+    this.sql('UPDATE owners SET path = ?, given_as = ? WHERE id = ?').run(...paths, owner);
+  }
+
   note<T>(owner: number, name: string): Dated<T> | undefined {
     return this.rows<T>('SELECT at, body FROM notes WHERE owner = ? AND name = ?', owner, name)[0];
   }

@@ -49,8 +49,8 @@ export class RootSampler {
     private readonly collectors: Collector[],
     private readonly recall?: (root: RootState, sources: Source[]) => void,
   ) {
-    const { rootName: name, root: path, pauseFile, flags } = target;
-    this.state = { name, path, pauseFile, flags, isListed: false, profiles: [], ignored: [] };
+    const { rootName: name, root: path, pauseFile, flags, isDemo } = target;
+    this.state = { name, path, pauseFile, flags, isDemo, isListed: false, profiles: [], ignored: [] };
     this.listing = this.newSource(discovery).parts[0] as Part;
     this.sources = collectors.map((collector) => this.newSource(collector));
     this.newSources = [...this.sources];

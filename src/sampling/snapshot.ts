@@ -68,6 +68,7 @@ export interface RootState {
   realPath?: string;
   /** What `report` needs, beside the root, to look at it as this process does. */
   flags?: string[];
+  isDemo?: boolean;
   pauseFile: string;
   /** False while the root cannot be listed. Its profiles are then those last known. */
   isListed: boolean;

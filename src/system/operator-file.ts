@@ -46,10 +46,12 @@ const YAML_FAULTS: Partial<Record<Yaml.ErrorCode, string>> = {
   DUPLICATE_KEY: 'a key is given twice',
 };
 
-export function readOperatorYaml(path: string): Mapping {
+export const readOperatorYaml = (path: string): Mapping => parseOperatorYaml(readOperatorFile(path), path);
+
+export function parseOperatorYaml(text: string, path: string): Mapping {
   // Loaded only now, as most commands are given no file.
   const { parseDocument } = createRequire(import.meta.url)('yaml') as typeof Yaml;
-  const document = parseDocument(readOperatorFile(path), OPERATOR_YAML);
+  const document = parseDocument(text, OPERATOR_YAML);
   const [error] = document.errors;
   if (error)
     throw new UsageError(

@@ -26,6 +26,8 @@ export function renderBrief(audit: Audit): string {
       next_step: next.map((part) => (typeof part === 'string' ? part : `commands[${commands.indexOf(part)}]`)).join(''),
       commands,
       as_of,
+      told_at: finding.told_at === undefined ? null : Math.floor(finding.told_at),
+      due_at: finding.due_at === undefined ? null : Math.ceil(finding.due_at),
       status: audit.compared_with === undefined ? undefined : status,
       explains: explains.length > 0 ? [...new Set(explains.map((effect) => effect.alert))] : undefined,
     };

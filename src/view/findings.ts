@@ -69,10 +69,16 @@ export function foldFindings(audit: Audit, findings = audit.findings): Entry[] {
     });
 }
 
-/** Since when it has stood, and whether it could be looked at this time. */
-export function describeAge({ generated_at: now }: Audit, { since, as_of: seenAt }: Finding): string {
-  const start = now - since < 1 ? 'First seen just now.' : `Since ${formatDate(since)}, ${formatMoment(since, now)}.`;
-  return `(${start}${seenAt === undefined ? '' : ` Old: last seen ${formatMoment(seenAt, now)}.`})`;
+/** Since when it has stood, whether it could be looked at this time, and when it was or will be told. */
+export function describeAge({ generated_at: now }: Audit, finding: Finding): string {
+  const { since, as_of: seenAt, told_at: toldAt, due_at: dueAt } = finding;
+  const remarks = [
+    now - since < 1 ? 'First seen just now.' : `Since ${formatDate(since)}, ${formatMoment(since, now)}.`,
+    seenAt !== undefined && `Old: last seen ${formatMoment(seenAt, now)}.`,
+    toldAt !== undefined && `Told ${formatMoment(Math.min(toldAt, now), now)}.`,
+    dueAt !== undefined && (dueAt > now + 1 ? `To be told ${formatMoment(dueAt, now)}.` : 'Due to be told.'),
+  ];
+  return `(${remarks.filter(Boolean).join(' ')})`;
 }
 
 function describeEffects({ compared_with }: Audit, cause: Finding, effects: Finding[]): string | undefined {

@@ -44,7 +44,7 @@ Standing pages stay, marked as old, until the pause ends. A plain \`.exporter-pa
 
 /** Where a runbook's commands are to act. */
 export interface CommandTarget {
-  root?: Pick<RootState, 'path' | 'pauseFile' | 'flags'>;
+  root?: Pick<RootState, 'path' | 'pauseFile' | 'flags' | 'isDemo'>;
   profile?: string;
   home?: string;
   gateway?: string | null;
@@ -65,6 +65,7 @@ export function fillInCommand(code: string, { root, profile, home, gateway, jobI
     '<job_id>': jobId,
   };
   const fill = (blank: string): string => (values[blank] === undefined ? blank : shellWord(values[blank]));
+  if (root?.isDemo && code.startsWith(`${NAME} accept `) && !code.includes('--demo')) code += ' --demo';
   return code.replace(BLANK, (found, nohup?: string, named?: string) => {
     if (found.startsWith('<')) return fill(found);
     if (found.startsWith(NAME)) return root ? reportCommand(root) : `${NAME} report --hermes.home <root>`;
@@ -154,10 +155,10 @@ export function thresholdLine(threshold: Threshold, policy: Policy): string {
   return `\`${name}\` is ${formatThreshold(threshold, inForce)}${remarks.length > 0 ? ` (${remarks.join('; ')})` : ''}. ${help}`;
 }
 
-function acceptanceLine(acceptance: Acceptance): string {
+export function acceptanceLine(acceptance: Acceptance): string {
   const { labels, reason, until } = acceptance;
   const narrowed = Object.entries(labels).map(([name, value]) => `, with \`${name}="${value}"\``);
   const lead = until && until.endsAt <= Date.now() / 1000 ? 'Was accepted' : 'Accepted';
   const who = joinName(acceptance) || 'every profile';
-  return `${lead} for ${who}${narrowed.join('')}${until ? `, until ${until.day}` : ''}${reason ? `: ${reason}` : '.'}`;
+  return `${lead} for ${who}${narrowed.join('')}${until ? `, until ${until.text}` : ''}${reason ? `: ${reason}` : '.'}`;
 }

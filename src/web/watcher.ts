@@ -100,7 +100,9 @@ export class Watcher {
 
   async latest(): Promise<Latest> {
     const snapshot = await this.recent.get();
-    return this.last?.snapshot === snapshot ? this.last : this.judge(snapshot);
+    const latest = this.last?.snapshot === snapshot ? this.last : this.judge(snapshot);
+    this.notifier?.markFindings(latest.audit);
+    return latest;
   }
 
   /** Notes a scrape, and says whether it must be judged: it must if the next, at this pace, would be too late. */
@@ -131,8 +133,8 @@ export class Watcher {
     if (this.isInRound) return;
     this.isInRound = true;
     try {
-      const { audit, snapshot } = await this.latest();
-      await this.notifier?.round(audit, snapshot.roots);
+      const latest = await this.latest();
+      await this.notifier?.round(latest);
       const problems = [this.auditor.history.notice ?? [], this.notifier?.problems ?? []].flat();
       for (const problem of problems) if (!this.logged.has(problem)) this.log.warn(problem);
       this.logged = new Set(problems);

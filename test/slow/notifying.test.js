@@ -90,6 +90,7 @@ test(
       'new HermesMessagesUnanswered ada',
     ]);
     const page = await (await fetch(second.url)).text();
+    expect(first.stderr + second.stderr).toMatch(/msg="Delivered a message" channel=url severity=page/);
     expect([first.stderr, second.stderr, page, (await second.scrape()).text].join()).not.toMatch(/canary-token|cat >>/);
   },
 );

@@ -3,16 +3,16 @@ import { NO_POLICY } from '../../src/checks/policy/policy.js';
 import { composeMessage } from '../../src/notify/message.js';
 import { Notifier } from '../../src/notify/notifier.js';
 import { renderReport } from '../../src/view/layouts.js';
-import { accepting, auditOf, dailyCheck, MIB, newAuditor, snapshotOf } from '../support/audits.js';
+import { accepting, auditOf, dailyCheck, FIRST_DAY, MIB, newAuditor, snapshotOf } from '../support/audits.js';
 import { seeded } from '../support/seeded.js';
 
 /** A notifier on a clock of minutes. `told` has a line for each piece of news that arrived. */
-function watch() {
-  const auditor = newAuditor();
-  const world = { minute: 0, told: [], beats: 0, isDown: false, attempts: 0 };
-  const send = async ({ findings }) => {
+function watch(options, auditor = newAuditor()) {
+  const world = { minute: 0, told: [], messages: [], beats: 0, isDown: false, attempts: 0 };
+  const send = async ({ findings, ...message }) => {
     world.attempts++;
-    if (world.isDown) return 'HTTP 503';
+    if (world.isDown) return { cause: 'HTTP 503', waitSeconds: world.waitSeconds };
+    world.messages.push(message);
     world.told.push(...findings.map(({ news, alert, profile }) => `${news} ${alert} ${profile}`));
   };
   let [notifier, now] = [];
@@ -20,9 +20,10 @@ function watch() {
     const heartbeat = async () => void world.beats++;
     notifier = new Notifier({
       auditor,
-      channels: [{ name: 'url', send }],
+      channels: [{ name: options?.name ?? 'url', limit: 3400, send }],
       heartbeat,
       clock: () => now,
+      ...options,
     });
   };
   world.restart();
@@ -32,7 +33,9 @@ function watch() {
     for (const end = world.minute + minutes; world.minute < end; world.minute += every) {
       const snapshot = snapshotOf(fleet, { day: world.minute / 1440 });
       now = snapshot.takenAt;
-      await notifier.round(auditor.assess(snapshot, policy).audit, snapshot.roots);
+      const judged = auditor.assess(snapshot, policy);
+      await notifier.round(judged);
+      notifier.markFindings((world.audit = judged.audit));
     }
     return world.told.slice(start);
   };
@@ -135,6 +138,7 @@ const messageOf = (audit) =>
   composeMessage(
     audit,
     audit.findings.map((finding) => ({ kind: 'new', finding })),
+    { limit: 3400 },
   ).text;
 
 test('one finding and a storm each fit a phone, worst first', () => {
@@ -144,7 +148,7 @@ test('one finding and a storm each fit a phone, worst first', () => {
   expect(messageOf(auditOf({ ada: { memory: 97 } })).length).toBeLessThan(1000);
   const text = messageOf(auditOf(storm));
   expect(text.length).toBeLessThan(3500);
-  expect(text).toMatch(/^Hermes on box: 2 pages and 149 warnings\.\n\nPAGE: [^]*And \d+ more/);
+  expect(text).toMatch(/^PAGE: p149 on box\. Substring search .* \(\+150 more\)\n\nPAGE: [^]*And \d+ more/);
 });
 
 test('text from disk forms no mention, link or attachment, in a message or a quiet report', () => {
@@ -168,4 +172,119 @@ test('the brief report of 15 profiles with five findings is under 4 KB, and mark
   const commands = findings.flatMap((finding) => finding.commands);
   expect(commands.find(({ run }) => run.includes('rebuild')).changes).toBe(true);
   expect(commands.find(({ run }) => run.startsWith('tail')).changes).toBe(false);
+});
+
+test('an agent that cannot answer comes first, and a page with nothing at risk after the other pages', () => {
+  const pinned = {
+    samples: [
+      ['store_wal_size_bytes', 64 * MIB],
+      ['store_wal_frames', 5],
+    ],
+  };
+  const dead = {
+    samples: [
+      ['gateway_up', 0],
+      ['gateway_last_alive_timestamp_seconds', FIRST_DAY],
+    ],
+  };
+  const stale = { samples: [['fts_stale', 1, { index: 'unicode' }]] };
+  const text = messageOf(auditOf({ ada: pinned, bo: stale, cy: dead, di: { memory: 97 } }));
+  expect(text.match(/(?<=^(PAGE|WARNING): Hermes\w+ in )\w+/gm)).toEqual(['cy', 'bo', 'ada', 'di']);
+});
+
+test('the headline says who and what, and all clear only when nothing else stands', async () => {
+  const world = watch();
+  await world.pass(1, { ...up, bo: gateway(1) });
+  await world.pass(3, { ...down, bo: gateway(0) });
+  await world.pass(5, { ...up, bo: gateway(0) });
+  await world.pass(5, { ...up, bo: gateway(1) });
+  expect(world.messages.map(({ severity, title }) => [severity, title])).toEqual([
+    ['page', 'PAGE: ada on box. A gateway has died. (+1 more)'],
+    ['resolved', 'RESOLVED: ada on box. It was: A gateway has died.'],
+    ['resolved', 'All clear on box. It was: A gateway has died.'],
+  ]);
+});
+
+test('a service that asks for a wait gets it', async () => {
+  const world = Object.assign(watch(), { isDown: true, waitSeconds: 1800 });
+  await world.pass(1, up);
+  await world.pass(2, down);
+  world.isDown = false;
+  expect([await world.pass(29, down), world.attempts]).toEqual([[], 1]);
+  expect(await world.pass(2, down)).toEqual([`new ${DOWN}`]);
+});
+
+test('a finding says when it will be told, and then when it was', async () => {
+  const world = watch();
+  const times = () =>
+    world.audit.findings.map(({ told_at: told, due_at: due }) =>
+      [told, due].map((at) => at && Math.round((at - FIRST_DAY) / 60)),
+    );
+  await world.pass(3, { ada: { memory: 97 } });
+  expect(times()).toEqual([[undefined, 15]]);
+  await world.pass(30, { ada: { memory: 97 } });
+  expect(times()).toEqual([[15, undefined]]);
+});
+
+test('on a holiday only pages are told, and the warnings afterwards', async () => {
+  const [auditor, fleet] = [newAuditor(), { ...down, bo: { memory: 97 } }];
+  const away = watch({ least: 'page' }, auditor);
+  await away.pass(1, up);
+  expect(await away.pass(30, fleet)).toEqual([`new ${DOWN}`]);
+  const back = Object.assign(watch({}, auditor), { minute: away.minute });
+  expect(await back.pass(5, fleet)).toEqual(['new HermesMemoryNearlyFull bo']);
+});
+
+test('planned work is quiet, and what outlasts it is told, whether or not it was before', async () => {
+  const { pass } = watch();
+  const policy = accepting({ alert: 'all', until: { text: 'soon', endsAt: FIRST_DAY + 3600 } });
+  await pass(1, { ...up, bo: gateway(1), cy: gateway(1) });
+  expect(await pass(4, { ...down, bo: gateway(1), cy: gateway(1) })).toEqual([`new ${DOWN}`]);
+  expect(await pass(30, { ...down, bo: gateway(0), cy: gateway(0) }, { policy })).toEqual([]);
+  expect(await pass(24, { ...down, bo: gateway(0), cy: gateway(1) }, { policy })).toEqual([]);
+  expect(await pass(9, { ...down, bo: gateway(0), cy: gateway(1) }, { policy })).toEqual([
+    'new HermesGatewayDown bo',
+    `reminder ${DOWN}`,
+  ]);
+});
+
+test('what was told to a URL before it went by its service is not told again', async () => {
+  const auditor = newAuditor();
+  const before = watch({}, auditor);
+  await before.pass(1, up);
+  expect(await before.pass(5, down)).toEqual([`new ${DOWN}`]);
+  const after = Object.assign(watch({ name: 'slack' }, auditor), { minute: before.minute });
+  expect([await after.pass(5, down), await after.pass(5, up)]).toEqual([[], [`resolved ${DOWN}`]]);
+});
+
+test.each([
+  ['daily', 15],
+  ['weekly', 2],
+])('a %s digest comes at 9:00, once, with what has changed', async (digest, count) => {
+  const world = watch({ digest });
+  const fleet = (day) => ({
+    ada: {
+      size: (20 + day) * MIB,
+      memory: 97,
+      samples: [
+        ['model_info', 1, { model: day < 10 ? 'small' : 'large', provider: 'acme' }],
+        ...['least', 'most'].flatMap((bound) => ['1d', '7d'].map((window) => ['spent_usd', 3, { window, bound }])),
+      ],
+    },
+  });
+  const sent = [];
+  world.minute = (new Date(2026, 8, 15, 3).getTime() / 1000 - FIRST_DAY) / 60;
+  for (let hour = 0; hour < 15 * 24; hour++) {
+    const before = world.messages.length;
+    await world.pass(60, fleet(Math.floor(hour / 24)), { every: 60 });
+    for (const { severity, text } of world.messages.slice(before))
+      if (severity === 'digest') sent.push({ text, at: new Date(1000 * world.audit.generated_at) });
+  }
+  expect(sent.map(({ at }) => at.getHours())).toEqual(Array(count).fill(9));
+  if (digest === 'weekly') expect(sent.map(({ at }) => at.getDay())).toEqual([1, 1]);
+  const changed = sent.filter(({ text }) => text.includes("Changed: ada's model from small to large."));
+  expect(changed).toHaveLength(1);
+  expect(changed[0].text).toMatch(
+    /audit of box\. WARNING: [^]*Spent \$3\.00 in [^]*Stores in .*: \+[17](\.0)? MiB[^]*Standing: MemoryNearlyFull in ada/,
+  );
 });

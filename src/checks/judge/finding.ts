@@ -43,6 +43,9 @@ export interface Finding {
   /** When its figures were read, where they are old. */
   as_of?: number;
   accepted?: { reason: string | null; until: string | null };
+  /** When a notifier last told it, or else when one will. */
+  told_at?: number;
+  due_at?: number;
   /** Whether it is among the findings that were remembered. One that gets worse is new again. */
   status?: 'new' | 'standing';
   /** For a finding about a loss: the earlier figures that the loss was measured against. */

@@ -20,13 +20,13 @@ export function holdOf(finding: Finding): number {
 }
 
 /** What followed from another finding gets its whole hold to end after that one. */
-export function isHoldOver(finding: Finding, now: number): boolean {
+export function holdEndsAt(finding: Finding, now: number): number {
   const { since, first_seen: firstSeen = now, explained_at: explainedAt = 0 } = finding;
-  return (
-    !finding.isInGrace &&
-    now - firstSeen >= SECOND_SAMPLE_SECONDS &&
-    now - Math.max(since, explainedAt) >= holdOf(finding) - EARLY_SECONDS
-  );
+  return Math.max(firstSeen + SECOND_SAMPLE_SECONDS, Math.max(since, explainedAt) + holdOf(finding) - EARLY_SECONDS);
+}
+
+export function isHoldOver(finding: Finding, now: number): boolean {
+  return !finding.isInGrace && now >= holdEndsAt(finding, now);
 }
 
 export function markHold(finding: Finding, before: Finding | undefined, ended: Ended[], now: number): void {

@@ -251,7 +251,7 @@ function applyPolicy(findings: Finding[], policy: Policy, snapshot: Snapshot): v
   );
   for (const finding of findings) {
     const acceptance = inForce.find((candidate) => accepts(candidate, finding));
-    finding.accepted = acceptance && { reason: acceptance.reason ?? null, until: acceptance.until?.day ?? null };
+    finding.accepted = acceptance && { reason: acceptance.reason ?? null, until: acceptance.until?.text ?? null };
   }
   const causes = findCauses(findings.filter(({ accepted }) => !accepted));
   for (const finding of findings) finding.explained_by = causes.get(finding)?.alert;

@@ -47,6 +47,8 @@ export function sentence(words: Words, raised: Raised, evaluator: Evaluator, sna
       case 'place':
         if (part.name === 'hermes') return hermesCommand(escape(root?.path), profile);
         if (part.name === 'configFlag') {
+          // So that a command which is copied from the demo changes no real config file.
+          if (root?.isDemo) return ' --demo';
           const position = root?.flags?.indexOf('--config.file') ?? -1;
           return position < 0 ? '' : ` --config.file ${escape(root?.flags?.[position + 1])}`;
         }

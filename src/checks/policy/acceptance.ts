@@ -4,7 +4,7 @@ import { shapeOf, type Check } from '../catalogue/language/check.js';
 import { INHIBITIONS, type Inhibition } from '../catalogue/explanations.js';
 import { matches, SUBJECT } from '../catalogue/language/expression.js';
 import type { Finding } from '../judge/finding.js';
-import { covers, isRetired, profilesOf, subjectOf, type Acceptance, type Policy } from './policy.js';
+import { ALL_ALERTS, covers, isRetired, profilesOf, subjectOf, type Acceptance, type Policy } from './policy.js';
 
 /** The labels of its series by which an acceptance can be narrowed. `reason` is taken: it is the operator's note. */
 export function narrowingLabels(check: Check): string[] {
@@ -17,7 +17,9 @@ type Found = Place & Pick<Finding, 'alert' | 'labels'>;
 
 export function accepts(acceptance: Acceptance, found: Found): boolean {
   const { alert = found.alert, labels } = acceptance;
-  return alert === found.alert && covers(acceptance, subjectOf(found)) && matches(found.labels, labels);
+  return (
+    [found.alert, ALL_ALERTS].includes(alert) && covers(acceptance, subjectOf(found)) && matches(found.labels, labels)
+  );
 }
 
 /**

@@ -6,8 +6,9 @@ import { canBeAccepted, CHECKS, findCheck, isPerProfile, THRESHOLDS } from '../c
 import { ownLabels, shapeOf, type Check } from '../catalogue/language/check.js';
 import { matches } from '../catalogue/language/expression.js';
 import { labelValues } from './label-values.js';
-import { splitName, type Acceptance, type Policy } from './policy.js';
-import { parseDay, UNITS } from '../../system/units.js';
+import { ALL_ALERTS, splitName, type Acceptance, type Policy } from './policy.js';
+import { parseUntil } from './until.js';
+import { UNITS } from '../../system/units.js';
 
 /** The policy's keys of a config file, in which every value is still text. Each message goes after the name of its place. */
 
@@ -25,7 +26,7 @@ const text = z.string({ error: ONE_VALUE }).trim().min(1, ONE_VALUE);
 const section = <T extends z.ZodType>(value: T) => z.record(z.string(), value, { error: SECTION }).nullish();
 
 /** Hermes's profile names are in lower case, however they are typed. */
-const profileName = (typed: string): string => typed.trim().replace(/[^/]*$/, (name) => name.toLowerCase());
+export const profileName = (typed: string): string => typed.trim().replace(/[^/]*$/, (name) => name.toLowerCase());
 
 const thresholds = (isOfProfile: boolean) =>
   section(text.nullable()).transform((given, context) => {
@@ -69,7 +70,9 @@ const check = z
   .trim()
   .transform((typed, context) => {
     const names = CHECKS.map(({ alert }) => alert);
-    return findCheck(typed) ?? refuse(context, unknownNameMessage('alert', typed, names));
+    return typed === ALL_ALERTS
+      ? ALL_ALERTS
+      : (findCheck(typed) ?? refuse(context, unknownNameMessage('alert', typed, names)));
   });
 
 const entry = z
@@ -81,7 +84,10 @@ const entry = z
       root: text.optional(),
       reason: text.nullish(),
       until: text
-        .transform((typed, context) => parseDay(typed) ?? refuse(context, expected(typed, 'a day such as 2027-03-01')))
+        .transform(
+          (typed, context) =>
+            parseUntil(typed) ?? refuse(context, expected(typed, 'a day such as 2027-03-01, with or without a time')),
+        )
         .optional(),
     },
     { error: SECTION },
@@ -92,15 +98,23 @@ const entry = z
 const acceptances = z
   .preprocess((given) => (typeof given === 'string' ? { alert: given } : given), entry)
   .transform(({ alert: check, profile, root, reason, until, ...rest }, context): Acceptance[] => {
+    const forEachProfile = (common: Acceptance): Acceptance[] =>
+      profile === undefined
+        ? [common]
+        : [profile].flat().map((name) => ({ ...common, ...splitName(profileName(name)) }));
+    if (check === ALL_ALERTS) {
+      const [label] = Object.keys(rest);
+      if (label !== undefined) return refuse(context, unknownNameMessage('key', label, Object.keys(entry.shape)));
+      if (!until) return refuse(context, 'accepts all alerts for ever; give it an until, or retire the profile');
+      return forEachProfile({ alert: check, labels: {}, root, reason: reason ?? undefined, until });
+    }
     const { alert } = check;
     if (!canBeAccepted(check))
       return refuse(context, `accepts ${alert}, which fires only when no exporter is there to publish the policy`);
     for (const [key, value] of Object.entries({ profile, root }))
       if (value !== undefined && !shapeOf(check).has(key))
         return refuse(context, `names a ${key}, and ${alert} is not about one`);
-    const common = { alert, labels: labelsOf(check, rest, context), root, reason: reason ?? undefined, until };
-    if (profile === undefined) return [common];
-    return [profile].flat().map((name) => ({ ...common, ...splitName(profileName(name)) }));
+    return forEachProfile({ alert, labels: labelsOf(check, rest, context), root, reason: reason ?? undefined, until });
   });
 
 function labelsOf(check: Check, given: Record<string, string>, context: z.RefinementCtx): Record<string, string> {

@@ -1,6 +1,10 @@
 import type { Labels } from '../../collectors/collector.js';
 import type { Place, Snapshot } from '../../sampling/snapshot.js';
 import { THRESHOLDS } from '../catalogue/index.js';
+import type { Until } from './until.js';
+
+/** In place of an alert's name, for planned work. */
+export const ALL_ALERTS = 'all';
 
 /** What the operator has said is different, or fine, about this fleet. */
 export interface Policy {
@@ -21,8 +25,7 @@ export interface Acceptance extends Subject {
   /** Further labels that the alert must have. */
   labels: Labels;
   reason?: string;
-  /** The last day on which it holds, and the moment at which that day ends. */
-  until?: { day: string; endsAt: number };
+  until?: Until;
 }
 
 /** A profile, a root, or with neither the host. `root` is its name, even where no series has that label. */

@@ -43,14 +43,19 @@ export interface Answer {
 }
 
 /** Runs a service manager's client. Undefined where it is not installed. Its output may hold secrets: never quote it. */
-export function ask(program: string, args: string[], env: NodeJS.ProcessEnv = {}): Promise<Answer | undefined> {
-  const options = { env: { ...env, ...process.env, LC_ALL: 'C' }, timeout: TIMEOUT_MS, killSignal: 'SIGKILL' as const };
+export function ask(
+  program: string,
+  args: string[],
+  env: NodeJS.ProcessEnv = {},
+  timeout = TIMEOUT_MS,
+): Promise<Answer | undefined> {
+  const options = { env: { ...process.env, ...env, LC_ALL: 'C' }, timeout, killSignal: 'SIGKILL' as const };
   return new Promise((resolve, reject) => {
     execFile(program, args, options, (error, stdout, stderr) => {
       const code = error ? error.code : 0;
       if (typeof code === 'number') resolve({ code, stdout, stderr });
       else if (code === 'ENOENT') resolve(undefined);
-      else if (error?.killed) reject(new Failure('timeout', `${program} did not answer in ${TIMEOUT_MS / 1000} s`));
+      else if (error?.killed) reject(new Failure('timeout', `${program} did not answer in ${timeout / 1000} s`));
       else reject(new Failure('io', `cannot run ${program} (${code ?? error?.signal})`));
     });
   });

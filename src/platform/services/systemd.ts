@@ -29,7 +29,9 @@ async function show(units: Unit[]): Promise<[Unit, UnitStatus][]> {
   const flags = units[0].manager === 'systemd_user' ? ['--user'] : [];
   const args = [...flags, 'show', ...units.map(({ name }) => name), `--property=${PROPERTIES}`];
   // A system service has no session, and so lacks the variable that leads to its user's manager.
-  const answer = await ask('systemctl', args, { XDG_RUNTIME_DIR: `/run/user/${process.getuid?.()}` });
+  const answer = await ask('systemctl', args, {
+    XDG_RUNTIME_DIR: process.env.XDG_RUNTIME_DIR ?? `/run/user/${process.getuid?.()}`,
+  });
   if (!answer || NO_MANAGER.test(answer.stderr)) return [];
   const paragraphs = answer.stdout.trim().split('\n\n');
   if (answer.code !== 0) throw new Failure('io', `systemctl show ended with code ${answer.code}`);

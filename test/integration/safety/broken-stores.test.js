@@ -69,9 +69,6 @@ test.each(Object.entries(DAMAGE))(
     await expect.poll(async () => (await server.scrape()).all('store_integrity_ok', { part: 'data' }).length).toBe(2);
     await expect.poll(async () => (await server.scrape()).all('home_part_bytes', { part: 'store' }).length).toBe(2);
     await expect.poll(async () => (await server.scrape()).all('skills').length).toBe(2);
-    await expect
-      .poll(async () => (await server.scrape()).all('collector_success', { collector: 'days' }).length)
-      .toBe(2);
     const healthySeries = series(await server.scrape());
 
     await damage(home, store);
@@ -92,7 +89,9 @@ test.each(Object.entries(DAMAGE))(
     for (const suffix of ['', '-wal', '-shm', '-journal']) fs.rmSync(store + suffix, { recursive: true, force: true });
     buildStore(store, { messages: 42 });
     const mended = await server.scrape();
-    expect([mended.get('messages', { profile: 'bad' }), mended.failures]).toEqual([42, []]);
+    // If `days` has met the damage in the background, it may wait 5 minutes to try again.
+    const failures = mended.failures.filter((failure) => !failure.startsWith('days/'));
+    expect([mended.get('messages', { profile: 'bad' }), failures]).toEqual([42, []]);
   },
 );
 

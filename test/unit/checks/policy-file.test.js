@@ -33,11 +33,11 @@ test('each default can be typed as the docs show it', () => {
   }
 });
 
-test.each(['2027-03-01', '2027/3/1', '1 March 2027', '1st Mar 2027', 'March 1, 2027', '2027-03-01T09:00:00Z'])(
+test.each(['2027-03-01', '2027/3/1', '1 March 2027', '1st Mar 2027', 'March 1, 2027', '2027-03-01T00:00:00.000Z'])(
   'until: %s lasts to the end of that day',
   (typed) => {
     const [{ until }] = policyOf(`accept:\n  - alert: HermesWalPinned\n    until: ${typed}`).accept;
-    expect(until).toEqual({ day: '2027-03-01', endsAt: new Date(2027, 2, 2).getTime() / 1000 });
+    expect(until).toEqual({ text: '2027-03-01', endsAt: new Date(2027, 2, 2).getTime() / 1000 });
   },
 );
 

@@ -107,7 +107,7 @@ describe('findings', () => {
 
   test('accepting is silent, an acceptance that runs out is new, and an accepted finding can be resolved', () => {
     const check = dailyCheck();
-    const policy = accepting({ alert: MEMORY, until: { day: '2026-09-16', endsAt: FIRST_DAY + 2.5 * DAY } });
+    const policy = accepting({ alert: MEMORY, until: { text: '2026-09-16', endsAt: FIRST_DAY + 2.5 * DAY } });
     check({ ada: full });
     expect(check({ ada: full }, { policy })).toMatchObject({ verdict: 'ok', quiet: '', accepted: [{ alert: MEMORY }] });
     expect(check({ ada: full }, { policy }).quiet).toBe('');

@@ -72,7 +72,7 @@ describe('the verdict', () => {
 
 test('one cause is one entry, and accepted findings and notices stand apart', () => {
   const policy = accepting(
-    { alert: 'HermesMemoryNearlyFull', reason: 'known', until: { day: '2027-03-01', endsAt: 2e9 } },
+    { alert: 'HermesMemoryNearlyFull', reason: 'known', until: { text: '2027-03-01', endsAt: 2e9 } },
     { alert: 'HermesWalPinned', profile: 'zed' },
   );
   const audit = auditOf({ ada: { ...hole, memory: 97 } }, { policy });
