@@ -135,7 +135,7 @@ export async function replaceService(
 }
 
 /** Cron limits the length of a line, so it is given a script. */
-export const cronScriptOf = (configFile: string): string => path.join(path.dirname(configFile), `${NAME}-notify.sh`);
+const cronScriptOf = (configFile: string): string => path.join(path.dirname(configFile), `${NAME}-notify.sh`);
 
 export function writeCronScript(configFile: string, { command, environment }: Program): void {
   const variables = Object.entries(environment).map(([name, value]) => `export ${name}=${shellWord(value)}\n`);

@@ -58,7 +58,7 @@ test('a full disk under two roots gives one finding and one page, which name the
     (await prometheus.api('alerts')).alerts
       .filter(({ labels }) => labels.alertname === 'HermesDiskNearlyFull')
       .map(({ annotations }) => annotations.description);
-  await expect.poll(descriptions).toEqual([expect.stringMatching(/The disk has .* free.*Next: /)]);
+  await expect.poll(descriptions).toEqual([expect.stringMatching(/is nearly full\. Free: [\d.]+[kM]iB\. Next: /)]);
   expect(await prometheus.ruleErrors()).toEqual([]);
 });
 
