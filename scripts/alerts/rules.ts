@@ -1,7 +1,13 @@
 import { AREAS } from '../../src/checks/catalogue/index.js';
-import { ownLabels, wordingOf, type Area, type Check, type Level } from '../../src/checks/catalogue/language/check.js';
+import {
+  ownLabels,
+  thresholdsOf,
+  wordingOf,
+  type Area,
+  type Check,
+  type Level,
+} from '../../src/checks/catalogue/language/check.js';
 import { ONLY_IN_PROMETHEUS } from '../../src/checks/catalogue/language/operands.js';
-import { thresholdUses } from '../../src/checks/catalogue/language/walk.js';
 import { PASSING_LABELS } from '../../src/exposition/finding-series.js';
 import type { Unit } from '../../src/system/units.js';
 import { formatThreshold } from '../../src/view/runbook.js';
@@ -67,7 +73,7 @@ function findingRule(check: Check, level: Level): string {
     check.levels.some((other) => ownLabels(other)[name] !== own[name]),
   );
   const matchers = { alert: check.alert, ...Object.fromEntries(differing.map((name) => [name, own[name] ?? ''])) };
-  const thresholds = [...new Set(thresholdUses(level.when).map(({ threshold }) => threshold))];
+  const thresholds = thresholdsOf({ ...check, levels: [level] });
   const comments = thresholds.map((one) => `${one.name}, ${formatThreshold(one, one.default)} by default: ${one.help}`);
   const figure = measure ? ` ${measure[0]}: ${FIGURES[measure[1]]}.` : '';
   return rule(check, level, {

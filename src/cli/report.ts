@@ -4,7 +4,7 @@ import type { Audit } from '../audit/audit.js';
 import { renderJson } from '../audit/json.js';
 import { makeReport } from '../audit/report.js';
 import { isOfOtherFleet, readSaved, type Saved } from '../audit/saved.js';
-import { SEVERITIES, type Severity } from '../checks/catalogue/language/check.js';
+import { isSevereEnough, type Severity } from '../checks/catalogue/language/check.js';
 import { STORE_COLLECTORS } from '../checks/catalogue/language/metrics.js';
 import { describeFailures } from '../notify/ledgers.js';
 import { parseDay, UNITS } from '../system/units.js';
@@ -123,8 +123,7 @@ function parseSince(typed: string): number {
 }
 
 function exitCode({ findings, unseen }: Audit, failOn: Severity): number {
-  if (findings.some(({ severity }) => SEVERITIES.indexOf(severity) <= SEVERITIES.indexOf(failOn)))
-    return EXIT_CODES.findings;
+  if (findings.some((finding) => isSevereEnough(finding, failOn))) return EXIT_CODES.findings;
   return unseen.some(({ collector }) => ['discovery', ...STORE_COLLECTORS].includes(collector)) ? EXIT_CODES.unseen : 0;
 }
 

@@ -26,7 +26,7 @@ export const policyMetrics: Pick<Collector, 'metrics' | 'rootMetrics' | 'hostMet
   },
 };
 
-/** Spelled out for each profile, so that a rule needs one plain join. */
+/** Spelled out for each profile, so that a query needs one plain join. */
 export function policySeries(snapshot: Snapshot, policy: Policy, accepted: Finding[]): Series[] {
   if (policy.thresholds.size + policy.profiles.size + policy.accept.length === 0) return [];
   const hasSeveralRoots = snapshot.roots.length > 1;

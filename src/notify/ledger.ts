@@ -1,6 +1,6 @@
 import type { FindingEvent } from '../audit/records.js';
 import { findCheck } from '../checks/catalogue/index.js';
-import { SEVERITIES, type Severity } from '../checks/catalogue/language/check.js';
+import { isSevereEnough, type Severity } from '../checks/catalogue/language/check.js';
 import { secondsOf } from '../checks/catalogue/language/expression.js';
 import { finderIn, type Finding } from '../checks/judge/finding.js';
 import { isHoldOver } from '../checks/judge/holds.js';
@@ -88,10 +88,6 @@ export function findNews(before: LedgerEntry[], round: Round): { entries: Ledger
     entries.push({ finding: asTold(finding), toldAt: null, reminders: 0, presentAt: now });
   }
   return { entries, news };
-}
-
-function isSevereEnough({ severity }: Finding, least: Severity): boolean {
-  return SEVERITIES.indexOf(severity) <= SEVERITIES.indexOf(least);
 }
 
 export function isTellable(finding: Finding, least: Severity): boolean {

@@ -1,5 +1,5 @@
 import { formatDate } from '../../system/format.js';
-import { dayOf } from '../../system/time.js';
+import { dayOf, MINUTE, startOfDay } from '../../system/time.js';
 import { parseDay, UNITS } from '../../system/units.js';
 
 /** When an acceptance ends. */
@@ -39,11 +39,11 @@ export function parseUntil(typed: string): Until | undefined {
 export function parseTypedUntil(typed: string, now: number): Until | undefined {
   const seconds = UNITS.seconds.parse(typed);
   // To the minute, as it is stored.
-  if (seconds !== undefined) return untilTime(seconds > 0 ? 60 * Math.ceil((now + seconds) / 60) : now);
+  if (seconds !== undefined) return untilTime(seconds > 0 ? MINUTE * Math.ceil((now + seconds) / MINUTE) : now);
   const clock = TIME_OF_DAY.exec(typed)?.groups;
   if (clock) {
     const today = momentOf(dayOf(now), clock);
-    return today && today.endsAt <= now ? momentOf(dayOf(parseDay(dayOf(now))?.endsAt ?? now), clock) : today;
+    return today && today.endsAt <= now ? momentOf(dayOf(startOfDay(now, 1)), clock) : today;
   }
   // A time that is not understood must not pass for the whole day.
   return typed.includes(':') && !MOMENT.test(typed) ? undefined : parseUntil(typed);

@@ -7,6 +7,10 @@ import { expressionsIn, type Words } from './words.js';
 export const SEVERITIES = ['page', 'warning', 'info'] as const;
 export type Severity = (typeof SEVERITIES)[number];
 
+export function isSevereEnough({ severity }: { severity: Severity }, least: Severity): boolean {
+  return SEVERITIES.indexOf(severity) <= SEVERITIES.indexOf(least);
+}
+
 interface Wording {
   /** One fixed sentence. */
   summary: string;
