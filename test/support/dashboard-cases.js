@@ -171,6 +171,8 @@ export async function recordCases() {
     'hermes_fleet:finding:latest{instance="single", alert="HermesDailyCostHigh"}',
     'hermes_fleet_paused{instance="paused"} == 1',
     'increase(hermes_fleet_cost_usd_total{instance="single"}[2m]) > 0',
+    // Prometheus stretches an increase by up to 1.1 intervals at each end, which over 13 samples is under a fifth.
+    'count_over_time(hermes_fleet_cost_usd_total{instance="single"}[2m]) >= 13',
   ]);
   const rulelessTime = await momentWhen(ruleless, ['up == 1']);
   return { prometheus, time, ruleless, rulelessTime, instances };
