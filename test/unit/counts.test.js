@@ -1,4 +1,5 @@
 import fs from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
 import fc from 'fast-check';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { buildStore } from '../../src/demo/store.js';
@@ -111,8 +112,10 @@ test('after any operations on a store of any layout, the next sample equals plai
   );
 });
 
-test('an append recounts a few ranges, and once all are verified the store is not opened', () => {
+test('an append recounts a few ranges, and once all are verified the store is not opened', async () => {
   const watched = watchedStore({ messages: 800 });
+  // A file that has only just been written has no fingerprint yet.
+  await sleep(50);
   watched.sample();
   const [opens, counted] = [watched.opens, watched.rangesCounted()];
   watched.sample();
