@@ -215,3 +215,115 @@ inhibit_rules:
   - source_matchers: [alertname="HermesCollectorFailing", collector="discovery"]
     target_matchers: [alertname="HermesSampleStale"]
     equal: [instance, root, profile]
+
+  - source_matchers: [alertname="HermesStoreUnreadable"]
+    target_matchers: [alertname="HermesMessagesUnsaved"]
+    equal: [instance, root, profile]
+
+  - source_matchers: [alertname="HermesStoreDamaged"]
+    target_matchers: [alertname="HermesMessagesUnsaved"]
+    equal: [instance, root, profile]
+
+  - source_matchers: [alertname="HermesGatewayStoreUnavailable"]
+    target_matchers: [alertname="HermesMessagesUnsaved"]
+    equal: [instance, root, profile]
+
+  - source_matchers: [alertname="HermesGatewayDown"]
+    target_matchers: [alertname="HermesLogWarningsRepeating"]
+    equal: [instance, root, profile]
+
+  - source_matchers: [alertname="HermesGatewayUnresponsive"]
+    target_matchers: [alertname="HermesLogWarningsRepeating"]
+    equal: [instance, root, profile]
+
+  - source_matchers: [alertname="HermesGatewayHostDown"]
+    target_matchers: [alertname="HermesLogWarningsRepeating"]
+    equal: [instance, root, profile]
+
+  - source_matchers: [alertname="HermesGatewayStopped"]
+    target_matchers: [alertname="HermesLogWarningsRepeating"]
+    equal: [instance, root, profile]
+
+  - source_matchers: [alertname="HermesGatewayRestartLoop"]
+    target_matchers: [alertname="HermesLogWarningsRepeating"]
+    equal: [instance, root, profile]
+
+  - source_matchers: [alertname="HermesConfigInvalid"]
+    target_matchers: [alertname="HermesLogWarningsRepeating"]
+    equal: [instance, root, profile]
+
+  - source_matchers: [alertname="HermesGatewayDeaf"]
+    target_matchers: [alertname="HermesLogWarningsRepeating", topic=~"platform|gateway"]
+    equal: [instance, root, profile]
+
+  - source_matchers: [alertname="HermesGatewayPlatformDown"]
+    target_matchers: [alertname="HermesLogWarningsRepeating", topic=~"platform|gateway"]
+    equal: [instance, root, profile]
+
+  - source_matchers: [alertname="HermesMessagesUnanswered"]
+    target_matchers: [alertname="HermesLogWarningsRepeating", topic=~"model|gateway"]
+    equal: [instance, root, profile]
+
+  - source_matchers: [alertname="HermesTurnStuck"]
+    target_matchers: [alertname="HermesLogWarningsRepeating", topic=~"model|gateway"]
+    equal: [instance, root, profile]
+
+  - source_matchers: [alertname="HermesFallbackInUse"]
+    target_matchers: [alertname="HermesLogWarningsRepeating", topic=~"model|gateway"]
+    equal: [instance, root, profile]
+
+  - source_matchers: [alertname="HermesMessagesUnsaved"]
+    target_matchers: [alertname="HermesLogWarningsRepeating", topic=~"store|model|gateway|cron"]
+    equal: [instance, root, profile]
+
+  - source_matchers: [alertname="HermesStoreUnreadable"]
+    target_matchers: [alertname="HermesLogWarningsRepeating", topic=~"store|model|gateway|cron"]
+    equal: [instance, root, profile]
+
+  - source_matchers: [alertname="HermesStoreDamaged"]
+    target_matchers: [alertname="HermesLogWarningsRepeating", topic=~"store|model|gateway|cron"]
+    equal: [instance, root, profile]
+
+  - source_matchers: [alertname="HermesGatewayStoreUnavailable"]
+    target_matchers: [alertname="HermesLogWarningsRepeating", topic=~"store|model|gateway|cron"]
+    equal: [instance, root, profile]
+
+  - source_matchers: [alertname="HermesSearchIndexMalformed"]
+    target_matchers: [alertname="HermesLogWarningsRepeating", topic=~"store"]
+    equal: [instance, root, profile]
+
+  - source_matchers: [alertname="HermesSearchIndexStale"]
+    target_matchers: [alertname="HermesLogWarningsRepeating", topic=~"store"]
+    equal: [instance, root, profile]
+
+  - source_matchers: [alertname="HermesCronJobFailed"]
+    target_matchers: [alertname="HermesLogWarningsRepeating", topic=~"cron|model"]
+    equal: [instance, root, profile]
+
+  - source_matchers: [alertname="HermesCronRunsFailing"]
+    target_matchers: [alertname="HermesLogWarningsRepeating", topic=~"cron|model"]
+    equal: [instance, root, profile]
+
+  - source_matchers: [alertname="HermesCronTickerFailing"]
+    target_matchers: [alertname="HermesLogWarningsRepeating", topic=~"cron"]
+    equal: [instance, root, profile]
+
+  - source_matchers: [alertname="HermesCronScriptFailed"]
+    target_matchers: [alertname="HermesLogWarningsRepeating", topic=~"cron"]
+    equal: [instance, root, profile]
+
+  - source_matchers: [alertname="HermesCronDeliveryFailed"]
+    target_matchers: [alertname="HermesLogWarningsRepeating", topic=~"cron"]
+    equal: [instance, root, profile]
+
+  - source_matchers: [alertname="HermesCronSkillMissing"]
+    target_matchers: [alertname="HermesLogWarningsRepeating", topic=~"cron"]
+    equal: [instance, root, profile]
+
+  - source_matchers: [alertname="HermesCronScheduleBroken"]
+    target_matchers: [alertname="HermesLogWarningsRepeating", topic=~"cron"]
+    equal: [instance, root, profile]
+
+  - source_matchers: [alertname="HermesMcpServerGone"]
+    target_matchers: [alertname="HermesLogWarningsRepeating", topic=~"mcp"]
+    equal: [instance, root, profile]

@@ -38,7 +38,7 @@ groups:
           or (hermes_fleet:finding:latest{hold="late"} and ignoring (hold, place, next) time() - timestamp(hermes_fleet_finding) < 90)
           or (
             hermes_fleet:finding:latest
-            and on (job, instance, root, profile, alert, collector, reason, part, cause, index, level, device, host_profile, platform, unit, manager, failure, waits_for, job_id, state, file, model)
+            and on (job, instance, root, profile, alert, collector, reason, part, cause, index, level, device, host_profile, platform, unit, manager, failure, waits_for, logger, topic, job_id, state, file, model, provider)
             label_replace(ALERTS{alertname=~"Hermes.+", alertstate="firing"}, "alert", "$1", "alertname", "(.+)")
           )
 
@@ -57,7 +57,6 @@ groups:
           summary: 'Nothing is watching Hermes.'
           description: 'Hermes{{ with $labels.instance }} on {{ . }}{{ end }}: {{ if $labels.instance }}The exporter cannot be scraped, or its host has stopped sending.{{ else }}The hermes-fleet job has no target.{{ end }} Next: Read the error on Prometheus''s Targets page. On the host, try `curl 127.0.0.1:19742/-/healthy`.'
           runbook_url: docs/runbooks.md#hermesexporterdown
-
       # A whole Hermes home is gone.
       - alert: HermesHomeMissing
         expr: hermes_fleet:finding:standing{alert="HermesHomeMissing"}
@@ -67,7 +66,6 @@ groups:
           summary: 'A whole Hermes home is gone.'
           description: '{{ or $labels.profile "Hermes" }} on {{ $labels.instance }} ({{ $labels.place }}): A whole Hermes home is gone. Next: {{ $labels.next }}'
           runbook_url: docs/runbooks.md#hermeshomemissing
-
       # An exporter finds no store.
       - alert: HermesNoStores
         expr: hermes_fleet:finding:standing{alert="HermesNoStores"}
@@ -77,7 +75,6 @@ groups:
           summary: 'An exporter finds no store.'
           description: '{{ or $labels.profile "Hermes" }} on {{ $labels.instance }} ({{ $labels.place }}): An exporter finds no store. Next: {{ $labels.next }}'
           runbook_url: docs/runbooks.md#hermesnostores
-
       # A target answers, and gives no judgement.
       - alert: HermesNoStores
         expr: |
@@ -88,7 +85,6 @@ groups:
           summary: 'An exporter finds no store.'
           description: 'Hermes{{ with $labels.instance }} on {{ . }}{{ end }}: The target gives no findings. Next: Check its address, and upgrade the exporter if it is older than these rules.'
           runbook_url: docs/runbooks.md#hermesnostores
-
       # pause-too-long, 6 h by default: A longer pause warns, and so does standing back for longer for Hermes's maintenance.
       - alert: HermesPausedTooLong
         expr: hermes_fleet:finding:standing{alert="HermesPausedTooLong", cause=""}
@@ -98,7 +94,6 @@ groups:
           summary: 'An exporter has been paused for a long time.'
           description: '{{ or $labels.profile "Hermes" }} on {{ $labels.instance }} ({{ $labels.place }}): An exporter has been paused for a long time. Time so far: {{ $value | humanizeDuration }}. Next: {{ $labels.next }}'
           runbook_url: docs/runbooks.md#hermespausedtoolong
-
       # pause-too-long, 6 h by default: A longer pause warns, and so does standing back for longer for Hermes's maintenance.
       - alert: HermesPausedTooLong
         expr: hermes_fleet:finding:standing{alert="HermesPausedTooLong", cause="maintenance"}
@@ -108,7 +103,6 @@ groups:
           summary: 'The exporter has stood back for Hermes''s maintenance for a long time.'
           description: '{{ or $labels.profile "Hermes" }} on {{ $labels.instance }} ({{ $labels.place }}): The exporter has stood back for Hermes''s maintenance for a long time. Time so far: {{ $value | humanizeDuration }}. Next: {{ $labels.next }}'
           runbook_url: docs/runbooks.md#hermespausedtoolong
-
       # A collector is failing, so its figures are absent.
       - alert: HermesCollectorFailing
         expr: hermes_fleet:finding:standing{alert="HermesCollectorFailing"}
@@ -118,7 +112,6 @@ groups:
           summary: 'A collector is failing, so its figures are absent.'
           description: '{{ or $labels.profile "Hermes" }} on {{ $labels.instance }} ({{ $labels.place }}): A collector is failing, so its figures are absent. Next: {{ $labels.next }}'
           runbook_url: docs/runbooks.md#hermescollectorfailing
-
       # sample-grace, 5 min by default: Figures warn once they are this much older than two of their collector's intervals.
       - alert: HermesSampleStale
         expr: hermes_fleet:finding:standing{alert="HermesSampleStale"}
@@ -128,7 +121,6 @@ groups:
           summary: 'A collector''s figures are old, for its own interval.'
           description: '{{ or $labels.profile "Hermes" }} on {{ $labels.instance }} ({{ $labels.place }}): A collector''s figures are old, for its own interval. Overdue by: {{ $value | humanizeDuration }}. Next: {{ $labels.next }}'
           runbook_url: docs/runbooks.md#hermessamplestale
-
       # The last judgement is older than sample-grace, as when the timer that runs `once` has stopped.
       - alert: HermesSampleStale
         expr: |

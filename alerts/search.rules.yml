@@ -16,7 +16,6 @@ groups:
           summary: 'Substring search misses much of a profile''s history, because rows are missing from its index.'
           description: '{{ or $labels.profile "Hermes" }} on {{ $labels.instance }} ({{ $labels.place }}): Substring search misses much of a profile''s history, because rows are missing from its index. Coverage: {{ $value | humanizePercentage }}. Next: {{ $labels.next }}'
           runbook_url: docs/runbooks.md#hermestrigramcoveragelow
-
       # coverage-thin, 50% by default: With a whole index, less coverage warns.
       # index-completeness, 95% by default: An index that holds less of its expected rows counts as broken, and pages. The cjk index only warns.
       # coverage-very-thin, 10% by default: With a whole index, less coverage pages.
@@ -29,7 +28,6 @@ groups:
           summary: 'Substring search sees almost none of a profile''s history, by design.'
           description: '{{ or $labels.profile "Hermes" }} on {{ $labels.instance }} ({{ $labels.place }}): Substring search sees almost none of a profile''s history, by design. Coverage: {{ $value | humanizePercentage }}. Next: {{ $labels.next }}'
           runbook_url: docs/runbooks.md#hermestrigramcoveragelow
-
       # coverage-thin, 50% by default: With a whole index, less coverage warns.
       # index-completeness, 95% by default: An index that holds less of its expected rows counts as broken, and pages. The cjk index only warns.
       # coverage-very-thin, 10% by default: With a whole index, less coverage pages.
@@ -42,7 +40,6 @@ groups:
           summary: 'Substring search sees little of a profile''s history, by design.'
           description: '{{ or $labels.profile "Hermes" }} on {{ $labels.instance }} ({{ $labels.place }}): Substring search sees little of a profile''s history, by design. Coverage: {{ $value | humanizePercentage }}. Next: {{ $labels.next }}'
           runbook_url: docs/runbooks.md#hermestrigramcoveragelow
-
       # index-completeness, 95% by default: An index that holds less of its expected rows counts as broken, and pages. The cjk index only warns.
       - alert: HermesSearchIndexIncomplete
         expr: hermes_fleet:finding:standing{alert="HermesSearchIndexIncomplete", severity="page"}
@@ -52,7 +49,6 @@ groups:
           summary: 'A search index lacks rows that it is meant to hold.'
           description: '{{ or $labels.profile "Hermes" }} on {{ $labels.instance }} ({{ $labels.place }}): A search index lacks rows that it is meant to hold. Rows held: {{ $value | humanizePercentage }}. Next: {{ $labels.next }}'
           runbook_url: docs/runbooks.md#hermessearchindexincomplete
-
       # index-completeness, 95% by default: An index that holds less of its expected rows counts as broken, and pages. The cjk index only warns.
       - alert: HermesSearchIndexIncomplete
         expr: hermes_fleet:finding:standing{alert="HermesSearchIndexIncomplete", severity="warning"}
@@ -62,7 +58,6 @@ groups:
           summary: 'The optional cjk index lacks rows that it is meant to hold.'
           description: '{{ or $labels.profile "Hermes" }} on {{ $labels.instance }} ({{ $labels.place }}): The optional cjk index lacks rows that it is meant to hold. Rows held: {{ $value | humanizePercentage }}. Next: {{ $labels.next }}'
           runbook_url: docs/runbooks.md#hermessearchindexincomplete
-
       # frozen-min-missing, 50 by default: An index that new messages do not reach warns only once it lacks this many rows.
       # frozen-share, 10% by default: An index that takes in less of the new messages warns.
       - alert: HermesSearchIndexFrozen
@@ -73,7 +68,6 @@ groups:
           summary: 'New messages are not reaching a search index.'
           description: '{{ or $labels.profile "Hermes" }} on {{ $labels.instance }} ({{ $labels.place }}): New messages are not reaching a search index. Rows missing: {{ $value | printf "%.0f" }}. Next: {{ $labels.next }}'
           runbook_url: docs/runbooks.md#hermessearchindexfrozen
-
       # Hermes has stopped keeping a search index up to date.
       - alert: HermesSearchIndexStale
         expr: hermes_fleet:finding:standing{alert="HermesSearchIndexStale", severity="page"}
@@ -83,7 +77,6 @@ groups:
           summary: 'Hermes has stopped keeping a search index up to date.'
           description: '{{ or $labels.profile "Hermes" }} on {{ $labels.instance }} ({{ $labels.place }}): Hermes has stopped keeping a search index up to date. Next: {{ $labels.next }}'
           runbook_url: docs/runbooks.md#hermessearchindexstale
-
       # Hermes has stopped keeping the optional cjk index up to date.
       - alert: HermesSearchIndexStale
         expr: hermes_fleet:finding:standing{alert="HermesSearchIndexStale", severity="warning"}
@@ -93,7 +86,6 @@ groups:
           summary: 'Hermes has stopped keeping the optional cjk index up to date.'
           description: '{{ or $labels.profile "Hermes" }} on {{ $labels.instance }} ({{ $labels.place }}): Hermes has stopped keeping the optional cjk index up to date. Next: {{ $labels.next }}'
           runbook_url: docs/runbooks.md#hermessearchindexstale
-
       # SQLite finds fault with a search index.
       - alert: HermesSearchIndexMalformed
         expr: hermes_fleet:finding:standing{alert="HermesSearchIndexMalformed"}

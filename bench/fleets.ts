@@ -7,7 +7,7 @@ import { buildCensusHome, gatewayState, profileHome, skillText, writeFiles } fro
 import { addHealthyJobs } from '../src/demo/jobs.js';
 import { buildStore, type StoreSpec } from '../src/demo/store.js';
 import { Writer } from '../src/demo/writer.js';
-import { MAX_LOG_BYTES } from '../src/hermes/answers/log.js';
+import { MAX_LOG_BYTES } from '../src/hermes/logs/follow.js';
 import { listRoot, storePath } from '../src/hermes/profiles.js';
 import { MIB } from '../src/system/files.js';
 import { prose } from './text.js';
@@ -33,6 +33,9 @@ const BUILDERS = {
     const data = process.env.HERMES_SAMPLE_DATA;
     if (data) fs.cpSync(`${data}/real-home`, root, { recursive: true });
     else buildStore(`${root}/state.db`, { messages: 300 });
+  },
+  logged(root: string): void {
+    buildStore(`${root}/state.db`, { messages: 300 });
   },
   sessions(root: string): void {
     buildStore(`${root}/state.db`, { messages: 100_000, sessions: 50_000 });

@@ -6,6 +6,7 @@ import { MIB } from '../src/system/files.js';
 import { sum } from '../src/system/values.js';
 import { BENCH_FOLDER, fleet } from './fleets.js';
 import { yearOfHistory } from './history.js';
+import { fillLogs } from './logs.js';
 import { handAudit, tokscaleOn } from './peers.js';
 import {
   ENVIRONMENT,
@@ -115,6 +116,18 @@ const SECTIONS: Record<string, () => Row[] | Promise<Row[]>> = {
       rows.push([`CPU per busy scrape of ${what}`, ms(median(costs).cpuMs)]);
     }
     return rows;
+  },
+
+  async logs() {
+    const root = fleet('logged');
+    fs.rmSync(`${root}/logs`, { recursive: true, force: true });
+    const fill: Change = () => (fillLogs(root), 0);
+    const costs = await withServer(exporter(root), async (server) => {
+      const costOfScrape = async (change: Change): Promise<string> => ms(mean(await scrapes(server, change, 20, 1000)));
+      await scrapes(server, noChange, 30, 500);
+      return [await costOfScrape(noChange), await costOfScrape(fill), await costOfScrape(noChange)];
+    });
+    return [['CPU per scrape of one profile: no logs / 10 MiB of new lines / those logs, quiet', costs.join(' / ')]];
   },
 
   async history() {

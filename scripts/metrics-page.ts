@@ -49,7 +49,7 @@ export function metricsPage(): string {
 
 <!-- Made by "npm run generate" from src/collectors. Edit those. -->
 
-Only a \`_total\` is a counter, since pruning lowers every stored count. Each metric has a \`profile\` label unless it is marked
+Only a \`_total\` or a histogram counts up, since pruning lowers every stored count, and \`once\` has neither. Each metric has a \`profile\` label unless it is marked
 *root* or *host*; the root's own profile is \`default\`. With several roots, all but those of the *host* have a \`root\` label too.
 A label with no description is as above it in its table. In a label's value, a control character is spelled out as \`\\uXXXX\`, and so
 is a comma that comes just before a label's name and a colon.

@@ -47,7 +47,7 @@ export function ruleFiles(): Record<string, string> {
   const files = Object.entries(TITLES).map(([file, title]): [string, string] => {
     const groups = AREAS.filter((area) => area.file === file).map(
       ({ name, checks }) =>
-        `- name: hermes-${name}\n  interval: 30s\n  rules:\n${indent(checks.flatMap(rulesOf).join('\n\n'), 4)}`,
+        `- name: hermes-${name}\n  interval: 30s\n  rules:\n${indent(checks.flatMap(rulesOf).join('\n'), 4)}`,
     );
     const all = file === 'exporter' ? [RECORDING_GROUP, ...groups] : groups;
     return [`${file}.rules.yml`, `# ${title}\n${HEADER}\ngroups:\n${indent(all.join('\n\n'), 2)}\n`];

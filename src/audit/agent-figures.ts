@@ -50,7 +50,8 @@ function gatewayState(readings: Readings): string | undefined {
   if (isUp === undefined) return undefined;
   if (!isUp) return 'down';
   if (readings.value('gateway_responsive') === 0) return 'stuck';
-  if (readings.value('gateway_chat_platforms', { state: 'connected' }) === 0) return 'deaf';
+  if (readings.value('gateway_chat_platforms', { state: 'connected' }) === 0 || readings.value('platforms_all_failing'))
+    return 'deaf';
   return readings.value('gateway_process_visible') === 0 ? 'up by heartbeat' : 'up';
 }
 
@@ -124,6 +125,15 @@ export const ANSWERS = {
   fallback_ratio: answers(['Calls on a fallback', 'Fallback'], 'ratio', series('fallback_ratio'), {
     alerts: ['HermesFallbackInUse'],
   }),
+};
+
+const callTime = (name: [string, string], percentile: string) =>
+  answers(name, 'seconds', series('model_call_seconds', { percentile }));
+
+export const CALLS = {
+  model_call_median_seconds: callTime(['Time of a model call, median', 'Median'], '50'),
+  model_call_p95_seconds: callTime(['Its 95th percentile', '95th'], '95'),
+  tool_error_ratio: answers(['Tool calls that failed', 'Tool errors'], 'ratio', series('tool_error_ratio')),
 };
 
 /** Bounds that are closer than a cent, or than this share, are one figure. */

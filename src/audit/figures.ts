@@ -1,5 +1,5 @@
 import { capitalise } from '../system/text.js';
-import { ANSWERS, CONFIG, DISK, MEMORY, SPEND, SPENT, WORK } from './agent-figures.js';
+import { ANSWERS, CALLS, CONFIG, DISK, MEMORY, SPEND, SPENT, WORK } from './agent-figures.js';
 import { figuresOf, labelOf, series, type Figure } from './figure.js';
 import { MAINTENANCE, MESSAGES, SEARCH, SESSIONS, STORE } from './store-figures.js';
 
@@ -13,6 +13,7 @@ export const FIGURES = {
   ...MEMORY,
   ...CONFIG,
   ...ANSWERS,
+  ...CALLS,
   ...WORK,
   ...SPENT,
   ...SPEND,
@@ -53,6 +54,12 @@ export const SECTIONS: Section[] = [
     title: 'Answers',
     keys: keysOf(ANSWERS),
     note: "These count people's messages in chats, over the last 24 hours. Hermes gave up on one that failed, and left no reason for one that is unanswered.",
+  },
+  {
+    name: 'calls',
+    title: 'Calls of models and tools',
+    keys: keysOf(CALLS),
+    note: 'From agent.log, over the last 24 hours. Up to a fifth of tool calls fail when all is well. A shared gateway has the calls of all its profiles.',
   },
   { name: 'work', title: 'Gateway and cron', keys: keysOf(WORK) },
   {

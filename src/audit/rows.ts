@@ -73,9 +73,10 @@ export function listJobs(readings: Readings): Job[] {
 }
 
 export function listPlatforms(readings: Readings): ProfileRow['platforms'] {
-  return readings
-    .all('gateway_platform_up')
-    .map(({ value, labels: { platform = '' } }) => ({ platform, up: value === 1 }));
+  return readings.all('gateway_platform_up').map(({ value, labels: { platform = '' } }) => ({
+    platform,
+    up: value === 1 && readings.value('platform_failing_timestamp_seconds', { platform }) === undefined,
+  }));
 }
 
 export function listSpenders({ notes: { spenders, jobSpenders } }: Readings): Spender[] {

@@ -1,15 +1,6 @@
-import { ANSWERS_COMPARED, readChats, type ChatMemo, type StoreChats } from '../hermes/answers/chats.js';
+import { ANSWERS_COMPARED, readChats, type Chat, type ChatMemo, type StoreChats } from '../hermes/answers/chats.js';
 import { FAILURE_CLASSES } from '../hermes/answers/failures.js';
 import { fallbackUseOf } from '../hermes/answers/fallback.js';
-import {
-  byTime,
-  checksumOf,
-  keyOfLogs,
-  parkedServers,
-  readLogs,
-  type LogEvent,
-  type LogState,
-} from '../hermes/answers/log.js';
 import { revivalsByUse } from '../hermes/answers/mcp.js';
 import {
   answerTimes,
@@ -23,16 +14,22 @@ import {
 } from '../hermes/answers/standing.js';
 import { fallbackModels, mainModel, readConfig, switchesOf } from '../hermes/config.js';
 import { readGatewayFiles } from '../hermes/gateway/files.js';
+import { platformsOf, type Platform } from '../hermes/gateway/platforms.js';
 import { judgeGateway } from '../hermes/gateway/record.js';
+import { byTime, parkedServers, type LogEvent } from '../hermes/logs/events.js';
+import type { Member } from '../hermes/logs/faults.js';
+import { checksumOf } from '../hermes/logs/follow.js';
+import { digestOfHome } from '../hermes/logs/loggers.js';
+import { keyOfLogs, readLogs, type LogState } from '../hermes/logs/read.js';
 import { observe } from '../sqlite/observe.js';
 import { ifReadable, toFailureIn } from '../system/failure.js';
 import { PAST, RECHECK_SECONDS, type OpenMemo } from '../system/memo.js';
 import { DAY, MINUTE } from '../system/time.js';
-import { groupBy } from '../system/values.js';
+import { groupBy, percentileOf } from '../system/values.js';
 import { defineCollector, type CombineContext, type Context, type Fault, type ProfileContext } from './collector.js';
 import { findStore, type Store } from './find-store.js';
+import { emitCalls, emitFaults, emitUnsaved, logMetrics, PERCENTILES } from './log-figures.js';
 
-const PERCENTILES = ['50', '95'];
 /** A gateway logs what it cannot load just before it notes its start. */
 const START_SLACK_SECONDS = MINUTE;
 const SETTLING_SECONDS = 5 * MINUTE;
@@ -91,6 +88,7 @@ const metrics = {
     labels: { platform: "Hermes's name for it, `other`, or `any` where none is named" },
     onlyOnFault: true,
   },
+  ...logMetrics,
 } as const;
 
 type Metric = keyof typeof metrics;
@@ -101,6 +99,9 @@ interface Found extends Pick<Evidence, 'startedAt' | 'primary' | 'fallbacks'> {
   isLive: boolean;
   /** The profiles that its gateway serves, or last did. */
   serves: string[];
+  /** Those of its gateway, while that is live and not stuck. */
+  platforms: Map<string, Platform[]> | undefined;
+  digest: string | undefined;
   /** The checksums of its MCP servers that are on, where the config lists any. */
   servers: number[] | undefined;
   platformsOff: string[];
@@ -108,7 +109,7 @@ interface Found extends Pick<Evidence, 'startedAt' | 'primary' | 'fallbacks'> {
   fault: Fault | undefined;
 }
 
-type ProfileEvidence = Found & Pick<Evidence, 'events'> & { store: StoreChats | undefined };
+type ProfileEvidence = Found & Pick<Evidence, 'events'> & Pick<Member, 'log'> & { store: StoreChats | undefined };
 
 export const answers = defineCollector({
   name: 'answers',
@@ -130,7 +131,7 @@ function readEvidence(context: ProfileContext<Metric>): Found {
   let log: LogState | undefined;
   let fault: Fault | undefined;
   try {
-    log = past.reuse(keyOfLogs(home), RECHECK_SECONDS, () => readLogs(home, past.value));
+    log = past.reuse(keyOfLogs(home), Infinity, () => readLogs(home, past.value, past.isFromHistory ?? !past.value));
   } catch (error) {
     const { reason, message } = toFailureIn(home, error);
     fault = { reason, message };
@@ -152,6 +153,8 @@ function readEvidence(context: ProfileContext<Metric>): Found {
     startedAt: gateway?.startedAt,
     isLive: gateway?.health !== undefined,
     serves: gateway?.serves ?? [],
+    platforms: gateway?.health?.isResponsive === false ? undefined : gateway?.health?.platforms,
+    digest: ifReadable(() => digestOfHome(home)),
     primary: mainModel(config),
     fallbacks: fallbackModels(config),
     servers: servers?.map(checksumOf),
@@ -176,8 +179,8 @@ function emitAnswers({ profiles, now, emit, fail }: CombineContext<Metric, Found
   const facts = new Map<string, ProfileEvidence>();
   for (const { profile, value, memo } of profiles) {
     const store = value?.hasChats ? memo<Chats>('chats').value?.found : undefined;
-    const events = (value?.fault ? undefined : memo<LogState>(PAST).value?.events) ?? [];
-    if (value) facts.set(profile.name, { ...value, store, events });
+    const log = value?.fault ? undefined : memo<LogState>(PAST).value;
+    if (value) facts.set(profile.name, { ...value, store, log, events: log?.events ?? [] });
   }
   const hosts = [...facts]
     .filter(([, { serves }]) => serves.length > 0)
@@ -204,21 +207,34 @@ function emitAnswers({ profiles, now, emit, fail }: CombineContext<Metric, Found
     );
   }
 
+  const members = new Map(
+    [...facts].map(([name, fact]): [string, Member] => {
+      const [hostName, host] = hostOf(name) ?? [name, fact];
+      const guests = guestsOf(name);
+      const chats = [
+        ...(fact.store?.chats.filter((chat) => !guests.includes(chat.profile ?? '')) ?? []),
+        ...(host === fact ? [] : (host.store?.chats.filter((chat) => chat.profile === name) ?? [])),
+      ];
+      const platforms = host.platforms ? platformsOf(host.platforms, name, hostName === name) : [];
+      return [name, { digest: fact.digest, log: fact.log, chats, platforms }];
+    }),
+  );
+
   for (const { profile } of profiles) {
+    const member = members.get(profile.name);
     const fact = facts.get(profile.name);
-    if (!fact) continue;
+    if (!fact || !member) continue;
     if (fact.fault) fail(profile, fact.fault);
     const { name } = profile;
-    const [hostName, serving] = hostOf(name) ?? [];
+    const [hostName = name, serving] = hostOf(name) ?? [];
     const host = hostName === name ? undefined : serving;
     const guests = guestsOf(name);
-    const hosted = host?.store?.chats.filter((chat) => chat.profile === name) ?? [];
     const fromHost = host ? linesOf(name, host) : [];
     const ofGuests = new Set(guests.flatMap((guest) => linesOf(guest, fact)));
     const startedAt = fact.isLive ? fact.startedAt : (host ?? fact).startedAt;
     const evidence: Evidence = {
       ...fact,
-      chats: [...(fact.store?.chats.filter((chat) => !guests.includes(chat.profile ?? '')) ?? []), ...hosted],
+      chats: member.chats,
       leasedUntil: fact.store?.leasedUntil,
       replies: fact.store?.replies ?? {},
       events: [
@@ -231,9 +247,15 @@ function emitAnswers({ profiles, now, emit, fail }: CombineContext<Metric, Found
     const own: Emit = (...sample) => emit(profile, ...sample);
     if (fact.store) emitTurns(own, evidence, fact.store);
     emitStates(own, evidence, fact);
+    emitUnsaved(own, evidence.events, Math.max(fact.store?.savedAt ?? 0, ...member.chats.map(lastRowAt)));
+    const served = guestsOf(hostName).flatMap((guest) => members.get(guest) ?? []);
+    emitFaults(own, member, [members.get(hostName) ?? member, ...served], now);
+    // A served profile's calls are in its host's log, and only at times in its own.
+    if (fact.log && !host?.isLive) emitCalls(own, fact.log, now);
   }
 }
 
+const lastRowAt = ({ turns }: Chat): number => turns.at(-1)?.endAt ?? 0;
 const isSameLine = (a: LogEvent, b: LogEvent): boolean => a.at === b.at && a.kind === b.kind && a.about === b.about;
 
 type Emit = Context<Metric>['emit'];
@@ -263,9 +285,9 @@ function emitTurns(emit: Emit, evidence: Evidence, { isCut, blocked, delegations
   if (!isCut && !chats.some((chat) => chat.isCut)) {
     for (const outcome of TURN_OUTCOMES)
       emit('turns', messages.filter((one) => one.outcome === outcome && one.at > now - DAY).length, { outcome });
-    const times = answerTimes(messages, now - DAY).sort((a, b) => a - b);
+    const times = answerTimes(messages, now - DAY).map((time) => [time, 1] as const);
     for (const percentile of PERCENTILES)
-      emit('answer_seconds', times[Math.ceil((Number(percentile) / 100) * times.length) - 1], { percentile });
+      emit('answer_seconds', percentileOf(times, Number(percentile)), { percentile });
     for (const [own, { length }] of groupBy(failuresOf(messages, evidence), String))
       emit('provider_failures', length, { failure: own });
   }

@@ -8,7 +8,7 @@ export interface MetricDefinition {
   /** Each label with its fixed set of values, or with a few words on what it holds. */
   labels?: Record<string, readonly string[] | string>;
   /** Gauges need no type. */
-  type?: 'counter';
+  type?: 'counter' | 'histogram';
   /** It exists only while something is wrong, so where its collector has looked, its absence means "no". */
   onlyOnFault?: true;
   /** Only the judge reads it, and no scrape has it. */
@@ -157,6 +157,19 @@ export function emitInto(samples: Sample[]): Context['emit'] {
     if (!Number.isFinite(Number(value))) return;
     samples.push(labels ? { name, value: Number(value), labels: cleanLabels(labels) } : { name, value: Number(value) });
   };
+}
+
+/** Each bucket is a sample with its bound in `le`, and the sum is one with none. */
+export function emitHistogram<Metric>(
+  emit: Emit<Metric>,
+  name: Metric,
+  bounds: number[],
+  buckets: number[],
+  sum: number,
+): void {
+  for (const [position, bound] of bounds.entries())
+    emit(name, buckets[position], { le: bound === Infinity ? '+Inf' : String(bound) });
+  emit(name, sum);
 }
 
 function cleanLabels(labels: Labels): Labels {

@@ -1,14 +1,18 @@
+import { isDeepStrictEqual } from 'node:util';
 import { compressionEnabled, mainModel, modelUses, needsEnvironment, readConfig } from '../hermes/config.js';
 import { readJobs } from '../hermes/cron/jobs.js';
 import { readYamlFile } from '../hermes/formats.js';
 import { findInstallFolder, latestConfigVersion } from '../hermes/version/install.js';
 import { toFailure } from '../system/failure.js';
+import { PAST, type Memo } from '../system/memo.js';
+import { nowSeconds } from '../system/time.js';
 import { asNumber } from '../system/values.js';
-import { defineCollector } from './collector.js';
+import { defineCollector, type Labels } from './collector.js';
 
 declare module './collector.js' {
   interface Notes {
     whyConfigIsInvalid?: string;
+    earlierModel?: string;
   }
 }
 
@@ -28,6 +32,10 @@ export const config = defineCollector({
     model_info: {
       help: "Always 1; the labels give the profile's main model.",
       labels: { model: "the model's id", provider: "the provider's id, `auto` where none is set, or `unknown`" },
+    },
+    model_change_timestamp_seconds: {
+      help: 'When the main model or its provider was last seen to have changed. Absent where neither has.',
+      onlyOnFault: true,
     },
     retired_model_references: {
       help: 'Uses of a retired model in the config or in a cron job that will fire.',
@@ -50,14 +58,18 @@ export const config = defineCollector({
       }
     },
 
-    settings({ profile: { home }, target, emit }) {
+    settings({ profile: { home }, target, emit, note, memo }) {
       const settings = readConfig(home, target.managedConfig);
       emit('config_version', asNumber(settings._config_version));
       emit('config_repeated_key_line', readYamlFile(`${home}/config.yaml`)?.repeatedKeyLine);
       emit('compression_enabled', compressionEnabled(settings));
       const { model, provider = 'auto' } = mainModel(settings);
-      if (model && !needsEnvironment(model))
-        emit('model_info', 1, { model, provider: needsEnvironment(provider) ? 'unknown' : provider });
+      if (!model || needsEnvironment(model)) return;
+      const choice = { model, provider: needsEnvironment(provider) ? 'unknown' : provider };
+      emit('model_info', 1, choice);
+      const { change } = noteChoice(memo(PAST), choice);
+      emit('model_change_timestamp_seconds', change?.at);
+      if (change) note({ earlierModel: `${change.was.model} (${change.was.provider})` });
     },
     retiredModels({ profile: { home }, target: { managedConfig, retiredModels }, emit }) {
       if (retiredModels.length === 0) return;
@@ -72,6 +84,17 @@ export const config = defineCollector({
     if (folder !== undefined) emit('config_latest_version', latestConfigVersion(folder));
   },
 });
+
+/** Plain JSON, as the history holds it. */
+interface KnownChoice {
+  choice: Labels;
+  change?: { at: number; was: Labels };
+}
+
+function noteChoice({ value: known, save }: Memo<KnownChoice>, choice: Labels): KnownChoice {
+  if (known && isDeepStrictEqual(known.choice, choice)) return known;
+  return save({ choice, change: known && { at: nowSeconds(), was: known.choice } });
+}
 
 /** A bare id on the list also matches that id behind a vendor's prefix. */
 function isSameModel(use: string, retired: string): boolean {

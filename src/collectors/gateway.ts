@@ -8,9 +8,9 @@ import {
 } from '../hermes/gateway/files.js';
 import {
   connectedByName,
-  isForChat,
   MAX_PLATFORMS,
   PLATFORM_STATES,
+  platformsOf,
   type Platform,
 } from '../hermes/gateway/platforms.js';
 import { assignGateways, type Hosted } from '../hermes/gateway/hosts.js';
@@ -229,10 +229,7 @@ function emitGateway(emit: Emit, name: string, { host, gateway }: Hosted, instal
   }
   // A stuck gateway goes on saying `connected`.
   if (health.isResponsive === false) return;
-  emitPlatforms(
-    emit,
-    (host === name ? ['', name] : [name]).flatMap((key) => health.platforms.get(key) ?? []),
-  );
+  emitPlatforms(emit, platformsOf(health.platforms, name, host === name));
 }
 
 function emitPlatforms(emit: Emit, platforms: Platform[]): void {
@@ -241,7 +238,7 @@ function emitPlatforms(emit: Emit, platforms: Platform[]): void {
     emit('gateway_platform_up', isUp, { platform });
     emit('gateway_platform_down_timestamp_seconds', own?.since, { platform });
   }
-  const forChat = platforms.filter(isForChat);
+  const forChat = platforms.filter(({ isForChat }) => isForChat);
   if (forChat.length === 0) return;
   if (forChat.every(({ state }) => state !== 'connected'))
     emit('gateway_deaf_timestamp_seconds', Math.max(...forChat.map(({ since }) => since ?? Infinity)));

@@ -39,6 +39,10 @@ const metrics = {
     help: 'When a new store was found in the place of this one, with none of its messages. Absent once those are back.',
     onlyOnFault: true,
   },
+  store_refuses_messages: {
+    help: '1 if a trigger names a table or a column that is gone, so that no message can be saved. Absent otherwise.',
+    onlyOnFault: true,
+  },
   messages: { help: 'Rows of the messages table.' },
   role_messages: { help: 'Messages by role.', labels: { role: [...NAMED_ROLES, 'other'] } },
   content_messages: { help: 'Messages that are not tool output and whose content is not empty.' },
@@ -102,6 +106,7 @@ export const store = defineCollector({
     note({ storeRewrittenAt: lineage.rewrittenAt });
     emit('store_lost_timestamp_seconds', lineage.lost?.at);
     emit('store_info', 1, { journal_mode: seen.header.journalMode, fts_layout: figures.schema.layout });
+    if (figures.schema.refusesMessages) emit('store_refuses_messages', 1);
     emit('store_schema_version', figures.overview.version);
     emit('store_free_bytes', figures.overview.freeBytes);
     emitMessages(emit, figures);

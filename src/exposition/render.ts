@@ -1,4 +1,4 @@
-import { Counter, Gauge, Registry } from 'prom-client';
+import { AggregatorRegistry, Counter, Gauge, Registry } from 'prom-client';
 import { PREFIX } from '../checks/catalogue/language/metrics.js';
 import type { Labels, MetricDefinition } from '../collectors/collector.js';
 import { allSeries, type Series } from '../sampling/series.js';
@@ -24,13 +24,14 @@ export async function renderExposition(snapshot: Snapshot, { isServer, extra }: 
   const texts = isServer ? [Buffer.from(`${await processMetrics().metrics()}\n`)] : [];
   for (const [name, definition] of DEFINITIONS) {
     const series = byName.get(name);
-    if (series && (isServer || definition.type !== 'counter'))
+    if (series && (isServer || definition.type === undefined))
       texts.push(Buffer.from(`${await registryOf(PREFIX + name, definition, series).metrics()}\n`));
   }
   return Buffer.concat(texts);
 }
 
 function registryOf(name: string, { help, type, labels: own = {} }: MetricDefinition, series: Series[]): Registry {
+  if (type === 'histogram') return histogramOf(name, help, series);
   const registry = new Registry();
   const options = {
     name,
@@ -42,6 +43,15 @@ function registryOf(name: string, { help, type, labels: own = {} }: MetricDefini
   // A new gauge is at 0, and its `inc` costs a third less than `set`, which sorts the labels of every series.
   for (const { labels, value } of series) metric.inc(distinct(labels), value);
   return registry;
+}
+
+/** A `Histogram` takes only single observations. Ours were counted in a child, as those of a cluster's workers are. */
+function histogramOf(name: string, help: string, series: Series[]): Registry {
+  const values = series.flatMap(({ labels: { le, ...owner }, labels, value }) => [
+    { metricName: `${name}_${le ? 'bucket' : 'sum'}`, labels, value },
+    ...(le === '+Inf' ? [{ metricName: `${name}_count`, labels: owner, value }] : []),
+  ]);
+  return AggregatorRegistry.aggregate([[{ name, help, type: 'histogram', aggregator: 'first', values }]]);
 }
 
 const LABEL_NAMES = ['root', 'profile', ...[...DEFINITIONS.values()].flatMap(({ labels = {} }) => Object.keys(labels))];

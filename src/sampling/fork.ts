@@ -13,8 +13,8 @@ export const CHILD_PROGRAM = fs.readFileSync(PROGRAM_FILE);
 /** The cap makes a runaway parse a crash of its own. */
 const HEAP_CAP = '--max-old-space-size=384';
 const NODE_FLAGS = {
-  // It stays near its starting size, and its work is too little for the optimising compiler to pay back.
-  server: ['--min-semi-space-size=2', '--max-semi-space-size=2', '--single-threaded', '--no-opt'],
+  // It stays near its starting size. Inlining would cost the optimising compiler 4 MiB more.
+  server: ['--min-semi-space-size=2', '--max-semi-space-size=2', '--single-threaded', '--no-turbo-inlining'],
   oneShot: ['--min-semi-space-size=16', '--single-threaded-gc'],
 };
 

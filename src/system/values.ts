@@ -72,3 +72,12 @@ export function groupBy<T, Key>(items: readonly T[], key: (item: T) => Key): Map
   }
   return groups;
 }
+
+/** The least value that this percent of them do not exceed. Each comes with how often it occurs. */
+export function percentileOf(
+  counted: (readonly [value: number, times: number])[],
+  percent: number,
+): number | undefined {
+  let left = (percent * sum(counted.map(([, times]) => times))) / 100;
+  return counted.toSorted(([a], [b]) => a - b).find(([, times]) => (left -= times) <= 0)?.[0];
+}

@@ -13,6 +13,7 @@ import type { Schedule } from '../sampling/schedule.js';
 import { renderReport } from '../view/layouts.js';
 import { choosePaths, Links, PAGE_NAMES } from '../view/links.js';
 import { createGuard, createHostGuard } from './guard.js';
+import { healthOf } from './health.js';
 import { PAGE_HEADERS, renderPage } from './site.js';
 import type { Watcher } from './watcher.js';
 import type { WebConfig } from './web-config.js';
@@ -62,6 +63,10 @@ export function createApp(options: AppOptions): Express {
   app.get('/report.json', async (request, response) => {
     const json = renderReport(await watch.latest(), { format: 'json', brief: queryOf(request).has('brief') });
     sendBody(request, response, 'application/json', json);
+  });
+  app.get('/health', async (request, response) => {
+    const { audit } = await watch.latest();
+    sendText(response.set('Cache-Control', 'no-store'), ...healthOf(audit, queryOf(request).get('profile')));
   });
 
   app.use((_request, response) => sendText(response, 404, `Not found. The metrics are at ${metricsPath}`));

@@ -2,7 +2,7 @@ import type { ProfileRow } from '../audit/audit.js';
 import type { NumberUnit } from '../audit/figure.js';
 import { FIGURES, type FigureKey } from '../audit/figures.js';
 import { concernsProfile, placeName } from '../audit/narrow.js';
-import { eventsSince, type PointFigures } from '../audit/records.js';
+import { eventsSince, type FindingEvent, type PointFigures } from '../audit/records.js';
 import { DAYS_FITTED, type HistoryPoint } from '../audit/trends.js';
 import { thresholdFor } from '../checks/policy/policy.js';
 import type { Step } from '../checks/catalogue/language/trails.js';
@@ -87,13 +87,16 @@ export function charts(view: PageView, row: ProfileRow, query: URLSearchParams):
   </section>`;
 }
 
+const isChange = ({ kind, finding }: FindingEvent): boolean =>
+  kind === 'raised' && finding.alert === 'HermesModelChanged';
+
 /** Of the fleet, or of one profile and its host. */
 export function timeline(view: PageView, row?: ProfileRow): Content {
   const { auditor, snapshot, audit } = view;
   const concerns = row ? concernsProfile(audit, placeKey(row)) : () => true;
   const events = auditor
     .read(snapshot, (tables, owners) => eventsSince(tables, owners, 0, row ? EVENTS.read : 4 * EVENTS.shown))
-    .filter(({ finding }) => finding.severity !== 'info' && concerns(finding))
+    .filter(({ kind, finding }) => (finding.severity !== 'info' || isChange({ kind, finding })) && concerns(finding))
     .slice(0, EVENTS.shown);
   const columns = ['When', 'What', 'Where', 'Finding'].map((heading) => ({ heading, isText: true }));
   const rows = events.map(({ at, kind, finding }) => [
@@ -103,10 +106,15 @@ export function timeline(view: PageView, row?: ProfileRow): Content {
       text: placeName(audit, finding),
       leadsTo: !row && audit.profiles.some((one) => placeKey(one) === placeKey(finding)) ? finding : undefined,
     },
-    { text: `${alertInWords(finding.alert)} (${finding.severity})` },
+    { text: isChange({ kind, finding }) ? finding.summary : `${alertInWords(finding.alert)} (${finding.severity})` },
   ]);
   return toHtml(
-    section('timeline', 'Timeline', table('Timeline of findings', { columns, rows }), 'The latest warnings and pages.'),
+    section(
+      'timeline',
+      'Timeline',
+      table('Timeline of findings', { columns, rows }),
+      'The latest warnings, pages and changes of model.',
+    ),
     view,
   );
 }

@@ -9,12 +9,14 @@ import { itemStatus, STATUS } from '../status.js';
 import { OWNER_COLUMNS, tablePanel } from '../tables.js';
 
 const PLATFORMS = series('gateway_platform_up');
+/** The log may contradict the state file. */
+const WORKING = `(0 * max without (failure) (${series('platform_failing_timestamp_seconds')}) or ${PLATFORMS})`;
 
 /** Best first. The worst that holds counts. */
 const STATES = {
   up: 'gateway_up',
   stopped: 'gateway_stopped == 1',
-  deaf: 'gateway_chat_platforms{state="connected"} == 0',
+  deaf: `gateway_chat_platforms{state="connected"} == 0 or ${PREFIX}platforms_all_failing`,
   stuck: 'gateway_responsive == 0',
   down: 'gateway_up == 0',
 };
@@ -63,7 +65,7 @@ function platformsTable(): PanelBuilder {
       { name: 'Platform', key: 'platform' },
       ...OWNER_COLUMNS,
       { name: 'Status', expr: itemStatus(PLATFORMS, 'platform', gatewayPlatforms), ...STATUS },
-      { name: 'State', expr: PLATFORMS, ...named('down', 'connected') },
+      { name: 'State', expr: WORKING, ...named('down', 'connected') },
     ],
   });
 }
@@ -97,7 +99,7 @@ export const gateway: Section = {
         unit: 'locale',
         lines: [
           [series('gateway_up'), 'gateway'],
-          [PLATFORMS, '{{platform}}'],
+          [WORKING, '{{platform}}'],
         ],
       }),
     ],

@@ -27,8 +27,15 @@ function resolve(source: Check, { alerts, when = {}, labels = {}, same }: Explan
 
 function mustFind(alert: string, source: Check): Check {
   const check = findCheck(alert);
-  if (!check) throw new Error(`${source.alert} explains ${alert}, which is no check`);
+  if (!check) throw new Error(`${source.alert} names ${alert}, which is no check`);
   return check;
 }
 
-export const INHIBITIONS = CHECKS.flatMap((check) => (check.explains ?? []).flatMap((one) => resolve(check, one)));
+export const INHIBITIONS = [
+  ...CHECKS.flatMap((check) => (check.explains ?? []).flatMap((one) => resolve(check, one))),
+  ...CHECKS.flatMap((check) =>
+    (check.followsFrom ?? []).flatMap(({ alerts, labels }) =>
+      alerts.flatMap((alert) => resolve(mustFind(alert, check), { alerts: [check.alert], labels })),
+    ),
+  ),
+];

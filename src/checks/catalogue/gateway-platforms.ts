@@ -15,10 +15,13 @@ import {
   text,
   threshold,
   value,
+  when,
   type Area,
   type Expression,
   type Level,
 } from './language/define.js';
+import type { Severity } from './language/check.js';
+import { SUBJECT, type Duration } from './language/expression.js';
 import { DAY, MINUTE } from '../../system/time.js';
 
 const retries = threshold(
@@ -42,6 +45,35 @@ const isLongDown = peak(connected, '10m')
 const undelivered = current('gateway_deliveries', { state: ['failed', 'abandoned'] }).sumWithout('state');
 
 const mend = text`Read the error in ${command`${GATEWAY} gateway status`}. Once the token or the network is back, run ${RESTART}.`;
+
+const failingSince = current('platform_failing_timestamp_seconds').maxWithout('failure');
+const isDeaf = chat('connected').is(0).and(chat('retrying').is(0).or(isLongDown));
+const isDown = current('gateway_platform_up').is(0);
+/** With no gateway to report the platform, the question is moot. */
+const isFailing = failingSince.plus(current('gateway_platform_up').times(0));
+const hasConflict = current('platform_failing_timestamp_seconds', { failure: 'conflict' });
+const readErrors = text`Read the error in ${command`tail ${HOME}/logs/errors.log`}`;
+
+/** For a platform that only the log shows to be down. */
+function byLog(severity: Severity, hold: Duration, holds: Expression, summary: string, more = ''): Level {
+  return {
+    severity,
+    hold,
+    labels: { cause: 'log' },
+    when: holds,
+    since: failingSince,
+    unsureWhile: gatewayIsNew,
+    summary,
+    says: text`${label('platform')} has kept failing since ${figure(failingSince, 'date')}, and has received nothing.${when(hasConflict, ' Another process uses the same token.')}${more}`,
+    next: when(
+      hasConflict,
+      text`Stop the other process that uses this token. Look for a second gateway with ${command`pgrep -af 'gateway run'`}, and on your other hosts.`,
+      text`${readErrors}. If it goes on once the token or the network is back, run ${RESTART}.`,
+    ),
+  };
+}
+const BY_LOG =
+  'Most adapters retry for ever, and go on saying `connected`. So [the log](collectors/answers.md#what-only-the-logs-show) counts too, with `cause="log"`. That ends with the next message from the platform, or 10 minutes after its last warning.';
 
 const refusing = threshold(
   'refusing-warns',
@@ -82,8 +114,18 @@ export const gatewayPlatforms: Area = {
         {
           severity: 'page',
           hold: '5m',
-          when: chat('connected').is(0).and(chat('retrying').is(0).or(isLongDown)),
+          when: isDeaf,
         },
+        byLog(
+          'page',
+          '5m',
+          isFailing
+            .topWithout('platform')
+            .and(current('platforms_all_failing').plus(connected.times(0)))
+            .unless(isDeaf),
+          'A gateway says that it is connected, but its chat platforms keep failing.',
+          ' No other chat platform works, so nobody can reach this agent.',
+        ),
       ],
       since: deafSince,
       says: 'The gateway is up, but no chat platform is connected, so nobody can reach this agent.',
@@ -91,8 +133,9 @@ export const gatewayPlatforms: Area = {
       runbook: [
         'Either every chat platform is `fatal` or needs attention, or all have been down for 15 minutes. `api_server`, `webhook` and `msgraph_webhook` are not chat platforms.',
         "`hermes gateway status` shows each platform's error. The usual causes are a revoked token, a second gateway with the same token, and a lost network.",
+        BY_LOG,
       ],
-      explains: [{ alerts: ['HermesGatewayPlatformDown'] }],
+      explains: [{ alerts: ['HermesGatewayPlatformDown'], same: SUBJECT }],
     },
     {
       alert: 'HermesGatewayDraining',
@@ -129,12 +172,16 @@ export const gatewayPlatforms: Area = {
       alert: 'HermesGatewayPlatformDown',
       waitsForGateway: true,
       summary: 'A platform of a live gateway is not connected.',
-      levels: [{ severity: 'warning', hold: '10m', when: current('gateway_platform_up').is(0) }],
+      levels: [
+        { severity: 'warning', hold: '10m', when: isDown },
+        byLog('warning', '10m', isFailing.unless(isDown), 'A platform says that it is connected, but keeps failing.'),
+      ],
       since: current('gateway_platform_down_timestamp_seconds'),
       says: text`The gateway is up, but ${label('platform')} is not connected.`,
       next: mend,
       runbook: [
         '`hermes gateway status` shows the error. Hermes retries after a network fault, and gives up on a `fatal` one such as a bad token. If you no longer use the platform, remove it with `hermes gateway setup` and restart the gateway.',
+        BY_LOG,
       ],
     },
     {

@@ -12,6 +12,7 @@ import { gatewayPlatforms } from './gateway-platforms.js';
 import { gatewayServices } from './gateway-services.js';
 import { gateway } from './gateway.js';
 import { host } from './host.js';
+import { logs } from './logs.js';
 import { profile } from './profile.js';
 import { search } from './search.js';
 import { size } from './size.js';
@@ -30,6 +31,7 @@ export const AREAS: Area[] = [
   gatewayPlatforms,
   gatewayServices,
   answering,
+  logs,
   cron,
   cronJobs,
   spend,

@@ -1,5 +1,7 @@
+import { DAY } from '../../system/time.js';
 import {
   action,
+  age,
   command,
   current,
   detail,
@@ -26,6 +28,25 @@ const enoughSkills = threshold(
   'A loss of skills warns only in a profile that had at least this many.',
 );
 
+const memoryLeft = threshold(
+  'memory-left',
+  'ratio',
+  0.2,
+  'A memory file that is down to this share of its text warns.',
+);
+const enoughMemory = threshold(
+  'memory-emptied-min',
+  'count',
+  150,
+  'A loss of memory warns only in a file that had at least this many characters.',
+);
+const latelyChanged = threshold('model-changed', 'seconds', DAY, 'A change of model is noted for this long.');
+
+const memoryFile = when({ file: 'user' }, 'USER.md', 'MEMORY.md');
+const characters = current('memory_characters');
+const mostCharacters = peak(characters, '1d');
+const changedAt = current('model_change_timestamp_seconds');
+const model = current('model_info');
 const skills = current('skills');
 const mostSkills = peak(skills, '1d');
 const latestConfig = current('config_latest_version');
@@ -40,11 +61,29 @@ export const profile: Area = {
       summary: 'A memory file is nearly full, and Hermes will refuse new facts.',
       measure: ['Used', 'percent'],
       levels: [{ severity: 'warning', hold: '15m', when: metric('memory_used_percent').above(nearlyFull) }],
-      says: text`${when({ file: 'user' }, 'USER.md', 'MEMORY.md')} holds ${figure(metric('memory_characters'), 'count')} of ${figure(metric('memory_limit_characters'), 'count')} characters (${value('percent')}).`,
+      says: text`${memoryFile} holds ${figure(metric('memory_characters'), 'count')} of ${figure(metric('memory_limit_characters'), 'count')} characters (${value('percent')}).`,
       worsens: { limit: 100 },
       next: text`Ask the agent to merge old entries, or raise the limit with ${action`${HERMES} config set memory.${label('file')}_char_limit NUMBER`}.`,
       runbook: [
         '`MEMORY.md` and `USER.md`, under `memories/`, each have a limit of their own. Hermes refuses a fact that does not fit, so writes fail well before 100%. Both files go into every prompt.',
+      ],
+    },
+    {
+      alert: 'HermesMemoryEmptied',
+      summary: 'A memory file has been all but emptied.',
+      measure: ['Text left', 'ratio'],
+      levels: [
+        {
+          severity: 'warning',
+          hold: '15m',
+          when: characters.over(mostCharacters.atLeast(enoughMemory)).atMost(memoryLeft),
+        },
+      ],
+      says: text`${memoryFile} is down to ${figure(characters, 'count')} characters, from ${figure(mostCharacters, 'count')}.`,
+      isEvent: true,
+      next: text`Unless that was meant, look for a copy with ${command`ls -lt ${HOME}/memories ${HOME}/backups`}. A chat that began before the loss still has the old text in its prompt, so ask the agent there to write it back.`,
+      runbook: [
+        'This compares with the last day. Hermes leaves a `.bak` file in `memories/` when it finds that another program has written there, and the `.zip` of `hermes backup` has both files. `state-snapshots/` has neither.',
       ],
     },
     {
@@ -91,6 +130,16 @@ export const profile: Area = {
       runbook: [
         'The model is on your `--retired-models` list. Search `config.yaml` and `cron/jobs.json` for its id. `hermes fallback` and `hermes cron edit` change the other uses.',
       ],
+    },
+    {
+      alert: 'HermesModelChanged',
+      summary: "A profile's model or provider has changed.",
+      levels: [{ severity: 'info', hold: '1m', when: model.and(age(changedAt).below(latelyChanged)) }],
+      since: changedAt,
+      isEvent: true,
+      says: text`The model is now ${label('model')} (${label('provider')}), and was ${detail(({ notes }) => notes.earlierModel, 'another')}.`,
+      next: text`Unless that was meant, choose again with ${action`${HERMES} model`}.`,
+      runbook: ['An update, `/model --global` or the agent itself can change `config.yaml`, and with it the cost.'],
     },
     {
       alert: 'HermesSkillsDropped',

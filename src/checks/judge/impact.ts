@@ -12,3 +12,13 @@ export function isSilencing({ alert, severity, isFalseNow }: Finding): boolean {
 export function isHarmless({ next }: Finding): boolean {
   return commandsOf(next).some(({ run }) => run.startsWith(`${NAME} accept `));
 }
+
+/** It is raised once, on the profile that launched a gateway, and is true of all that the gateway serves. */
+export function isOfSharedGateway({ alert }: Finding): boolean {
+  return [
+    'HermesGatewayDown',
+    'HermesGatewayUnresponsive',
+    'HermesGatewayDraining',
+    'HermesGatewayStoreUnavailable',
+  ].includes(alert);
+}

@@ -158,7 +158,7 @@ function toFinding(raised: Raised, evaluator: Evaluator, snapshot: Snapshot): Fi
     labels,
     summary: plainText(sentence(says, raised, evaluator, snapshot)),
     next: sentence(next, raised, evaluator, snapshot),
-    since: Math.min(snapshot.takenAt, figureOf(check.since) ?? Infinity),
+    since: Math.min(snapshot.takenAt, figureOf(level.since ?? check.since) ?? Infinity),
     value,
     threshold: (limit && evaluator.input.thresholdOf(limit.threshold, labels)) ?? null,
     as_of: sourcesOf(snapshot, raised, level.when).find((result) => isOld(result, snapshot))?.succeededAt,
@@ -204,7 +204,8 @@ function nextStatesOf(absent: Remembered[], current: Finding[], context: JudgeCo
     if (sight === 'blind') return 'carried';
     // To turn a collector off is the way to be rid of its failure.
     if (sight === 'off') return finding.labels.collector ? 'expired' : lingers;
-    if (check.unsureWhile && evaluator.truth(check.unsureWhile, finding.labels) === 'true') return 'carried';
+    const { unsureWhile = check.unsureWhile } = level;
+    if (unsureWhile && evaluator.truth(unsureWhile, finding.labels) === 'true') return 'carried';
     // A loss is mended only if the figure is back where it fell from, and any other event never is.
     const truth = check.isEvent ? truthOfLoss(finding, level) : evaluator.truth(level.when, finding.labels);
     // A dead gateway reports no platform, and its ticker is no longer asked about.

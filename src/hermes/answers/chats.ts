@@ -4,8 +4,8 @@ import type { Reader } from '../../sqlite/observe.js';
 import { identity } from '../../system/files.js';
 import { RECHECK_SECONDS } from '../../system/memo.js';
 import { DAY, HOUR, MINUTE, nowSeconds } from '../../system/time.js';
+import { checksumOf } from '../logs/follow.js';
 import { columnOr, hasAll, readColumns, type Columns, type Table } from '../store/columns.js';
-import { checksumOf } from './log.js';
 import { readToolUses, TOOL_ROWS } from './mcp.js';
 import { jsonValue, rowKind, turnsOf, type MessageRow, type ModelUse, type Turn } from './turns.js';
 
@@ -39,10 +39,13 @@ const CHAT_LIMITS = {
   /** With more new rows than this, every chat is looked at again. */
   newRows: 5000,
 };
+const LATEST_ROWS = 200;
 const SESSIONS_PER_SNAPSHOT = 1000;
 
 export interface Chat {
   checksum: number;
+  /** The checksum of its platform's name. */
+  source: number;
   /** The checksum of the key by which the gateway logs it. */
   key: number | undefined;
   /** It is a session of the API or the desktop app. */
@@ -67,6 +70,8 @@ export interface StoreChats {
   isCut: boolean;
   /** Undefined before Hermes had leases. Otherwise, when the last of any chat runs out. */
   leasedUntil: number | undefined;
+  /** The time of the newest rows, of any kind. */
+  savedAt: number | undefined;
   /** When each model last gave a reply, in any kind of session. */
   replies: Record<string, number | undefined>;
   /** Messages that wait behind a turn which a crash left unknown. */
@@ -101,14 +106,14 @@ export function readChats(reader: Reader, known: ChatMemo | undefined, wantsTool
     ? `${kind} IN ('answer', 'call')`
     : `${kind} IN ('unmarked', 'call') AND NOT EXISTS (SELECT 1 FROM sessions WHERE id = session_id AND ${IS_CHAT})`;
 
-  const { lastId, changed, replies, toolsUsedAt } = reader.snapshot((connection) => {
+  const { lastId, savedAt, changed, replies, toolsUsedAt } = reader.snapshot((connection) => {
     const newest = connection.prepare<[], number | null>('SELECT max(id) FROM messages').pluck().get() ?? 0;
     const goesOn =
       same &&
       newest >= same.lastId &&
       newest - same.lastId <= CHAT_LIMITS.newRows &&
       Math.abs(now - same.scannedAt) < RECHECK_SECONDS;
-    const since = goesOn ? same.lastId : newest - 200;
+    const since = goesOn ? same.lastId : newest - LATEST_ROWS;
     const rows = connection
       .prepare<[number], [string, number, string | null, number | null]>(
         `SELECT id, ${IS_CHAT} OR ${IS_APP}, ${columnOr(columns.sessions, 'model')}, replied FROM sessions JOIN (
@@ -122,6 +127,12 @@ export function readChats(reader: Reader, known: ChatMemo | undefined, wantsTool
     const earlierTools = goesOn ? same.toolsUsedAt : undefined;
     return {
       lastId: newest,
+      savedAt: connection
+        .prepare<number[], number | null>(
+          'SELECT max(timestamp) FROM messages NOT INDEXED WHERE id > ? AND timestamp < ?',
+        )
+        .pluck()
+        .get(newest - LATEST_ROWS, now + MINUTE),
       toolsUsedAt:
         wantsTools && columns.messages.includes('tool_name')
           ? { ...earlierTools, ...readToolUses(connection, earlierTools ? since : newest - TOOL_ROWS) }
@@ -151,7 +162,13 @@ export function readChats(reader: Reader, known: ChatMemo | undefined, wantsTool
     else byId.delete(id);
   }
   const rest = reader.snapshot((connection) => readWaiting(connection, columns));
-  const found = { ...rest, chats: [...byId.values()], isCut: scan?.isCut ?? same?.found.isCut ?? false, replies };
+  const found = {
+    ...rest,
+    chats: [...byId.values()],
+    isCut: scan?.isCut ?? same?.found.isCut ?? false,
+    replies,
+    savedAt: savedAt ?? undefined,
+  };
   return {
     store,
     isWhole: scan !== undefined,
@@ -191,6 +208,7 @@ function findRecent(reader: Reader, isWanted: string, now: number, ofToday: numb
 }
 
 interface SessionRow {
+  source: unknown;
   profile: string | null;
   model: string | null;
   key: unknown;
@@ -208,7 +226,7 @@ function chatReader(
   const ofSession = (name: string): string => columnOr(columns.sessions, name);
   const setting = (path: string): string => jsonValue(ofSession('model_config'), path);
   const session = connection.prepare<[string], SessionRow>(
-    `SELECT ${ofSession('profile_name')} AS profile, ${ofSession('model')} AS model, ${ofSession('session_key')} AS key, ${IS_APP} AS isApp,
+    `SELECT source, ${ofSession('profile_name')} AS profile, ${ofSession('model')} AS model, ${ofSession('session_key')} AS key, ${IS_APP} AS isApp,
       ${setting('gateway_runtime.fallback_active')} AS fallback, ${ofSession('ended_at')} AS endedAt, ${ofSession('last_activity_at')} AS activeAt
       FROM sessions WHERE id = ? AND ${setting('_delegate_from')} IS NULL`,
   );
@@ -260,7 +278,7 @@ function chatReader(
   return (id, answersWanted) => {
     const found = session.get(id);
     if (!found) return undefined;
-    const { profile, model, key, isApp, fallback, endedAt, activeAt } = found;
+    const { source, profile, model, key, isApp, fallback, endedAt, activeAt } = found;
     const { rows, isCut } = readRows(id, answersWanted);
     const ownUses = uses?.all(id) ?? [];
     const turns = turnsOf(rows, ownUses, canMark);
@@ -274,6 +292,7 @@ function chatReader(
     }
     return {
       checksum: checksumOf(id),
+      source: checksumOf(String(source)),
       key: typeof key === 'string' ? checksumOf(key) : undefined,
       isApp: isApp === 1,
       profile,

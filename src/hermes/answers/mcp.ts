@@ -1,5 +1,6 @@
 import type { Connection } from '../../sqlite/driver.js';
-import { checksumOf, parkedServers, type LogEvent } from './log.js';
+import { parkedServers, type LogEvent } from '../logs/events.js';
+import { checksumOf } from '../logs/follow.js';
 
 /** What the store says of MCP servers that Hermes has parked. */
 

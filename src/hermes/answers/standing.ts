@@ -1,9 +1,9 @@
 import { DAY, MINUTE } from '../../system/time.js';
 import { groupBy } from '../../system/values.js';
 import type { ModelChoice } from '../config.js';
+import { byTime, HANDLING_SECONDS, isOfMessage, type LogEvent } from '../logs/events.js';
 import { ANSWERS_COMPARED, type Chat, type StoreChats } from './chats.js';
 import type { FailureClass } from './failures.js';
-import { byTime, HANDLING_SECONDS, isOfMessage, type LogEvent } from './log.js';
 
 /** Whether an agent is answering, from its chats and its log together. All of it is pure. */
 

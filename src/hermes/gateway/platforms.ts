@@ -17,6 +17,7 @@ const CONNECT_SECONDS = 5 * MINUTE;
 export interface Platform {
   name: string;
   state: PlatformState;
+  isForChat: boolean;
   /** It has been in that state since then, at least. */
   since: number | undefined;
   /** The entry names this gateway as its writer. Older versions of Hermes name none. */
@@ -47,6 +48,7 @@ export function readPlatforms(entries: unknown, gateway: Writer): Map<string, Pl
     platforms.push({
       name: VALID_NAME.test(name) ? name : 'other',
       state,
+      isForChat: !NOT_FOR_CHAT.has(name),
       since: asTime(entry.retrying_since) ?? asTime(entry.updated_at),
       namesWriter,
     });
@@ -96,6 +98,7 @@ export function connectedByName(platforms: Platform[]): Map<string, boolean> {
   return connected;
 }
 
-export function isForChat({ name }: Platform): boolean {
-  return !NOT_FOR_CHAT.has(name);
+/** A profile's own, of those that `readPlatforms` gave. */
+export function platformsOf(all: Map<string, Platform[]>, profile: string, isHost: boolean): Platform[] {
+  return (isHost ? ['', profile] : [profile]).flatMap((key) => all.get(key) ?? []);
 }

@@ -28,6 +28,8 @@ export interface StoreSchema {
   idIsRowid: boolean;
   /** The index on (session_id, active) makes it quicker to look inactive rows up by session than to scan for them. */
   indexesActive: boolean;
+  /** A trigger on new messages names a table or a column that is gone, so that none can be saved. */
+  refusesMessages: boolean;
   has: Record<
     'active' | 'compacted' | 'timestamp' | 'source' | 'startedAt' | 'meta' | 'version' | 'deliveries',
     boolean
@@ -59,6 +61,7 @@ export function readSchema(connection: Connection): StoreSchema {
     indexes,
     idIsRowid: rowidColumn.get() !== undefined,
     indexesActive: objects.has('index idx_messages_session_active') && hasAll(sessions, 'id'),
+    refusesMessages: refusesMessages(connection),
     has: {
       active: hasAll(messages, 'active'),
       compacted: hasAll(messages, 'compacted'),
@@ -70,6 +73,16 @@ export function readSchema(connection: Connection): StoreSchema {
       deliveries: hasAll(ledger, 'state', 'updated_at'),
     },
   };
+}
+
+/** SQLite compiles the triggers with the statement, which is never run. Any other error may be of what only Hermes loads. */
+function refusesMessages(connection: Connection): boolean {
+  try {
+    connection.prepare('EXPLAIN INSERT INTO messages DEFAULT VALUES');
+    return false;
+  } catch (error) {
+    return /no such (?:table|column)|has no column named/.test(String(error));
+  }
 }
 
 function layoutOf(trigram: SearchIndex | undefined): FtsLayout {

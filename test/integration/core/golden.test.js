@@ -2,6 +2,7 @@ import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import { expect, test } from 'vitest';
 import { ordinaryCalls } from '../../../src/demo/calls.js';
+import { addLogLine, modelCall, toolCall } from '../../../src/demo/chats.js';
 import { addDeliveries } from '../../../src/demo/gateways.js';
 import { configText, cronJob, memoryText, skillText, writeFiles } from '../../../src/demo/home.js';
 import { agentOutput, outputPath, recordRuns } from '../../../src/demo/jobs.js';
@@ -13,7 +14,7 @@ import { write } from '../../support/usage.js';
 
 /** These take GitHub, a notifier, a certain day or a fault that this home lacks, and have tests of their own. */
 const NOT_IN_FIXTURE =
-  /^(adapter|answer|blocked|config_(invalid|repeated)|filesystem_full|store_(lost|maintenance)|cron_job_(failure_info|halted|lacks|missed_thread|script|skipped)|delegation|fallback|(first|last)_un(answered|finished)|gateway_(deaf|drain|hard|host_memory|idle|last_alive|memory|profile_unserved|stop_)|kanban|mcp|month|notify|openclaw_update|provider|turn_waiting|unjudged)/;
+  /^(adapter|answer|blocked|config_(invalid|repeated)|filesystem_full|log_|model_change|platform|store_(lost|maintenance|refuses)|cron_job_(failure_info|halted|lacks|missed_thread|script|skipped)|delegation|fallback|(first|last)_un(answered|finished|saved)|gateway_(deaf|drain|hard|host_memory|idle|last_alive|memory|profile_unserved|stop_)|kanban|mcp|month|notify|openclaw_update|provider|turn_waiting|unjudged)/;
 
 /** A server on a home that gives every other metric a series. */
 async function serveFullHome() {
@@ -48,6 +49,8 @@ async function serveFullHome() {
     { job: 'b2', at: now(), status: 'running' },
   ]);
   addDeliveries(home.store(), [['failed', HOUR]]);
+  for (const line of [modelCall(now() - 9, 3.5), toolCall(now() - 8, 'terminal', true)])
+    addLogLine(home.path('default', 'logs/agent.log'), ...line);
   const run = { session: 'cron_a1_20260101_070000', source: 'cron', ...ordinaryCalls(3, 1000) };
   write(home.store(), (writer) => writer.spend(run));
   await (await home.writer()).append(4);
@@ -63,7 +66,8 @@ async function serveFullHome() {
   const PATH = systemctl(Object.fromEntries(['hermes-gateway.service', 'hermes-gateway-old.service'].map(unit)));
   const flags = ['--collector.integrity', '--cron.job-names', '--retired-models', 'alpha-2'];
   const server = await home.serve([...flags, '--config.file', `${HOME}/exporter.yml`], { env: { HOME, PATH } });
-  const absent = (metrics) => [...DEFINITIONS.keys()].filter((name) => metrics.all(name).length === 0);
+  const absent = (metrics) =>
+    [...DEFINITIONS.keys()].filter((name) => metrics.all(name).length + metrics.all(`${name}_count`).length === 0);
   await expect.poll(async () => absent(await server.scrape()).filter((name) => !NOT_IN_FIXTURE.test(name))).toEqual([]);
   const slow = ['services', 'holders', 'skills', 'disk', 'days', 'pages', 'integrity'];
   const answered = (metrics) =>

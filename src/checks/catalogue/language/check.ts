@@ -22,7 +22,7 @@ interface Wording {
 }
 
 /** One rule. The levels of a check must not hold for one subject at once. */
-export interface Level extends Partial<Wording> {
+export interface Level extends Partial<Wording & Pick<Check, 'since' | 'unsureWhile'>> {
   severity: Severity;
   /** How long it must last before anyone is told. A report shows it at once. */
   hold: Duration;
@@ -50,6 +50,8 @@ export interface Check extends Wording {
   /** Paragraphs of Markdown. The levels, the next step and the thresholds are added to them. */
   runbook: string[];
   explains?: Explanation[];
+  /** The same from the other side: these alerts explain this one where it has these labels. */
+  followsFrom?: { alerts: string[]; labels?: Explanation['labels'] }[];
   /** When it began, where Hermes's files say so. */
   since?: Expression;
   /** It also holds for a while after a boot or a wake, until the gateway is going again. */
@@ -86,7 +88,12 @@ export function wordingOf(check: Check, level: Level): Wording {
 export function expressionsOf(check: Check): Expression[] {
   return check.levels.flatMap((level) => {
     const { says, next } = wordingOf(check, level);
-    return [level.when, check.since ?? [], check.worsens?.by ?? [], ...expressionsIn([says, next])].flat();
+    return [
+      level.when,
+      level.since ?? check.since ?? [],
+      check.worsens?.by ?? [],
+      ...expressionsIn([says, next]),
+    ].flat();
   });
 }
 

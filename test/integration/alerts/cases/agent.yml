@@ -128,3 +128,35 @@ tests:
         eval_time: 5m
         exp_samples:
           - { labels: '{profile="hit", severity="warning"}', value: 1 }
+
+  - name: a memory file that is all but emptied warns, and tidying does not
+    interval: 1m
+    input_series:
+      - series: 'hermes_fleet_memory_characters{instance="h", profile="hit", file="memory"}'
+        values: 2000x4 390x55
+      - series: 'hermes_fleet_memory_characters{instance="h", profile="tidied", file="memory"}'
+        values: 2000x4 410x55
+      - series: 'hermes_fleet_memory_characters{instance="h", profile="small", file="user"}'
+        values: 140x4 0x55
+    promql_expr_test:
+      - expr: count by (profile, severity, file) (ALERTS{alertname="HermesMemoryEmptied", alertstate="firing"})
+        eval_time: 25m
+        exp_samples:
+          - { labels: '{profile="hit", severity="warning", file="memory"}', value: 1 }
+
+  - name: a change of model is a note for a day
+    interval: 1m
+    input_series:
+      - series: 'hermes_fleet_model_info{instance="h", profile="hit", model="big", provider="auto"}'
+        values: '1x10'
+      - series: 'hermes_fleet_model_change_timestamp_seconds{instance="h", profile="hit"}'
+        values: '-85000x10'
+      - series: 'hermes_fleet_model_info{instance="h", profile="miss", model="big", provider="auto"}'
+        values: '1x10'
+      - series: 'hermes_fleet_model_change_timestamp_seconds{instance="h", profile="miss"}'
+        values: '-87000x10'
+    promql_expr_test:
+      - expr: count by (profile, severity) (ALERTS{alertname="HermesModelChanged", alertstate="firing"})
+        eval_time: 5m
+        exp_samples:
+          - { labels: '{profile="hit", severity="info"}', value: 1 }
