@@ -61,8 +61,8 @@ export const logs: Area = {
         { severity: 'warning', hold: '15m', when: unsavedFor.above(unsavedWarns).atMost(unsavedPages) },
       ],
       since: firstUnsaved,
-      says: text`Turns have failed to be saved since ${figure(firstUnsaved, 'date')}. The agent may still answer, and will forget them.`,
-      next: text`Read why with ${command`grep -E 'Session DB|transcript' ${HOME}/logs/errors.log`}. For a lock, see who holds it with ${command`lsof ${STORE}`}. Then send the agent a message: only a saved one ends this.`,
+      says: text`Turns have failed to be saved since ${figure(firstUnsaved, 'date')}. If the agent still answers, it will forget them.`,
+      next: text`Read why with ${command`grep -E 'Session DB|transcript|save failed' ${HOME}/logs/errors.log`}. For a lock, see who holds it with ${command`lsof ${STORE}`}. Then send the agent a message: only a saved one ends this.`,
       runbook: [
         'Hermes logs each write that fails, and goes on. One failure is harmless, and so is any with a row saved after it. Do not restart the gateway before the cause is mended: it may still have those turns in memory.',
         'With `cause="schema"` the store itself shows it, and an integrity check does not.',

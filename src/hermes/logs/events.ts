@@ -75,6 +75,8 @@ const PATTERNS = {
       /^(?:Failed|Unable|Could not)(?: to)? (?:persist|save|append) (?:\w+ ){0,2}(?:message|transcript|turn)/i,
       'unsaved',
     ],
+    // On a locked store a turn never gets as far as its messages.
+    [/^gateway\.session/, /^.{0,60}\bsave failed\b/, 'unsaved'],
     [MCP, /^MCP server '[^']*': revived/, 'revived'],
     [MCP, /^MCP server '.*(?:\xe2\x86\x92|->) parked\)/, 'parked'],
   ],

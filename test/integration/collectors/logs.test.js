@@ -98,6 +98,10 @@ test('turns that fail to be saved page once that lasts, and so does a store that
     lasting: [unsaved(13), 'page MessagesUnsaved'],
     lagged: [unsaved(13, 'gateway.run', 'Persisted transcript lagged canary'), 'page MessagesUnsaved'],
     reworded: [unsaved(13, 'agent.persistence', 'Could not save the turn: canary'), 'page MessagesUnsaved'],
+    locked: [
+      unsaved(13, 'gateway.session', 'gateway.session: state.db routing save failed: database is locked'),
+      'page MessagesUnsaved',
+    ],
     short: [unsaved(5), 'warning MessagesUnsaved'],
     once: [unsaved(1)],
     'saved-since': [and(unsaved(13), ({ row }) => row(30, 'user'))],
