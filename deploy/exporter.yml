@@ -25,9 +25,9 @@ sample:
 # <home>/.exporter-pause.
 #pause-file: ~/.hermes/.exporter-pause
 
-# Remember figures and findings in the history file. Turn it off with --no-history.
+# Remember figures and findings, unless --no-history is given.
 history: true
-# The history. By default hermes-fleet-exporter/history.db under XDG_STATE_HOME, or else ~/.local/state.
+# Where they are kept. By default hermes-fleet-exporter/history.db under XDG_STATE_HOME, or else ~/.local/state.
 #history.file: ~/.local/state/hermes-fleet-exporter/history.db
 
 # Model ids, between commas, that no profile or job should still use. A bare id also matches it behind a vendor's

@@ -6,7 +6,7 @@ import { Spare } from '../history/spare.js';
 import type { Uptime } from '../platform/uptime.js';
 import { placeKey, type Place, type Result, type RootState, type Snapshot } from '../sampling/snapshot.js';
 import { MINUTE, nowSeconds } from '../system/time.js';
-import { NO_PAST, type Audit, type Past, type ProfileRow } from './audit.js';
+import { NO_PAST, type Past } from './audit.js';
 import { assess, type Assessment } from './build.js';
 import { noteName, storedPast, type StoredMemo } from './memos.js';
 import { eventsSince, isEnd, ownersOf, underRoot, type DatedEvent, type FindingEvent, type Owners } from './records.js';
@@ -43,6 +43,7 @@ function eventsOf({ before, past, judgement }: AssessedSample): FindingEvent[] {
   const as = (kind: FindingEvent['kind']) => (finding: Finding) => ({ kind, finding });
   return [
     ...past.findings.filter((one) => !findBefore(one)).map(as('raised')),
+    ...past.findings.filter((one) => one.accepted && findBefore(one) && !findBefore(one)?.accepted).map(as('accepted')),
     ...judgement.resolved.map(as('resolved')),
     ...judgement.expired.map(as('expired')),
   ];
@@ -95,8 +96,8 @@ const SPARE_ENDS = 200;
 interface AuditorHooks {
   spare?: Spare;
   readUptime?: () => Uptime;
-  /** Makes up a past for a profile that has none, for the demo. */
-  invent?: (tables: HistoryTables, owner: number, row: ProfileRow, audit: Audit) => void;
+  /** For the demo: samples to record before this one. */
+  earlier?: (snapshot: Snapshot) => Snapshot[];
   /** Called once a root's real path is known, before anything of it is read from the history or stored there. */
   onRoot?: (root: RootState) => void;
 }
@@ -116,7 +117,11 @@ export class Auditor {
 
   /** Judges a snapshot by the history, and adds it. Within `restSeconds` of the last, it adds only one that has news. */
   assess(sampled: Snapshot, policy: Policy, restSeconds = 0): AssessedSample {
-    const uptime = this.hooks.readUptime?.();
+    for (const earlier of this.hooks.earlier?.(sampled) ?? []) this.record(earlier, policy, 0);
+    return this.record(sampled, policy, restSeconds, this.hooks.readUptime?.());
+  }
+
+  private record(sampled: Snapshot, policy: Policy, restSeconds: number, uptime?: Uptime): AssessedSample {
     const now = sampled.takenAt;
     this.earlierPoints.clear();
     const { result, events, isAdded } = this.history.transact((tables) => {
@@ -131,7 +136,6 @@ export class Auditor {
       if (isAdded) addSample(tables, owners, snapshot, assessment.past, events);
       for (const row of assessment.audit.profiles) {
         const owner = owners.get(row.root) ?? 0;
-        this.hooks.invent?.(tables, owner, row, assessment.audit);
         const earlierPoints = readEarlierPoints(tables, owner, row.profile, now);
         this.earlierPoints.set(placeKey(row), earlierPoints);
         row.trend = trendOf(row, earlierPoints, policy, now);

@@ -1,5 +1,5 @@
-import type { Judgement } from '../checks/judge/finding.js';
-import { isSilencing } from '../checks/judge/impact.js';
+import { verdictOf, type Finding, type Judgement } from '../checks/judge/finding.js';
+import { isBlockingAChat, isShown, isSilencing } from '../checks/judge/impact.js';
 import { judge } from '../checks/judge/judge.js';
 import type { Policy } from '../checks/policy/policy.js';
 import { COLLECTORS } from '../collectors/index.js';
@@ -15,7 +15,7 @@ import {
   type Snapshot,
 } from '../sampling/snapshot.js';
 import { DAY } from '../system/time.js';
-import { sum } from '../system/values.js';
+import { groupBy, sum } from '../system/values.js';
 import { areNear, SPENT_NAMES } from './agent-figures.js';
 import {
   FORMAT_VERSION,
@@ -108,7 +108,8 @@ export function knownOf(
 type KnownAt = Map<string, Known>;
 
 function buildAudit(snapshot: Snapshot, judgement: Judgement, known: KnownAt): Audit {
-  const { verdict, findings, accepted, unseen, notices } = judgement;
+  const { unseen, notices } = judgement;
+  const findings = judgement.findings.filter(isShown);
   const readingsOf = indexReadings(snapshot);
   const profiles = snapshot.roots.flatMap((root) => profileRows(root, readingsOf, known));
   markAnswering(profiles, judgement, readingsOf);
@@ -122,7 +123,7 @@ function buildAudit(snapshot: Snapshot, judgement: Judgement, known: KnownAt): A
     format_version: FORMAT_VERSION,
     generated_at: snapshot.takenAt,
     hostname: snapshot.hostname,
-    verdict,
+    verdict: verdictOf(findings, unseen),
     paused: roots.some(({ paused_since }) => paused_since !== null),
     hermes_version: roots[0]?.hermes_version ?? null,
     commits_behind: roots[0]?.commits_behind ?? null,
@@ -134,7 +135,7 @@ function buildAudit(snapshot: Snapshot, judgement: Judgement, known: KnownAt): A
     ),
     profiles,
     findings,
-    accepted,
+    accepted: judgement.accepted.filter(isShown),
     unseen,
     notices: [...notices],
     off: listOff(snapshot),
@@ -163,14 +164,22 @@ function withRemoved(totals: Totals, roots: Readings[]): Totals {
 }
 
 function markAnswering(profiles: ProfileRow[], { findings, accepted }: Judgement, readingsOf: ReadingsOf): void {
-  const silenced = [...findings, ...accepted].filter(isSilencing);
-  const isSilent = (place: Place, ...alerts: string[]): boolean =>
-    silenced.some((one) => placeKey(one) === placeKey(place) && (alerts.length === 0 || alerts.includes(one.alert)));
+  const byPlace = groupBy([...findings, ...accepted], placeKey);
+  const of = (place: Place): Finding[] => byPlace.get(placeKey(place)) ?? [];
   for (const row of profiles) {
     const { root, gateway, gateway_host: host } = row;
-    const isUp = gateway?.startsWith('up') && !(host && isSilent({ root, profile: host }, 'HermesGatewayDraining'));
-    if (isSilent(row) || (gateway && gateway !== 'stopped' && !isUp)) row.answering = false;
-    else if (isUp && readingsOf(row).hasAnswered('answers')) row.answering = true;
+    const isDraining = of({ root, profile: host }).some(
+      (one) => one.alert === 'HermesGatewayDraining' && isSilencing(one),
+    );
+    const isUp = gateway?.startsWith('up') && !isDraining;
+    const isSilent = of(row).some(
+      (one) => isSilencing(one) || (isBlockingAChat(one) && one.since > (row.last_answer_at ?? 0)),
+    );
+    // Answers show as rows of the store, so one that takes none cannot show them.
+    const canShow =
+      readingsOf(row).hasAnswered('answers') && !of(row).some(({ alert }) => alert === 'HermesMessagesUnsaved');
+    if (isSilent || (gateway && gateway !== 'stopped' && !isUp)) row.answering = false;
+    else if (isUp && canShow) row.answering = true;
   }
 }
 

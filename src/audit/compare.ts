@@ -1,6 +1,7 @@
 import { CHECKS, lossSeriesOf } from '../checks/catalogue/index.js';
 import { finderIn, type Finding, type Remembered } from '../checks/judge/finding.js';
 import type { Policy } from '../checks/policy/policy.js';
+import { isShown } from '../checks/judge/impact.js';
 import { trailKey, type Trail } from '../checks/catalogue/language/trails.js';
 import { isGone, placeKey, type Place, type Snapshot } from '../sampling/snapshot.js';
 import {
@@ -80,7 +81,7 @@ export function withComparison(audit: Audit, earlier: Earlier | null, resolved: 
     ),
     notices: [...audit.notices, ...(earlier?.notices ?? [])],
     compared_with: earlier?.at ?? null,
-    resolved: resolved.map((one) => ({ ...one, status: undefined, as_of: undefined })),
+    resolved: resolved.filter(isShown).map((one) => ({ ...one, status: undefined, as_of: undefined })),
     profiles_added: audit.profiles.filter(isAdded).map(nameOf),
     profiles_removed: rows
       .filter((row) => row.profile !== null && row.removed_at === null && isGone(snapshot, row))

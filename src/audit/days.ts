@@ -30,12 +30,12 @@ export const DAY_KEYS = [
 /** Copying an object of one shape is several times quicker than making each row key by key. */
 const BLANK = JSON.parse(JSON.stringify(Object.fromEntries(DAY_KEYS.map((key) => [key, null])))) as DayRow;
 
-/** Each profile is read in a transaction of its own, so that a server can write in between. */
-export function readDays(auditor: Auditor, snapshot: Snapshot, places: ProfileName[]): DayRow[] {
+/** Each profile is read in a transaction of its own, so that a server can write in between. Days before `since` have no figures. */
+export function readDays(auditor: Auditor, snapshot: Snapshot, places: ProfileName[], since = 0): DayRow[] {
   return places
     .flatMap((place) => {
       const stored = auditor.read(snapshot, (tables, owners) =>
-        storedOf(tables, owners.get(place.root) ?? 0, place.profile),
+        storedOf(tables, owners.get(place.root) ?? 0, place.profile, since),
       );
       return rowsOf(place, stored, snapshot.takenAt);
     })
@@ -48,11 +48,11 @@ interface Stored {
   spent: Spending['days'];
 }
 
-function storedOf(tables: HistoryTables, owner: number, profile: string): Stored {
+function storedOf(tables: HistoryTables, owner: number, profile: string, since: number): Stored {
   const keptBy = (collector: string): unknown =>
     JSON.parse(tables.note<StoredMemo>(owner, noteName({ collector, profile }))?.value.json ?? '{}');
   return {
-    points: tables.points<PointFigures>(owner, profile, 0, 'day'),
+    points: tables.points<PointFigures>(owner, profile, since, 'day'),
     added: (keptBy('days') as Partial<AddedByDay>).days,
     spent: (keptBy('usage') as Partial<Spending>).days,
   };

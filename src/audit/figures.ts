@@ -91,6 +91,16 @@ export const OVERVIEW = {
 export const FIRST_SCREEN: FigureKey[] = [...OVERVIEW.Store, ...OVERVIEW.Search, ...OVERVIEW['Memory used']];
 export const WIDE_SCREEN: FigureKey[] = [...OVERVIEW.Spent, 'gateway', 'scheduled_jobs'];
 
+/** Those of the Markdown's table. */
+export const IN_A_POST: FigureKey[] = [
+  'size_bytes',
+  'messages',
+  'trigram_coverage_ratio',
+  'memory_percent',
+  'answered_turns',
+  'spent_week_usd',
+];
+
 /** How a store grows, as in "+28.5 MB, +2,941 messages, +0 indexed". A trend and a comparison lead with these. */
 export const GROWTH: FigureKey[] = ['size_bytes', 'messages', 'trigram_documents'];
 export const TREND_KEYS: FigureKey[] = [...GROWTH, 'memory_percent'];

@@ -1,22 +1,34 @@
 import { verdictOf } from '../checks/judge/finding.js';
 import { covers, splitName, subjectOf } from '../checks/policy/policy.js';
 import type { Place } from '../sampling/snapshot.js';
-import type { Audit, ProfileName } from './audit.js';
+import type { Audit, ProfileName, ProfileRow } from './audit.js';
 import { addUp } from './rows.js';
+
+const SHARED = [
+  'HermesGatewayDown',
+  'HermesGatewayUnresponsive',
+  'HermesGatewayDraining',
+  'HermesGatewayStoreUnavailable',
+];
 
 /** `ada` names that profile in any root, and `work/ada` in one. */
 export function isNamed(name: string, place: Place): boolean {
   return covers(splitName(name), subjectOf(place));
 }
 
-/** Makes a test of whether something is about the named profile, or about its root, its disk or the host. */
+/** Whether it is a finding of the gateway that serves this profile, raised on the profile that launched that. */
+export function isOfGateway(row: ProfileRow, { root, profile, alert }: Place & { alert?: string }): boolean {
+  return root === row.root && profile === row.gateway_host && SHARED.includes(alert ?? '');
+}
+
+/** Makes a test of whether something is about the named profile, or about its gateway, its root, its disk or the host. */
 export function concernsProfile(
   audit: Audit,
   name: string,
-): (about: Place & { labels?: { device?: string } }) => boolean {
+): (about: Place & { alert?: string; labels?: { device?: string } }) => boolean {
   const own = audit.profiles.filter((row) => isNamed(name, row));
   return (about) => {
-    if (about.profile) return isNamed(name, about);
+    if (about.profile) return isNamed(name, about) || own.some((row) => isOfGateway(row, about));
     const root = about.root ?? undefined;
     const device = about.labels?.device;
     return (

@@ -8,8 +8,10 @@ import type { Value } from './figure.js';
 
 /** Something that happened to a finding. */
 export interface FindingEvent {
-  kind: 'raised' | 'told' | 'resolved' | 'expired';
+  kind: 'raised' | 'told' | 'undelivered' | 'accepted' | 'resolved' | 'expired';
   finding: Finding;
+  /** The one that failed to deliver it. */
+  channel?: string;
 }
 
 export type DatedEvent = FindingEvent & { at: number };
@@ -47,7 +49,7 @@ export function eventsSince(tables: HistoryTables, owners: Owners, since: number
     .flatMap(([root, owner]) =>
       tables
         .events<FindingEvent>(owner, since, limit)
-        .map(({ at, value }) => ({ at, kind: value.kind, finding: underRoot(root, value.finding) })),
+        .map(({ at, value }) => ({ ...value, at, finding: underRoot(root, value.finding) })),
     )
     .sort((a, b) => b.at - a.at);
 }

@@ -8,14 +8,14 @@ import { sum } from '../system/values.js';
 import { NO_PAST, type Audit, type Known, type Past, type ProfileRow, type Trend, type TrendChange } from './audit.js';
 import { withComparison } from './compare.js';
 import { TREND_KEYS } from './figures.js';
-import { eventsSince, ownersOf, type PointFigures } from './records.js';
+import { eventsSince, isEnd, ownersOf, type PointFigures } from './records.js';
 
 /** What the history's points add to an audit. */
 
 /** How far back each trend looks, and how far from that time a point may be. */
 const SPANS = { day: [DAY, 6 * HOUR], week: [7 * DAY, DAY] } as const;
 export const DAYS_FITTED = 14;
-const FORECAST = { points: 5, seconds: 4 * DAY, steadiness: 0.9, horizonSeconds: 180 * DAY };
+export const FORECAST = { points: 5, seconds: 4 * DAY, steadiness: 0.9, horizonSeconds: 180 * DAY };
 
 export type HistoryPoint = Dated<PointFigures>;
 
@@ -42,6 +42,12 @@ export function readEarlierPoints(tables: HistoryTables, owner: number, profile:
   return { day: near(SPANS.day), week: near(SPANS.week), daily: slim };
 }
 
+export function nextSizeLimit(row: ProfileRow, policy: Policy): number | undefined {
+  return ['store-large', 'store-critical']
+    .map((name) => thresholdFor(policy, name, row))
+    .find((limit = 0) => limit > (row.size_bytes ?? Infinity));
+}
+
 export function trendOf(row: ProfileRow, { day, week, daily }: EarlierPoints, policy: Policy, now: number): Trend {
   function since(point: HistoryPoint | undefined): TrendChange | undefined {
     const changes = TREND_KEYS.flatMap((key) => {
@@ -60,9 +66,7 @@ export function trendOf(row: ProfileRow, { day, week, daily }: EarlierPoints, po
     const seconds = (level - (value ?? NaN)) / (slope ?? NaN);
     return seconds > 0 && seconds < FORECAST.horizonSeconds ? now + seconds : undefined;
   }
-  const bytes = ['store-large', 'store-critical']
-    .map((name) => thresholdFor(policy, name, row))
-    .find((limit = 0) => limit > (row.size_bytes ?? Infinity));
+  const bytes = nextSizeLimit(row, policy);
   const at = bytes && reaches('size_bytes', bytes);
   return {
     day: since(day),
@@ -111,7 +115,7 @@ export function sinceTime(audit: Audit, snapshot: Snapshot, tables: HistoryTable
     });
   const findStanding = finderIn([...audit.findings, ...audit.accepted]);
   const events = eventsSince(tables, owners, at + 1).filter(
-    ({ kind, finding }) => kind !== 'told' && !findStanding(finding),
+    (event) => (event.kind === 'raised' || isEnd(event)) && !findStanding(event.finding),
   );
   const findLatest = finderIn(events.map(({ finding }) => finding));
   const ended = (wanted: string): Finding[] =>

@@ -1,20 +1,13 @@
 import { isSeq, type Document, type YAMLSeq } from 'yaml';
-import type { Audit } from '../audit/audit.js';
-import { placeName } from '../audit/narrow.js';
-import { checkNamed, findCheck } from '../checks/catalogue/index.js';
-import type { Finding } from '../checks/judge/finding.js';
-import { isHarmless, isSilencing } from '../checks/judge/impact.js';
-import { narrowingLabels } from '../checks/policy/acceptance.js';
+import { checkNamed } from '../checks/catalogue/index.js';
 import { profileName } from '../checks/policy/file.js';
 import { ALL_ALERTS } from '../checks/policy/policy.js';
 import { parseTypedUntil, parseUntil } from '../checks/policy/until.js';
 import { listRoot } from '../hermes/profiles.js';
-import { defaultConfigFile } from '../system/operator-file.js';
-import { oneLine, shellWord } from '../system/text.js';
+import { oneLine } from '../system/text.js';
 import { nowSeconds } from '../system/time.js';
 import { nearestName, UsageError } from '../system/usage-error.js';
 import { asList, asMapping, type Mapping } from '../system/values.js';
-import { NAME } from '../version.js';
 import { acceptanceLine } from '../view/runbook.js';
 import { configFileOf, editConfig, saveConfig } from './config-file.js';
 import { print } from './output.js';
@@ -139,21 +132,4 @@ function remove(list: YAMLSeq, entries: Mapping[], subject: Subject, file: strin
     else list.delete(position);
   }
   return `No longer accepting ${scopeOf(subject)}`;
-}
-
-/** The command that accepts just this finding. An outage is never offered without an end. */
-export function acceptCommand(audit: Audit, finding: Finding, settings: Settings): string {
-  const check = findCheck(finding.alert);
-  const names = ['cause', ...(check ? narrowingLabels(check) : [])].filter(
-    (name) => name in finding.labels && name !== 'failure',
-  );
-  const isOutage = isSilencing(finding) || (finding.severity === 'page' && !isHarmless(finding));
-  const file = configFileOf(settings);
-  const words = [
-    ...(finding.profile === null ? [] : ['--profile', placeName(audit, finding)]),
-    ...names.flatMap((name) => ['--label', `${name}=${finding.labels[name] ?? ''}`]),
-    ...(isOutage ? ['--until', '1d'] : []),
-    ...(file === defaultConfigFile() ? [] : ['--config.file', file]),
-  ];
-  return [NAME, 'accept', finding.alert, ...words.map(shellWord)].join(' ');
 }

@@ -3,6 +3,7 @@ import path from 'node:path';
 import * as z from 'zod';
 import { parsePolicy, POLICY_KEYS } from '../checks/policy/file.js';
 import type { Policy } from '../checks/policy/policy.js';
+import { DEMO_CONFIG } from '../demo/launch.js';
 import { ifReadable } from '../system/failure.js';
 import { isSettled, signature, statIfPresent } from '../system/files.js';
 import { defaultConfigFile, parseOperatorYaml, readOperatorYaml } from '../system/operator-file.js';
@@ -32,9 +33,10 @@ export function loadSettings(flags: Mapping, env: NodeJS.ProcessEnv, mayBeNew = 
   ]);
   const named = SETTINGS['config.file'].schema.safeParse(typed.get('config.file')?.value).data;
   // The demo leaves the usual file alone, so that it tells nobody.
-  const file =
-    named ?? (SETTINGS.demo.schema.safeParse(typed.get('demo')?.value).data ? undefined : defaultConfigFile());
-  const config = file && ((named && !mayBeNew) || fs.existsSync(file)) ? readOperatorYaml(file) : {};
+  if (!named && SETTINGS.demo.schema.safeParse(typed.get('demo')?.value).data)
+    return settingsFrom(DEMO_CONFIG, undefined, typed);
+  const file = named ?? defaultConfigFile();
+  const config = (named && !mayBeNew) || fs.existsSync(file) ? readOperatorYaml(file) : {};
   return settingsFrom(config, file, typed);
 }
 

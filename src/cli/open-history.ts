@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { Auditor } from '../audit/auditor.js';
 import { followMove } from '../audit/records.js';
-import { inventHistory } from '../demo/past.js';
+import { demoPast } from '../demo/past.js';
 import { isInside } from '../hermes/profiles.js';
 import { History } from '../history/history.js';
 import { Spare } from '../history/spare.js';
@@ -23,7 +23,7 @@ export function openHistory(settings: Settings, command: CommandName, isTelling 
   return new Auditor(history, {
     spare: spareOf(settings, isTelling),
     readUptime,
-    invent: settings.demo ? inventHistory : undefined,
+    earlier: settings.demo ? demoPast() : undefined,
     // Only a child may follow a root's links, since a mount behind them can hang.
     onRoot(root) {
       const { path: given, realPath = given } = root;

@@ -4,6 +4,7 @@ import { listed } from '../system/format.js';
 import { UsageError } from '../system/usage-error.js';
 import { NAME, VERSION } from '../version.js';
 import type { AcceptOptions } from './accept.js';
+import { HELP } from './help.js';
 import type { HistoryOptions } from './history.js';
 import { loadSettings, unknownVariables } from './load-settings.js';
 import { createLog } from './log.js';
@@ -45,12 +46,8 @@ function createProgram(): Command {
     .version(VERSION)
     .exitOverride()
     .configureOutput({ outputError: printError })
-    .configureHelp({ showGlobalOptions: true })
-    .addHelpText(
-      'after',
-      '\nTurn a collector off with --no-collector.NAME, and a channel with --no-notify.url and the like. Each flag also has a variable, such as\n' +
-        'HERMES_EXPORTER_WEB_LISTEN_ADDRESS, and a key in the config file.',
-    );
+    .configureHelp(HELP)
+    .addHelpText('afterAll', '\ndocs/settings.md has more on each setting, its variable and its config key.');
   const readFlags = addSettingFlags(program);
 
   function invocation(writesConfig = false): Invocation {
@@ -95,7 +92,7 @@ function createProgram(): Command {
     .action(async (options: { output?: string }) => (await import('./once.js')).once(invocation(), options));
   program
     .command('report')
-    .description('Print the fleet table, and what needs attention.')
+    .description('Print what needs attention, and the fleet table.')
     .addOption(new Option('--format <FORMAT>', 'How to print it. Default: text').choices(['text', 'markdown', 'json']))
     .option('--json', 'The same as --format json.')
     .option('--brief', 'With --json: only the verdict, the findings and what was not seen.')
@@ -158,12 +155,12 @@ function createProgram(): Command {
 
 /** Returns a function that gives the flags as typed, by the names of their settings. */
 function addSettingFlags(program: Command): () => Record<string, unknown> {
-  const attributes = Object.entries(ALL_SETTINGS).map(([name, { value, help, default: usual, repeats, canBeOff }]) => {
-    const option = new Option(value ? `--${name} <${value}>` : `--${name}`, usual ? `${help} Default: ${usual}` : help);
+  const attributes = Object.entries(ALL_SETTINGS).map(([name, { value, repeats, canBeOff }]) => {
+    const option = new Option(value ? `--${name} <${value}>` : `--${name}`);
     if (repeats ?? (value === 'LIST' || value === '[NAME=]DIR'))
       option.argParser((item: string, items: string[] | false | undefined) => [...(items || []), item]);
     program.addOption(option);
-    if (!value || canBeOff) program.addOption(new Option(`--no-${name}`).hideHelp());
+    if (!value || canBeOff) program.addOption(new Option(`--no-${name}`));
     return [name, option.attributeName()] as const;
   });
   return () => Object.fromEntries(attributes.map(([name, attribute]) => [name, program.getOptionValue(attribute)]));

@@ -136,12 +136,12 @@ export const SETTINGS = {
     schema: filePath,
   },
   history: {
-    help: 'Remember figures and findings in the history file. Turn it off with --no-history.',
+    help: 'Remember figures and findings, unless --no-history is given.',
     schema: onOff.default(true),
   },
   'history.file': {
     value: 'FILE',
-    help: 'The history. By default hermes-fleet-exporter/history.db under XDG_STATE_HOME, or else ~/.local/state.',
+    help: 'Where they are kept. By default hermes-fleet-exporter/history.db under XDG_STATE_HOME, or else ~/.local/state.',
     example: '~/.local/state/hermes-fleet-exporter/history.db',
     schema: filePath,
   },

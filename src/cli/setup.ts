@@ -11,6 +11,7 @@ import { History } from '../history/history.js';
 import { isTellable } from '../notify/ledger.js';
 import { installerFor, type Installer, type Program } from '../platform/services/install.js';
 import { listed } from '../system/format.js';
+import { defaultConfigFile } from '../system/operator-file.js';
 import { UsageError } from '../system/usage-error.js';
 import { asList, type Mapping } from '../system/values.js';
 import { NAME, PACKAGE_FOLDER } from '../version.js';
@@ -18,7 +19,8 @@ import { list, paragraph, section, type Block, type Sentence } from '../view/blo
 import { choosePaths } from '../view/links.js';
 import { renderText } from '../view/text.js';
 import { readWebConfig } from '../web/web-config.js';
-import { acceptCommand } from './accept.js';
+import { acceptCommand } from '../view/accept-command.js';
+import { inCapitals } from '../view/words.js';
 import { configFileOf, editConfig, saveConfig, setKey } from './config-file.js';
 import { loadSettings, settingsIn } from './load-settings.js';
 import { createNotifier, hasNotifier } from './notify.js';
@@ -152,11 +154,12 @@ async function describeCron(installer: Installer, file: string): Promise<Sentenc
 }
 
 function firstFindings(audit: Audit, settings: Settings): Block[] {
+  const file = configFileOf(settings);
   const first = audit.findings
     .filter((finding) => isTellable(finding, settings['notify.severity']))
     .map((finding): Phrase => [
-      `${finding.severity.toUpperCase()} in ${placeName(audit, finding)}: ${finding.summary} If that is meant, run `,
-      code(acceptCommand(audit, finding, settings), true),
+      `${inCapitals(finding.severity)} in ${placeName(audit, finding)}: ${finding.summary} If that is meant, run `,
+      acceptCommand(audit, finding, file === defaultConfigFile() ? [] : ['--config.file', file]),
     ]);
   return first.length > 0
     ? section('first', 'These will be told first', list(first))

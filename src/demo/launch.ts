@@ -10,6 +10,8 @@ import { PACKAGE_FOLDER } from '../version.js';
 
 export const DEMO_OPENCLAW_FOLDER = '.openclaw';
 export const DEMO_RETIRED_MODEL = 'example/alpha-1';
+/** Its stores are small, so one gets a limit that it will reach. */
+export const DEMO_CONFIG = { profiles: { default: { thresholds: { 'store-large': '16MiB' } } } };
 
 export interface Demo {
   root: string;

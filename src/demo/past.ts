@@ -1,48 +1,56 @@
-import type { Audit, ProfileRow } from '../audit/audit.js';
-import type { PointFigures } from '../audit/records.js';
-import type { HistoryTables } from '../history/tables.js';
-import { DAY, HOUR } from '../system/time.js';
+import type { Sample } from '../collectors/collector.js';
+import type { Result, Snapshot } from '../sampling/snapshot.js';
+import { HOUR } from '../system/time.js';
+import { HISTORY_SECONDS } from './store.js';
+
+/** The demo's last month, as samples that the judge and the history take like any others. */
 
 const DAYS = 30;
-/** The demo's stores were filled at an even rate over this long. */
-const LIFE_SECONDS = 100 * DAY;
-const DAYS_SWITCHED_OFF = [17, 18];
+const DAYS_SWITCHED_OFF = [11, 12];
+/** Spend and messages by the day need none, as the stores date them. */
+const COLLECTORS = ['discovery', 'files', 'store', 'memory', 'gateway', 'answers'];
+/** The stores were filled at an even rate, and these grew with them. */
+const GROWING =
+  /^(?:store_size_bytes|(?:\w+_)?messages|fts_(?:expected_)?documents|memory_(?:characters|used_percent))$/;
+/** One profile lost its chat platform for a few hours. */
+const OUTAGE = { profile: 'oak', hours: [126, 125, 123] };
 
-/** Gives a demo's profile the month that led up to its figures of today. */
-export function inventHistory(
-  tables: HistoryTables,
-  owner: number,
-  row: ProfileRow,
-  { generated_at: now, findings }: Audit,
-): void {
-  const oldest = tables.pointNearest(owner, row.profile, 0);
-  if (row.messages === null || row.size_bytes === null || (oldest && oldest.at < now - DAY)) return;
-  for (let hours = DAYS * 24; hours > 0; hours -= hours > 7 * 24 ? 24 : hours > 24 ? 2 : 1) {
-    if (DAYS_SWITCHED_OFF.includes(hours / 24)) continue;
-    const share = 1 - (hours * HOUR) / LIFE_SECONDS;
-    const tide = 1 + Math.sin(hours / 31 + row.profile.length) / 3;
-    const value: PointFigures = {
-      size_bytes: Math.round(row.size_bytes * share),
-      messages: Math.round(row.messages * share),
-      trigram_documents: scaled(row.trigram_documents, share),
-      trigram_coverage_ratio: row.trigram_coverage_ratio ?? undefined,
-      memory_percent: scaled(row.memory_percent, share),
-      answered_turns: scaled(row.answered_turns, tide),
-      spent_day_usd: row.spent_day_least_usd === null ? undefined : row.spent_day_least_usd * tide,
-    };
-    tables.addPoint(owner, row.profile, { at: now - hours * HOUR, value });
-  }
-  // One of today's faults had come and gone before.
-  const finding = findings.find(({ profile, severity }) => profile === row.profile && severity === 'page');
-  const start = now - (2 + row.profile.length) * DAY;
-  for (const [kind, seconds] of Object.entries({ raised: 0, told: 300, resolved: 3 * HOUR }))
-    if (finding)
-      tables.addEvent(owner, {
-        at: start + seconds,
-        value: { kind, finding: { ...finding, since: start } },
-      });
+/** Gives those samples once: before the first that has all that they are made from. */
+export function demoPast(): (snapshot: Snapshot) => Snapshot[] {
+  let isDone = false;
+  return (snapshot) => {
+    if (isDone || snapshot.pending.some(({ collector }) => COLLECTORS.includes(collector))) return [];
+    isDone = true;
+    const days = Array.from({ length: DAYS }, (_, day) => day + 1).filter((day) => !DAYS_SWITCHED_OFF.includes(day));
+    const hours = [...days.map((day) => 24 * day), ...OUTAGE.hours, 22, 20, 18, 16, 14, 12, 10, 8, 6, 4, 2, 1];
+    return hours.sort((a, b) => b - a).map((ago) => hoursBefore(snapshot, ago));
+  };
 }
 
-function scaled(value: number | null, factor: number): number | undefined {
-  return value === null ? undefined : Math.round(value * factor);
+function hoursBefore(snapshot: Snapshot, hours: number): Snapshot {
+  const takenAt = snapshot.takenAt - hours * HOUR;
+  const results = snapshot.results.flatMap((result): Result | [] => {
+    if (!COLLECTORS.includes(result.collector)) return [];
+    const samples = result.samples.flatMap((sample) => {
+      const value = valueThen(sample, result, hours);
+      return value === undefined ? [] : { ...sample, value };
+    });
+    return { ...result, samples, past: undefined, succeededAt: takenAt, oldestAt: undefined };
+  });
+  return { ...snapshot, takenAt, results, pending: [] };
+}
+
+/** Today's other faults began since the last of these samples. */
+function valueThen({ name, value, labels }: Sample, { collector, profile }: Result, hours: number): number | undefined {
+  if (collector === 'gateway') {
+    const isCut = profile === OUTAGE.profile && OUTAGE.hours.slice(0, -1).includes(hours);
+    return name === 'gateway_chat_platforms' ? Number(labels?.state === 'connected' && !isCut) : undefined;
+  }
+  if (collector === 'answers')
+    return name === 'turns' && labels?.outcome === 'answered'
+      ? Math.round(value * (1 + Math.sin(hours) / 3))
+      : undefined;
+  if (/wal_|timestamp/.test(name)) return undefined;
+  const grown = value * (1 - (hours * HOUR) / HISTORY_SECONDS);
+  return GROWING.test(name) ? (name.endsWith('percent') ? grown : Math.round(grown)) : value;
 }

@@ -86,7 +86,7 @@ export interface StoreSpec {
   text?: (role: string, row: number) => string;
 }
 
-const HISTORY_SECONDS = 100 * DAY;
+export const HISTORY_SECONDS = 100 * DAY;
 const SOURCES = ['cli', 'telegram', 'cli', 'discord'];
 
 /** Writes a real SQLite store with real FTS5 indexes, and exactly the counts asked for. */

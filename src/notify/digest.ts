@@ -1,8 +1,9 @@
-import type { Audit, ProfileRow, RootRow } from '../audit/audit.js';
+import type { Audit, ProfileRow } from '../audit/audit.js';
 import { placeName } from '../audit/narrow.js';
 import { counted, formatAge, formatCount, listed, UNKNOWN } from '../system/format.js';
 import { DAY, HOUR } from '../system/time.js';
 import { groupBy, sum } from '../system/values.js';
+import { changedSettings } from '../view/sections.js';
 import { formatBounds, formatChange } from '../view/values.js';
 import { answeringLine, verdictLine } from '../view/verdict.js';
 import { messageOf, shorten, writerOf, type Layout, type Message } from './message.js';
@@ -99,16 +100,8 @@ function standing(audit: Audit): string | undefined {
 }
 
 function changes(audit: Audit): string | undefined {
-  const moved = (name: string, was: { value: unknown } | undefined, now: string | null): string[] =>
-    was && now !== null ? [`${name} from ${String(was.value)} to ${now}`] : [];
-  const ofRoot = ({ was, hermes_version }: RootRow): string[] => moved('Hermes', was?.hermes_version, hermes_version);
   const all = [
-    ...audit.roots.flatMap(ofRoot),
-    ...audit.profiles.flatMap((row) =>
-      (['model', 'provider'] as const).flatMap((key) =>
-        moved(`${placeName(audit, row)}'s ${key}`, row.was?.[key], row[key]),
-      ),
-    ),
+    ...changedSettings(audit),
     ...(audit.profiles_added ?? []).map((one) => `${placeName(audit, one)} added`),
     ...(audit.profiles_removed ?? []).map((one) => `${placeName(audit, one)} removed`),
   ];

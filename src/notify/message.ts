@@ -1,17 +1,18 @@
 import type { Audit } from '../audit/audit.js';
 import { findingAsJson } from '../audit/json.js';
 import { placeName } from '../audit/narrow.js';
-import { isHarmless, isSilencing } from '../checks/judge/impact.js';
+import { byImpact } from '../checks/judge/impact.js';
 import { findCheck } from '../checks/catalogue/index.js';
-import { levelOf, SEVERITIES, wordingOf } from '../checks/catalogue/language/check.js';
-import { worstFirst, type Finding } from '../checks/judge/finding.js';
+import { levelOf, wordingOf } from '../checks/catalogue/language/check.js';
+import type { Finding } from '../checks/judge/finding.js';
 import { code, plainText, type Phrase } from '../system/phrase.js';
-import { counted, formatDate, listed } from '../system/format.js';
+import { formatDate, listed } from '../system/format.js';
 import { oneLine } from '../system/text.js';
 import { groupBy } from '../system/values.js';
 import { NAME } from '../version.js';
 import { forChat } from '../view/chat.js';
 import { formatMoment } from '../view/values.js';
+import { countOf, inCapitals } from '../view/words.js';
 import type { News } from './ledger.js';
 
 /** One message, made to fit its channel. */
@@ -40,21 +41,10 @@ const LONGEST = { name: 60, summary: 300, step: 1200 };
 const ORDER: News['kind'][] = ['new', 'worse', 'reminder', 'missed', 'resolved'];
 const isOver = ({ kind }: News): boolean => kind === 'resolved' || kind === 'missed';
 
-const precedence = (one: News): number[] => [
-  Number(isOver(one)),
-  SEVERITIES.indexOf(one.finding.severity),
-  Number(!isSilencing(one.finding)),
-  Number(isHarmless(one.finding)),
-];
-
-function byPrecedence(first: News, second: News): number {
-  const others = precedence(second);
-  const difference = precedence(first).map((rank, position) => rank - (others[position] ?? 0));
-  return (
-    difference.find(Boolean) ??
-    (worstFirst(first.finding, second.finding) || ORDER.indexOf(first.kind) - ORDER.indexOf(second.kind))
-  );
-}
+const byPrecedence = (first: News, second: News): number =>
+  Number(isOver(first)) - Number(isOver(second)) ||
+  byImpact(first.finding, second.finding) ||
+  ORDER.indexOf(first.kind) - ORDER.indexOf(second.kind);
 
 /** Text from disk stays text, whatever the channel would make of it. */
 export function writerOf({ write = plainText }: Layout): (...phrase: Phrase) => string {
@@ -112,11 +102,11 @@ const kindOf = ({ alert, severity, labels }: Finding): string => [alert, severit
 
 function tally(news: News[]): string {
   const groups = groupBy(news, (one) => (isOver(one) ? '' : one.finding.severity));
-  return listed([...groups].map(([word, { length }]) => (word ? counted(length, word) : `${length} resolved`)));
+  return listed([...groups].map(([word, { length }]) => (word ? countOf(length, word) : `${length} resolved`)));
 }
 
 const leadOf = ({ kind, finding }: News): string => {
-  const severity = finding.severity.toUpperCase();
+  const severity = inCapitals(finding.severity);
   return {
     new: severity,
     worse: `${severity}, worse`,

@@ -152,12 +152,14 @@ export class Notifier {
       ledger.sendingUntil = undefined;
       ledger.failure = failureAfter(ledger.failure, refusal, now);
       if (compared && !refusal) ledger.digestAt = now;
-      if (ofNews) return;
-      ledger.entries = markTold(ledger.entries, news, now);
-      for (const { finding } of news.filter(({ kind }) => kind !== 'resolved'))
+      if (!ofNews) ledger.entries = markTold(ledger.entries, news, now);
+      // Only the first attempt of an outage, which may be tried for days.
+      else if (ledger.failure?.count !== 1) return;
+      const what = ofNews ? { kind: 'undelivered', channel: channel.name } : { kind: 'told' };
+      for (const { finding } of news.filter(({ kind }) => ofNews ?? kind !== 'resolved'))
         tables.addEvent(owners.get(finding.root) ?? 0, {
           at: now,
-          value: { kind: 'told', finding: withoutJobName(finding) },
+          value: { ...what, finding: withoutJobName(finding) },
         });
     });
     return refusal ? 'failed' : 'told';

@@ -28,6 +28,17 @@ export function joined(parts: Phrase): Phrase {
   return phrase;
 }
 
+/** Breaks it after each full stop that ends a sentence. */
+export function sentencesOf(phrase: Phrase): Phrase[] {
+  const sentences: Phrase[] = [[]];
+  for (const part of phrase) {
+    const [first = '', ...others] = typeof part === 'string' ? part.split(/(?<=\.) (?=[A-Z])/) : [part];
+    sentences.at(-1)?.push(first);
+    sentences.push(...others.map((text) => [text]));
+  }
+  return sentences.map(joined).filter(({ length }) => length > 0);
+}
+
 /** Something to type that is part of a sentence, such as a flag. */
 export function code(run: string, changes = false): Command {
   return { run, changes };

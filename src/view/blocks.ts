@@ -1,7 +1,6 @@
 import type { Audit } from '../audit/audit.js';
 import type { Phrase } from '../system/phrase.js';
 import type { Cell, Tone } from './cells.js';
-import type { FindingsBlock } from './findings.js';
 import type { Table } from './tables.js';
 
 /** What the text, the Markdown and the page are all made of. */
@@ -16,8 +15,7 @@ export type Block =
   | { kind: 'list'; items: Sentence[] }
   | { kind: 'facts'; facts: Fact[] }
   | { kind: 'figures'; figures: { label: string; cell: Cell }[] }
-  | { kind: 'table'; label: string; table: Table }
-  | FindingsBlock;
+  | { kind: 'table'; label: string; table: Table };
 
 export interface Fact {
   label: string;

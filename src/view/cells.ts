@@ -42,6 +42,10 @@ export function findingsOf({ findings }: Audit, { root, profile }: Place): Findi
   return findings.filter((one) => one.profile === profile && one.root === root);
 }
 
+/** A window with a known total of 0 had no use at all, whatever the rest of the week had. */
+const lacksUnpriced = (key: FigureKey, total: unknown, weekTokens: number | null | undefined): boolean =>
+  key !== 'spent_day_usd' && total !== 0 && Boolean(weekTokens);
+
 export function figureCell(audit: Audit, row: ProfileRow, key: FigureKey): Cell {
   const { unit, alerts = [], alertLabels = {}, bounds }: Figure = FIGURES[key];
   const now = audit.generated_at;
@@ -55,7 +59,7 @@ export function figureCell(audit: Audit, row: ProfileRow, key: FigureKey): Cell 
       alerts.includes(alert) && Object.entries(alertLabels).every(([name, own]) => (labels[name] ?? own) === own),
   );
   const whole = { ratio: 1, percent: 100 }[unit as string];
-  const isUnpriced = bounds && (!most || (key !== 'spent_day_usd' && Boolean(row.week_unpriced_tokens)));
+  const isUnpriced = !most || lacksUnpriced(key, most.value, row.week_unpriced_tokens);
   const unpriced = bounds ? Number(isUnpriced) : Number(lastSeen(row, 'week_unpriced_tokens', now)?.value ?? 0);
   const change = row.change?.[key];
   const was = row.was?.[key];
@@ -90,8 +94,12 @@ export function totalCell(audit: Audit, key: FigureKey): Cell {
     return { text: typeof most === 'number' ? formatBounds(least, most) : formatCost(least, 1) };
   if (total === undefined) return { text: '' };
   if (total === null) return { text: formatValue(total, unit, now) };
+  const unpriced = totals.week_unpriced_tokens ?? 0;
   return {
-    text: unit === 'usd' ? formatCost(total, totals.week_unpriced_tokens ?? 0) : formatValue(total, unit, now),
+    text:
+      unit === 'usd'
+        ? formatCost(total, bounds ? Number(lacksUnpriced(key, total, unpriced)) : unpriced)
+        : formatValue(total, unit, now),
     change: change === undefined ? undefined : formatChange(change, unit),
   };
 }

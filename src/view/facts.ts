@@ -49,12 +49,15 @@ export function atLeast(audit: Audit, key: FigureKey): { value: number; prefix: 
 
 const SPENDERS_SHOWN = 14;
 
-const spend: Describe = (audit) => {
+/** With `isShort`, only the amounts. */
+export function describeSpend(audit: Audit, isShort = false): string | undefined {
   const total = (key: FigureKey): number => atLeast(audit, key).value;
   const unpriced = total('week_unpriced_tokens');
   const count = (value: number): string => formatValue(value, 'tokens', 0);
   if (audit.profiles.every((row) => row.spent_week_least_usd === null))
     return total('week_tokens') > 0 ? `${count(total('week_tokens'))} tokens by ${WEEK}.` : undefined;
+  if (unpriced > 0 && unpriced === total('week_tokens') && total('spent_month_least_usd') === 0)
+    return `${count(unpriced)} tokens by ${WEEK}, none with a price.`;
   const windows = { day: 'in the last 24 hours', week: 'in 7 days', month: 'this month' };
   const amounts = (['day', 'week', 'month'] as const).map((name) => {
     const least = total(`spent_${name}_least_usd`);
@@ -62,6 +65,7 @@ const spend: Describe = (audit) => {
     const isWhole = audit.totals[`spent_${name}_most_usd`] !== null;
     return `${isWhole ? formatBounds(least, most, true) : least > 0 ? `at least ${formatCost(least, 0)}` : 'an unknown amount'} ${windows[name]}`;
   });
+  if (isShort) return `${capitalise(amounts.join('; '))}, by Hermes's estimate.`;
   const removed = total('spent_month_least_usd') - sum(audit.profiles.map((row) => row.spent_month_least_usd ?? 0));
   return sentences(
     capitalise(amounts.join('; ')),
@@ -69,7 +73,7 @@ const spend: Describe = (audit) => {
     unpriced > 0 && `${count(unpriced)} tokens of the week's sessions had no price`,
     ESTIMATE.slice(0, -1),
   );
-};
+}
 
 const outlook: Describe = (audit, limit) => {
   const stores = audit.profiles
@@ -204,6 +208,8 @@ const schemas: Describe = (audit, limit) =>
         behind.length > 0 && `Behind ${audit.only_profile ? 'the others' : `version ${newest}`}: ${versions.join('; ')}`
       );
     }),
+    audit.roots.some(({ schema_behind }) => schema_behind.length > 0) &&
+      'Hermes updates a store when it next writes to it, so send each a message. If one stays behind, restart its gateway',
   );
 
 const ignored: Describe = ({ roots }, limit) => {
@@ -231,7 +237,7 @@ const SUBJECTS = {
   Schemas: schemas,
   Gateways: gateways,
   Jobs: jobs,
-  Spend: spend,
+  Spend: (audit) => describeSpend(audit),
   Spenders: topSpenders,
   Disk: disk,
   Outlook: outlook,

@@ -1,16 +1,13 @@
 import type { Audit } from '../audit/audit.js';
-import { placeName } from '../audit/narrow.js';
-import type { Finding, Verdict } from '../checks/judge/finding.js';
-import { SEVERITIES, type Severity } from '../checks/catalogue/language/check.js';
-import { counted } from '../system/format.js';
+import type { Verdict } from '../checks/judge/finding.js';
 import { capitalise } from '../system/text.js';
 import type { Block } from './blocks.js';
 import type { Cell } from './cells.js';
-import { describeAcceptance, describeAge, groupEntries, type Entry, type FindingsBlock } from './findings.js';
 import type { Links } from './links.js';
-import { folded, html, idOf, withCommands, type Content, type Markup } from './markup.js';
+import { html, withCommands, type Content, type Markup } from './markup.js';
 import type { Table } from './tables.js';
 import { answeringLine, describeInstall, verdictWords } from './verdict.js';
+import { VERDICTS } from './words.js';
 
 /** Writes blocks as HTML. */
 
@@ -58,8 +55,6 @@ export function toHtml(blocks: Block[], view: View): Content {
         </dl>`;
       case 'table':
         return listTable(block.label, block.table, view);
-      case 'findings':
-        return block.role === 'open' ? findingsBySeverity(view, block) : acceptedFindings(view, block.entries);
     }
   });
 }
@@ -94,7 +89,7 @@ function listTable(label: string, { columns, rows }: Table, view: View): Content
   );
   return scrollBox(
     label,
-    html`<table>
+    html`<table class="listing">
       <thead>
         <tr>
           ${headings}
@@ -108,14 +103,6 @@ function listTable(label: string, { columns, rows }: Table, view: View): Content
 }
 
 /** A verdict is also a class of the style sheet. */
-export const VERDICTS: Record<Verdict, { label: string; headline: string }> = {
-  page: { label: 'Page', headline: 'Act now' },
-  warning: { label: 'Warning', headline: 'Look soon' },
-  unknown: { label: 'Unknown', headline: 'Cannot tell' },
-  info: { label: 'Note', headline: 'Nothing urgent' },
-  ok: { label: 'OK', headline: 'Nothing to do' },
-};
-
 export function badge(verdict: Verdict): Markup {
   return html`<span class="badge ${verdict}">${VERDICTS[verdict].label}</span>`;
 }
@@ -143,97 +130,4 @@ export function whenAndWhere({ audit, readAt }: View): Markup {
 
 function rootName({ roots }: Audit, name: string): Content {
   return roots.length > 1 && html`<b>${name}</b> at `;
-}
-
-const MEANINGS: Record<Severity, string> = {
-  page: 'Broken, or about to be. These would wake whoever is on call.',
-  warning: 'These can wait for working hours.',
-  info: 'Worth knowing. These notify nobody.',
-};
-
-/** Up to this many findings are given in full. With more, only this many are shown, and those that page. */
-const FEW = 5;
-
-/** Among many findings, a block with limits leaves the next steps and the lesser findings a click away. */
-function findingsBySeverity(view: View, block: FindingsBlock): Content {
-  const groups = groupEntries(block.entries);
-  const all = groups.flatMap(({ entries }) => entries);
-  const isBrief = block.limits.entries < Infinity && all.length > FEW;
-  const leading = groups
-    .flatMap(({ entries }) => entries.slice(0, block.limits.entries))
-    .filter(({ finding }, position) => finding.severity === 'page' || position < FEW);
-  const shown = new Set(isBrief ? leading : all);
-
-  return SEVERITIES.map((severity) => {
-    const own = all.filter(({ finding }) => finding.severity === severity);
-    if (own.length === 0) return undefined;
-    const open = own.filter((entry) => shown.has(entry));
-    const rest = own.filter((entry) => !shown.has(entry));
-    const count = counted(own.length, VERDICTS[severity].label.toLowerCase());
-    const title = html`<h2><span class="${severity}">${count}</span> <small>${MEANINGS[severity]}</small></h2>`;
-    const more = (summary: Content): Content =>
-      rest.length > 0 && folded(`more-${severity}`, summary, findingList(view, rest, isBrief));
-    const content =
-      open.length > 0 ? [title, findingList(view, open, isBrief), more(`${rest.length} more`)] : more(title);
-    return html`<section id="findings-${severity}">${content}</section>`;
-  });
-}
-
-function acceptedFindings(view: View, entries: Entry[]): Content {
-  const title = html`<h2>
-    ${entries.length} accepted <small>The policy says that these are known. They notify nobody.</small>
-  </h2>`;
-  return folded('accepted', title, findingList(view, entries, false));
-}
-
-function findingList(view: View, entries: Entry[], isBrief: boolean): Markup {
-  return html`<ul class="findings">
-    ${entries.map((entry) => findingItem(view, entry, isBrief))}
-  </ul>`;
-}
-
-function findingItem(view: View, { finding, explains }: Entry, isBrief: boolean): Markup {
-  const id = idOf('finding', finding.alert, ...Object.values(finding.labels));
-  const effects = html`<ul>
-    ${explains.map((effect) => html`<li>${placeLink(view, effect)}: ${effect.summary} ${stepsLink(view, effect)}</li>`)}
-  </ul>`;
-  return html`<li id="${id}" class="${finding.accepted ? 'accepted' : finding.severity}">
-    <div class="place">${placeLink(view, finding)}</div>
-    <div>
-      ${whatIsWrong(view, finding)} ${!isBrief && whatToDo(finding)}
-      ${explains.length > 0 && folded(`${id}:explains`, `This explains ${counted(explains.length, 'more finding')}`, effects)}
-    </div>
-    <div class="steps">${stepsLink(view, finding)}</div>
-  </li>`;
-}
-
-export function whatIsWrong({ audit }: View, finding: Finding): Markup {
-  const { as_of, critical, severity, summary } = finding;
-  return html`<p>
-    ${as_of !== undefined && html`<span class="badge unknown">Old</span>`}
-    ${critical && html`<span class="badge ${severity}">Past the critical limit</span>`} ${summary}
-    <small>${describeAge(audit, finding)}</small>
-  </p>`;
-}
-
-export function whatToDo(finding: Finding): Markup {
-  const words = finding.accepted ? describeAcceptance(finding) : html`<b>Next:</b> ${withCommands(finding.next)}`;
-  return html`<p class="next">${words}</p>`;
-}
-
-function placeLink({ audit, links }: View, finding: Finding): Content {
-  const name = placeName(audit, finding);
-  return finding.profile === null ? name : html`<a href="${links.profile(finding)}">${name}</a>`;
-}
-
-function stepsLink({ links }: View, finding: Finding): Markup {
-  return html`<a href="${links.steps(finding)}">Steps: ${alertInWords(finding.alert)}</a>`;
-}
-
-/** `HermesWalPinned` is "WAL pinned". */
-export function alertInWords(alert: string): string {
-  return alert
-    .replace(/^Hermes/, '')
-    .replace(/(?<=.)(?<!Open)[A-Z]/g, (capital) => ` ${capital.toLowerCase()}`)
-    .replace(/\bwal\b/i, 'WAL');
 }

@@ -1,62 +1,70 @@
 import type { Audit, ProfileRow } from '../audit/audit.js';
-import { FIGURES, FIRST_SCREEN, WIDE_SCREEN, type FigureKey } from '../audit/figures.js';
+import { FIGURES, FIRST_SCREEN, IN_A_POST, WIDE_SCREEN, type FigureKey } from '../audit/figures.js';
 import { renderJson } from '../audit/json.js';
 import type { Report } from '../audit/report.js';
-import { rank } from '../checks/judge/finding.js';
+import { counted, formatCount, listed } from '../system/format.js';
 import { code } from '../system/phrase.js';
-import { placeKey } from '../sampling/snapshot.js';
-import { counted, formatCount } from '../system/format.js';
+import { capitalise } from '../system/text.js';
 import { NAME } from '../version.js';
 import { facts, list, note, paragraph, section, table, type Block } from './blocks.js';
 import { renderBrief } from './brief.js';
-import { findingsOf } from './cells.js';
+import { VERDICT_TONES } from './cells.js';
 import { forChat } from './chat.js';
-import { fleetFacts, type FactLabel } from './facts.js';
-import { foldFindings, type FindingLimits } from './findings.js';
+import { describeSpend, fleetFacts, type FactLabel } from './facts.js';
+import { acceptedLines, endedLines, openLines, stepSections, type FindingLimits } from './finding-lines.js';
+import { foldFindings } from './findings.js';
+import { fleetRows, worstFirst, type FleetRow } from './fleet-rows.js';
 import { renderMarkdown } from './markdown.js';
 import {
   addedAndRemoved,
-  findings,
-  fleetSections,
+  changedSettings,
   leftOut,
   oldFiguresNote,
   profileSections,
   sinceLastTime,
   trends,
-  WHOLE,
 } from './sections.js';
-import { changedProfiles, changesTable, figuresTable, type Table } from './tables.js';
+import { changedProfiles, changesTable, figuresTable, knownKeys, type Table } from './tables.js';
 import { renderText, type Terminal } from './text.js';
-import { describeUnseen } from './verdict.js';
+import { describeUnseen, isPartial } from './verdict.js';
+import { alertInWords } from './words.js';
 
 /** What each kind of report holds, and in what order. */
 
-const ROWS_ON_SCREEN = 20;
+/** A table with more rows than the first figure is cut to the second. */
+const ROWS = { usual: [20, 15], allWell: [4, 3] } as const;
 const CHANGES_ON_SCREEN = 8;
-const BRIEF: FindingLimits = { entries: 3, names: 6 };
-const NEWS: FindingLimits = { entries: 5, names: Infinity };
+/** That many characters are two lines of a terminal. */
+const BRIEF: FindingLimits = { entries: 3, names: 6, characters: 128 };
+const POSTED: FindingLimits = { entries: 2, names: 10, characters: Infinity };
+const NEWS: FindingLimits = { entries: 5, names: Infinity, characters: Infinity };
+const WHOLE: FindingLimits = { entries: Infinity, names: Infinity, characters: BRIEF.characters };
+
 const opening = (audit: Audit): Block => ({ kind: 'verdict', audit });
+const someFacts = (audit: Audit, ...labels: FactLabel[]): Block[] =>
+  facts(fleetFacts(audit).filter(({ label }) => labels.includes(label)));
 
 function findingSections(audit: Audit, limits: FindingLimits): Block[] {
   return [
-    ...section('findings', 'Findings', findings(audit, 'open', limits)),
-    ...section('resolved', 'Resolved', findings(audit, 'resolved', limits)),
-    ...section('expired', 'Came and went', findings(audit, 'expired', limits)),
-    ...section('accepted', 'Accepted', findings(audit, 'accepted', limits)),
+    ...section('findings', 'Findings', openLines(audit, limits)),
+    ...section('ended', 'Over', endedLines(audit, limits)),
+    ...section('accepted', 'Accepted', acceptedLines(audit, limits)),
     ...section('notices', 'Notices', list(audit.notices)),
-    ...section('unseen', 'Not looked at', list([...describeUnseen(audit, limits.names), ...leftOut(audit)])),
+    ...section('unseen', 'Not seen', list(describeUnseen(audit, limits.names))),
+    ...stepSections(audit, limits),
   ];
 }
 
-/** Of a large fleet, those with the worst findings, then those that were not seen, then the largest. */
-function rowsOnScreen(audit: Audit): ProfileRow[] {
-  if (audit.profiles.length <= ROWS_ON_SCREEN) return audit.profiles;
-  const unseen = new Set(audit.unseen.map(placeKey));
-  const order = (row: ProfileRow): number =>
-    Math.min(...findingsOf(audit, row).map(rank), unseen.has(placeKey(row)) ? 100 : 101);
-  return audit.profiles
-    .toSorted((a, b) => order(a) - order(b) || (b.size_bytes ?? 0) - (a.size_bytes ?? 0))
-    .slice(0, ROWS_ON_SCREEN - 5);
+/** Those that most need a look, and then the largest. */
+function ranked(audit: Audit): FleetRow[] {
+  return fleetRows(audit).sort((a, b) => worstFirst(a, b) || (b.figures.size_bytes ?? 0) - (a.figures.size_bytes ?? 0));
+}
+
+function rowsOnScreen(audit: Audit, [most, cutTo]: readonly [number, number]): ProfileRow[] {
+  if (audit.profiles.length <= most) return audit.profiles;
+  return ranked(audit)
+    .slice(0, cutTo)
+    .map(({ figures }) => figures);
 }
 
 function withRest(own: Table, count: number): Table {
@@ -64,10 +72,7 @@ function withRest(own: Table, count: number): Table {
   return rest > 0 ? { ...own, rows: [...own.rows, [{ text: `${formatCount(rest)} more` }]] } : own;
 }
 
-/** The terminal's default. */
-export function overview(audit: Audit): Block[] {
-  const rows = rowsOnScreen(audit);
-  const changed = changedProfiles(audit);
+function profilesTable(audit: Audit, rows: ProfileRow[]): Block[] {
   const keys = [
     ...FIRST_SCREEN,
     ...WIDE_SCREEN.filter((key) =>
@@ -78,57 +83,104 @@ export function overview(audit: Audit): Block[] {
   const columns = fleet.columns.map((column, position) => ({ ...column, isOptional: position > FIRST_SCREEN.length }));
   // Changes have a table of their own.
   const plain = (cells: Table['rows'][number]): typeof cells => cells.map((cell) => ({ ...cell, change: undefined }));
+  const shown = { columns, rows: fleet.rows.map(plain), total: fleet.total && plain(fleet.total) };
+  return [...table('Profiles', withRest(shown, audit.profiles.length)), ...oldFiguresNote(audit, rows, FIRST_SCREEN)];
+}
+
+/** The terminal's default. */
+function overview(audit: Audit): Block[] {
+  const rows = rowsOnScreen(audit, ROWS.usual);
+  const changed = changedProfiles(audit);
   const explain = audit.findings.length > 0 ? [' ', code(`${NAME} explain ALERT`), " has a finding's runbook."] : [];
   return [
     opening(audit),
-    ...table(
-      'Profiles',
-      withRest(
-        { columns, rows: fleet.rows.map(plain), total: fleet.total && plain(fleet.total) },
-        audit.profiles.length,
-      ),
-    ),
-    ...oldFiguresNote(audit, rows, FIRST_SCREEN),
+    ...findingSections(audit, BRIEF),
+    ...profilesTable(audit, rows),
     ...paragraph([...sinceLastTime(audit), ...addedAndRemoved(audit)]),
     ...(audit.profiles.length > 1
       ? table('Changes', withRest(changesTable(audit, changed.slice(0, CHANGES_ON_SCREEN)), changed.length))
       : []),
     ...(audit.compared_with ? [] : trends(audit, rows)),
     ...facts(fleetFacts(audit)),
-    ...findingSections(audit, BRIEF),
-    ...note(['For every figure, add ', code('--profile NAME'), ' or ', code('--format markdown'), '.', ...explain]),
+    ...section('left-out', 'Not looked at', list(leftOut(audit))),
+    ...note([code('--profile NAME'), ' gives every figure.', ...explain]),
   ];
 }
 
-/** Everything: of one profile as lists of figures, and of a fleet as tables. */
-export function everything(audit: Audit): Block[] {
-  const isOne = audit.only_profile !== undefined || audit.profiles.length === 1;
-  // The sections below say the rest in full.
-  const inBrief: FactLabel[] = isOne
-    ? ['Paused', 'Schemas', 'Disk', 'Outlook', 'OpenClaw', 'Ignored']
-    : ['Paused', 'Integrity', 'Schemas', 'Gateways', 'Jobs', 'Disk', 'Outlook', 'OpenClaw', 'Ignored'];
+/** The same where there is nothing to do, in 15 lines. */
+function allWell(audit: Audit): Block[] {
+  const outlook = fleetFacts(audit, 1).filter(({ label }) => label === 'Outlook');
+  const spend = describeSpend(audit, true);
   return [
     opening(audit),
-    ...paragraph([...sinceLastTime(audit), ...addedAndRemoved(audit)]),
-    ...facts(fleetFacts(audit, Infinity).filter(({ label }) => inBrief.includes(label))),
+    ...findingSections(audit, BRIEF),
+    ...profilesTable(audit, rowsOnScreen(audit, ROWS.allWell)),
+    ...facts(outlook.length > 0 || !spend ? outlook : [{ label: 'Spend', text: spend }]),
+    ...note([code('--profile NAME'), ' gives every figure, and ', code('--format markdown'), ' every profile.']),
+  ];
+}
+
+/** Everything about one profile. */
+function everything(audit: Audit): Block[] {
+  return [
+    opening(audit),
     ...findingSections(audit, WHOLE),
+    ...paragraph([...sinceLastTime(audit), ...addedAndRemoved(audit)]),
+    // The sections below say the rest in full.
+    ...someFacts(audit, 'Paused', 'Schemas', 'Disk', 'Outlook'),
     ...section('trends', 'Trends', trends(audit)),
-    ...(isOne ? audit.profiles.flatMap((row) => profileSections(audit, row)) : fleetSections(audit)),
+    ...audit.profiles.flatMap((row) => profileSections(audit, row)),
+    ...section('left-out', 'Not looked at', list(leftOut(audit))),
+  ];
+}
+
+/** What an operator would post each week. */
+function post(audit: Audit): Block[] {
+  const settings = changedSettings(audit).map((change) => `Changed: ${change}.`);
+  const rows = ranked(audit);
+  const figures = rows.map((row) => row.figures);
+  const keys = knownKeys(figures, IN_A_POST);
+  const ranking = figuresTable(audit, keys, figures);
+  ranking.columns.splice(1, 0, { heading: 'Needs a look', isText: true });
+  ranking.total?.splice(1, 0, { text: '' });
+  for (const [position, { findings, verdict, unseen }] of rows.entries()) {
+    const names = new Set([...findings.map(({ alert }) => alertInWords(alert)), ...unseen.map(() => 'not all seen')]);
+    const text = capitalise(listed([...names], 1));
+    ranking.rows[position]?.splice(1, 0, { text, tone: verdict === 'page' ? VERDICT_TONES.page : undefined });
+  }
+  return [
+    opening(audit),
+    ...section('changed', 'What changed', [
+      ...list([...sinceLastTime(audit), ...addedAndRemoved(audit), ...settings]),
+      ...endedLines(audit, POSTED),
+    ]),
+    ...section('findings', 'What stands', openLines(audit, POSTED)),
+    ...section('accepted', 'Accepted', acceptedLines(audit, POSTED)),
+    ...section('notices', 'Notices', list(audit.notices)),
+    ...section('unseen', 'Not seen', list(describeUnseen(audit))),
+    ...section('profiles', 'Profiles', [
+      ...table('Profiles', ranking),
+      ...oldFiguresNote(audit, figures, keys),
+      ...someFacts(audit, 'Paused', 'Schemas', 'Spend', 'Disk', 'Outlook'),
+    ]),
+    ...note([code(`${NAME} report`), ' has the steps, and ', code('--profile NAME'), ' every figure.']),
   ];
 }
 
 /** What `--quiet` prints: with a comparison, only what has changed. Empty if there is nothing to tell. */
-export function news(audit: Audit): Block[] {
+function news(audit: Audit): Block[] {
   const isCompared = audit.compared_with !== undefined;
   const entries = foldFindings(audit);
   const told = entries.filter(({ isNew }) => isNew || !isCompared);
+  // All that is told is new, so none needs the mark.
+  const plain = { ...audit, compared_with: undefined };
   const body = [
     ...paragraph(addedAndRemoved(audit)),
-    ...section('findings', isCompared ? 'New' : 'Findings', findings(audit, 'open', NEWS, told)),
-    ...section('resolved', 'Resolved', findings(audit, 'resolved', NEWS)),
+    ...section('findings', isCompared ? 'New' : 'Findings', openLines(plain, NEWS, told)),
+    ...section('ended', 'Over', endedLines({ ...audit, expired: [] }, NEWS)),
     ...section(
       'unseen',
-      'Not looked at',
+      'Not seen',
       list(describeUnseen({ ...audit, unseen: audit.unseen.filter(({ status }) => !status) })),
     ),
   ];
@@ -137,6 +189,7 @@ export function news(audit: Audit): Block[] {
   return [
     opening(audit),
     ...body,
+    ...stepSections(audit, NEWS, told),
     ...section('notices', 'Notices', list(audit.notices)),
     ...note(
       [
@@ -164,6 +217,8 @@ export function renderReport(
   if (format === 'json') return brief ? renderBrief(audit) : renderJson(audit, past);
   // What is printed only when there is news is most often handed to a chat.
   const guard = quiet ? forChat : undefined;
-  if (format === 'markdown') return renderMarkdown(blocks ?? everything(audit), guard);
-  return renderText(blocks ?? (audit.only_profile === undefined ? overview : everything)(audit), terminal, guard);
+  const chosen = blocks ?? (audit.only_profile === undefined ? undefined : everything(audit));
+  if (format === 'markdown') return renderMarkdown(chosen ?? post(audit), guard);
+  const isPlain = audit.verdict === 'ok' && audit.compared_with === undefined && !isPartial(audit);
+  return renderText(chosen ?? (isPlain ? allWell : overview)(audit), terminal, guard);
 }

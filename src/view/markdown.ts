@@ -5,7 +5,6 @@ import { oneLine } from '../system/text.js';
 import { toPhrase, type Block, type Sentence } from './blocks.js';
 import type { Cell } from './cells.js';
 import type { Guard } from './chat.js';
-import { digest } from './findings.js';
 import type { Table } from './tables.js';
 import { sourceLines, verdictLine } from './verdict.js';
 
@@ -81,14 +80,6 @@ function render(block: Block, guard: Guard): string {
       });
     case 'table':
       return asTable(block.table);
-    case 'findings':
-      return digest(block)
-        .flatMap(({ label, alert, items, steps }) => [
-          `**${label.toUpperCase()}** ${literal(alert)}`,
-          bullets(items.map(sentence)),
-          ...steps.map(sentence),
-        ])
-        .join('\n\n');
   }
 }
 

@@ -9,6 +9,7 @@ import { hermesCommand, reportCommand } from '../checks/judge/sentences.js';
 import { UNITS } from '../system/units.js';
 import { ONLY_IN_PROMETHEUS } from '../checks/catalogue/language/operands.js';
 import { render, type Part, type Words } from '../checks/catalogue/language/words.js';
+import { VERDICTS } from './words.js';
 
 export const RUNBOOK_INTRO = `## Before you touch a store
 
@@ -74,7 +75,7 @@ export function fillInCommand(code: string, { root, profile, home, gateway, jobI
 }
 
 /** Markdown, without a heading. With a policy, it gives the thresholds in force and what is accepted. */
-export function runbook(check: Check, policy?: Policy): string {
+export function runbook(check: Check, policy?: Policy, withSteps = true): string {
   const link = ({ alert }: Check): string => `[${alert}](#${alert.toLowerCase()})`;
   const explained = [...new Set(INHIBITIONS.flatMap(({ source, targets }) => (source === check ? targets : [])))];
   const holdsBack = check.explains?.some(({ alerts }) => alerts === 'every')
@@ -83,7 +84,7 @@ export function runbook(check: Check, policy?: Policy): string {
   const accepted = policy?.accept.filter(({ alert }) => alert === check.alert) ?? [];
   return [
     check.levels.map((level) => `- ${levelLine(check, level)}`).join('\n'),
-    ...nextSteps(check),
+    ...(withSteps ? nextSteps(check) : []),
     ...check.runbook,
     holdsBack.length > 0 ? `It can hold back ${holdsBack.join(', ')}.` : '',
     policy &&
@@ -99,8 +100,7 @@ export function runbook(check: Check, policy?: Policy): string {
 function levelLine(check: Check, level: Level): string {
   const labels = Object.entries(level.labels ?? {}).map(([name, value]) => `, with \`${name}="${value}"\``);
   const who = level.when === ONLY_IN_PROMETHEUS ? ' Only Prometheus raises this.' : '';
-  const verb = { page: 'Pages', warning: 'Warns', info: 'Informs' }[level.severity];
-  return `**${verb}** after ${level.hold}${labels.join('')}. ${wordingOf(check, level).summary}${who}`;
+  return `**${VERDICTS[level.severity].label}** after ${level.hold}${labels.join('')}. ${wordingOf(check, level).summary}${who}`;
 }
 
 function nextSteps(check: Check): string[] {

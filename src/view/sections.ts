@@ -1,7 +1,6 @@
 import { switchedOff } from './verdict.js';
 import { formatChange, formatMoment, formatValue } from './values.js';
-import { figuresTable, JOBS_NOTE, jobsTable, knownKeys, platformsTable, spendersTable, trendTable } from './tables.js';
-import { foldFindings, type Entry, type FindingLimits, type FindingsBlock } from './findings.js';
+import { JOBS_NOTE, jobsTable, knownKeys, platformsTable, spendersTable, trendTable } from './tables.js';
 import { diskAge } from './facts.js';
 import { figureCell, totalChange } from './cells.js';
 import { note, section, table, type Block } from './blocks.js';
@@ -14,8 +13,6 @@ import { FIGURES, GROWTH, SECTIONS, WEEK, type FigureKey } from '../audit/figure
 import type { Audit, ProfileRow } from '../audit/audit.js';
 
 /** The parts that the reports and the pages are put together from. */
-
-export const WHOLE: FindingLimits = { entries: Infinity, names: Infinity };
 
 /** Such as "Since 2026-09-17 07:00 UTC, 24 h ago: +28.5 MiB, +2,941 messages, +0 indexed." */
 export function sinceLastTime(audit: Audit): string[] {
@@ -56,16 +53,18 @@ export function addedAndRemoved(audit: Audit): string[] {
   );
 }
 
-export function findings(audit: Audit, role: FindingsBlock['role'], limits = WHOLE, only?: Entry[]): Block[] {
-  const all = {
-    open: audit.findings,
-    resolved: audit.resolved ?? [],
-    expired: audit.expired ?? [],
-    accepted: audit.accepted,
-  }[role];
-  const entries = only ?? foldFindings(audit, all);
-  const marksNew = !only && typeof audit.compared_with === 'number';
-  return entries.length > 0 ? [{ kind: 'findings', role, entries, limits, marksNew }] : [];
+/** Such as "ada's model from small to large". */
+export function changedSettings(audit: Audit): string[] {
+  const moved = (name: string, was: { value: unknown } | undefined, now: string | null): string[] =>
+    was && now !== null ? [`${name} from ${String(was.value)} to ${now}`] : [];
+  return [
+    ...audit.roots.flatMap(({ was, hermes_version }) => moved('Hermes', was?.hermes_version, hermes_version)),
+    ...audit.profiles.flatMap((row) =>
+      (['model', 'provider'] as const).flatMap((key) =>
+        moved(`${placeName(audit, row)}'s ${key}`, row.was?.[key], row[key]),
+      ),
+    ),
+  ];
 }
 
 /** What is left out on purpose. */
@@ -139,20 +138,5 @@ export function profileSections(audit: Audit, row: ProfileRow, withLists = true)
       ...section(`figures-${name}`, `${prefix}${title}`, blocks),
       ...(withLists ? listsOf(name, audit, [row]) : []),
     ];
-  });
-}
-
-export function fleetSections(audit: Audit): Block[] {
-  const { profiles } = audit;
-  return SECTIONS.flatMap(({ name, title, keys: all, note: remark }) => {
-    const keys = knownKeys(profiles, all);
-    const rows = profiles.filter((row) => name === 'store' || knownKeys([row], keys).length > 0);
-    if (keys.length === 0) return [];
-    const blocks = [
-      ...table(title, figuresTable(audit, keys, rows)),
-      ...oldFiguresNote(audit, rows, keys),
-      ...note(remark),
-    ];
-    return [...section(`figures-${name}`, title, blocks), ...listsOf(name, audit, profiles)];
   });
 }

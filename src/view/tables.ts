@@ -172,22 +172,22 @@ export function spendersTable(audit: Audit, rows = audit.profiles): Table {
   return {
     columns: [
       { heading: 'Spender', isText: true },
+      { heading: 'Cost' },
       { heading: 'Kind', isText: true },
       ...owner,
-      { heading: 'Cost' },
       { heading: 'Tokens' },
     ],
     rows: spenders.map((spender) => [
       { text: spender.title },
+      { text: formatCost(spender.cost_usd, spender.unpriced_tokens) },
       { text: spender.kind },
       ...owner.map(() => ({ text: ownerOf(audit, spender), leadsTo: spender.row })),
-      { text: formatCost(spender.cost_usd, spender.unpriced_tokens) },
       { text: formatValue(spender.tokens, 'tokens', 0) },
     ]),
   };
 }
 
-/** Each profile's change over a day or a week, where the history has it. */
+/** Each profile's change over a day or a week, where the history has one. */
 export function trendTable(audit: Audit, span: 'day' | 'week', rows = audit.profiles): Table {
   const spent = `spent_${span}_usd` as const;
   const cells = (row: ProfileRow): Cell[] => [
@@ -204,6 +204,6 @@ export function trendTable(audit: Audit, span: 'day' | 'week', rows = audit.prof
       ...TREND_KEYS.map((key) => ({ heading: FIGURES[key].heading })),
       { heading: 'Spent' },
     ],
-    rows: rows.filter(({ trend }) => trend[span]).map(cells),
+    rows: rows.filter(({ trend }) => TREND_KEYS.some((key) => trend[span]?.[key])).map(cells),
   };
 }

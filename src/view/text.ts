@@ -7,7 +7,6 @@ import { sum } from '../system/values.js';
 import { toPhrase, type Block, type Sentence } from './blocks.js';
 import { VERDICT_TONES, type Cell, type Tone } from './cells.js';
 import type { Guard } from './chat.js';
-import { digest } from './findings.js';
 import type { Column, Table } from './tables.js';
 import { sourceLines, verdictLine } from './verdict.js';
 
@@ -76,7 +75,8 @@ class Printer {
   all(blocks: Block[]): string[] {
     return blocks.flatMap((block, position) => {
       const isJoined =
-        position === 0 || (block.kind === 'note' && ['table', 'figures'].includes(blocks[position - 1]?.kind ?? ''));
+        position === 0 ||
+        (block.kind === 'note' && ['table', 'figures', 'facts'].includes(blocks[position - 1]?.kind ?? ''));
       return [...(isJoined ? [] : ['']), ...this.lines(block)];
     });
   }
@@ -109,13 +109,6 @@ class Printer {
         return block.figures.flatMap(({ label, cell }) => this.figure(label, cell));
       case 'table':
         return this.table(block.table);
-      case 'findings':
-        return digest(block).flatMap(({ label, tone, alert, items, steps }, position) => [
-          ...(position > 0 ? [''] : []),
-          `${this.paint(tone, label.toUpperCase())} ${this.paint('bold', oneLine(alert))}`,
-          ...items.flatMap((item) => this.wrap(item, '- ')),
-          ...steps.flatMap((step) => this.wrap(step, '  ').map((line) => this.paint('dim', line))),
-        ]);
     }
   }
 

@@ -1,4 +1,4 @@
-import type { Audit, RootRow } from '../audit/audit.js';
+import type { Audit, ProfileRow, RootRow } from '../audit/audit.js';
 import { placeName } from '../audit/narrow.js';
 import { lastSeen } from '../audit/rows.js';
 import type { Unseen } from '../checks/judge/finding.js';
@@ -10,30 +10,38 @@ import { counted, formatCount, formatDate, listed } from '../system/format.js';
 import { groupBy } from '../system/values.js';
 import { foldFindings } from './findings.js';
 import { formatMoment } from './values.js';
+import { countOf, inCapitals } from './words.js';
 
 /** The verdict, what it is a verdict on, and what it leaves out. */
 
-const NOUNS = { page: 'page', warning: 'warning', info: 'note' };
 const NAMES_SHOWN = 8;
 
-/** Such as "PAGE: 1 page and 2 warnings in 15 profiles (1 paused); 1 new." */
+/** Such as "URGENT: 1 urgent finding and 2 warnings in 15 profiles (1 paused); 1 new." */
 export function verdictLine(audit: Audit): string {
-  return `${audit.verdict.toUpperCase()}: ${verdictWords(audit)}`;
+  return `${inCapitals(audit.verdict)}: ${verdictWords(audit)}`;
 }
 
-/** Such as "14 of 15 agents answering; not ada." A profile that no gateway is meant to serve is no such agent. */
-export function answeringLine(audit: Audit): string | undefined {
-  const agents = audit.profiles.filter(
-    ({ answering, gateway }) => answering !== null || (gateway && gateway !== 'stopped'),
+/** Whether a gateway is meant to serve it, or may be for all that could be seen. */
+export function isAgent({ unseen }: Audit, row: ProfileRow): boolean {
+  const gateway = lastSeen(row, 'gateway', 0)?.value;
+  if (row.answering !== null || gateway) return row.answering !== null || gateway !== 'stopped';
+  return unseen.some(
+    ({ root, profile, collector }) =>
+      root === row.root && (profile ?? row.profile) === row.profile && ['discovery', 'gateway'].includes(collector),
   );
-  const those = (state: boolean | null): string[] =>
-    agents.filter(({ answering }) => answering === state).map((row) => placeName(audit, row));
-  const silent = those(false);
-  const unknown = those(null);
-  const rest = `${silent.length > 0 ? `; not ${listed(silent, 3)}` : ''}${unknown.length > 0 ? `; ${formatCount(unknown.length)} unknown` : ''}`;
-  return agents.length > 0
-    ? `${formatCount(those(true).length)} of ${counted(agents.length, 'agent')} answering${rest}.`
-    : undefined;
+}
+
+/** Such as "13 of 15 agents answering; not ada; 1 paused." */
+export function answeringLine(audit: Audit): string | undefined {
+  const agents = audit.profiles.filter((row) => isAgent(audit, row));
+  const silent = agents.filter(({ answering }) => answering === false).map((row) => placeName(audit, row));
+  const unknown = agents.filter(({ answering }) => answering === null);
+  const reasons = groupBy(unknown, ({ paused_since }) => (paused_since === null ? 'not seen' : 'paused'));
+  const gaps = [...reasons].map(([reason, { length }]) => `${formatCount(length)} ${reason}`);
+  if (agents.length === 0) return undefined;
+  if (unknown.length === agents.length) return `Cannot tell who is answering: ${gaps.join(', ')}.`;
+  const count = `${formatCount(agents.length - silent.length - unknown.length)} of ${counted(agents.length, 'agent')}`;
+  return `${[`${count} answering`, ...(silent.length > 0 ? [`not ${listed(silent, 3)}`] : []), ...gaps].join('; ')}.`;
 }
 
 /** Who answers, where and when, and each root's install. */
@@ -48,15 +56,19 @@ export function sourceLines(audit: Audit): string[] {
   ];
 }
 
+/** A collector that is usually on is off. */
+export function isPartial({ off }: Audit): boolean {
+  return off.some(({ collector }) =>
+    COLLECTORS.some((one) => one.name === collector && one.enabledByDefault && !one.heavy),
+  );
+}
+
 export function verdictWords(audit: Audit): string {
   const entries = foldFindings(audit);
   const counts = SEVERITIES.flatMap((severity) => {
     const { length } = entries.filter(({ finding }) => finding.severity === severity);
-    return length > 0 ? counted(length, NOUNS[severity]) : [];
+    return length > 0 ? countOf(length, severity) : [];
   });
-  const isPartial = audit.off.some(({ collector }) =>
-    COLLECTORS.some((one) => one.name === collector && one.enabledByDefault && !one.heavy),
-  );
   const scope = audit.only_profile ?? counted(audit.profiles.length, 'profile');
   const gaps = summariseUnseen(audit);
   const found = counts.length > 0 ? `${listed(counts)} in ${scope}` : undefined;
@@ -64,7 +76,7 @@ export function verdictWords(audit: Audit): string {
     ? found
       ? `${found} (${gaps.short})`
       : gaps.long
-    : (found ?? `no findings in ${isPartial ? 'what was looked at' : scope}`);
+    : (found ?? `no findings in ${isPartial(audit) ? 'what was looked at' : scope}`);
   const tallies = [
     [entries.filter(({ isNew }) => isNew).length, 'new'],
     [foldFindings(audit, audit.resolved ?? []).length, 'resolved'],
@@ -93,7 +105,9 @@ export function describeInstall({ generated_at: now }: Audit, root: RootRow): st
   const change = root.change?.commits_behind;
   const lag = behind
     ? `${behind.value === 0 ? 'up to date' : `${counted(Number(behind.value), 'commit')} behind`}${change ? ` (${change > 0 ? '+' : ''}${formatCount(change)})` : ''}`
-    : root.update_available && 'an update is available';
+    : root.update_available
+      ? 'an update is available'
+      : root.update_available === null && 'not checked for updates';
   const oldest = Math.min(version?.at ?? now, behind?.at ?? now);
   return [
     version && version.value !== 'unknown'

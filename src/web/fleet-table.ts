@@ -7,22 +7,14 @@ import { counted, listed } from '../system/format.js';
 import { note } from '../view/blocks.js';
 import { figureCell, totalCell } from '../view/cells.js';
 import { diskAge } from '../view/facts.js';
-import { alertInWords, badge, cellClass, cellContent, scrollBox, toHtml } from '../view/html.js';
+import { badge, cellClass, cellContent, scrollBox, toHtml } from '../view/html.js';
 import { folded, html, idOf, type Content, type Markup } from '../view/markup.js';
 import { oldFiguresNote } from '../view/sections.js';
 import { knownKeys } from '../view/tables.js';
-import {
-  fleetRows,
-  search,
-  shownKey,
-  sort,
-  usualOrder,
-  type FleetRow,
-  type Order,
-  type SortKey,
-} from './fleet-rows.js';
+import { search, shownKey, sort, usualOrder, type FleetRow, type Order, type SortKey } from '../view/fleet-rows.js';
+import { alertInWords } from '../view/words.js';
 import type { PageView } from './page.js';
-import { sizeSparkline } from './past.js';
+import { sizeSparkline } from './charts.js';
 
 const LEGEND = [
   SECTIONS.find(({ name }) => name === 'search')?.note,
@@ -44,7 +36,7 @@ interface Choice extends Order {
   typed: string;
 }
 
-export function fleetTable(view: PageView, query: URLSearchParams): Content {
+export function fleetTable(view: PageView, all: FleetRow[], query: URLSearchParams): Content {
   const { audit } = view;
   if (audit.profiles.length === 0) return undefined;
   const groups = Object.entries(OVERVIEW)
@@ -52,7 +44,7 @@ export function fleetTable(view: PageView, query: URLSearchParams): Content {
     .filter(({ keys }) => keys.length > 0);
   const keys = groups.flatMap((group) => group.keys);
   const choice = readChoice(query, keys);
-  const rows = sort(search(fleetRows(audit), choice.typed), choice);
+  const rows = sort(search(all, choice.typed), choice);
   const isAll = rows.length === audit.profiles.length;
 
   const table = html`<table>

@@ -6,29 +6,34 @@ import { pauseFileOf } from '../collectors/pause.js';
 import { placeKey } from '../sampling/snapshot.js';
 import { shellWord } from '../system/text.js';
 import { facts, list, note, section, toPhrase, type Block } from '../view/blocks.js';
-import type { FindingLimits } from '../view/findings.js';
+import { fleetRows } from '../view/fleet-rows.js';
 import { fleetFacts } from '../view/facts.js';
-import { toHtml, VERDICTS } from '../view/html.js';
+import { toHtml } from '../view/html.js';
 import { folded, html, type Content } from '../view/markup.js';
-import { collectorsTable, findings, leftOut, listsOf, profileSections, spenders } from '../view/sections.js';
+import { collectorsTable, leftOut, listsOf, profileSections, spenders } from '../view/sections.js';
 import { formatMoment } from '../view/values.js';
 import { describeUnseen } from '../view/verdict.js';
+import { VERDICTS } from '../view/words.js';
+import { board } from './board.js';
+import { charts } from './charts.js';
+import { acceptedFindings, openFindings } from './findings.js';
 import { fleetTable } from './fleet-table.js';
 import { notFound, type Page, type PageView } from './page.js';
-import { charts, timeline } from './past.js';
+import { timeline } from './timeline.js';
 
 /** The status page and the profiles' pages: which of the view's parts each has, and in what order. */
 
-/** So that one alert on many profiles does not push the other alerts out of sight. */
-const SHORT: FindingLimits = { entries: 3, names: 0 };
-
 export function fleetPage(view: PageView, query: URLSearchParams): Page {
   const { audit, snapshot } = view;
+  const rows = fleetRows(audit);
   const inBrief = fleetFacts(audit).filter(({ label }) => !['Paused', 'Ignored'].includes(label));
   const content = [
     html`<h1 class="for-screen-readers">Hermes fleet on ${audit.hostname}</h1>`,
-    toHtml([{ kind: 'verdict', audit }, ...findings(audit, 'open', SHORT), ...notSeen(view)], view),
-    fleetTable(view, query),
+    toHtml([{ kind: 'verdict', audit }], view),
+    board(view, rows),
+    fleetTable(view, rows, query),
+    openFindings(view, true),
+    toHtml(notSeen(view), view),
     html`<div id="summary" class="halves">
       ${toHtml([...section('facts', 'In brief', facts(inBrief)), ...spenders(audit)], view)}
     </div>`,
@@ -44,7 +49,7 @@ export function profilePage(fleet: PageView, query: URLSearchParams): Page {
   if (!row) return notFound(`profile “${query.get('profile') ?? ''}”`, links, snapshot);
   const name = placeName(fleet.audit, row);
   const narrowed = narrow(fleet.audit, placeKey(row));
-  const isAllOwn = narrowed.findings.every(({ profile }) => profile !== null);
+  const isAllOwn = narrowed.findings.every(({ profile }) => profile === row.profile);
   const audit = { ...narrowed, only_profile: isAllOwn ? name : `${name} and its host` };
   const view = { ...fleet, audit };
   const retired = note(
@@ -53,7 +58,9 @@ export function profilePage(fleet: PageView, query: URLSearchParams): Page {
   const inBrief = fleetFacts(audit).filter(({ label }) => ['Schemas', 'Disk', 'Outlook'].includes(label));
   const content = [
     html`<h1>${name} <small>${row.path}</small></h1>`,
-    toHtml([...retired, { kind: 'verdict', audit }, ...findings(audit, 'open'), ...notSeen(view)], view),
+    toHtml([...retired, { kind: 'verdict', audit }], view),
+    openFindings(view, false),
+    toHtml(notSeen(view), view),
     charts(view, row, query),
     html`<div id="figures" class="cards">${toHtml(profileSections(audit, row, false), view)}</div>`,
     toHtml(listsOf('work', audit, [row]), view),
@@ -105,7 +112,7 @@ function closing(view: PageView): Content {
     label === 'Ignored' ? [['Ignored folders: ', ...toPhrase(text)]] : [],
   );
   return [
-    toHtml(findings(audit, 'accepted'), view),
+    acceptedFindings(view),
     toHtml(section('notices', 'Notices', list(audit.notices)), view),
     toHtml(section('left-out', 'Not looked at', list([...leftOut(audit), ...ignored])), view),
     folded('collectors', 'Show each collector, and the age of its figures', toHtml(collectorsTable(audit), view)),

@@ -8,7 +8,9 @@ import type { Policy } from '../checks/policy/policy.js';
 import { fillInCommand, runbook, RUNBOOK_INTRO } from '../view/runbook.js';
 import { placeKey } from '../sampling/snapshot.js';
 import { oneLine } from '../system/text.js';
-import { alertInWords, badge, whatIsWrong, whatToDo, whenAndWhere } from '../view/html.js';
+import { badge, whenAndWhere } from '../view/html.js';
+import { alertInWords } from '../view/words.js';
+import { whatIsWrong, whatToDo } from './findings.js';
 import { html, Markup } from '../view/markup.js';
 import { findProfile } from './pages.js';
 import { notFound, type Page, type PageView } from './page.js';
@@ -119,8 +121,13 @@ export function stepsPage(view: PageView, query: URLSearchParams): Page {
     fill: (piece) => fillInCommand(piece, target),
     linkTo: (anchor) => `${anchor === MAINTENANCE_ANCHOR ? '' : links.to('runbooks')}#${anchor}`,
   });
-  const text = runbook(check, policy);
-  const needsIntro = text.includes(MAINTENANCE_ANCHOR) || /gateway stop|sqlite3/.test(text);
+  // A finding that stands has its own steps above.
+  const text = runbook(
+    check,
+    policy,
+    found.every(({ accepted }) => accepted),
+  );
+  const needsIntro = new RegExp(`${MAINTENANCE_ANCHOR}|gateway stop|sqlite3`).test(runbook(check));
   const title = alertInWords(check.alert);
   const place = named ? placeName(audit, subject) : 'the fleet';
   const isBlind = audit.unseen.some((one) => !row || one.profile === null || placeKey(one) === placeKey(row));
@@ -146,6 +153,6 @@ function findingBox(view: PageView, finding: Finding, namesPlace: boolean): Mark
   return html`<div class="box ${finding.accepted ? 'accepted' : finding.severity}">
     ${!finding.accepted && badge(finding.severity)}
     ${namesPlace && html`<a href="${view.links.steps(finding)}">${placeName(view.audit, finding)}</a>`}
-    ${whatIsWrong(view, finding)} ${whatToDo(finding)}
+    ${whatIsWrong(view, finding)} ${whatToDo(view, finding)}
   </div>`;
 }

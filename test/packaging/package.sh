@@ -70,7 +70,7 @@ for prefix in "$own" ${NODES:-}; do
   if [ "$major" -ge 22 ]; then export CC=false CXX=false; else unset CC CXX; fi
   npm install --silent --global --prefix "$PWD/global" "$scripts" ../hermes-fleet-exporter-*.tgz
   check_install global/bin/hermes-fleet-exporter global/lib/node_modules/hermes-fleet-exporter
-  expect 'npx runs a report from the git URL' '^PAGE: ' npx --yes --allow-git=root "git+file://$checkout#$commit" report --demo
+  expect 'npx runs a report from the git URL' '^URGENT: ' npx --yes --allow-git=root "git+file://$checkout#$commit" report --demo
 
   driver=$(cd "$checkout" && node --input-type=module -e "console.log((await import('./dist/sqlite/driver.js')).DRIVER)")
   [ "$driver" != "$tested" ] || continue

@@ -57,7 +57,7 @@ first() {
   expect 'and leaves the monitor and its settings alone' test "$(service_pid) $(cat "$config")" = "$pid $before"
 
   kill -KILL "$gateway"
-  expect 'a killed gateway is told, with the extra authority' within 300 told 'PAGE: default .* A gateway has died'
+  expect 'a killed gateway is told, with the extra authority' within 300 told 'URGENT: default .* A gateway has died'
   expect 'and through a command that needs sudo' within 30 grep -q HermesGatewayDown /var/by-sudo
 
   echo 'basic_auth_users:' > /etc/web.yml

@@ -80,9 +80,9 @@ test(
     await rounds(1);
 
     expect(byCommand()).toEqual([
-      'PAGE: HermesGatewayDown in default',
+      'URGENT: HermesGatewayDown in default',
       'RESOLVED: HermesGatewayDown in default',
-      'PAGE: HermesMessagesUnanswered in ada',
+      'URGENT: HermesMessagesUnanswered in ada',
     ]);
     expect(receiver.news()).toEqual([
       'new HermesGatewayDown default',

@@ -1,3 +1,4 @@
+import { execFileSync } from 'node:child_process';
 import { once } from 'node:events';
 import fs from 'node:fs';
 import http from 'node:http';
@@ -68,45 +69,74 @@ describe('a troubled fleet of 150 profiles in two roots', () => {
     fs.rmSync(folder, { recursive: true, force: true });
   });
 
-  test('it leads with the verdict and the findings, and says what it read and what it leaves out', async () => {
+  test('it leads with the verdict and the board, and says what it read and what it leaves out', async () => {
     const page = await open(server.url);
     expect(await textOf(page, '#verdict')).toMatch(
-      /^Act now 2 pages.* in 150 profiles.* Read at \d{4}-\d\d-\d\d \d\d:\d\d:\d\d /,
+      /^Act now .*2 urgent findings.* in 150 profiles.* Read at \d{4}-\d\d-\d\d \d\d:\d\d:\d\d /,
     );
     for (const source of [hostname(), `main at ${home.root}`, `work at ${folder}/work`])
       expect(await textOf(page, '#verdict')).toContain(source);
     expect(await page.locator('main > section').evaluateAll((all) => all.map(({ id }) => id))).toEqual([
+      'board',
+      'profiles',
       'findings-page',
       'findings-warning',
-      'findings-info',
       'unseen',
-      'profiles',
       'timeline',
       'left-out',
     ]);
-    expect(await textOf(page, '#findings-page h2')).toMatch(/2 pages .*wake whoever is on call/);
+    expect(await textOf(page, '#findings-page h2')).toMatch(/2 urgent findings .*wake whoever is on call/);
     expect(await textOf(page, '#findings-page details')).toMatch(
-      /explains 1 more finding main\/holed.*Search index incomplete/,
+      /explains 1 more finding Search index incomplete in main\/holed/,
     );
     expect(await textOf(page, '#findings-warning')).not.toContain('main/known');
     expect(await textOf(page, '#accepted')).toMatch(/main\/known.*Accepted: it is meant/);
     expect(await textOf(page, '#unseen')).toMatch(/work\/default.*not_sqlite/);
     expect(await textOf(page, '#left-out')).toMatch(/--upstream\.check.*Ignored folders/);
     expect((await page.locator('#profiles tbody .status').allInnerTexts()).slice(0, 2)).toEqual([
-      'Page Trigram coverage low',
-      'Page Store unreadable',
+      'Urgent Trigram coverage low',
+      'Urgent Store unreadable',
     ]);
   });
 
   test("one click leads to the report's next step, and to the runbook with this profile's paths", async () => {
     const page = await open(server.url);
-    await page.locator('#findings-page').getByRole('link', { name: 'Steps: Trigram coverage low' }).click();
+    await page.locator('#findings-page').getByRole('link', { name: 'Trigram coverage low' }).click();
     const { findings } = JSON.parse((await run(['report', '--json', ...flags])).stdout);
-    const { next_step } = findings.find(({ alert }) => alert === 'HermesTrigramCoverageLow');
-    expect(await textOf(page, '#now .next')).toBe(`Next: ${next_step.replaceAll('`', '')}`);
-    const steps = await textOf(page, '#runbook');
-    expect(steps).toContain(next_step.replaceAll('`', ''));
-    expect(steps).toContain(`HERMES_HOME=${folder}/my\\ home hermes -p holed gateway stop`);
+    const { commands } = findings.find(({ alert }) => alert === 'HermesTrigramCoverageLow');
+    expect(await page.locator('#now ol code').allTextContents()).toEqual(commands.map((one) => one.run));
+    expect(await textOf(page, '#runbook')).toContain(`HERMES_HOME=${folder}/my\\ home hermes -p holed gateway stop`);
+  });
+
+  test("the keyboard copies a finding's accept command, which works as it is", async () => {
+    const address = `${server.url}/runbooks?alert=HermesMemoryNearlyFull&profile=full`;
+    const page = await open(address, { permissions: ['clipboard-read'] });
+    await page.getByRole('button', { name: 'Copy' }).first().focus();
+    await page.keyboard.press('Tab');
+    await page.keyboard.press('Enter');
+    const copied = await page.evaluate('navigator.clipboard.readText()');
+    expect([copied, await textOf(page, ':focus')]).toEqual([
+      await page.locator('#now code').last().textContent(),
+      'Copied',
+    ]);
+    // On a file of its own, since the other tests share the server's.
+    const words = execFileSync('sh', ['-c', `printf '%s\\n' ${copied}`], { encoding: 'utf8' })
+      .trim()
+      .split('\n');
+    expect(words.at(-1)).toBe(`${folder}/policy.yml`);
+    const { stdout } = await run([...words.slice(1, -1), `${tempFolder()}/policy.yml`]);
+    expect(stdout).toMatch(/^Accepted HermesMemoryNearlyFull for main\/full/);
+  });
+
+  test('Back keeps what was unfolded', async () => {
+    const page = await open(server.url);
+    await page.locator('#more-agents summary').click();
+    await page.locator('#board').getByRole('link', { name: 'main/bot-140' }).click();
+    await page.waitForURL(/profile=bot-140/);
+    await page.goBack();
+    await expect
+      .poll(() => page.locator('details[open]').evaluateAll((all) => all.map(({ id }) => id)))
+      .toEqual(['more-agents']);
   });
 
   test('each profile has a page, and two of one name stay apart', async () => {
@@ -304,7 +334,7 @@ test('left open, it follows a fault, a pause and a lost home, keeps its place, a
 
   fs.rmSync(home.store('bot-ada'));
   home.add('bot-ada', { store: HOLED });
-  await comesToShow('#findings-page', /bot-ada.*Trigram coverage low/);
+  await comesToShow('#findings-page', /Trigram coverage low in bot-ada/);
   expect([(await names(page))[0], await textOf(page, ':focus')]).toEqual(['bot-ada', 'bot-9']);
   expect(Math.abs((await link.boundingBox()).y - y), 'it has moved by a row at most').toBeLessThan(40);
   expect([await page.getByRole('searchbox').inputValue(), await page.locator('#legend[open]').count()]).toEqual([
@@ -313,7 +343,7 @@ test('left open, it follows a fault, a pause and a lost home, keeps its place, a
   ]);
 
   writeFiles(home.root, { '.exporter-pause': '' });
-  await comesToShow('#findings-page', /bot-ada Old .*Old: last seen/);
+  await comesToShow('#findings-page', /bot-ada New Old .*old: last seen/);
   expect(await textOf(page, '#unseen')).toContain(`run rm ${home.root}/.exporter-pause.`);
   expect(await textOf(page, '#profiles .old')).toContain('3,000*');
 
@@ -334,15 +364,34 @@ test('left open, it follows a fault, a pause and a lost home, keeps its place, a
 test('the demo shows a month at once, with a gap, a threshold and a timeline, to everyone', async () => {
   const server = await serve(['--demo']);
   await settled(server.url);
-  for (const options of [{ colorScheme: 'light' }, { ...PHONE, colorScheme: 'dark' }]) {
+  for (const options of [{ colorScheme: 'light' }, { ...PHONE, hasTouch: true, colorScheme: 'dark' }]) {
     const page = await open(server.url, options);
     expect(await page.locator('#profiles tbody svg[role=img]').count()).toBe(15);
     expect(await textOf(page, '#timeline')).toMatch(/raised/);
+    const silent = page.locator('#board .silent');
+    expect([await silent.count(), (await silent.last().boundingBox()).y < 600]).toEqual([3, true]);
+    for (const cell of ['#timeline tbody th', '#spenders tbody td', '#profiles tbody th']) {
+      const { x, width } = await page.locator(cell).first().boundingBox();
+      expect(x + width, cell).toBeLessThan(page.viewportSize().width);
+    }
+    expect(await textOf(page, '#facts')).toMatch(/default reaches 16.0 MiB on/);
+    expect(await accessibilityFaults(page)).toEqual([]);
     await page.locator('#spenders').getByRole('link', { name: 'fir' }).first().click();
     await page.waitForURL(/profile=fir/);
-    const memory = page.getByRole('img', { name: /^MEMORY\.md used: from [67]\d.* to 98\.0%/ });
-    expect((await memory.locator('path').last().getAttribute('d')).match(/M/g)).toHaveLength(2);
-    expect([await memory.locator('.threshold').count(), await page.locator('#charts figure').count()]).toEqual([1, 6]);
+    const memory = page.getByRole('img', { name: /^MEMORY\.md used\. First, .*: [67]\d.* Last, .*: 98\.0%/ });
+    expect((await memory.locator('.trace').getAttribute('d')).match(/M/g)).toHaveLength(2);
+    expect([await memory.locator('.threshold').count(), await page.locator('#charts figure').count()]).toEqual([1, 7]);
+    await memory.locator('.reading rect').last()[options.hasTouch ? 'tap' : 'hover']();
+    expect(await textOf(page, '.reading text:visible')).toMatch(/^\d{4}-.*: 98\.0%$/);
+
+    const spend = await page
+      .getByRole('img', { name: /^Spent each day/ })
+      .locator('.reading text')
+      .allTextContents();
+    const dollars = (text) => Number(/\$([\d.]+)/.exec(text)[1]);
+    const week = spend.slice(-7).reduce((sum, text) => sum + dollars(text), 0);
+    const card = await page.locator('#figures-spent dd').nth(1).textContent();
+    expect([spend.length, Math.abs(week - dollars(card)) < 1]).toEqual([30, true]);
     expect(await accessibilityFaults(page)).toEqual([]);
   }
 });
@@ -369,7 +418,7 @@ test('with the metrics at /, the page moves to where the log says, behind the sa
   await settled(address, headers);
   const page = await open(address, { httpCredentials: { username: 'ada', password: 'secret' } });
   expect(await textOf(page, '#findings-warning'), 'the home is empty').toMatch(
-    /No profile has a state.db.* Next: Point --hermes.home/,
+    /No profile has a state.db.* Point --hermes.home/,
   );
   expect(await textOf(page, '#profiles .status')).toBe('No store yet');
   await page.getByRole('link', { name: 'Metrics' }).click();

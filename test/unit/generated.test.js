@@ -32,3 +32,8 @@ test('every link between the docs leads to a file, and to a heading of it', () =
   );
   expect(dead).toEqual([]);
 });
+
+test("the skill's description fits the 57 characters that Hermes shows the agent", () => {
+  const [, description] = /^description: (.*)/m.exec(fs.readFileSync('deploy/skills/fleet-audit/SKILL.md', 'utf8'));
+  expect([description.length <= 57, description]).toEqual([true, expect.stringMatching(/^Use when/)]);
+});

@@ -148,7 +148,7 @@ test('one finding and a storm each fit a phone, worst first', () => {
   expect(messageOf(auditOf({ ada: { memory: 97 } })).length).toBeLessThan(1000);
   const text = messageOf(auditOf(storm));
   expect(text.length).toBeLessThan(3500);
-  expect(text).toMatch(/^PAGE: p149 on box\. Substring search .* \(\+150 more\)\n\nPAGE: [^]*And \d+ more/);
+  expect(text).toMatch(/^URGENT: p149 on box\. Substring search .* \(\+150 more\)\n\nURGENT: [^]*And \d+ more/);
 });
 
 test('text from disk forms no mention, link or attachment, in a message or a quiet report', () => {
@@ -189,7 +189,7 @@ test('an agent that cannot answer comes first, and a page with nothing at risk a
   };
   const stale = { samples: [['fts_stale', 1, { index: 'unicode' }]] };
   const text = messageOf(auditOf({ ada: pinned, bo: stale, cy: dead, di: { memory: 97 } }));
-  expect(text.match(/(?<=^(PAGE|WARNING): Hermes\w+ in )\w+/gm)).toEqual(['cy', 'bo', 'ada', 'di']);
+  expect(text.match(/(?<=^(URGENT|WARNING): Hermes\w+ in )\w+/gm)).toEqual(['cy', 'bo', 'ada', 'di']);
 });
 
 test('the headline says who and what, and all clear only when nothing else stands', async () => {
@@ -199,7 +199,7 @@ test('the headline says who and what, and all clear only when nothing else stand
   await world.pass(5, { ...up, bo: gateway(0) });
   await world.pass(5, { ...up, bo: gateway(1) });
   expect(world.messages.map(({ severity, title }) => [severity, title])).toEqual([
-    ['page', 'PAGE: ada on box. A gateway has died. (+1 more)'],
+    ['page', 'URGENT: ada on box. A gateway has died. (+1 more)'],
     ['resolved', 'RESOLVED: ada on box. It was: A gateway has died.'],
     ['resolved', 'All clear on box. It was: A gateway has died.'],
   ]);

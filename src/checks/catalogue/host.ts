@@ -27,6 +27,7 @@ export const host: Area = {
     {
       alert: 'HermesVersionUnknown',
       summary: 'Nothing recent says how far Hermes is behind.',
+      isAside: true,
       levels: [
         {
           severity: 'info',

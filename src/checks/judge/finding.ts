@@ -112,8 +112,6 @@ export interface Unseen {
 export type Verdict = Severity | 'unknown' | 'ok';
 
 export interface Judgement {
-  /** The first that applies of page, warning, unknown, info and ok. */
-  verdict: Verdict;
   /** Worst first. */
   findings: Finding[];
   accepted: Finding[];
@@ -137,8 +135,13 @@ export function worstFirst(first: Ranked, second: Ranked): number {
   return rank(first) - rank(second);
 }
 
-export function verdictOf(findings: Pick<Finding, 'severity'>[], unseen: Unseen[]): Verdict {
-  const worst = SEVERITIES.find((severity) => findings.some((finding) => finding.severity === severity));
+/** The first that applies of page, warning, unknown, info and ok. A page that is folded into a warning wakes nobody, and reads as that warning. */
+export function verdictOf(findings: Finding[], unseen: Unseen[]): Verdict {
+  const alerts = new Set<string | undefined>(findings.map(({ alert }) => alert));
+  const severities = findings.map(({ severity, explained_by }) =>
+    severity === 'page' && alerts.has(explained_by) ? 'warning' : severity,
+  );
+  const worst = SEVERITIES.find((severity) => severities.includes(severity));
   if (worst && worst !== 'info') return worst;
   return unseen.length > 0 ? 'unknown' : (worst ?? 'ok');
 }

@@ -11,7 +11,6 @@ import {
   finderIn,
   NO_MEMORY,
   rank,
-  verdictOf,
   worstFirst,
   type Finding,
   type Judgement,
@@ -101,7 +100,6 @@ export function judge(snapshot: Snapshot, policy: Policy, memory: Memory = NO_ME
   ) as [Finding[], Finding[]];
   const unseen = findUnseen(snapshot, policy);
   return {
-    verdict: verdictOf(findings, unseen),
     findings,
     accepted,
     resolved: whose('resolved'),

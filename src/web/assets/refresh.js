@@ -70,23 +70,34 @@ function showNoAnswer(isRefused) {
   document.title = `${isRefused ? 'Signed out' : 'No answer'} · Hermes fleet`;
 }
 
-// The browser would go back to the top of the page as it was first loaded, and knows nothing of the table's own box.
+// The browser would go back to the top of the page as it was first loaded, and knows nothing of the table's box or of what was unfolded.
 function rememberPlace() {
   const boxes = [...main.querySelectorAll('.scroll')].map((box) => [box.scrollLeft, box.scrollTop]);
-  history.replaceState({ y: scrollY, boxes }, '');
+  const unfolded = [...main.querySelectorAll('details[open]')].map(({ id }) => id);
+  history.replaceState({ y: scrollY, boxes, unfolded }, '');
 }
 
 function returnToPlace() {
   const search = main.querySelector('input[type=search]');
   if (search) search.value = new URLSearchParams(location.search).get('q') ?? '';
   if (!history.state) return;
+  for (const details of main.querySelectorAll('details')) details.open = history.state.unfolded.includes(details.id);
   main
     .querySelectorAll('.scroll')
     .forEach((box, position) => box.scrollTo(...(history.state.boxes[position] ?? [0, 0])));
   scrollTo(0, history.state.y);
 }
 
-main.addEventListener('click', ({ target }) => target.closest('a') && rememberPlace());
+// navigator.clipboard is missing on a plain http:// address of the network.
+function copy(button) {
+  getSelection().selectAllChildren(button.previousElementSibling);
+  button.textContent = document.execCommand('copy') ? 'Copied' : 'Selected';
+}
+
+main.addEventListener('click', ({ target }) => {
+  if (target.closest('a')) rememberPlace();
+  if (target.matches('.copy')) copy(target);
+});
 addEventListener('pageshow', returnToPlace);
 
 main.addEventListener('input', ({ target }) => {

@@ -214,7 +214,7 @@ test("a wait for the model is judged by the profile's own past", async () => {
     'new-31': [waiting(31, 4, 45 * MINUTE), 'page TurnStuck'],
     'just-leased': [({ row, lease }) => (row(5 * HOUR, 'user'), lease(2))],
   });
-  expect([rowOf('quick-11').answering, rowOf('quick-31').answering]).toEqual([true, false]);
+  expect(['quick-9', 'quick-11', 'quick-31'].map((name) => rowOf(name).answering)).toEqual([true, false, false]);
 
   const config = `${tempFolder()}/config.yml`;
   fs.writeFileSync(config, 'thresholds: { model-wait: 30m }\n');

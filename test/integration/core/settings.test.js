@@ -119,9 +119,24 @@ describe('bad input ends with one clear line', () => {
 
 test('--help names every flag, and --version gives the version', async () => {
   const [help, version] = await Promise.all([run(['--help']), run(['--version'])]);
-  for (const name of Object.keys(ALL_SETTINGS)) expect(help.stdout).toContain(`--${name}`);
+  for (const name of Object.keys(ALL_SETTINGS)) expect(help.stdout).toContain(`--${name}`.replace('--collector.', ' '));
+  expect(help.stdout.split('\n').length).toBeLessThanOrEqual(80);
   expect(version.stdout.trim()).toBe(JSON.parse(fs.readFileSync('package.json')).version);
   expect([help.code, version.code]).toEqual([0, 0]);
+});
+
+test("a command's help has its own options, and only the settings that it uses", async () => {
+  const flags = ['--since', '--hermes.home', '--collector.NAME', '--notify.url', '--web.listen-address'];
+  const shown = async (command) => {
+    const { stdout } = await run([command, '--help']);
+    return flags.filter((flag) => stdout.includes(flag));
+  };
+  expect(await Promise.all(['report', 'notify', 'serve', 'explain'].map(shown))).toEqual([
+    flags.slice(0, 3),
+    flags.slice(1, 4),
+    flags.slice(1),
+    ['--hermes.home'],
+  ]);
 });
 
 test('once finds the home by HERMES_HOME, and runs pages only when it is named', async () => {

@@ -40,10 +40,12 @@ test('a storm of 50 findings with one page reaches every service at once, loudly
   for (const { name, shown, requests } of services) {
     const [storm, warning] = shown;
     expect([requests, shown.length], name).toEqual([2, 2]);
-    expect(storm.title ?? storm.text, name).toMatch(/^PAGE: zed on büro\. Hermes has stopped keeping .* \(\+49 more\)/);
+    expect(storm.title ?? storm.text, name).toMatch(
+      /^URGENT: zed on büro\. Hermes has stopped keeping .* \(\+49 more\)/,
+    );
     const [, more] = /And (\d+) more: \d+ warnings/.exec(storm.text);
-    expect(Number(more) + storm.text.match(/^(PAGE|WARNING): Hermes/gm).length, name).toBe(50);
-    expect(storm.text, name).toMatch(/^PAGE: HermesSearchIndexStale in zed\n.*\nNext: /m);
+    expect(Number(more) + storm.text.match(/^(URGENT|WARNING): Hermes/gm).length, name).toBe(50);
+    expect(storm.text, name).toMatch(/^URGENT: HermesSearchIndexStale in zed\n.*\nNext: /m);
     expect([storm.isLoud ?? true, storm.isUrgent ?? true, warning.isLoud ?? false], name).toEqual([true, true, false]);
   }
   expect(services.find(({ name }) => name === 'discord').shown[0].text).toContain('<b\\>&\\*\\_日本語\\_\\*');

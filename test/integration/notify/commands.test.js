@@ -201,7 +201,7 @@ test('a report shows when a finding was told and that a channel fails, with or w
   receiver.status = 200;
   await run(['notify', ...flags, ...receiver.flags], later(2));
   expect(await brief(2)).toMatchObject({ notices: [], findings: [{ told_at: expect.any(Number), due_at: null }] });
-  expect((await run(['report', ...flags], later(3))).stdout.replace(/\s+/g, ' ')).toMatch(/Told (60 min|1 h) ago/);
+  expect((await run(['report', ...flags], later(3))).stdout.replace(/\s+/g, ' ')).toMatch(/told (60 min|1 h) ago/);
 });
 
 test('a home that is moved under its name keeps its history, and a second home of that name does not take it', async () => {

@@ -35,7 +35,7 @@ test.each([1, 2, 3, 4])('each printed command reaches its own home through a she
     .filter((one) => !one.explained_by)
     .flatMap((one) => one.commands.map((command) => command.run));
   const [text, markdown] = await Promise.all(
-    ['text', 'markdown'].map((format) => run(['report', '--format', format, ...home.flags])),
+    ['text', 'markdown'].map((format) => run(['report', '--profile=default', '--format', format, ...home.flags])),
   );
 
   const words = commands.map((command) =>
@@ -63,7 +63,7 @@ test('damage that no count meets fails a plain report, and the command that conf
           .slice(1),
       )
     ).stdout,
-  ).toContain('PAGE HermesStoreDamaged');
+  ).toContain('Steps: HermesStoreDamaged');
   expect((await home.once()).all('store_integrity_ok')).toEqual([]);
 });
 

@@ -171,7 +171,7 @@ test('a week can be posted, with what was raised and resolved in it, and the day
   await report(atDay(3));
   write(home.store(), (writer) => writer.append(40));
   const { stdout } = await command(['report', '--since', '7d', '--format', 'markdown'], atDay(7));
-  expect(stdout).toMatch(/1 new, 1 resolved[^]*\+40 messages[^]*\(new\)[^]*### Resolved/);
+  expect(stdout).toMatch(/1 new, 1 resolved[^]*\+40 messages[^]*RESOLVED[^]*\(new, /);
 
   const [head, ...rows] = (await command(['history', '--format', 'csv'], atDay(7))).stdout
     .trim()

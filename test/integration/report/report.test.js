@@ -27,7 +27,7 @@ test('the overview has the verdict, a row for each profile, totals, and findings
 
   expect([code, stderr]).toEqual([0, '']);
   expect(flat).toMatch(
-    /^PAGE: 2 pages and 2 warnings in 3 profiles \(1 not fully seen\)\. Hermes fleet on \S+, \d{4}-\d\d-\d\d /,
+    /^URGENT: 2 urgent findings and 2 warnings in 3 profiles \(1 not fully seen\)\. Hermes fleet on \S+, \d{4}-\d\d-\d\d /,
   );
   expect(cells('default').slice(3)).toEqual(['0', 'B', '100', '10.0%', '100.0%', '100.0%', '0.0%', '98.4%']);
   expect(cells(`${long}\n`).slice(5, 9)).toEqual(['3,000', '0.0%', '13.3%', '13.3%']);
@@ -41,15 +41,22 @@ test('the overview has the verdict, a row for each profile, totals, and findings
     '% of default',
   ])
     expect(flat).toContain(words);
-  expect(stdout.match(/^[A-Z]+ Hermes\w+$/gm).sort()).toEqual([
-    'PAGE HermesStoreUnreadable',
-    'PAGE HermesTrigramCoverageLow',
-    'WARNING HermesMemoryNearlyFull',
-    'WARNING HermesVersionDrift',
+  expect(stdout.match(/(?<=^Steps: )\w+/gm).sort()).toEqual([
+    'HermesMemoryNearlyFull',
+    'HermesStoreUnreadable',
+    'HermesTrigramCoverageLow',
+    'HermesVersionDrift',
   ]);
-  expect(stdout.lastIndexOf('PAGE')).toBeLessThan(stdout.indexOf('WARNING'));
-  expect(stdout.match(/^ {2}Next: /gm)).toHaveLength(4);
+  expect(stdout.lastIndexOf('URGENT')).toBeLessThan(stdout.indexOf('WARNING'));
+  expect(stdout.match(/^- Next: /gm)).toHaveLength(4);
   expect(stdout.split('\n').filter((line) => line.length > 80 && !line.includes(home.root))).toEqual([]);
+});
+
+test('with no update check a healthy home is ok and says so in its heading, and Prometheus keeps its note', async () => {
+  const home = makeHome();
+  const { code, stdout } = await run(['report', '--fail-on', 'info', ...home.flags]);
+  expect([code, stdout]).toEqual([0, expect.stringMatching(/^OK: no findings[^]*not checked for\supdates/)]);
+  expect((await home.once()).all('finding', { alert: 'HermesVersionUnknown' })).toHaveLength(1);
 });
 
 test('--profile gives every figure of one profile, and names the others if there is none such', async () => {

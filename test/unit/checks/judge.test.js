@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest';
-import { judge } from '../../../src/checks/judge/judge.js';
+import { verdictOf } from '../../../src/checks/judge/finding.js';
+import { judge as judgeAlone } from '../../../src/checks/judge/judge.js';
 import { plainText } from '../../../src/system/phrase.js';
 import { policySeries } from '../../../src/exposition/policy-series.js';
 import { NO_POLICY } from '../../../src/checks/policy/policy.js';
@@ -7,6 +8,11 @@ import { MIB } from '../../../src/system/files.js';
 import { DAY } from '../../../src/system/time.js';
 import { policyOf } from '../../support/policy.js';
 import { failure, memoryOf, NOW, snapshotOf } from '../../support/snapshots.js';
+
+function judge(...given) {
+  const judgement = judgeAlone(...given);
+  return { ...judgement, verdict: verdictOf(judgement.findings, judgement.unseen) };
+}
 
 const TRIGRAM = { index: 'trigram' };
 const size = (mib) => ['store_size_bytes', mib * MIB];

@@ -24,7 +24,7 @@ test('a gateway that was seen alive pages for as long as it is dead, and says si
     expect(report(ada(['gateway_up', 0]), { day }).raised).toEqual(['page HermesGatewayDown']);
   const last = report(ada(['gateway_up', 0]), { day: 41 });
   expect(JSON.parse(renderJson(last.audit, last.past)).findings[0].since).toBeCloseTo(FIRST_DAY + 3600);
-  expect(renderReport(last, { format: 'markdown' })).toContain('Since 2026-09-14');
+  expect(renderReport(last, { format: 'markdown' })).toContain('first seen 40 d ago');
   expect(report(ada(['gateway_up', 1]), { day: 42 }).resolved).toEqual(['page HermesGatewayDown']);
 });
 

@@ -12,7 +12,8 @@ import { renderReport } from '../../../src/view/layouts.js';
 import { renderMarkdown } from '../../../src/view/markdown.js';
 import { wrapPhrase } from '../../../src/view/text.js';
 import { formatChange } from '../../../src/view/values.js';
-import { accepting, auditOf, dailyCheck, MIB } from '../../support/audits.js';
+import { answeringLine } from '../../../src/view/verdict.js';
+import { accepting, auditOf, dailyCheck, FIRST_DAY, MIB, reports } from '../../support/audits.js';
 
 const text = (audit, quiet) => renderReport(audit, { format: 'text', quiet });
 const markdown = (audit) => renderReport(audit, { format: 'markdown' });
@@ -40,9 +41,9 @@ const job = (job_id) => [
 describe('the verdict', () => {
   test.each([
     [{ ada: {}, bo: {} }, {}, 'OK: no findings in 2 profiles.'],
-    [{ ada: hole, bo: { memory: 97 } }, {}, 'PAGE: 1 page and 1 warning in 2 profiles.'],
+    [{ ada: hole, bo: { memory: 97 } }, {}, 'URGENT: 1 urgent finding and 1 warning in 2 profiles.'],
     [{ ada: { paused: true }, bo: {} }, {}, 'UNKNOWN: 1 of 2 profiles paused and not looked at.'],
-    [{ ada: { paused: true }, bo: hole }, {}, 'PAGE: 1 page in 2 profiles (1 paused).'],
+    [{ ada: { paused: true }, bo: hole }, {}, 'URGENT: 1 urgent finding in 2 profiles (1 paused).'],
     [
       { ada: hole },
       { policy: accepting({ alert: 'HermesTrigramCoverageLow' }) },
@@ -77,12 +78,14 @@ test('one cause is one entry, and accepted findings and notices stand apart', ()
   );
   const audit = auditOf({ ada: { ...hole, memory: 97 } }, { policy });
   expect(audit.findings.map(({ explained_by }) => explained_by)).toEqual([undefined, 'HermesTrigramCoverageLow']);
-  expect(text(audit).match(/^(Findings|Accepted|Notices|[A-Z]+ Hermes\w+)$/gm)).toEqual([
+  expect(text(audit).match(/^(Findings|Accepted|Notices|Steps: .*|[A-Z]+ +ada: [\w ]+|Profile(?= ))/gm)).toEqual([
     'Findings',
-    'PAGE HermesTrigramCoverageLow',
+    'URGENT  ada: Trigram coverage low',
     'Accepted',
-    'WARNING HermesMemoryNearlyFull',
+    'WARNING  ada: Memory nearly full',
     'Notices',
+    'Steps: HermesTrigramCoverageLow in ada',
+    'Profile',
   ]);
   for (const words of [
     'also explains HermesSearchIndexIncomplete',
@@ -97,7 +100,7 @@ test('without a comparison, --quiet tells every open finding and nothing else', 
   expect(text(auditOf({ ada: { memory: 97 } }, { policy: accepting({ alert: 'HermesMemoryNearlyFull' }) }), true)).toBe(
     '',
   );
-  expect(text(auditOf({ ada: { memory: 97 } }), true)).toMatch(/^WARNING HermesMemoryNearlyFull$/m);
+  expect(text(auditOf({ ada: { memory: 97 } }), true)).toMatch(/^Steps: HermesMemoryNearlyFull in ada$/m);
 });
 
 test('changes lead as the audits write them, and old figures and findings are marked', () => {
@@ -105,11 +108,11 @@ test('changes lead as the audits write them, and old figures and findings are ma
   check({ ada: { ...hole, size: 20 * MIB }, bo: {} });
   const grown = check({ ada: { size: 28.5 * MIB, messages: 6000, missing: 2800 }, bo: {} });
   expect(flat(grown)).toContain('24 h ago: +8.5 MiB, +2,000 messages, +0 indexed.');
-  expect(markdown(grown)).toMatch(/^\| ada +\| +6,000 \(\+2,000\) \|/m);
+  expect(markdown(grown)).toMatch(/^\| ada .*\| +6,000 \(\+2,000\) \|/m);
 
   const blind = check({ ada: { paused: true, size: 28.5 * MIB }, bo: {} });
   expect(text(blind)).toMatch(/^ada .* 6,000\* /m);
-  for (const words of ['as it was last seen, 24 h ago', 'Old: last seen 24 h ago.)', 'in the 1 store seen both times'])
+  for (const words of ['as it was last seen, 24 h ago', 'old: last seen 24 h ago)', 'in the 1 store seen both times'])
     expect(flat(blind)).toContain(words);
 });
 
@@ -130,16 +133,11 @@ test("spend is the week's, unpriced is never free, and the estimate is remarked 
   );
   expect(flat(audit)).toContain('ada $12.50, cy $1.00+ and bo unpriced. Top model of new sessions: m2000000 in ada');
   const unpriced = auditOf(fleet, { profile: 'bo' });
-  for (const output of [
-    text(audit),
-    markdown(audit),
-    text(unpriced),
-    markdown(unpriced),
-    text(auditOf({ bo: fleet.bo })),
-  ]) {
+  for (const output of [text(audit), markdown(audit), text(unpriced), markdown(unpriced)]) {
     expect(output).not.toContain('$0');
     expect(output.match(/estimate/g)).toHaveLength(1);
   }
+  expect(flat(auditOf({ bo: fleet.bo }))).toMatch(/Spend 3M tokens by .*, none with a price\./);
 });
 
 test('the top model is that of the whole fleet, and not the top pair of model and profile', () => {
@@ -203,7 +201,72 @@ test.each([1, 15, 150])('%d profiles fit 80 columns and a screen or two, and Mar
   const lines = text(audit).split('\n');
   expect(lines.filter((line) => stringWidth(line) > 80 && !line.trim().startsWith('HERMES_HOME='))).toEqual([]);
   expect(lines.length).toBeLessThan(count === 1 ? 50 : 80);
-  expect(markdown(audit).match(/^- bot-\d+: /gm)).toHaveLength(count);
+  expect(markdown(audit).match(/^\| bot-\d+ /gm)).toHaveLength(count);
+});
+
+test('a month with no use cost nothing, though the week had tokens with no price', () => {
+  const month = ['least', 'most'].map((bound) => ['spent_usd', 0, { window: 'month', bound }]);
+  const audit = auditOf({ ada: { samples: [...spent(0, 3e6, 3e6).samples, ...month] } }, { profile: 'ada' });
+  expect(flat(audit)).toContain('In the last 7 days unpriced This month $0.00');
+});
+
+test('each finding takes a line or two, and no sentence of it is lost', () => {
+  const audit = auditOf({ ['long-name-'.repeat(3)]: hole, bo: { memory: 97, size: 600 * MIB, samples: job('a1') } });
+  const [, findings] = text(audit).split('\n\n');
+  const entries = findings.split(/\n(?=[A-Z])/).slice(1);
+  expect([entries.length, entries.filter((entry) => entry.split('\n').length > 2)]).toEqual([4, []]);
+  for (const { summary } of audit.findings.filter(({ explained_by }) => !explained_by))
+    for (const sentence of summary.split(/(?<=\.) /)) expect(flat(audit)).toContain(sentence);
+  expect(text(audit)).not.toMatch(/first seen/i);
+});
+
+test.each([1, 4, 5, 150])('a healthy home of %d takes 15 lines at most, after a week too', (count) => {
+  const report = reports();
+  const fleet = (day) => fleetOf(count, (n) => ({ messages: 4000 + 100 * day, ...spent(2 + n, 1e6, 0) }));
+  const { audit, past } = [0, 6, 7].map((day) => report(fleet(day), { day })).at(-1);
+  const output = text({ audit: { ...audit, off: [] }, past });
+  expect(output).toMatch(/^OK: no findings in \d+ profile[^]*\nbot-0 /);
+  expect(output.trimEnd().split('\n').length).toBeLessThanOrEqual(15);
+});
+
+test('a table of changes leaves out the profiles that have none', () => {
+  const tableAfter = (messages) => {
+    const report = reports();
+    report({ ada: { memory: 97 }, bo: {} });
+    return /^Last day.*\n([^]*?)\n\n/m.exec(text(report({ ada: { memory: 97 }, bo: { messages } }, { day: 1 })))?.[1];
+  };
+  expect([tableAfter(4000), tableAfter(4002)]).toEqual([undefined, expect.stringMatching(/^bo +0 +\+2 [^\n]*$/)]);
+});
+
+test('the Markdown has what changed, what stands, and one table with the worst first', () => {
+  const check = dailyCheck();
+  const model = (name) => ({ samples: [['model_info', 1, { model: name, provider: 'auto' }]] });
+  check({ ada: model('small'), bo: { memory: 97 }, cy: {} });
+  const post = markdown(check({ ada: model('large'), bo: {}, cy: hole }));
+  expect(post).toMatch(
+    /### What changed[^]*model from small to large[^]*RESOLVED.* bo: [^]*### What stands\n\n.* cy: /,
+  );
+  expect(post.match(/^\| [a-z]+|^\| :/gm)).toEqual(['| :', '| cy', '| ada', '| bo']);
+});
+
+describe('the count of agents', () => {
+  const on = ['answers'];
+  const up = (...samples) => ({ samples: [['gateway_up', 1], ...samples] });
+  const stuck = (hours, answeredAgo) =>
+    up(
+      ['turn_waiting_timestamp_seconds', FIRST_DAY - 3600 * hours, { waits_for: 'tool' }],
+      ['last_answer_timestamp_seconds', FIRST_DAY - 3600 * answeredAgo],
+    );
+  const paused = { ...up(), paused: true, fails: { answers: 'paused' } };
+  test.each([
+    [{ ada: up(), bo: up(), cy: {} }, '2 of 2 agents answering.'],
+    [{ ada: up(), bo: up(), cy: { fails: { gateway: 'permission' } } }, '2 of 3 agents answering; 1 not seen.'],
+    [{ ada: paused, bo: paused }, 'Cannot tell who is answering: 2 paused.'],
+    [{ ada: up(), bo: paused }, '1 of 2 agents answering; 1 paused.'],
+    [{ ada: up(), bo: stuck(25, 26) }, '1 of 2 agents answering; not bo.'],
+    [{ ada: up(), bo: stuck(25, 1) }, '2 of 2 agents answering.'],
+    [{ ada: up(), bo: up(['store_refuses_messages', 1]) }, '1 of 2 agents answering; 1 not seen.'],
+  ])('case %#', (fleet, expected) => expect(answeringLine(auditOf(fleet, { on }))).toBe(expected));
 });
 
 test('of a large fleet, the table has the profiles that need a look', () => {

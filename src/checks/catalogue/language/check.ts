@@ -60,6 +60,8 @@ export interface Check extends Wording {
   unsureWhile?: Expression;
   /** While it pages, or with `warning` at any level, the agent is not answering. */
   silences?: 'page' | 'warning';
+  /** It is about a figure that we lack, and no fault of the fleet's. So it is a series, and in no report or page. */
+  isAside?: true;
   /** It is about something that happened, and so passes with time. That mends nothing. */
   isEvent?: true;
   /** The size of the fault, where twice as much is news: by default, the condition's value. So is reaching `limit`. */

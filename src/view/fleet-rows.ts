@@ -3,13 +3,14 @@ import { FIGURES, type FigureKey } from '../audit/figures.js';
 import { placeName } from '../audit/narrow.js';
 import { lastSeen } from '../audit/rows.js';
 import { rank, verdictOf, type Finding, type Unseen, type Verdict } from '../checks/judge/finding.js';
+import { isSilencing } from '../checks/judge/impact.js';
 import { placeKey } from '../sampling/snapshot.js';
 import { groupBy } from '../system/values.js';
-import { findingsOf } from '../view/cells.js';
-import { foldFindings } from '../view/findings.js';
-import { alertInWords } from '../view/html.js';
+import { findingsOf } from './cells.js';
+import { foldFindings } from './findings.js';
+import { alertInWords } from './words.js';
 
-/** The rows of the fleet's table: how each stands, which match a search, and their order. */
+/** A row for each profile: how each stands, which match a search, and their order. */
 
 export interface FleetRow {
   figures: ProfileRow;
@@ -100,11 +101,16 @@ export function sort(rows: FleetRow[], { key, isDescending }: Order): FleetRow[]
   return rows.toSorted((a, b) => compare(a, b) || names.compare(a.name, b.name));
 }
 
-function worstFirst(a: FleetRow, b: FleetRow): number {
+/** An outage that is accepted needs no look. */
+const isSilent = ({ figures, accepted }: FleetRow): boolean =>
+  figures.answering === false && !accepted.some(isSilencing);
+
+export function worstFirst(a: FleetRow, b: FleetRow): number {
   const first = a.findings[0];
   const second = b.findings[0];
   const pages = ({ findings }: FleetRow): number => findings.filter(({ severity }) => severity === 'page').length;
   return (
+    Number(isSilent(b)) - Number(isSilent(a)) ||
     WORST_FIRST.indexOf(a.verdict) - WORST_FIRST.indexOf(b.verdict) ||
     pages(b) - pages(a) ||
     (first && second ? rank(first) - rank(second) : 0) ||
