@@ -13,7 +13,7 @@ beforeEach(async (context) => {
   ({ cases, answered } = await viewing);
 }, 400_000);
 
-const HEADLINE = ['Pages', 'Warnings', 'Hosts down', 'Paused profiles', 'Failing collectors'];
+const HEADLINE = ['Urgent', 'Warnings', 'Hosts down', 'Paused profiles', 'Failing collectors'];
 
 const headline = (views) => HEADLINE.map((title) => views[title]);
 const cells = ({ rows }, ...columns) => rows.map((row) => columns.map((column) => row[column]));
@@ -143,15 +143,15 @@ describe('a troubled home on default flags', () => {
   });
 
   test('the profile dashboard opens on one profile', () => {
-    const { Profiles, Pages } = cases.troubled.profile;
-    expect([cells(Profiles, 'Profile'), Pages]).toEqual([[['default']], '0']);
+    const { Profiles, Urgent } = cases.troubled.profile;
+    expect([cells(Profiles, 'Profile'), Urgent]).toEqual([[['default']], '0']);
   });
 });
 
 describe('what cannot be seen is grey', () => {
   test('no rules loaded', () => {
     for (const views of Object.values(cases.ruleless)) {
-      expect([views.Pages, views.Warnings]).toEqual(['rules missing [grey]', 'rules missing [grey]']);
+      expect([views.Urgent, views.Warnings]).toEqual(['rules missing [grey]', 'rules missing [grey]']);
       expect(cells(views.Alerts, 'Alert')).toEqual([['none seen']]);
       expect(views.Profiles.rows).toMatchObject([{ Status: 'warning [orange]', Search: 'no alert' }]);
       expect(views.Messages).toBe('201');
@@ -280,7 +280,7 @@ test('a full disk is one row and one page, and shows on each profile that is on 
     ['2049', 'page [red]', '1 GiB', '2'],
     ['2065', 'no alert', '50 GiB', '1'],
   ]);
-  expect(fleet.Pages).toBe('1 [red]');
+  expect(fleet.Urgent).toBe('1 [red]');
   expect(cells(fleet.Profiles, 'Profile', 'Disk')).toEqual([
     ['beside', 'page [red]'],
     ['default', 'page [red]'],

@@ -48,7 +48,7 @@ describe.each([fleet, profile])('$title', (dashboard) => {
 
   test('the first screen has the headline, the alerts and the profiles', () => {
     const first = panels.filter(({ gridPos }) => gridPos.y < 12).map(({ title }) => title);
-    expect(first.slice(0, 4)).toEqual(['Pages', 'Warnings', 'Hosts down', 'Paused profiles']);
+    expect(first.slice(0, 4)).toEqual(['Urgent', 'Warnings', 'Hosts down', 'Paused profiles']);
     expect(first).toEqual(expect.arrayContaining(['Alerts', 'Profiles']));
   });
 

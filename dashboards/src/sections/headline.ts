@@ -40,7 +40,7 @@ const noneAmongProfiles = [valued(NONE_SEEN, [], HOSTS_AWAY), valued(0, [], PROF
 export function headline(): Strip {
   return [
     3,
-    alertCounter('Pages', 'page'),
+    alertCounter('Urgent', 'page'),
     alertCounter('Warnings', 'warning'),
     counter({
       title: 'Hosts down',
