@@ -1,15 +1,11 @@
-import { CHECKS, isPerProfile, THRESHOLDS } from '../src/checks/catalogue/index.js';
-import { thresholdsOf } from '../src/checks/catalogue/language/check.js';
+import { isPerProfile, THRESHOLDS } from '../src/checks/catalogue/index.js';
 import type { Threshold } from '../src/checks/catalogue/language/expression.js';
 import { formatThreshold } from '../src/view/runbook.js';
 
 function row(threshold: Threshold): string {
   const { name, help } = threshold;
-  const alerts = CHECKS.filter((check) => thresholdsOf(check).includes(threshold)).map(
-    ({ alert }) => `[${alert.replace('Hermes', '')}](runbooks.md#${alert.toLowerCase()})`,
-  );
   const scope = isPerProfile(name) ? '' : ' *fleet*';
-  return `| \`${name}\`${scope} | ${formatThreshold(threshold, threshold.default)} | ${help} | ${alerts.join(', ')} |`;
+  return `| \`${name}\`${scope} | ${formatThreshold(threshold, threshold.default)} | ${help} |`;
 }
 
 export function policyPage(): string {
@@ -90,10 +86,10 @@ collector off instead.
 | Money | US dollars: \`40\` or \`$12.50\` |
 
 One marked *fleet* is not about a single profile, and goes only under the top-level \`thresholds\`. How long a finding must last
-before anyone is told is part of its check, and is no threshold.
+before anyone is told is part of its check, and is no threshold. Each [runbook](runbooks.md) names those that it uses.
 
-| Threshold | Default | Meaning | Used by |
-|---|---|---|---|
+| Threshold | Default | Meaning |
+|---|---|---|
 ${[...THRESHOLDS.values()].map(row).join('\n')}
 
 ## How it reaches Prometheus

@@ -2,21 +2,23 @@ import { AREAS } from '../src/checks/catalogue/index.js';
 import { thresholdsOf, type Check } from '../src/checks/catalogue/language/check.js';
 import { runbook, RUNBOOK_INTRO } from '../src/view/runbook.js';
 
-const LONG_LIST = 500;
+/** A case that is this long is given once, and linked to after that. */
+const LONG_CASE = 250;
 
 export function runbooksPage(): string {
   const firstUses = new Map<string, string>();
   function section(check: Check): string {
-    const paragraphs = runbook(check)
-      .split('\n\n')
-      .map((text) => {
-        const first = firstUses.get(text);
-        if (text.startsWith('- Where') && text.length > LONG_LIST && !first) firstUses.set(text, check.alert);
-        return first ? `Follow the steps of [${first}](#${first.toLowerCase()}).` : text;
+    const text = runbook(check)
+      // The intro says this once.
+      .replaceAll('HERMES_HOME=<root> ', '')
+      .replace(/^It can hold back .*/m, (line) => line.replace(/\[Hermes(\w+)\]\(#\w+\)/g, '$1'))
+      .replace(/^(- (?:Where [^:]*|Otherwise): )(.*)/gm, (line, lead: string, steps: string) => {
+        const first = firstUses.get(line);
+        if (!first && steps.length > LONG_CASE) firstUses.set(line, check.alert);
+        return first ? `${lead}As for [${first}](#${first.toLowerCase()}).` : line;
       });
     const names = thresholdsOf(check).map(({ name }) => `\`${name}\``);
-    const thresholds = names.length > 0 ? [`[Thresholds](policy.md#thresholds): ${names.join(', ')}.`] : [];
-    return [`### ${check.alert}`, ...paragraphs, ...thresholds].join('\n\n').replaceAll(':**\n\nFollow', ':** Follow');
+    return `### ${check.alert}\n\n${text}${names.length > 0 ? `\n\nThresholds: ${names.join(', ')}.` : ''}`;
   }
   const sections = AREAS.filter(({ checks }) => checks.length > 0).flatMap(({ title, checks }) => [
     `## ${title}`,
@@ -26,7 +28,8 @@ export function runbooksPage(): string {
 
 <!-- Made by "npm run generate" from src/checks/catalogue. Edit those. -->
 
-Each alert, with what it means and what to do. \`hermes-fleet-exporter explain ALERT\` prints one, with the thresholds in force.
+Each alert, with what it means and what to do. \`hermes-fleet-exporter explain ALERT\` prints one, with its paths filled in and the
+[thresholds](policy.md#thresholds) in force.
 
 ${RUNBOOK_INTRO}
 

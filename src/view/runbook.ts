@@ -21,7 +21,7 @@ export const RUNBOOK_INTRO = `## Before you touch a store
 
 \`<root>\` is the Hermes root, usually \`~/.hermes\`. \`<home>\` is the profile's folder: the root itself for \`default\`, and
 \`<root>/profiles/<profile>\` for any other. \`<gateway>\` is the profile that launched its gateway, which is another only under
-a multiplexer. A finding gives each command with these filled in. To any other \`hermes\` command, add \`HERMES_HOME=<root>\` in
+a multiplexer. A finding gives each command with these filled in. Where a \`hermes\` command lacks them, add \`HERMES_HOME=<root>\` in
 front and \`-p <profile>\`; to a report, add \`--hermes.home <root>\`.
 
 ### Stopping a profile for maintenance
