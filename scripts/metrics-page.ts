@@ -11,12 +11,11 @@ import { formatAge } from '../src/system/format.js';
 
 const code = (text: string): string => `\`${text}\``;
 
-function metricsTable({
-  metrics,
-  rootMetrics = {},
-  hostMetrics = {},
-}: Pick<Collector, 'metrics' | 'rootMetrics' | 'hostMetrics'>): string {
-  const lastHeld = new Map<string, string>();
+/** `lastHeld` has what each label was last said to hold, further up the page. */
+function metricsTable(
+  { metrics, rootMetrics = {}, hostMetrics = {} }: Pick<Collector, 'metrics' | 'rootMetrics' | 'hostMetrics'>,
+  lastHeld = new Map<string, string>(),
+): string {
   const row =
     (scope: string) =>
     ([name, { help, labels = {} }]: [string, MetricDefinition]): string => {
@@ -26,7 +25,7 @@ function metricsTable({
         lastHeld.set(label, text);
         return isKnown ? code(label) : `${code(label)}: ${text}`;
       });
-      return `| ${code(PREFIX + name)}${scope} | ${help} | ${values.join('<br>')} |`;
+      return `| ${code(PREFIX + name)}${scope} | ${help} | ${values.join('<br>')} |`.replace(/ {2}\|$/, '|');
     };
   const rows = [
     ...Object.entries(metrics).map(row('')),
@@ -38,24 +37,27 @@ function metricsTable({
     : ['| Metric | Meaning | Labels |', '|---|---|---|', ...rows].join('\n');
 }
 
-function section(collector: Collector): string {
+function section(collector: Collector, lastHeld: Map<string, string>): string {
   const { name, summary, enabledByDefault, intervalSeconds } = collector;
-  const pace = intervalSeconds === 0 ? 'with every sample' : `in the background, every ${formatAge(intervalSeconds)}`;
-  return `## ${code(name)}\n\n${summary} It is ${enabledByDefault ? 'on' : 'off'} by default, and runs ${pace}.\n\n${metricsTable(collector)}`;
+  const state = enabledByDefault ? '' : ' It is off by default.';
+  const pace = intervalSeconds === 0 ? '' : ` It runs every ${formatAge(intervalSeconds)}.`;
+  return `## ${code(name)}\n\n${summary}${state}${pace}\n\n${metricsTable(collector, lastHeld)}`;
 }
 
 export function metricsPage(): string {
+  const lastHeld = new Map<string, string>();
   return `# Metrics
 
 <!-- Made by "npm run generate" from src/collectors. Edit those. -->
 
 Only a \`_total\` or a histogram counts up, since pruning lowers every stored count, and \`once\` has neither. Each metric has a \`profile\` label unless it is marked
 *root* or *host*; the root's own profile is \`default\`. With several roots, all but those of the *host* have a \`root\` label too.
-A label with no description is as above it in its table. In a label's value, a control character is spelled out as \`\\uXXXX\`, and so
+A label with no description is as last described above. In a label's value, a control character is spelled out as \`\\uXXXX\`, and so
 is a comma that comes just before a label's name and a colon.
 
-**Unknown is absent, never 0.** So is a feature that a store's schema lacks, and a ratio with nothing
-to divide by. [collectors.md](collectors.md) says how the figures are arrived at, and gives the limits.
+**Unknown is absent, never 0.** So is what an older Hermes does not write, and a ratio with nothing
+to divide by. [collectors.md](collectors.md) says how the figures are arrived at, and gives the limits. A collector is on, and runs
+with every sample, unless its section says otherwise. One with an interval runs in the background.
 
 A server also publishes \`process_cpu_seconds_total\`, \`process_resident_memory_bytes\` and \`process_start_time_seconds\`.
 
@@ -90,6 +92,6 @@ A server that [tells](notify.md) publishes this.
 
 ${metricsTable(notifyMetrics)}
 
-${COLLECTORS.map(section).join('\n\n')}
+${COLLECTORS.map((collector) => section(collector, lastHeld)).join('\n\n')}
 `;
 }

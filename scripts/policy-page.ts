@@ -14,7 +14,7 @@ export function policyPage(): string {
 <!-- Made by "npm run generate" from scripts/policy-page.ts and src/checks/catalogue. Edit those. -->
 
 Three keys of the [config file](settings.md) say what is normal for your fleet. The report, the status page, the alert rules
-and the dashboards all follow them, so no shipped file needs an edit. A running exporter follows a change by itself,
+and the dashboards all follow them, so each host may have its own. A running exporter follows a change at the next sample,
 and keeps the last good policy while the file is broken.
 
 \`\`\`yaml
@@ -35,13 +35,7 @@ accept:
     until: 2027-03-01
 \`\`\`
 
-To check the file, and see what is in force:
-
-\`\`\`sh
-hermes-fleet-exporter explain                    # every check and threshold
-hermes-fleet-exporter explain HermesStoreLarge   # one runbook
-\`\`\`
-
+\`hermes-fleet-exporter explain\` checks the file, and lists what is in force.
 An unknown threshold, alert or key stops start-up, with the nearest known name. A profile that is not on disk is only
 mentioned, in the log and the report, so one file can serve several hosts.
 
@@ -91,10 +85,5 @@ before anyone is told is part of its check, and is no threshold. Each [runbook](
 | Threshold | Default | Meaning |
 |---|---|---|
 ${[...THRESHOLDS.values()].map(row).join('\n')}
-
-## How it reaches Prometheus
-
-Each exporter judges by its own policy, so one set of rule files serves hosts with different ones. A change applies from the next
-scrape. What the policy sets is also published, as [\`hermes_fleet_threshold\` and \`hermes_fleet_accepted\`](metrics.md#the-policy).
 `;
 }

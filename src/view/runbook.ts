@@ -131,8 +131,12 @@ function nextSteps(check: Check): string[] {
   return [...steps].map(([words, { labels, severity }]) => {
     const name = labels?.cause ?? labels?.level ?? (hasCauses ? undefined : severity);
     const which = steps.size > 1 && name ? `, for \`${name}\`` : '';
-    // The rest of a path joins its blank.
-    return `**Next${which}:** ${plain(words).replace(/(?<=`<\w+>)`(\/[\w./]*\w)/g, '$1`')}`.replace(' \n', '\n');
+    const text = plain(words)
+      // The rest of a path joins its blank.
+      .replace(/(?<=`<\w+>)`(\/[\w./]*\w)/g, '$1`')
+      // The profile may be `default`, which has no folder there.
+      .replaceAll('<root>/profiles/<profile>', '<home>');
+    return `**Next${which}:** ${text}`.replace(' \n', '\n');
   });
 }
 
