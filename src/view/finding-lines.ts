@@ -21,6 +21,9 @@ export interface FindingLimits {
 
 const labelOf = ({ severity, critical }: Finding): string => (critical ? 'CRITICAL' : inCapitals(severity));
 
+const subjectOf = ({ place, finding: { labels } }: Entry): string =>
+  labels.job_id ? `job ${labels.job_id} in ${place}` : place;
+
 /** One over the limit is given, as that is no longer than counting it. */
 const shownOf = (own: Entry[], { entries }: FindingLimits): Entry[] =>
   own.length > entries + 1 ? own.slice(0, entries) : own;
@@ -79,7 +82,7 @@ export function stepSections(audit: Audit, limits: FindingLimits, entries = fold
     const shown = shownOf(own, limits);
     const details = shown.flatMap((entry) => {
       const more = [...split(audit, entry, limits.characters)[1], ...describeEffects(audit, entry)].join(' ');
-      return more ? `${shown.length > 1 ? `${entry.place}: ` : ''}${more}` : [];
+      return more ? `${shown.length > 1 ? `${subjectOf(entry)}: ` : ''}${more}` : [];
     });
     const places = listed([...new Set(own.map(({ place }) => place))], 2);
     return section('', `Steps: ${own[0]?.finding.alert ?? ''} in ${places}`, list([...details, ...nextSteps(shown)]));
@@ -105,8 +108,5 @@ function nextSteps(entries: Entry[]): Phrase[] {
   const isShared = new Set(shown.map(({ finding }) => plainText(finding.next))).size === 1;
   return [...groupBy(shown, wording).values()]
     .flatMap((alike) => alike.slice(0, 1))
-    .map(({ place, finding: { labels, next } }) => [
-      `Next${isShared ? '' : `, for ${labels.job_id ? `job ${labels.job_id}` : place}`}: `,
-      ...next,
-    ]);
+    .map((entry) => [`Next${isShared ? '' : `, for ${subjectOf(entry)}`}: `, ...entry.finding.next]);
 }

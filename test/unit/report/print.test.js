@@ -103,6 +103,19 @@ test('without a comparison, --quiet tells every open finding and nothing else', 
   expect(text(auditOf({ ada: { memory: 97 } }), true)).toMatch(/^Steps: HermesMemoryNearlyFull in ada$/m);
 });
 
+test('what did not fit the line of a job is given under that job', () => {
+  const failing = (job_id, seconds) => [
+    ...job(job_id),
+    ['cron_job_period_seconds', seconds, { job_id }],
+    ['cron_job_failure_streak', 3, { job_id }],
+    ['cron_job_last_run_timestamp_seconds', FIRST_DAY - 30, { job_id }],
+  ];
+  const audit = auditOf({
+    ada: { samples: [...failing('a'.repeat(12), 60), ...failing('b'.repeat(12), 7200).slice(1)] },
+  });
+  expect(flat(audit)).toMatch(/- job a+ in ada: It runs every 60 s.* - job b+ in ada: It runs every 2 h/);
+});
+
 test('changes lead as the audits write them, and old figures and findings are marked', () => {
   const check = dailyCheck();
   check({ ada: { ...hole, size: 20 * MIB }, bo: {} });
