@@ -313,3 +313,9 @@ test("the demo's revoked key and fallback show among the answers", () => {
   expect(rows.find(({ Profile }) => Profile === 'dogwood')).toMatchObject({ Failed: '3' });
   expect(rows.find(({ Profile }) => Profile === 'pine').Fallback).toMatch(/^[1-9]\d/);
 });
+
+test('calls are timed where a log shows them, and blank where none does', () => {
+  const figures = ({ fleet }) => cells(fleet.Calls, 'Model, median', 'Model, 95th', 'Tool errors');
+  expect([cases.single, cases.bare].map(figures)).toEqual([[['10.5 s', '19.5 s', '25.0%']], [['-', '-', '-']]]);
+  expect(cases.single.fleet['Time of a model call']).toEqual({ 'default @ single': '19.5 s' });
+});

@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import { expect } from 'vitest';
+import { addLogLine, modelCall, toolCall } from '../../src/demo/chats.js';
 import { configText, cronJob, gatewayState, isoTime, memoryText } from '../../src/demo/home.js';
 import { DEAD_PID } from '../../src/demo/troubles.js';
 import { Writer } from '../../src/demo/writer.js';
@@ -76,6 +77,12 @@ function spendIn(home) {
   writer.close();
 }
 
+function callIn(home) {
+  const models = Array.from({ length: 21 }, (_, call) => modelCall(now() - 600, call + 0.5));
+  const tools = [true, true, true, false].map((worked) => toolCall(now() - 60, 'patch', worked));
+  for (const line of [...models, ...tools]) addLogLine(home.path('default', 'logs/agent.log'), ...line);
+}
+
 /** A server's output with every collector in, and again once `hasChanged` says that it shows the `change`. */
 async function beforeAndAfter(home, change, hasChanged) {
   const server = await home.serve();
@@ -106,6 +113,7 @@ async function takeOutputs() {
   // Its counters then exist, at 0, before they rise.
   const single = makeHome({ default: healthy(201) });
   spendIn(single);
+  callIn(single);
 
   const small = async () => ({
     troubled: await once(troubledHome().flags),
