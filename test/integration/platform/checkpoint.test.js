@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { inspect, statDatabase } from '../../../src/sqlite/inspect.js';
 import { damagePage, describeTree, makeHome, only } from '../../support/fixtures.js';
 
-const URGENT = 4096;
+const PAGE = 4096;
 /** Leaves a table's page as it was, so that the store holds a frame of the WAL with no checkpoint. */
 const TAKE_AND_RELEASE = 'PRAGMA secure_delete = ON; INSERT INTO leases VALUES (1); DELETE FROM leases';
 
@@ -18,10 +18,10 @@ async function runAndLeave(home, profile, sql = '') {
 /** What a checkpoint leaves when it dies: it copies the newest frame of each page, from the lowest page up. */
 function copyHalfOfWal(store) {
   const [wal, newest] = [fs.readFileSync(`${store}-wal`), new Map()];
-  for (let offset = 32; offset < wal.length; offset += 24 + URGENT) newest.set(wal.readUInt32BE(offset), offset + 24);
+  for (let offset = 32; offset < wal.length; offset += 24 + PAGE) newest.set(wal.readUInt32BE(offset), offset + 24);
   const descriptor = fs.openSync(store, 'r+');
   for (const [page, offset] of [...newest].sort(([a], [b]) => a - b).slice(0, newest.size / 2)) {
-    fs.writeSync(descriptor, wal, offset, URGENT, (page - 1) * URGENT);
+    fs.writeSync(descriptor, wal, offset, PAGE, (page - 1) * PAGE);
   }
   fs.closeSync(descriptor);
 }
