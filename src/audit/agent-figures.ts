@@ -20,15 +20,11 @@ const used = (file: string, name: [string, string]) =>
 
 export const MEMORY = {
   memory_percent: used('memory', ['MEMORY.md used', 'Memory']),
-  memory_characters: memory(
-    ['MEMORY.md characters', 'Memory chars'],
-    'count',
-    series('memory_characters', { file: 'memory' }),
-  ),
+  memory_characters: memory('MEMORY.md characters', 'count', series('memory_characters', { file: 'memory' })),
   user_percent: used('user', ['USER.md used', 'User']),
-  user_characters: memory(['USER.md characters', 'User chars'], 'count', series('memory_characters', { file: 'user' })),
+  user_characters: memory('USER.md characters', 'count', series('memory_characters', { file: 'user' })),
   skills: skills('Skills', 'count', series('skills'), { hasTotal, alerts: ['HermesSkillsDropped'] }),
-  skills_bytes: skills(['Size of the skills', 'Size of skills'], 'bytes', series('skills_size_bytes'), { hasTotal }),
+  skills_bytes: skills('Size of the skills', 'bytes', series('skills_size_bytes'), { hasTotal }),
 };
 
 function compression(readings: Readings): string | undefined {
@@ -65,31 +61,23 @@ export const WORK = {
     { read: gatewayState },
     { alerts: ['HermesGatewayDown', 'HermesGatewayHostDown', 'HermesGatewayUnresponsive', 'HermesGatewayDeaf'] },
   ),
-  gateway_host: gateway(
-    ['Served by the gateway of', 'Served by'],
-    'text',
-    labelOf('gateway_served_by', 'host_profile'),
-  ),
-  gateway_heartbeat_at: gateway(
-    ['Its last heartbeat', 'Heartbeat'],
-    'time',
-    series('gateway_heartbeat_timestamp_seconds'),
-  ),
-  gateway_memory_bytes: gateway(['Its memory', 'Memory'], 'bytes', series('gateway_memory_bytes'), {
+  gateway_host: gateway('Served by the gateway of', 'text', labelOf('gateway_served_by', 'host_profile')),
+  gateway_heartbeat_at: gateway('Its last heartbeat', 'time', series('gateway_heartbeat_timestamp_seconds')),
+  gateway_memory_bytes: gateway('Its memory', 'bytes', series('gateway_memory_bytes'), {
     alerts: ['HermesGatewayMemoryHigh'],
   }),
-  gateway_descriptors: gateway(['Its open files', 'Files'], 'count', series('gateway_descriptors'), {
+  gateway_descriptors: gateway('Its open files', 'count', series('gateway_descriptors'), {
     alerts: ['HermesGatewayDescriptorsHigh'],
   }),
   scheduled_jobs: cron(['Jobs scheduled', 'Jobs'], 'count', series('cron_jobs', { state: 'scheduled' }), { hasTotal }),
-  paused_jobs: cron(['Jobs paused', 'Paused'], 'count', series('cron_jobs', { state: 'paused' }), { hasTotal }),
+  paused_jobs: cron('Jobs paused', 'count', series('cron_jobs', { state: 'paused' }), { hasTotal }),
   failed_jobs: cron(
-    ['Jobs whose last run failed', 'Failed'],
+    'Jobs whose last run failed',
     'count',
     { read: failedJobs },
     { hasTotal, alerts: ['HermesCronJobFailed'] },
   ),
-  last_tick_at: cron(['Last tick of cron', 'Last tick'], 'time', series('cron_heartbeat_timestamp_seconds'), {
+  last_tick_at: cron('Last tick of cron', 'time', series('cron_heartbeat_timestamp_seconds'), {
     alerts: ['HermesCronTickerStale'],
   }),
 };
@@ -112,28 +100,24 @@ export const ANSWERS = {
   unanswered_turns: turns('unanswered'),
   interrupted_turns: turns('interrupted'),
   answer_median_seconds: answers(
-    ['Time to an answer, median', 'Median'],
+    'Time to an answer, median',
     'seconds',
     series('answer_seconds', { percentile: '50' }),
   ),
-  answer_p95_seconds: answers(
-    ['Its 95th percentile', '95th'],
-    'seconds',
-    series('answer_seconds', { percentile: '95' }),
-  ),
-  provider_failures: answers(['Provider failures', 'Failures'], 'text', { read: failureClasses }),
-  fallback_ratio: answers(['Calls on a fallback', 'Fallback'], 'ratio', series('fallback_ratio'), {
+  answer_p95_seconds: answers('Its 95th percentile', 'seconds', series('answer_seconds', { percentile: '95' })),
+  provider_failures: answers('Provider failures', 'text', { read: failureClasses }),
+  fallback_ratio: answers('Calls on a fallback', 'ratio', series('fallback_ratio'), {
     alerts: ['HermesFallbackInUse'],
   }),
 };
 
-const callTime = (name: [string, string], percentile: string) =>
+const callTime = (name: string, percentile: string) =>
   answers(name, 'seconds', series('model_call_seconds', { percentile }));
 
 export const CALLS = {
-  model_call_median_seconds: callTime(['Time of a model call, median', 'Median'], '50'),
-  model_call_p95_seconds: callTime(['Its 95th percentile', '95th'], '95'),
-  tool_error_ratio: answers(['Tool calls that failed', 'Tool errors'], 'ratio', series('tool_error_ratio')),
+  model_call_median_seconds: callTime('Time of a model call, median', '50'),
+  model_call_p95_seconds: callTime('Its 95th percentile', '95'),
+  tool_error_ratio: answers('Tool calls that failed', 'ratio', series('tool_error_ratio')),
 };
 
 /** Bounds that are closer than a cent, or than this share, are one figure. */
@@ -178,17 +162,13 @@ function inputTokens(readings: Readings): number | undefined {
 }
 
 export const SPEND = {
-  week_cost_usd: usage(['Cost', 'Cost 7d'], 'usd', series('session_cost_usd', week), { hasTotal }),
-  week_tokens: usage(['Tokens', 'Tokens 7d'], 'tokens', series('session_tokens', week), { hasTotal }),
-  week_unpriced_tokens: usage(['Tokens with no price', 'Unpriced'], 'tokens', series('session_unpriced_tokens', week), {
+  week_cost_usd: usage('Cost', 'usd', series('session_cost_usd', week), { hasTotal }),
+  week_tokens: usage('Tokens', 'tokens', series('session_tokens', week), { hasTotal }),
+  week_unpriced_tokens: usage('Tokens with no price', 'tokens', series('session_unpriced_tokens', week), {
     hasTotal,
   }),
-  week_api_calls: usage(['API calls', 'Calls'], 'count', series('session_api_calls', week), { hasTotal }),
-  week_cache_ratio: usage(
-    ['Input read from the cache', 'Cached'],
-    'ratio',
-    share(tokens('cache_read'), { read: inputTokens }),
-  ),
+  week_api_calls: usage('API calls', 'count', series('session_api_calls', week), { hasTotal }),
+  week_cache_ratio: usage('Input read from the cache', 'ratio', share(tokens('cache_read'), { read: inputTokens })),
 };
 
 /** A part whose walk was cut short is absent, and a sum without it would be too small. */
@@ -206,6 +186,6 @@ const parts = HOME_PARTS.map((part) => [
 
 export const DISK = {
   home_bytes: disk(['Whole folder', 'Folder'], 'bytes', { read: homeBytes }, { hasTotal }),
-  disk_free_bytes: disk(['Free on its disk', 'Disk free'], 'bytes', series('filesystem_free_bytes')),
+  disk_free_bytes: disk('Free on its disk', 'bytes', series('filesystem_free_bytes')),
   ...(Object.fromEntries(parts) as Record<`home_${HomePart}_bytes`, Figure<number>>),
 };

@@ -46,7 +46,7 @@ export const STORE = {
     hasTotal,
     alerts: ['HermesWalPinned', 'HermesWalOversized', 'HermesWalCheckpointStalled'],
   }),
-  free_bytes: store(['Free pages', 'Free'], 'bytes', series('store_free_bytes'), {
+  free_bytes: store('Free pages', 'bytes', series('store_free_bytes'), {
     hasTotal,
     alerts: ['HermesFreePagesHigh'],
   }),
@@ -54,7 +54,7 @@ export const STORE = {
     hasTotal,
     alerts: ['HermesStoreBackupsLarge'],
   }),
-  schema_version: store(['Schema version', 'Schema'], 'count', series('store_schema_version')),
+  schema_version: store('Schema version', 'count', series('store_schema_version')),
   journal_mode: store('Journal', 'text', labelOf('store_info', 'journal_mode')),
   integrity: integrity(
     'Integrity',
@@ -66,19 +66,15 @@ export const STORE = {
 
 export const MESSAGES = {
   messages: store('Messages', 'count', series('messages'), { hasTotal, alerts: ['HermesMessagesDropped'] }),
-  content_messages: store(['With text, and not tool output', 'Text'], 'count', series('content_messages'), {
+  content_messages: store('With text, and not tool output', 'count', series('content_messages'), {
     hasTotal,
   }),
-  tool_ratio: store(
-    ['Tool output', 'Tool'],
-    'ratio',
-    share(series('role_messages', { role: 'tool' }), series('messages')),
-  ),
-  compacted_messages: store(['Compacted rows', 'Rows'], 'count', series('compacted_messages'), { hasTotal }),
+  tool_ratio: store('Tool output', 'ratio', share(series('role_messages', { role: 'tool' }), series('messages'))),
+  compacted_messages: store('Compacted rows', 'count', series('compacted_messages'), { hasTotal }),
   compacted_ratio: store('Compacted', 'ratio', series('compacted_ratio')),
-  history_seconds: store(['History span', 'Span'], 'seconds', { read: historySeconds }),
-  messages_per_day: figuresOf('days')(['Messages a day, of late', 'A day'], 'count', { read: messagesPerDay }),
-  newest_message_at: store(['Newest message', 'Newest'], 'time', series('newest_message_timestamp_seconds')),
+  history_seconds: store('History span', 'seconds', { read: historySeconds }),
+  messages_per_day: figuresOf('days')('Messages a day, of late', 'count', { read: messagesPerDay }),
+  newest_message_at: store('Newest message', 'time', series('newest_message_timestamp_seconds')),
 };
 
 const tier = (name: string, label: string) =>
@@ -93,14 +89,11 @@ export const SESSIONS = {
 };
 
 export const SEARCH = {
-  fts_layout: store(['Index layout', 'Layout'], 'text', labelOf('store_info', 'fts_layout')),
+  fts_layout: store('Index layout', 'text', labelOf('store_info', 'fts_layout')),
   trigram_documents: store(['Trigram documents', 'Indexed'], 'count', series('fts_documents', trigram), { hasTotal }),
-  trigram_missing_documents: store(
-    ['Trigram documents missing', 'Missing'],
-    'count',
-    series('fts_missing_documents', trigram),
-    { hasTotal },
-  ),
+  trigram_missing_documents: store('Trigram documents missing', 'count', series('fts_missing_documents', trigram), {
+    hasTotal,
+  }),
   trigram_coverage_ratio: store(['Trigram coverage', 'Coverage'], 'ratio', series('trigram_coverage_ratio'), {
     alerts: ['HermesTrigramCoverageLow'],
   }),
@@ -114,7 +107,7 @@ export const SEARCH = {
     },
   ),
   word_completeness_ratio: store(
-    ['Word index complete', 'Word index'],
+    'Word index complete',
     'ratio',
     series('fts_completeness_ratio', { index: 'unicode' }),
     {
@@ -122,11 +115,11 @@ export const SEARCH = {
       alertLabels: { index: 'unicode' },
     },
   ),
-  trigram_blocks: pages(['Trigram storage blocks', 'Blocks'], 'count', series('fts_blocks', trigram)),
-  index_bytes: pages(['Size of the indexes', 'Index size'], 'bytes', { read: indexBytes }, { hasTotal }),
+  trigram_blocks: pages('Trigram storage blocks', 'count', series('fts_blocks', trigram)),
+  index_bytes: pages('Size of the indexes', 'bytes', { read: indexBytes }, { hasTotal }),
   // Both sides are of one reading, so a VACUUM since then cannot take the share past 100%.
   index_ratio: pages(
-    ['Their share of the bytes in use', 'Index share'],
+    'Their share of the bytes in use',
     'ratio',
     share({ read: indexBytes }, series('store_part_bytes')),
     {

@@ -59,7 +59,7 @@ export function emitFaults(emit: Emit, own: Member, members: [Member, ...Member[
   for (const { since, ...labels } of repeating) emit('log_warnings_timestamp_seconds', since, labels);
 }
 
-export function emitUnsaved(emit: Emit, events: LogEvent[], savedAt = 0): void {
+export function emitUnsaved(emit: Emit, events: LogEvent[], savedAt: number): void {
   const lines = events.filter(({ kind, at }) => kind === 'unsaved' && at > savedAt);
   emit('first_unsaved_timestamp_seconds', lines[0]?.at);
   emit('last_unsaved_timestamp_seconds', lines.at(-1)?.at);

@@ -110,12 +110,12 @@ export function oldFiguresNote(audit: Audit, rows: ProfileRow[], keys: FigureKey
 }
 
 /** The lists that follow a section's figures. */
-export function listsOf(name: string, audit: Audit, rows: ProfileRow[]): Block[] {
-  if (name === 'spend') return spenders(audit, rows);
+export function listsOf(name: string, audit: Audit, row: ProfileRow): Block[] {
+  if (name === 'spend') return spenders(audit, [row]);
   if (name !== 'work') return [];
-  const jobs = table('Jobs', jobsTable(audit, rows));
+  const jobs = table('Jobs', jobsTable(row, audit.generated_at));
   return [
-    ...section('platforms', 'Platforms', table('Platforms', platformsTable(audit, rows))),
+    ...section('platforms', 'Platforms', table('Platforms', platformsTable(row))),
     ...section('jobs', 'Jobs', [...jobs, ...note(jobs.length > 0 && JOBS_NOTE)]),
   ];
 }
@@ -136,7 +136,7 @@ export function profileSections(audit: Audit, row: ProfileRow, withLists = true)
     ];
     return [
       ...section(`figures-${name}`, `${prefix}${title}`, blocks),
-      ...(withLists ? listsOf(name, audit, [row]) : []),
+      ...(withLists ? listsOf(name, audit, row) : []),
     ];
   });
 }

@@ -31,7 +31,7 @@ export function knownKeys(rows: ProfileRow[], keys: FigureKey[]): FigureKey[] {
   return keys.filter((key) => rows.some((row) => lastSeen(row, (FIGURES[key].bounds?.[0] ?? key) as FigureKey, 0)));
 }
 
-export function figuresTable(audit: Audit, keys: FigureKey[], rows = audit.profiles): Table {
+export function figuresTable(audit: Audit, keys: FigureKey[], rows: ProfileRow[]): Table {
   const hasTotal = audit.profiles.length > 1 && keys.some((key) => FIGURES[key].hasTotal);
   return {
     columns: [PROFILE, ...keys.map((key) => ({ heading: FIGURES[key].heading, isText: FIGURES[key].unit === 'text' }))],
@@ -61,13 +61,6 @@ export function changesTable(audit: Audit, rows: ProfileRow[]): Table {
   };
 }
 
-/** Of several profiles, each row says whose it is. */
-function listTable(audit: Audit, rows: ProfileRow[], columns: Column[], cellsOf: (row: ProfileRow) => Cell[][]): Table {
-  if (rows.length === 1) return { columns, rows: rows.flatMap(cellsOf) };
-  const named = rows.flatMap((row) => cellsOf(row).map((cells) => [{ text: placeName(audit, row) }, ...cells]));
-  return { columns: [PROFILE, ...columns], rows: named };
-}
-
 function jobName({ jobs }: ProfileRow, id: string): string {
   const name = jobs.find(({ job_id }) => job_id === id)?.name;
   return name ? `${id} (${name})` : id;
@@ -85,12 +78,12 @@ function nextRun({ running_since, schedule_broken, next_run_at }: Job, now: numb
   return schedule_broken ? { text: 'never', tone: 'warn' } : { text: formatValue(next_run_at, 'time', now) };
 }
 
-export function jobsTable(audit: Audit, rows = audit.profiles): Table {
-  const now = audit.generated_at;
+export function jobsTable(row: ProfileRow, now: number): Table {
   const headings = ['Last run', 'Next run', 'Output', 'Ran', 'Failed', 'Missed'].map((heading) => ({ heading }));
   const columns = [{ heading: 'Job', isText: true }, { heading: 'Result', isText: true }, ...headings];
-  return listTable(audit, rows, columns, (row) =>
-    row.jobs.map((job) => [
+  return {
+    columns,
+    rows: row.jobs.map((job) => [
       { text: jobName(row, job.job_id) },
       jobResult(job),
       { text: formatValue(job.last_run_at, 'time', now) },
@@ -107,19 +100,20 @@ export function jobsTable(audit: Audit, rows = audit.profiles): Table {
         text: job.missed_runs === MAX_MISSED_RUNS ? `${MAX_MISSED_RUNS}+` : formatValue(job.missed_runs, 'count', now),
       },
     ]),
-  );
+  };
 }
 export const JOBS_NOTE =
   'Output is when a run last gave something to read, unless the newest was silent on purpose, empty or left none. Ran and Failed count the last 24 hours.';
 
-export function platformsTable(audit: Audit, rows = audit.profiles): Table {
+export function platformsTable({ platforms }: ProfileRow): Table {
   const columns = ['Platform', 'State'].map((heading) => ({ heading, isText: true }));
-  return listTable(audit, rows, columns, ({ platforms }) =>
-    platforms.map(({ platform, up }): Cell[] => [
+  return {
+    columns,
+    rows: platforms.map(({ platform, up }): Cell[] => [
       { text: platform },
       up ? { text: 'connected' } : { text: 'down', tone: 'warn' },
     ]),
-  );
+  };
 }
 
 export interface OwnedSpender extends Spender {

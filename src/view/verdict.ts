@@ -22,7 +22,7 @@ export function verdictLine(audit: Audit): string {
 }
 
 /** Whether a gateway is meant to serve it, or may be for all that could be seen. */
-export function isAgent({ unseen }: Audit, row: ProfileRow): boolean {
+function isAgent({ unseen }: Audit, row: ProfileRow): boolean {
   const gateway = lastSeen(row, 'gateway', 0)?.value;
   if (row.answering !== null || gateway) return row.answering !== null || gateway !== 'stopped';
   return unseen.some(

@@ -63,7 +63,7 @@ export function profilePage(fleet: PageView, query: URLSearchParams): Page {
     toHtml(notSeen(view), view),
     charts(view, row, query),
     html`<div id="figures" class="cards">${toHtml(profileSections(audit, row, false), view)}</div>`,
-    toHtml(listsOf('work', audit, [row]), view),
+    toHtml(listsOf('work', audit, row), view),
     html`<div id="summary" class="halves">
       ${toHtml([...spenders(audit), ...section('facts', 'In brief', facts(inBrief))], view)}
     </div>`,
