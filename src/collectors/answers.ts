@@ -189,8 +189,10 @@ function emitAnswers({ profiles, now, emit, fail }: CombineContext<Metric, Found
     hosts.find(
       ([other, { serves, isLive }]) => serves.includes(name) && (isLive || other === name || !facts.get(name)?.isLive),
     );
-  const guestsOf = (name: string): string[] =>
-    facts.get(name)?.serves.filter((other) => other !== name && hostOf(other)?.[0] === name) ?? [];
+  const guestsByHost = new Map(
+    hosts.map(([name, { serves }]) => [name, serves.filter((other) => other !== name && hostOf(other)?.[0] === name)]),
+  );
+  const guestsOf = (name: string): string[] => guestsByHost.get(name) ?? [];
 
   /** A multiplexer logs a served profile's lines in its own file, and only at times in the profile's too. */
   function linesOf(guest: string, host: ProfileEvidence): LogEvent[] {

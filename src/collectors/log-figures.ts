@@ -1,5 +1,5 @@
 import type { Platform } from '../hermes/gateway/platforms.js';
-import { figuresOfDay, LATENCY_BOUNDS, MAX_TOOLS, startOfDay, TOOL_OUTCOMES } from '../hermes/logs/calls.js';
+import { figuresOfDay, LATENCY_BOUNDS, MAX_TOOLS, startOfLastDay, TOOL_OUTCOMES } from '../hermes/logs/calls.js';
 import type { LogEvent } from '../hermes/logs/events.js';
 import { faultsOf, MAX_LOGGERS, type Member } from '../hermes/logs/faults.js';
 import { TOPICS } from '../hermes/logs/loggers.js';
@@ -73,7 +73,7 @@ export function emitCalls(emit: Emit, { counters, calls = {}, agent }: LogState,
   }
   for (const own of counters?.tools ?? [])
     for (const outcome of TOOL_OUTCOMES) emit('tool_calls_total', own[outcome], { tool: own.tool, outcome });
-  if ((agent?.wholeSince ?? 0) > startOfDay(now)) return;
+  if ((agent?.wholeSince ?? 0) > startOfLastDay(now)) return;
   const { latency, errorShare } = figuresOfDay(calls, now);
   for (const percentile of PERCENTILES) emit('model_call_seconds', latency(Number(percentile)), { percentile });
   emit('tool_error_ratio', errorShare);

@@ -245,11 +245,12 @@ const SUBJECTS = {
   Ignored: ignored,
 } satisfies Record<string, Describe>;
 
-export type FactLabel = keyof typeof SUBJECTS;
+type FactLabel = keyof typeof SUBJECTS;
+export const FACT_LABELS = Object.keys(SUBJECTS) as FactLabel[];
 
 /** `limit` is how many names a list may have before it ends in "and 12 more". */
-export function fleetFacts(audit: Audit, limit = 2 * NAMES_SHOWN): (Fact & { label: FactLabel })[] {
-  return (Object.keys(SUBJECTS) as FactLabel[]).flatMap((label) => {
+export function fleetFacts(audit: Audit, labels = FACT_LABELS, limit = 2 * NAMES_SHOWN): Fact[] {
+  return labels.flatMap((label) => {
     const text = SUBJECTS[label](audit, limit);
     return text ? { label, text, tone: label === 'Paused' ? 'warn' : undefined } : [];
   });

@@ -57,7 +57,7 @@ function split(audit: Audit, { place, finding, isNew }: Entry, characters: numbe
   return [line, rest];
 }
 
-export function openLines(audit: Audit, limits: FindingLimits, entries = foldFindings(audit)): Block[] {
+export function openLines(audit: Audit, limits: FindingLimits, entries: Entry[]): Block[] {
   return lines(entries, limits, (entry) => split(audit, entry, limits.characters)[0]);
 }
 
@@ -77,7 +77,7 @@ export function endedLines(audit: Audit, limits: FindingLimits): Block[] {
 }
 
 /** For each alert, under its full name: what its lines had no room for, and what to do. */
-export function stepSections(audit: Audit, limits: FindingLimits, entries = foldFindings(audit)): Block[] {
+export function stepSections(audit: Audit, limits: FindingLimits, entries: Entry[]): Block[] {
   return groupEntries(entries).flatMap((own) => {
     const shown = shownOf(own, limits);
     const details = shown.flatMap((entry) => {

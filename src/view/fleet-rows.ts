@@ -62,6 +62,10 @@ export function fleetRows(audit: Audit): FleetRow[] {
   });
 }
 
+export function whyUnseen(unseen: Unseen[]): string {
+  return [...new Set(unseen.map(({ reason }) => reason.replace('_', ' ')))].join(', ');
+}
+
 const valueOf = (row: ProfileRow, key: FigureKey): string | number | undefined =>
   lastSeen(row, (FIGURES[key].bounds?.[0] ?? key) as FigureKey, 0)?.value;
 

@@ -10,7 +10,7 @@ import { facts, list, note, paragraph, section, table, type Block } from './bloc
 import { renderBrief } from './brief.js';
 import { VERDICT_TONES } from './cells.js';
 import { forChat } from './chat.js';
-import { describeSpend, fleetFacts, type FactLabel } from './facts.js';
+import { describeSpend, fleetFacts } from './facts.js';
 import { acceptedLines, endedLines, openLines, stepSections, type FindingLimits } from './finding-lines.js';
 import { foldFindings } from './findings.js';
 import { fleetRows, worstFirst, type FleetRow } from './fleet-rows.js';
@@ -41,17 +41,16 @@ const NEWS: FindingLimits = { entries: 5, names: Infinity, characters: Infinity 
 const WHOLE: FindingLimits = { entries: Infinity, names: Infinity, characters: BRIEF.characters };
 
 const opening = (audit: Audit): Block => ({ kind: 'verdict', audit });
-const someFacts = (audit: Audit, ...labels: FactLabel[]): Block[] =>
-  facts(fleetFacts(audit).filter(({ label }) => labels.includes(label)));
 
 function findingSections(audit: Audit, limits: FindingLimits): Block[] {
+  const entries = foldFindings(audit);
   return [
-    ...section('findings', 'Findings', openLines(audit, limits)),
+    ...section('findings', 'Findings', openLines(audit, limits, entries)),
     ...section('ended', 'Over', endedLines(audit, limits)),
     ...section('accepted', 'Accepted', acceptedLines(audit, limits)),
     ...section('notices', 'Notices', list(audit.notices)),
     ...section('unseen', 'Not seen', list(describeUnseen(audit, limits.names))),
-    ...stepSections(audit, limits),
+    ...stepSections(audit, limits, entries),
   ];
 }
 
@@ -109,7 +108,7 @@ function overview(audit: Audit): Block[] {
 
 /** The same where there is nothing to do, in 15 lines. */
 function allWell(audit: Audit): Block[] {
-  const outlook = fleetFacts(audit, 1).filter(({ label }) => label === 'Outlook');
+  const outlook = fleetFacts(audit, ['Outlook'], 1);
   const spend = describeSpend(audit, true);
   return [
     opening(audit),
@@ -127,7 +126,7 @@ function everything(audit: Audit): Block[] {
     ...findingSections(audit, WHOLE),
     ...paragraph([...sinceLastTime(audit), ...addedAndRemoved(audit)]),
     // The sections below say the rest in full.
-    ...someFacts(audit, 'Paused', 'Schemas', 'Disk', 'Outlook'),
+    ...facts(fleetFacts(audit, ['Paused', 'Schemas', 'Disk', 'Outlook'])),
     ...section('trends', 'Trends', trends(audit)),
     ...audit.profiles.flatMap((row) => profileSections(audit, row)),
     ...section('left-out', 'Not looked at', list(leftOut(audit))),
@@ -154,14 +153,14 @@ function post(audit: Audit): Block[] {
       ...list([...sinceLastTime(audit), ...addedAndRemoved(audit), ...settings]),
       ...endedLines(audit, POSTED),
     ]),
-    ...section('findings', 'What stands', openLines(audit, POSTED)),
+    ...section('findings', 'What stands', openLines(audit, POSTED, foldFindings(audit))),
     ...section('accepted', 'Accepted', acceptedLines(audit, POSTED)),
     ...section('notices', 'Notices', list(audit.notices)),
     ...section('unseen', 'Not seen', list(describeUnseen(audit))),
     ...section('profiles', 'Profiles', [
       ...table('Profiles', ranking),
       ...oldFiguresNote(audit, figures, keys),
-      ...someFacts(audit, 'Paused', 'Schemas', 'Spend', 'Disk', 'Outlook'),
+      ...facts(fleetFacts(audit, ['Paused', 'Schemas', 'Spend', 'Disk', 'Outlook'])),
     ]),
     ...note([code(`${NAME} report`), ' has the steps, and ', code('--profile NAME'), ' every figure.']),
   ];

@@ -10,7 +10,7 @@ import { counted } from '../system/format.js';
 import { startOfDay } from '../system/time.js';
 import { groupBy } from '../system/values.js';
 import { describeAge, foldFindings } from '../view/findings.js';
-import { sort, usualOrder, type FleetRow } from '../view/fleet-rows.js';
+import { sort, usualOrder, whyUnseen, type FleetRow } from '../view/fleet-rows.js';
 import { folded, html, idOf, type Content, type Markup } from '../view/markup.js';
 import { VERDICTS } from '../view/words.js';
 import { isNew, stepsLink } from './findings.js';
@@ -84,7 +84,7 @@ function tile(view: PageView, row: FleetRow, days: Markup): Markup {
     (one) => isSilent && (isSilencing(one) || isBlockingAChat(one)),
   );
   const pressing = findings.filter((one) => one.severity !== 'info' && one !== silencer);
-  const reasons = [...new Set(unseen.map(({ reason }) => reason.replace('_', ' ')))].join(', ');
+  const reasons = whyUnseen(unseen);
   const why = cause(view, silencer ? [silencer, ...pressing] : pressing) ?? (reasons && `Not seen: ${reasons}`);
   const look = isSilent && !silencer?.accepted ? `${verdict === 'warning' ? verdict : 'page'} silent` : verdict;
   const link = html`<a href="${links.profile(figures)}">${name}</a>`;

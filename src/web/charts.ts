@@ -8,6 +8,7 @@ import { thresholdFor } from '../checks/policy/policy.js';
 import { formatBytes, formatCount, formatDate } from '../system/format.js';
 import { capitalise } from '../system/text.js';
 import { DAY, dayOf, HOUR, startOfDay } from '../system/time.js';
+import { asTime } from '../system/values.js';
 import { figureCell } from '../view/cells.js';
 import { chart, sparkline, type Chart, type Mark, type Plot } from '../view/charts.js';
 import { html, type Content } from '../view/markup.js';
@@ -38,9 +39,9 @@ type ReadDay = (row: DayRow) => [least: unknown, most: unknown, words: string];
 function barsOf(label: string, unit: NumberUnit, rows: DayRow[], days: number, now: number, read: ReadDay): Plot {
   const from = startOfDay(now, 1 - days);
   const marks = rows.flatMap((row): Mark | [] => {
-    const at = Date.parse(`${row.day}T00:00`) / 1000;
+    const at = asTime(row.day);
     const [value, most, words] = read(row);
-    if (typeof value !== 'number' || at < from || at > now) return [];
+    if (typeof value !== 'number' || at === undefined || at < from || at > now) return [];
     return { at, until: startOfDay(at, 1), value, most: Number(most), words: `${row.day}: ${words}` };
   });
   return { label, unit, marks, from, to: startOfDay(now, 1) };

@@ -11,7 +11,16 @@ import { badge, cellClass, cellContent, scrollBox, toHtml } from '../view/html.j
 import { folded, html, idOf, type Content, type Markup } from '../view/markup.js';
 import { oldFiguresNote } from '../view/sections.js';
 import { knownKeys } from '../view/tables.js';
-import { search, shownKey, sort, usualOrder, type FleetRow, type Order, type SortKey } from '../view/fleet-rows.js';
+import {
+  search,
+  shownKey,
+  sort,
+  usualOrder,
+  whyUnseen,
+  type FleetRow,
+  type Order,
+  type SortKey,
+} from '../view/fleet-rows.js';
 import { alertInWords } from '../view/words.js';
 import type { PageView } from './page.js';
 import { sizeSparkline } from './charts.js';
@@ -162,7 +171,7 @@ function status(
         >${listed([...new Set(accepted.map(({ alert }) => alertInWords(alert)))], 1)}</a
       >`;
   const [worst] = findings;
-  const why = [...new Set(unseen.map(({ reason }) => reason.replace('_', ' ')))].join(', ');
+  const why = whyUnseen(unseen);
   if (!worst || verdict === 'unknown') return [badge(verdict), ' ', why];
   const remarks = [
     findings.length > 1 && `+${findings.length - 1}`,

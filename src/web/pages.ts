@@ -7,7 +7,7 @@ import { placeKey } from '../sampling/snapshot.js';
 import { shellWord } from '../system/text.js';
 import { facts, list, note, section, toPhrase, type Block } from '../view/blocks.js';
 import { fleetRows } from '../view/fleet-rows.js';
-import { fleetFacts } from '../view/facts.js';
+import { FACT_LABELS, fleetFacts } from '../view/facts.js';
 import { toHtml } from '../view/html.js';
 import { folded, html, type Content } from '../view/markup.js';
 import { collectorsTable, leftOut, listsOf, profileSections, spenders } from '../view/sections.js';
@@ -26,7 +26,10 @@ import { timeline } from './timeline.js';
 export function fleetPage(view: PageView, query: URLSearchParams): Page {
   const { audit, snapshot } = view;
   const rows = fleetRows(audit);
-  const inBrief = fleetFacts(audit).filter(({ label }) => !['Paused', 'Ignored'].includes(label));
+  const inBrief = fleetFacts(
+    audit,
+    FACT_LABELS.filter((label) => label !== 'Paused' && label !== 'Ignored'),
+  );
   const content = [
     html`<h1 class="for-screen-readers">Hermes fleet on ${audit.hostname}</h1>`,
     toHtml([{ kind: 'verdict', audit }], view),
@@ -55,7 +58,7 @@ export function profilePage(fleet: PageView, query: URLSearchParams): Page {
   const retired = note(
     isRetired(policy, row) && 'The policy retires this profile: it is still measured, and raises nothing.',
   );
-  const inBrief = fleetFacts(audit).filter(({ label }) => ['Schemas', 'Disk', 'Outlook'].includes(label));
+  const inBrief = fleetFacts(audit, ['Schemas', 'Disk', 'Outlook']);
   const content = [
     html`<h1>${name} <small>${row.path}</small></h1>`,
     toHtml([...retired, { kind: 'verdict', audit }], view),
@@ -108,9 +111,7 @@ function describePauses({ audit, snapshot }: PageView): Phrase[] {
 
 function closing(view: PageView): Content {
   const { audit } = view;
-  const ignored = fleetFacts(audit).flatMap(({ label, text }) =>
-    label === 'Ignored' ? [['Ignored folders: ', ...toPhrase(text)]] : [],
-  );
+  const ignored = fleetFacts(audit, ['Ignored']).map(({ text }) => ['Ignored folders: ', ...toPhrase(text)]);
   return [
     acceptedFindings(view),
     toHtml(section('notices', 'Notices', list(audit.notices)), view),

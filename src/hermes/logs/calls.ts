@@ -29,10 +29,10 @@ export function callOf({ logger, message }: Line): Call | undefined {
 export type CallsByHour = Record<number, { tenths: Record<number, number>; ok: number; error: number }>;
 
 /** The last 24 hours, and the rest of the hour in which they began. */
-export const startOfDay = (now: number): number => HOUR * Math.floor((now - DAY) / HOUR);
+export const startOfLastDay = (now: number): number => HOUR * Math.floor((now - DAY) / HOUR);
 
 export function lastDayOf(hours: CallsByHour, now: number): CallsByHour {
-  return Object.fromEntries(Object.entries(hours).filter(([at]) => +at >= startOfDay(now) && +at < now + MINUTE));
+  return Object.fromEntries(Object.entries(hours).filter(([at]) => +at >= startOfLastDay(now) && +at < now + MINUTE));
 }
 
 export function addToHours(hours: CallsByHour, at: number, call: Call): void {

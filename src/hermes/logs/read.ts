@@ -6,7 +6,7 @@ import {
   atZero,
   callOf,
   lastDayOf,
-  startOfDay,
+  startOfLastDay,
   STARTS_OF_CALLS,
   type CallCounters,
   type CallsByHour,
@@ -79,7 +79,7 @@ export function readLogs(home: string, known: LogState | undefined, isFirst: boo
   }
   // The largest log. Its older lines can only say that a server is back, or that tools worked during a streak.
   const starts = streaks.toKeep().flatMap(({ session, firstAt }) => (session === undefined ? [] : firstAt));
-  const oldest = Math.min(startOfDay(now) - HOUR, ...parkedServers(events).values(), ...starts);
+  const oldest = Math.min(startOfLastDay(now) - HOUR, ...parkedServers(events).values(), ...starts);
   const agent = follow(pathOf(home, 'agent'), known?.calls && known.agent, OF_AGENT, onAgentLine, oldest);
 
   const latest = Object.entries(receivedAt).sort(([, a], [, b]) => b - a);
